@@ -1,0 +1,14 @@
+keima_module(base
+  SOURCES build_info.cpp files.cpp options.cpp random.cpp system.cpp text.cpp
+  PUBLIC fmt::fmt Threads::Threads
+  PRIVATE tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+
+# Runs on every build, and touches its header only when the commit or a header has changed.
+set(stamp "${PROJECT_BINARY_DIR}/generated/build_stamp.h")
+add_custom_target(keima_build_stamp
+  COMMAND "${CMAKE_COMMAND}" "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${stamp}"
+          "-DVERSION=${PROJECT_VERSION}" -P "${PROJECT_SOURCE_DIR}/cmake/BuildStamp.cmake"
+  BYPRODUCTS "${stamp}"
+  VERBATIM)
+add_dependencies(keima_base keima_build_stamp)
+target_include_directories(keima_base PRIVATE "${PROJECT_BINARY_DIR}/generated")

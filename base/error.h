@@ -1,0 +1,24 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <stdexcept>
+#include <utility>
+
+namespace keima {
+
+// A failure whose message is one line for the user, naming the cause and the place.
+class Error : public std::runtime_error {
+ public:
+  template <typename... Args>
+  explicit Error(fmt::format_string<Args...> format, Args&&... args)
+      : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+};
+
+// A wrong flag, key or value: exit status 2.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace keima

@@ -1,0 +1,107 @@
+#include "base/system.h"
+
+#include <dlfcn.h>
+#include <sched.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <ctime>
+#include <fstream>
+#include <thread>
+
+#include "base/error.h"
+
+namespace keima {
+namespace {
+
+// When the first stop signal came, in milliseconds, or 0.
+std::atomic<int64_t> first_signal_time{0};
+
+void on_stop_signal(int signal) {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  const int64_t milliseconds = now.tv_sec * 1000 + now.tv_nsec / 1'000'000 + 1;
+  int64_t first = 0;
+  if (first_signal_time.compare_exchange_strong(first, milliseconds)) return;
+  // Wrappers such as `timeout` deliver one request twice, so a quick repeat does not count.
+  if (signal == SIGINT && milliseconds - first > 1000) _exit(128 + SIGINT);
+}
+
+// A container's share of the machine, which the affinity mask does not show.
+std::optional<int> container_core_limit() {
+  std::ifstream limit("/sys/fs/cgroup/cpu.max");
+  int64_t quota = 0;
+  int64_t period = 0;
+  if (!(limit >> quota >> period) || quota <= 0 || period <= 0) return std::nullopt;
+  return static_cast<int>((quota + period - 1) / period);
+}
+
+}  // namespace
+
+int core_count() {
+  cpu_set_t cores;
+  const int count = sched_getaffinity(0, sizeof cores, &cores) == 0
+                        ? CPU_COUNT(&cores)
+                        : static_cast<int>(std::thread::hardware_concurrency());
+  return std::max(1, std::min(count, container_core_limit().value_or(count)));
+}
+
+std::string cpu_name() {
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line);) {
+    const size_t colon = line.find(": ");
+    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+  }
+  return "unknown CPU";
+}
+
+int64_t peak_memory_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return int64_t{usage.ru_maxrss} * 1024;
+}
+
+bool nvidia_driver_present() {
+  return access("/dev/nvidiactl", F_OK) == 0 || access("/usr/lib/wsl/lib/libcuda.so.1", F_OK) == 0;
+}
+
+std::filesystem::path executable_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+std::optional<int> terminal_columns() {
+  if (isatty(STDERR_FILENO) == 0) return std::nullopt;
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+void set_default_environment(const char* name, const char* value) { setenv(name, value, 0); }
+
+void* load_function(const std::filesystem::path& library, const char* name) {
+  void* handle = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+  void* function = handle == nullptr ? nullptr : dlsym(handle, name);
+  if (function == nullptr) throw Error("{}", dlerror());
+  return function;
+}
+
+void catch_stop_signals() {
+  struct sigaction action{};
+  action.sa_handler = on_stop_signal;
+  action.sa_flags = SA_RESTART;
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+  // Under `nohup` a hang-up is ignored, and must stay so.
+  struct sigaction hang_up{};
+  sigaction(SIGHUP, nullptr, &hang_up);
+  if (hang_up.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
+  // Ctrl-C also ends a `tee` that reads our output, which must not end us before we have saved.
+  action.sa_handler = SIG_IGN;
+  sigaction(SIGPIPE, &action, nullptr);
+}
+
+bool stop_requested() { return first_signal_time.load(std::memory_order_relaxed) != 0; }
+
+}  // namespace keima

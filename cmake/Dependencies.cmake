@@ -1,0 +1,12 @@
+find_package(Threads REQUIRED)
+find_package(cxxopts CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(hwy 1.3 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
+find_package(tomlplusplus CONFIG REQUIRED)
+find_package(zstd CONFIG REQUIRED)
+
+if(KEIMA_TORCH)
+  include(cmake/LibTorch.cmake)
+endif()

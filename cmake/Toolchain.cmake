@@ -1,0 +1,41 @@
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The modules are linked into the Torch library too, which must share no symbols with the program.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+# Programs look for the Torch library beside themselves.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+find_program(KEIMA_CCACHE ccache)
+if(KEIMA_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${KEIMA_CCACHE}")
+endif()
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-sign-compare -fno-math-errno)
+if(KEIMA_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(KEIMA_SANITIZE)
+  add_compile_options(-fsanitize=${KEIMA_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${KEIMA_SANITIZE})
+endif()
+
+# keima_module(NAME SOURCES … [PUBLIC …] [PRIVATE …]) makes the static library keima_NAME.
+function(keima_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+  add_library(keima_${name} STATIC ${arg_SOURCES})
+  target_include_directories(keima_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
+  target_link_libraries(keima_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()

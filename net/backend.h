@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace keima {
+
+enum class Precision : uint8_t { int16, bf16, fp16, fp32 };
+
+// Compact inputs. Points run row by row from the top left.
+struct InputRows {
+  int width = 0;
+  int height = 0;
+  int count = 0;
+  std::vector<uint32_t> planes;  // [count, height, width]: bit i is plane i.
+  std::vector<float> globals;    // [count, channels]
+};
+
+// One batch on its way through a back end. The caller keeps it, so its buffers are reused.
+struct Inference {
+  InputRows input;
+  // One for each of the Model's outputs, sized by the back end: [count, height, width, channels]
+  // or [count, channels].
+  std::vector<std::vector<float>> outputs;
+};
+
+struct BackendInfo {
+  std::string device;  // "cpu" or "cuda:N"
+  std::string backend;  // "native" or "torch"
+  Precision precision = Precision::fp32;
+  std::string vector_target;  // Such as "AVX2". Empty where we do not choose it.
+};
+
+// Runs one Model, on any board size and any number of rows. Many threads may use it at once, each
+// with its own Inference, which they must leave alone from `submit` until `wait` returns.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual void submit(Inference& inference) = 0;
+  virtual void wait(Inference& inference) = 0;
+  virtual BackendInfo info() const = 0;
+};
+
+}  // namespace keima

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace keima {
+
+struct Tensor {
+  std::vector<int64_t> shape;
+  std::vector<float> values;  // Row-major.
+
+  bool operator==(const Tensor&) const = default;
+};
+
+using TensorMap = std::map<std::string, Tensor, std::less<>>;
+
+// A value in the graph is spatial (channels at every point) or a vector (channels for the whole
+// board). A node's tensors are named "NODE.weight" and so on, and are laid out as PyTorch's.
+enum class Op : uint8_t {
+  planes,     // The spatial input.
+  globals,    // The vector input.
+  conv,       // Spatial, zero-padded. weight [out, in, kernel, kernel], and bias [out] if `bias`.
+  norm,       // Spatial batch normalisation. weight, bias, mean, variance: each [channels].
+  relu,       // Either kind.
+  add,        // Two values of one kind and width.
+  pool,       // Spatial to vector: every channel's mean, then every channel's maximum.
+  linear,     // Vector. weight [out, in], and bias [out] if `bias`.
+  broadcast,  // Adds the vector inputs[1] at every point of the spatial inputs[0].
+};
+
+constexpr float kNormEpsilon = 1e-5F;
+constexpr int kMaxPlanes = 32;  // A point's planes are the bits of one word.
+
+struct Node {
+  std::string name;
+  Op op = Op::planes;
+  std::vector<int> inputs;  // Earlier nodes.
+  int channels = 0;         // Of the node's value.
+  int kernel = 0;           // For conv: 1 or 3.
+  bool bias = false;
+
+  bool operator==(const Node&) const = default;
+};
+
+struct Output {
+  std::string name;
+  int node = 0;
+
+  bool operator==(const Output&) const = default;
+};
+
+// A network as a plain value, which every back end and the learner run. It fits any board size.
+struct Model {
+  std::string encoder;  // Names the input features.
+  std::string decoder;  // Names the meaning of the outputs.
+  std::vector<Node> nodes;
+  std::vector<Output> outputs;
+  TensorMap tensors;
+  std::map<std::string, std::string> notes;  // Size and training origin, for people and tools.
+
+  const Tensor& tensor(const Node& node, std::string_view part) const;
+  Tensor& tensor(const Node& node, std::string_view part);
+  bool is_spatial(int node) const;
+  // The index in `outputs`. Throws if there is none of that name.
+  int output_index(std::string_view name) const;
+  int input_channels(Op input) const;
+  int64_t parameter_count() const;
+
+  bool operator==(const Model&) const = default;
+};
+
+struct TensorSpec {
+  std::string name;
+  std::vector<int64_t> shape;
+  bool trainable = true;  // A normalisation's running statistics are not.
+};
+
+std::vector<TensorSpec> tensor_specs(const Model& model, const Node& node);
+
+// Throws an Error that names the node unless the graph is well formed and its tensors are all
+// present, rightly shaped and finite. Back ends may assume a valid model.
+void validate(const Model& model);
+
+}  // namespace keima

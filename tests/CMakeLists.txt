@@ -1,0 +1,23 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+# keima_test(NAME SOURCES … LIBRARIES …) makes NAME_tests. Suites named Slow* are labelled slow.
+function(keima_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}_tests ${arg_SOURCES})
+  target_link_libraries(${name}_tests PRIVATE ${arg_LIBRARIES} GTest::gtest_main)
+  target_compile_definitions(${name}_tests PRIVATE KEIMA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Optimising the tests' own code costs more build time than it saves in running them.
+  target_compile_options(${name}_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+  gtest_discover_tests(${name}_tests TEST_FILTER "-Slow*" DISCOVERY_MODE PRE_TEST)
+  gtest_discover_tests(${name}_tests TEST_FILTER "Slow*" DISCOVERY_MODE PRE_TEST
+                       PROPERTIES LABELS slow)
+endfunction()
+
+add_subdirectory(base)
+add_subdirectory(core)
+add_subdirectory(net)
+add_subdirectory(search)
+add_subdirectory(selfplay)
+add_subdirectory(train)
+add_subdirectory(gtp)

@@ -1,0 +1,4 @@
+add_subdirectory(cpu)
+if(KEIMA_TORCH)
+  add_subdirectory(torch)
+endif()

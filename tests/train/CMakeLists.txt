@@ -1,0 +1,3 @@
+if(KEIMA_TORCH)
+  add_subdirectory(torch)
+endif()
