@@ -1,0 +1,1 @@
+keima_module(test_reference SOURCES reference.cpp PUBLIC keima_model)
