@@ -1,0 +1,7 @@
+# All of Keima's Torch code, which the program loads when a command first needs it.
+add_library(keima_torch MODULE service.cpp)
+target_link_libraries(keima_torch PRIVATE keima_torch_net)
+
+set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+target_link_options(keima_torch PRIVATE "LINKER:--version-script=${exports}")
+set_target_properties(keima_torch PROPERTIES LINK_DEPENDS "${exports}")

@@ -86,7 +86,9 @@ Moments batch_moments(const Value& in, int channel) {
 
 Value normalise(const Model& model, const Node& node, Value value, Statistics statistics) {
   for (int c = 0; c < value.channels; ++c) {
-    const auto part = [&](const char* name) -> double { return model.tensor(node, name).values[c]; };
+    const auto part = [&](const char* name) -> double {
+      return model.tensor(node, name).values[c];
+    };
     const Moments moments = statistics == Statistics::batch
                                 ? batch_moments(value, c)
                                 : Moments{part("mean"), part("variance")};
@@ -135,7 +137,8 @@ Value evaluate(const Model& model, const Node& node, const std::vector<Value>& v
     case Op::relu:
       return tabulate(in(0), [&](auto... place) { return std::max(in(0).at(place...), 0.0); });
     case Op::add:
-      return tabulate(in(0), [&](auto... place) { return in(0).at(place...) + in(1).at(place...); });
+      return tabulate(in(0),
+                      [&](auto... place) { return in(0).at(place...) + in(1).at(place...); });
     case Op::broadcast:
       return tabulate(in(0), [&](int row, int y, int x, int c) {
         return in(0).at(row, y, x, c) + in(1).at(row, 0, 0, c);
