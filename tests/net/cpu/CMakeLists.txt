@@ -1,0 +1,9 @@
+keima_test(cpu
+  SOURCES cases.cpp cpu_backend_test.cpp plan_test.cpp
+  LIBRARIES keima_cpu keima_test_reference hwy::hwy)
+
+if(KEIMA_TORCH)
+  target_compile_definitions(cpu_tests PRIVATE KEIMA_TORCH)
+  target_link_libraries(cpu_tests PRIVATE keima_torch_loader)
+  add_dependencies(cpu_tests keima_torch)
+endif()

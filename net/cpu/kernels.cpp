@@ -1,0 +1,46 @@
+// Highway compiles this file once for each target. Those left out would add only compile time, or
+// have vectors of unknown size, which cannot be kept in arrays.
+#ifndef HWY_DISABLED_TARGETS
+#define HWY_DISABLED_TARGETS                                                                    \
+  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_NEON | HWY_NEON_BF16 | \
+   HWY_ALL_SVE | HWY_RVV)
+#endif
+
+#include "net/cpu/kernels.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "net/cpu/kernels.cpp"
+#include <hwy/foreach_target.h>
+// The rest must follow foreach_target.h.
+#include <hwy/highway.h>
+#include <hwy/targets.h>
+
+#include "net/cpu/pointwise-inl.h"
+#include "net/cpu/winograd-inl.h"
+
+namespace keima::cpu::HWY_NAMESPACE {
+
+constexpr Kernels kKernels = {unpack_planes, pool, winograd, dense, scale};
+
+}  // namespace keima::cpu::HWY_NAMESPACE
+
+#if HWY_ONCE
+namespace keima::cpu {
+
+std::vector<VectorTarget> supported_targets() {
+  std::vector<VectorTarget> targets;
+  const int64_t better = hwy::SupportedTargets() & ~HWY_STATIC_TARGET;
+  const auto offer = [&](int64_t target, const Kernels* kernels) {
+    if (kernels != nullptr && (better & target) != 0) {
+      targets.push_back({hwy::TargetName(target), kernels});
+    }
+  };
+  offer(HWY_AVX3_DL, HWY_CHOOSE_AVX3_DL(kKernels));
+  offer(HWY_AVX3, HWY_CHOOSE_AVX3(kKernels));
+  offer(HWY_AVX2, HWY_CHOOSE_AVX2(kKernels));
+  targets.push_back({hwy::TargetName(HWY_STATIC_TARGET), &HWY_STATIC_DISPATCH(kKernels)});
+  return targets;
+}
+
+}  // namespace keima::cpu
+#endif

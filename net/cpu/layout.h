@@ -1,0 +1,25 @@
+#pragma once
+
+#include <hwy/aligned_allocator.h>
+
+#include <cstddef>
+
+namespace keima::cpu {
+
+// Channels are stored in whole blocks, padded with zeros. A block of floats is one cache line, and
+// a whole number of vectors on every target, so no layout depends on the target.
+constexpr size_t kBlock = 16;
+
+constexpr size_t divide_up(size_t count, size_t unit) { return (count + unit - 1) / unit; }
+constexpr size_t padded(size_t count) { return divide_up(count, kBlock) * kBlock; }
+
+using Floats = hwy::AlignedVector<float>;
+
+// The greatest lengths of the two vectors of an int16 dot product, before rounding. Rounding adds
+// at most half the square root of the number of channels, and their product bounds every sum.
+constexpr float kActivationLength = 32'000;
+constexpr float kFilterLength = 64'000;
+constexpr double kRoundingLength = 128;  // Enough for 65,536 channels.
+static_assert((kActivationLength + kRoundingLength) * (kFilterLength + kRoundingLength) < 0x1p31);
+
+}  // namespace keima::cpu

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "net/backend.h"
+#include "net/model.h"
+
+namespace keima {
+
+struct Case {
+  std::string name;
+  Model model;
+  InputRows input;
+};
+
+std::vector<Case> board_size_cases();
+std::vector<Case> channel_count_cases();
+// Graphs wired at random, most of which defeat folding and fusion somewhere.
+std::vector<Case> graph_cases();
+std::vector<Case> extreme_weight_cases();
+
+// Planes, the 3x3 convolution "first", a ReLU, and the 3x3 convolution "second", with no biases.
+Model two_convolutions(int channels);
+// The same, where one channel between them is `factor` times larger and weighs that much less.
+// If `exposed`, those channels are an output too, so they cannot be rescaled.
+Model with_outlying_channel(float factor, bool exposed);
+
+}  // namespace keima
