@@ -80,7 +80,7 @@ def system_flags(compiler: str) -> list[str]:
     return [
         "-nostdlibinc",
         *(f"-isystem{folder}" for folder in folders[:split]),
-        *(f"-idirafter{folder}" for folder in folders[split:]),
+        *(f"-idirafter{folder}" for folder in folders[split + 1 :]),
     ]
 
 
