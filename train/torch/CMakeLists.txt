@@ -1,5 +1,6 @@
 # All of Keima's Torch code, which the program loads when a command first needs it.
-add_library(keima_torch MODULE service.cpp)
+add_library(keima_torch MODULE
+  objective.cpp parameters.cpp service.cpp torch_learner.cpp updater.cpp)
 target_link_libraries(keima_torch PRIVATE keima_torch_net)
 
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

@@ -1,0 +1,160 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <limits>
+#include <string>
+
+#include "base/error.h"
+#include "tests/train/torch/training_support.h"
+
+namespace keima {
+namespace {
+
+constexpr double kRate = 0.01;
+
+std::string restore_error(Learner& learner, const TensorMap& state) {
+  try {
+    learner.restore(state);
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+TEST(Learner, StartsFromItsModel) {
+  const Model model = small_network();
+  EXPECT_TRUE(make_learner(model)->network() == model);
+}
+
+TEST(Learner, OneStepLeavesNoTraceOfTheInitialAverageOrStatistics) {
+  const Model model = small_network();
+  const TrainingBatch batch = random_batch(model, 9, 9, 32, 1);
+  const auto averaged = make_learner(model, {.average_steps = 100});
+  const auto plain = make_learner(model, {.average_steps = 1});
+  averaged->step(batch, kRate);
+  plain->step(batch, kRate);
+  EXPECT_TRUE(averaged->network() == plain->network());
+
+  const auto still = make_learner(model);
+  const double with_batch_statistics = still->step(batch, 0).total;
+  EXPECT_NEAR(still->measure(batch).total, with_batch_statistics, 0.01);
+}
+
+TEST(Learner, PublishesAMovingAverageOfWeightsAndStatistics) {
+  const Model model = small_network();
+  const auto averaged = make_learner(model, {.average_steps = 4});
+  const auto plain = make_learner(model, {.average_steps = 1});
+  Model expected;
+  for (int step = 0; step < 16; ++step) {
+    expected = averaged->network();
+    const TrainingBatch batch = random_batch(model, 3, 3, 4, step);
+    averaged->step(batch, kRate);
+    plain->step(batch, kRate);
+  }
+  const Model latest = plain->network();
+  for (auto& [name, tensor] : expected.tensors) {
+    for (size_t i = 0; i < tensor.values.size(); ++i) {
+      tensor.values[i] += (latest.tensors.at(name).values[i] - tensor.values[i]) / 4;
+    }
+  }
+  expect_near(averaged->network(), expected, 1e-5);
+
+  const TrainingBatch batch = random_batch(model, 3, 3, 4, 99);
+  expect_near(averaged->measure(batch), reference_losses(expected, batch, {}, Statistics::running));
+}
+
+TEST(Learner, TwoThreadsTakeTheSameStep) {
+  const Model model = small_network();
+  const TrainingBatch batch = random_batch(model, 9, 9, 65, 1);
+  const auto one = make_learner(model, kPlainDescent, 1);
+  const auto two = make_learner(model, kPlainDescent, 2);
+  expect_near(two->step(batch, 0.1), one->step(batch, 0.1));
+  expect_near(two->network(), one->network(), 1e-3);
+}
+
+TEST(Learner, ClipsAFreakGradient) {
+  LearnerSettings settings = kPlainDescent;
+  settings.value_weight = 1e6;
+  const Model model = small_network();
+  const auto learner = make_learner(model, settings);
+  learner->step(random_batch(model, 4, 4, 4, 1), 1);
+  double square = 0;
+  for (const auto& [name, tensor] : learner->network().tensors) {
+    if (name.ends_with(".mean") || name.ends_with(".variance")) continue;
+    for (size_t i = 0; i < tensor.values.size(); ++i) {
+      square += std::pow(tensor.values[i] - model.tensors.at(name).values[i], 2);
+    }
+  }
+  EXPECT_NEAR(std::sqrt(square), 20, 0.01);
+}
+
+TEST(Learner, ABadStepThrowsAndChangesNothing) {
+  const Model model = small_network();
+  const TrainingBatch good = random_batch(model, 4, 4, 4, 1);
+  std::vector<TrainingBatch> bad(4, random_batch(model, 4, 4, 4, 2));
+  bad[0].input.globals[3] = std::numeric_limits<float>::quiet_NaN();
+  bad[1].score[1] = std::numeric_limits<float>::infinity();
+  bad[2].policy.pop_back();
+  bad[3] = {};
+
+  const auto learner = make_learner(model);
+  const auto undisturbed = make_learner(model);
+  learner->step(good, kRate);
+  undisturbed->step(good, kRate);
+  for (const TrainingBatch& batch : bad) EXPECT_THROW(learner->step(batch, kRate), Error);
+  EXPECT_THROW(learner->step(good, std::numeric_limits<double>::quiet_NaN()), Error);
+  learner->measure(good);
+  learner->step(good, kRate);
+  undisturbed->step(good, kRate);
+  EXPECT_TRUE(learner->network() == undisturbed->network());
+  EXPECT_TRUE(learner->state() == undisturbed->state());
+}
+
+TEST(Learner, RestoreNamesABadTensorAndChangesNothing) {
+  const Model model = small_network();
+  const auto trained = make_learner(model);
+  trained->step(random_batch(model, 4, 4, 4, 1), kRate);
+  const TensorMap good = trained->state();
+  const auto learner = make_learner(model);
+  const TensorMap before = learner->state();
+
+  for (const std::string name :
+       {"steps", "weights/stem.norm.mean", "muon/steps", "muon/mean_square/value.out.bias"}) {
+    const std::string prefix = "the learner's tensor '" + name + "' ";
+    TensorMap state = good;
+    state.at(name).values[0] = std::numeric_limits<float>::infinity();
+    EXPECT_EQ(restore_error(*learner, state), prefix + "holds a value that is not finite");
+    state.at(name) = {{2}, {0, 0}};
+    EXPECT_TRUE(restore_error(*learner, state).starts_with(prefix + "has shape [2], not ["));
+    state.erase(name);
+    EXPECT_EQ(restore_error(*learner, state), prefix + "is missing");
+  }
+  EXPECT_TRUE(learner->state() == before);
+}
+
+TEST(Learner, TakesOnlyTheWeightsFromAnotherOptimiser) {
+  const Model model = small_network();
+  const TrainingBatch batch = random_batch(model, 4, 4, 4, 1);
+  const auto muon = make_learner(model, {.average_steps = 1});
+  muon->step(batch, kRate);
+
+  const LearnerSettings sgd = {.optimiser = Optimiser::sgd, .average_steps = 1};
+  const auto fresh = make_learner(muon->network(), sgd);
+  const auto restored = make_learner(model, sgd);
+  restored->restore(muon->state());
+  for (int step = 0; step < 2; ++step) {
+    EXPECT_EQ(restored->step(batch, kRate).total, fresh->step(batch, kRate).total);
+  }
+}
+
+TEST(Learner, RejectsWhatItCannotTrain) {
+  Model model = small_network();
+  EXPECT_THROW(make_learner(model, {}, 0), UsageError);
+  EXPECT_THROW(make_learner(model, {.momentum = 1}), UsageError);
+  EXPECT_THROW(make_learner(model, {.average_steps = 0}), UsageError);
+  model.outputs[model.output_index("value")].node = model.outputs[model.output_index("pass")].node;
+  EXPECT_THROW(make_learner(model), Error);
+}
+
+}  // namespace
+}  // namespace keima

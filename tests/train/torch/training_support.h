@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+
+#include "tests/net/reference/reference.h"
+#include "train/learner.h"
+
+namespace keima {
+
+// Random everywhere, with a pooling block.
+Model small_network();
+TrainingBatch random_batch(const Model& model, int width, int height, int count, uint64_t seed);
+// The precision is the same on any CPU.
+std::unique_ptr<Learner> make_learner(const Model& model, const LearnerSettings& settings = {},
+                                      int threads = 1, Precision precision = Precision::fp32);
+
+// With these, a step at a rate of 1 subtracts the gradient from network().
+constexpr LearnerSettings kPlainDescent = {
+    .optimiser = Optimiser::sgd, .momentum = 0, .weight_decay = 0, .average_steps = 1};
+
+// The losses by their definitions, from the reference interpreter. The batch must not be padded.
+Losses reference_losses(const Model& model, const TrainingBatch& batch,
+                        const LearnerSettings& settings, Statistics statistics);
+
+void expect_near(const Losses& actual, const Losses& expected);
+void expect_near(const Model& actual, const Model& expected, double tolerance);
+
+}  // namespace keima

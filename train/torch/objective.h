@@ -1,0 +1,41 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <vector>
+
+#include "train/learner.h"
+
+namespace keima {
+
+// Losses that are still on their device, where `total` can be differentiated.
+struct LossTensors {
+  at::Tensor total;
+  at::Tensor policy;
+  at::Tensor value;
+  at::Tensor score;
+  at::Tensor ownership;
+
+  Losses values() const;
+};
+
+// Compares a network's outputs with a batch's targets.
+class Objective {
+ public:
+  // Throws an Error if the model lacks an output, or has one of the wrong shape.
+  Objective(const Model& model, const LearnerSettings& settings);
+
+  // `outputs` are Graph::run's, and `mask` is its input's.
+  LossTensors operator()(const std::vector<at::Tensor>& outputs, const at::Tensor& mask,
+                         const TrainingBatch& batch) const;
+
+ private:
+  LearnerSettings settings_;
+  int policy_;
+  int pass_;
+  int value_;
+  int score_;
+  int ownership_;
+};
+
+}  // namespace keima

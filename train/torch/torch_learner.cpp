@@ -1,0 +1,196 @@
+#include "train/torch/torch_learner.h"
+
+#include <ATen/ops/zeros.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <string_view>
+
+#include "base/error.h"
+#include "net/torch/graph.h"
+#include "net/torch/runtime.h"
+#include "train/torch/objective.h"
+#include "train/torch/parameters.h"
+#include "train/torch/updater.h"
+
+namespace keima {
+namespace {
+
+// Far above an ordinary step's, so that only a freak batch is clipped.
+constexpr double kMaxGradientNorm = 20;
+constexpr double kStatisticsRate = 0.1;
+// Until it reaches its full length, the moving average spans this share of the steps so far.
+constexpr double kAverageWarmUpShare = 0.25;
+
+// KEIMA_BF16=0 or 1 overrides the choice, so that either path can be tested on any machine.
+at::ScalarType spatial_type(at::Device device) {
+  const char* forced = std::getenv("KEIMA_BF16");
+  if (forced == nullptr || *forced == '\0')
+    return has_native_bf16(device) ? at::kBFloat16 : at::kFloat;
+  const std::string_view choice = forced;
+  if (choice != "0" && choice != "1")
+    throw UsageError("KEIMA_BF16 must be 0 or 1, not '{}'", choice);
+  return choice == "1" ? at::kBFloat16 : at::kFloat;
+}
+
+class TorchLearner final : public Learner {
+ public:
+  TorchLearner(const Model& model, const LearnerSettings& settings, at::Device device, int threads)
+      : model_(model),
+        threads_(threads),
+        average_steps_(settings.average_steps),
+        layout_(model),
+        objective_(model, settings),
+        updater_(layout_, settings, device),
+        weights_(layout_.read(model.tensors, "", layout_.size(), device)),
+        averaged_(weights_.clone()),
+        gradients_(at::zeros({layout_.trainable_end()}, device)),
+        training_graph_(graph_over(weights_, /*trains=*/true)),
+        averaged_graph_(graph_over(averaged_, /*trains=*/false)) {}
+
+  Losses step(const TrainingBatch& batch, double learning_rate) override {
+    if (!std::isfinite(learning_rate) || learning_rate < 0) {
+      throw Error("cannot train at a learning rate of {}", learning_rate);
+    }
+    return run([&] {
+      const Losses losses = differentiate_or_undo(batch);
+      updater_.update(weights_.slice(0, 0, layout_.trainable_end()), gradients_, learning_rate);
+      const double span = std::min(average_steps_, 1 + kAverageWarmUpShare * steps_.value());
+      averaged_.lerp_(weights_, 1 / span);
+      steps_.advance();
+      return losses;
+    });
+  }
+
+  Losses measure(const TrainingBatch& batch) override {
+    return run([&] { return losses_of(averaged_graph_, batch, 0).values(); });
+  }
+
+  Model network() const override {
+    Model model = model_;
+    run([&] { layout_.write(averaged_, "", model.tensors); });
+    return model;
+  }
+
+  TensorMap state() const override {
+    TensorMap state = {{"steps", steps_.tensor()}};
+    run([&] {
+      layout_.write(weights_, "weights/", state);
+      updater_.save(state);
+    });
+    return state;
+  }
+
+  void restore(const TensorMap& state) override {
+    run([&] {
+      const StepCount steps = StepCount::read(state, "steps");
+      const at::Tensor weights = layout_.read(state, "weights/", layout_.size(), weights_.device());
+      updater_.restore(state);
+      weights_.copy_(weights);
+      steps_ = steps;
+    });
+  }
+
+ private:
+  template <typename Work>
+  std::invoke_result_t<Work> run(const Work& work) const {
+    return translating_errors([&] {
+      use_threads(threads_);
+      return work();
+    });
+  }
+
+  // The graph casts each convolution's weight to bf16 itself. That is autocast without its cache,
+  // which can go stale.
+  Graph graph_over(const at::Tensor& buffer, bool trains) const {
+    const auto source = [&](const Node& /*node*/, const std::string& name) {
+      // To autograd this is a tensor of its own, and no view of the buffer.
+      at::Tensor tensor = layout_.view(buffer, name).variable_data();
+      if (trains && layout_.is_trainable(name)) {
+        tensor.requires_grad_().mutable_grad() = layout_.view(gradients_, name);
+      }
+      return tensor;
+    };
+    return {model_, source, buffer.device(), spatial_type(buffer.device())};
+  }
+
+  LossTensors losses_of(const Graph& graph, const TrainingBatch& batch,
+                        double statistics_rate) const {
+    if (batch.input.count < 1) throw Error("a training batch needs at least one row");
+    const GraphInput input = graph.expand(batch.input, batch.padded);
+    return objective_(graph.run(input, statistics_rate), input.mask, batch);
+  }
+
+  at::Tensor running_statistics() const { return weights_.slice(0, layout_.trainable_end()); }
+
+  // Leaves the clipped gradient in gradients_.
+  Losses differentiate(const TrainingBatch& batch) {
+    // The first steps take a plain mean, which forgets the initial statistics at once.
+    const double statistics_rate = std::max(kStatisticsRate, 1 / (steps_.value() + 1));
+    const LossTensors tensors = losses_of(training_graph_, batch, statistics_rate);
+    gradients_.zero_();
+    tensors.total.backward();
+
+    const Losses losses = tensors.values();
+    const double norm = gradients_.norm().item<double>();
+    if (!std::isfinite(losses.total + norm + running_statistics().sum().item<double>())) {
+      throw Error(
+          "a training step is not finite (loss {:.4g}, gradient norm {:.4g}); "
+          "lower the learning rate",
+          losses.total, norm);
+    }
+    if (norm > kMaxGradientNorm) gradients_.mul_(kMaxGradientNorm / norm);
+    return losses;
+  }
+
+  // The forward pass moves the running statistics before anything is known to be finite.
+  Losses differentiate_or_undo(const TrainingBatch& batch) {
+    const at::Tensor before = running_statistics().clone();
+    try {
+      return differentiate(batch);
+    } catch (...) {
+      running_statistics().copy_(before);
+      throw;
+    }
+  }
+
+  Model model_;
+  int threads_;
+  double average_steps_;
+  ParameterLayout layout_;
+  Objective objective_;
+  Updater updater_;
+  StepCount steps_;
+  at::Tensor weights_;
+  at::Tensor averaged_;
+  at::Tensor gradients_;
+  Graph training_graph_;
+  Graph averaged_graph_;
+};
+
+class TrainingService final : public TorchTraining {
+ public:
+  std::unique_ptr<Learner> make_learner(const Model& model, const LearnerSettings& settings,
+                                        const std::string& device, int threads) const override {
+    if (threads < 1) throw UsageError("a learner needs at least one thread");
+    if (settings.average_steps < 1)
+      throw UsageError("the weights' average needs at least one step");
+    if (!(settings.momentum >= 0 && settings.momentum < 1)) {
+      throw UsageError("momentum must be at least 0 and below 1, not {}", settings.momentum);
+    }
+    return translating_errors([&] {
+      use_threads(threads);
+      return std::make_unique<TorchLearner>(model, settings, open_device(device), threads);
+    });
+  }
+};
+
+}  // namespace
+
+const TorchTraining& training_service() {
+  static const TrainingService service;
+  return service;
+}
+
+}  // namespace keima
