@@ -43,7 +43,8 @@ void read_globals(const Pass& pass, const float* globals, size_t channels) {
   }
 }
 
-void write_output(const Value& value, Group group, Workspace& workspace, std::vector<float>& output) {
+void write_output(const Value& value, Group group, Workspace& workspace,
+                  std::vector<float>& output) {
   const size_t points = workspace.points(value);
   const size_t stride = padded(value.channels);
   const float* from = workspace.data(value);

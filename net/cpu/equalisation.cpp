@@ -87,7 +87,7 @@ Powers sensitivities(const Model& model, const Node& layer, const Powers& input)
 // Values joined by operations that commute with a positive factor, so that they must share it.
 struct Family {
   bool fixed = false;  // It holds an input or an output.
-  int channels = 0;  // Of its narrowest member. Those after a pool repeat them.
+  int channels = 0;    // Of its narrowest member. Those after a pool repeat them.
   // Each channel's share of the total, summed over the 3x3 convolutions that read the family.
   Powers power;
   Powers sensitivity;

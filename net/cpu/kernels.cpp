@@ -1,7 +1,7 @@
 // Highway compiles this file once for each target. Those left out would add only compile time, or
 // have vectors of unknown size, which cannot be kept in arrays.
 #ifndef HWY_DISABLED_TARGETS
-#define HWY_DISABLED_TARGETS                                                                    \
+#define HWY_DISABLED_TARGETS                                                                      \
   (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_NEON | HWY_NEON_BF16 | \
    HWY_ALL_SVE | HWY_RVV)
 #endif

@@ -6,6 +6,7 @@
 #define KEIMA_CPU_MATMUL_INL_H
 #endif
 
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 #include "net/cpu/vectors-inl.h"
@@ -49,6 +50,9 @@ HWY_INLINE void multiply_block(const Product& product, size_t row, size_t column
   const size_t depth = product.depth;
   const Word* weights = product.weights + blocked(column, depth * kBlock);
   const size_t next_vector = blocked(kLanes, depth * kBlock);
+  // The first rows fetch the next panels of a wide layer, which come from far out in the caches.
+  const bool prefetch = row == 0 && depth > kBlock;
+  const size_t ahead = 2 * depth * kBlock;
 
   hn::Vec<decltype(tag)> sums[kRows][kVectors];
   KEIMA_UNROLL
@@ -71,6 +75,10 @@ HWY_INLINE void multiply_block(const Product& product, size_t row, size_t column
         const auto left = hn::Set(tag, word[r * product.row_stride()]);
         KEIMA_UNROLL
         for (size_t v = 0; v < kVectors; ++v) sums[r][v] = multiply_add(left, right[v], sums[r][v]);
+      }
+      if (prefetch) {
+        hwy::Prefetch(weights + ahead);
+        if constexpr (kVectors * kLanes > kBlock) hwy::Prefetch(weights + ahead + next_vector);
       }
       weights += kBlock;
     } while (++word != end);

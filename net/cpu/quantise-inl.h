@@ -64,7 +64,8 @@ HWY_INLINE Vec measure(const float* tile, size_t channels, float* squares) {
   }
 }
 
-// Divides a tile whose squares overflow or vanish by a power of two that cures it, and returns that.
+// Divides a tile whose squares overflow or vanish by a power of two that cures it, and returns
+// that.
 HWY_NOINLINE inline float bring_into_range(float* tile, size_t size) {
   Vec largest = splat(0);
   for (size_t i = 0; i < size; i += kLanes) largest = hn::Max(largest, hn::Abs(load(tile + i)));

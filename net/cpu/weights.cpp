@@ -37,8 +37,8 @@ std::vector<Taps> filter_transform(size_t tile_side) {
 double transform_kernel(const float* kernel, const Taps& vertical, const Taps& horizontal) {
   double sum = 0;
   for (const double factor : vertical) {
-    sum += factor * (horizontal[0] * kernel[0] + horizontal[1] * kernel[1] +
-                     horizontal[2] * kernel[2]);
+    sum += factor *
+           (horizontal[0] * kernel[0] + horizontal[1] * kernel[1] + horizontal[2] * kernel[2]);
     kernel += 3;
   }
   return sum;

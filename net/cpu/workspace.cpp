@@ -8,11 +8,11 @@ namespace {
 
 // A group's activations share the second-level cache with one layer's weights.
 constexpr size_t kGroupBytes = 384 << 10;
-// Few tiles at a time keep the stages of a convolution in the first-level cache. But all the
-// weights are read for each such run, so a layer too large for the second level takes more.
-constexpr size_t kFewTiles = 9;
+// Few tiles at a time keep the stages of a convolution in the caches. But all the weights are
+// read for each such run, so a layer too large to stay in the second level takes more.
+constexpr size_t kFewTiles = 18;
 constexpr size_t kManyTiles = 54;
-constexpr size_t kCachedWeights = 256 << 10;
+constexpr size_t kCachedWeights = 512 << 10;
 
 template <typename Vector>
 void grow(Vector& vector, size_t size) {

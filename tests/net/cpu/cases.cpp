@@ -143,10 +143,10 @@ std::vector<Case> channel_count_cases() {
 }
 
 std::vector<Case> graph_cases() {
-  std::vector<Case> cases;
-  for (int seed = 0; seed < 100; ++seed) {
-    cases.push_back(make_case(fmt::format("graph {}", seed), RandomGraph(seed).build(),
-                              3 + seed % 3, 4, 1 + seed % 4));
+  std::vector<Case> cases(100);
+  for (int seed = 0; seed < cases.size(); ++seed) {
+    const Model model = RandomGraph(seed).build();
+    cases[seed] = make_case(fmt::format("graph {}", seed), model, 3 + seed % 3, 4, 1 + seed % 4);
   }
   return cases;
 }
