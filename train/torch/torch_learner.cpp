@@ -58,6 +58,8 @@ class TorchLearner final : public Learner {
       updater_.update(weights_.slice(0, 0, layout_.trainable_end()), gradients_, learning_rate);
       const double span = std::min(average_steps_, 1 + kAverageWarmUpShare * steps_.value());
       averaged_.lerp_(weights_, 1 / span);
+      flush_to_zero(weights_);
+      flush_to_zero(averaged_);
       steps_.advance();
       return losses;
     });

@@ -1,5 +1,6 @@
 #include "train/torch/updater.h"
 
+#include <ATen/ops/hardshrink.h>
 #include <ATen/ops/zeros.h>
 
 #include <algorithm>
@@ -45,6 +46,8 @@ at::Tensor orthogonalise(const at::Tensor& stack) {
 
 }  // namespace
 
+void flush_to_zero(at::Tensor buffer, double limit) { at::hardshrink_out(buffer, buffer, limit); }
+
 Updater::Updater(const ParameterLayout& layout, const LearnerSettings& settings, at::Device device)
     : layout_(layout),
       settings_(settings),
@@ -53,6 +56,8 @@ Updater::Updater(const ParameterLayout& layout, const LearnerSettings& settings,
 
 void Updater::update(const at::Tensor& weights, const at::Tensor& gradients, double learning_rate) {
   steps_.advance();
+  flush_to_zero(momentum_);
+  flush_to_zero(mean_square_, kNegligible * kNegligible);
   if (settings_.optimiser == Optimiser::sgd) {
     sgd(weights, gradients, learning_rate);
     return;

@@ -7,6 +7,13 @@
 
 namespace keima {
 
+// Small enough to mean nothing, and large enough that its square is a normal float.
+constexpr double kNegligible = 1e-15;
+
+// Zeros the elements no larger than `limit`. Whatever belongs to a dead channel decays into the
+// denormal floats, which CPUs are slow at, and their own switch for that reaches only one thread.
+void flush_to_zero(at::Tensor buffer, double limit = kNegligible);
+
 // Muon, AdamW and SGD, over the flat buffers of a ParameterLayout, which must outlive it.
 class Updater {
  public:

@@ -169,6 +169,25 @@ TEST_P(EveryOptimiser, LeavesTheWeightsOfAnUnusedInputAtZero) {
   for (size_t i = 0; i < weights.size(); ++i) EXPECT_EQ(weights[i] == 0, i % globals == 0) << i;
 }
 
+TEST_P(EveryOptimiser, FlushesWhatHasDecayedToAlmostNothing) {
+  const Model model = make_residual_network(1, 8, 1);
+  const LearnerSettings settings = {.optimiser = GetParam()};
+  TensorMap state = make_learner(model, settings)->state();
+  for (auto& [name, tensor] : state) {
+    if (name.ends_with("stem.globals.weight")) std::ranges::fill(tensor.values, 1e-37F);
+  }
+  TrainingBatch batch = random_batch(model, 4, 4, 4, 1);
+  std::ranges::fill(batch.input.globals, 0.0F);
+
+  const auto learner = make_learner(model, settings);
+  learner->restore(state);
+  for (int step = 0; step < 3; ++step) learner->step(batch, kRate);
+  for (const auto& [name, tensor] : learner->state()) {
+    if (!name.ends_with("stem.globals.weight")) continue;
+    EXPECT_EQ(tensor.values, std::vector<float>(tensor.values.size())) << name;
+  }
+}
+
 TEST_P(EveryOptimiser, ContinuesExactlyFromItsState) {
   const LearnerSettings settings = {.optimiser = GetParam()};
   const Model model = small_network();
