@@ -52,7 +52,8 @@ at::Tensor on_board_only(const at::Tensor& x, const GraphInput& input, const Lay
   const at::Tensor points = channels_last(x).flatten(0, 2);
   const at::Tensor result = layer(points.index_select(0, input.board_points));
   const at::Tensor padded = at::zeros_like(points).index_copy_(0, input.board_points, result);
-  return channels_first(padded.view(channels_last(x).sizes()));
+  // Later steps work in place, and autograd makes that far slower on a view than this copy is.
+  return channels_first(padded.view(channels_last(x).sizes())).clone();
 }
 
 at::Tensor pool(const at::Tensor& spatial, const at::Tensor& mask) {

@@ -78,8 +78,8 @@ bool has_native_bf16(c10::Device device) {
 void use_threads(int count) {
   thread_local int current = 0;
   if (count == current) return;
-  // A thread's first parallel call would otherwise adopt the count that any thread set last.
-  at::internal::lazy_init_num_threads();
+  // A thread's first query resets its count to whatever any thread set last, so get that done.
+  at::get_num_threads();
   at::set_num_threads(count);
   current = count;
 }
