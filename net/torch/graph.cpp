@@ -40,6 +40,7 @@ at::Tensor bits_of_every_byte() {
   return at::arange(256).unsqueeze(1).bitwise_right_shift(at::arange(8)).bitwise_and(1);
 }
 
+// On the CPU this is oneDNN. Its prepacked and fused forms measure no faster for batches.
 at::Tensor convolve(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
   const at::ScalarType type = x.scalar_type();
   return at::conv2d(x, weight.to(type), bias.defined() ? bias.to(type) : bias, 1,
@@ -162,14 +163,6 @@ void Graph::mark_last_uses() {
   }
 }
 
-void Graph::freeze() {
-  if (!device_.is_cpu() || !OneDnnConvolution::supports(spatial_type_)) return;
-  for (Step& step : steps_) {
-    if (step.op == Op::conv)
-      step.fused = std::make_unique<OneDnnConvolution>(step.weight, step.bias);
-  }
-}
-
 GraphInput Graph::expand(const InputRows& rows, bool padded) const {
   const at::Tensor words =
       borrow(rows.planes, {rows.count, rows.height, rows.width, 1}, at::kInt).to(device_);
@@ -222,13 +215,7 @@ at::Tensor Graph::compute(const Step& step, const std::vector<at::Tensor>& value
     case Op::conv: {
       // Beyond a board's edge, its points must see zeros.
       const at::Tensor source = padded && step.weight.size(2) > 1 ? x * input.mask : x;
-      if (!step.fused) return finish(convolve(source, step.weight, step.bias));
-      OneDnnConvolution& fused = *step.fused;
-      if (step.addends.empty()) return fused(source, {}, step.relu);
-      if (step.addends.size() == 1 && OneDnnConvolution::can_add(values[step.addends[0]])) {
-        return fused(source, values[step.addends[0]], step.relu);
-      }
-      return finish(fused(source, {}, false));
+      return finish(convolve(source, step.weight, step.bias));
     }
     case Op::norm:
       return finish(padded ? on_board_only(x, input, normalise) : normalise(x));

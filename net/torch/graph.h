@@ -3,13 +3,11 @@
 #include <ATen/core/Tensor.h>
 
 #include <functional>
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "net/backend.h"
 #include "net/model.h"
-#include "net/torch/onednn.h"
 
 namespace keima {
 
@@ -37,9 +35,6 @@ class Graph {
   Graph(const Model& model, const TensorSource& source, at::Device device,
         at::ScalarType spatial_type);
 
-  // Speeds up inference where the device allows. The weights must not change afterwards.
-  void freeze();
-
   // With `padded`, plane 0 marks the points that are on the board.
   GraphInput expand(const InputRows& rows, bool padded) const;
 
@@ -61,7 +56,6 @@ class Graph {
     at::Tensor bias;
     at::Tensor mean;
     at::Tensor variance;
-    std::unique_ptr<OneDnnConvolution> fused;
   };
 
   static Step make_step(const Model& model, const Node& node, const TensorSource& source);

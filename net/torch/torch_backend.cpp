@@ -32,9 +32,7 @@ Graph inference_graph(const Model& model, at::Device device, at::ScalarType type
     if (copy.dim() == 4) copy = copy.contiguous(at::MemoryFormat::ChannelsLast);
     return copy.to(type);
   };
-  Graph graph(model, prepare, device, type);
-  graph.freeze();
-  return graph;
+  return {model, prepare, device, type};
 }
 
 // The work is all done in `submit`.
