@@ -24,15 +24,20 @@ HWY_INLINE IntVec multiply_add(IntVec a, IntVec b, IntVec sum) {
   const hn::Repartition<int16_t, IntTag> halves;
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE2
   IntVec unused = hn::Zero(kInts);
-  sum = hn::ReorderWidenMulAccumulate(kInts, hn::BitCast(halves, a), hn::BitCast(halves, b), sum,
-                                      unused);
-#if HWY_COMPILER_GCC_ACTUAL
-  asm("" : "+v"(sum.raw));  // Or GCC copies every sum twice a step.
-#endif
-  return sum;
+  return hn::ReorderWidenMulAccumulate(kInts, hn::BitCast(halves, a), hn::BitCast(halves, b), sum,
+                                       unused);
 #else
   return sum + hn::WidenMulPairwiseAdd(kInts, hn::BitCast(halves, a), hn::BitCast(halves, b));
 #endif
+}
+
+// Hides a finished sum's origin from GCC, which otherwise copies it at every step of the loop.
+template <typename Vector>
+HWY_INLINE Vector opaque(Vector sum) {
+#if HWY_COMPILER_GCC_ACTUAL && HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE2
+  asm("" : "+v"(sum.raw));
+#endif
+  return sum;
 }
 
 // A Product is the left matrix, the weights, and the destination of one multiplication:
@@ -65,7 +70,6 @@ HWY_INLINE void multiply_block(const Product& product, size_t row, size_t column
   do {
     const Word* word = product.words(row, first);
     const Word* end = word + HWY_MIN(kBlock, depth - first);
-    HWY_UNROLL(1)
     do {
       hn::Vec<decltype(tag)> right[kVectors];
       KEIMA_UNROLL
@@ -88,7 +92,7 @@ HWY_INLINE void multiply_block(const Product& product, size_t row, size_t column
   for (size_t v = 0; v < kVectors; ++v) {
     const auto sink = product.sink(row, column + v * kLanes);
     KEIMA_UNROLL
-    for (size_t r = 0; r < kRows; ++r) sink.accept(sums[r][v], r);
+    for (size_t r = 0; r < kRows; ++r) sink.accept(opaque(sums[r][v]), r);
   }
 }
 
