@@ -1,0 +1,100 @@
+#include "base/files.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "base/error.h"
+
+namespace keima {
+namespace {
+
+[[noreturn]] void fail(const char* action, const Path& path) {
+  const std::string cause = std::generic_category().message(errno);
+  throw Error("cannot {} {}: {}", action, path.string(), cause);
+}
+
+}  // namespace
+
+File::File(const Path& path, int flags)
+    : path_(path), descriptor_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {
+  if (descriptor_ < 0) fail((flags & O_CREAT) != 0 ? "write" : "read", path);
+}
+
+File::~File() { close(descriptor_); }
+
+void File::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail("write", path_);
+    if (written > 0) bytes.remove_prefix(written);
+  }
+}
+
+void File::sync() const {
+  // Some file systems cannot sync a folder, and say so with EINVAL.
+  if (fsync(descriptor_) != 0 && errno != EINVAL) fail("write", path_);
+}
+
+AppendFile::AppendFile(const Path& path) : File(path, O_WRONLY | O_CREAT | O_APPEND) {}
+
+// A file system without locks gives another error, and must not keep the run from starting.
+bool FileLock::try_lock() const {
+  return flock(file_.descriptor(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+std::string read_file(const Path& path, int64_t max_bytes, int64_t offset) {
+  const File file(path, O_RDONLY);
+  const auto check_size = [&](int64_t size) {
+    if (size > max_bytes) {
+      throw Error("{} is larger than the limit of {} MB", path.string(), max_bytes >> 20);
+    }
+  };
+  struct stat status{};
+  if (fstat(file.descriptor(), &status) != 0) fail("read", path);
+  check_size(status.st_size - offset);
+  if (offset > 0 && lseek(file.descriptor(), offset, SEEK_SET) < 0) fail("read", path);
+
+  std::string contents;
+  if (status.st_size > offset) contents.reserve(status.st_size - offset);
+  std::array<char, 1 << 16> buffer;
+  while (const ssize_t count = read(file.descriptor(), buffer.data(), buffer.size())) {
+    if (count < 0 && errno != EINTR) fail("read", path);
+    if (count > 0) contents.append(buffer.data(), count);
+    check_size(std::ssize(contents));
+  }
+  return contents;
+}
+
+void write_file(const Path& path, std::string_view contents) {
+  const Path folder = path.has_parent_path() ? path.parent_path() : ".";
+  if (access(folder.c_str(), W_OK) != 0) fail("write", path);
+  // Renaming would replace a device such as /dev/null.
+  if (std::filesystem::exists(path) && !std::filesystem::is_regular_file(path)) {
+    throw Error("cannot write {}: it is not a regular file", path.string());
+  }
+  const Path temporary = folder / fmt::format(".{}.{}.tmp", path.filename().string(), getpid());
+  try {
+    const File file(temporary, O_WRONLY | O_CREAT | O_TRUNC);
+    file.write(contents);
+    file.sync();
+    if (rename(temporary.c_str(), path.c_str()) != 0) fail("write", path);
+  } catch (const Error&) {
+    unlink(temporary.c_str());
+    throw;
+  }
+  File(folder, O_RDONLY).sync();
+}
+
+void make_folder(const Path& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  if (error) throw Error("cannot make the folder {}: {}", path.string(), error.message());
+}
+
+}  // namespace keima

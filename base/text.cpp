@@ -1,0 +1,134 @@
+#include "base/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cctype>
+#include <cmath>
+#include <cstdint>
+#include <numeric>
+#include <utility>
+
+namespace keima {
+namespace {
+
+constexpr std::string_view kSpace = " \t\r\n";
+
+size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j <= b.size(); ++j) {
+      const size_t replace = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = std::exchange(row[j], std::min({replace, row[j] + 1, row[j - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+void append_utf8(std::string& text, uint32_t code) {
+  const int tail = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+  const uint32_t lead = tail == 0 ? 0 : 0xff80U >> tail;
+  text += static_cast<char>(lead | code >> (6 * tail));
+  for (int i = tail - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
+}
+
+std::string from_utf16(std::string_view bytes, bool big_endian) {
+  const auto unit = [&](size_t i) {
+    return static_cast<uint32_t>(static_cast<uint8_t>(bytes[i + !big_endian]) << 8 |
+                                 static_cast<uint8_t>(bytes[i + big_endian]));
+  };
+  std::string text;
+  for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
+    uint32_t code = unit(i);
+    if (code >> 10 == 0x36 && i + 3 < bytes.size()) {
+      i += 2;
+      code = 0x10000 + ((code & 0x3ff) << 10 | (unit(i) & 0x3ff));
+    }
+    append_utf8(text, code);
+  }
+  return text;
+}
+
+bool is_utf8(std::string_view bytes) {
+  int tail = 0;
+  for (const char byte : bytes) {
+    const int ones = std::countl_one(static_cast<uint8_t>(byte));
+    if ((tail > 0) != (ones == 1) || ones > 4) return false;
+    tail = ones == 1 ? tail - 1 : std::max(ones - 1, 0);
+  }
+  return tail == 0;
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return lower;
+}
+
+std::string_view trim(std::string_view text) {
+  const size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+std::vector<std::string> split_words(std::string_view text) {
+  std::vector<std::string> words;
+  while (!(text = trim(text)).empty()) {
+    words.emplace_back(text.substr(0, text.find_first_of(kSpace)));
+    text.remove_prefix(words.back().size());
+  }
+  return words;
+}
+
+std::string suggestion(std::string_view word, const std::vector<std::string>& choices) {
+  // A key may also be right but for its section.
+  const auto last_part = [](std::string_view key) { return key.substr(key.rfind('.') + 1); };
+  const auto distance = [&](const std::string& choice) {
+    return std::pair(edit_distance(last_part(word), last_part(choice)),
+                     edit_distance(word, choice));
+  };
+  const auto nearest = std::ranges::min_element(choices, {}, distance);
+  if (nearest == choices.end() || distance(*nearest).first > 1 + last_part(word).size() / 3) {
+    return "";
+  }
+  return fmt::format("; did you mean '{}'?", *nearest);
+}
+
+std::string to_utf8(std::string_view bytes) {
+  if (bytes.starts_with("\xff\xfe")) return from_utf16(bytes.substr(2), false);
+  if (bytes.starts_with("\xfe\xff")) return from_utf16(bytes.substr(2), true);
+  if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
+  if (is_utf8(bytes)) return std::string(bytes);
+  std::string text;
+  for (const char byte : bytes) append_utf8(text, static_cast<uint8_t>(byte));
+  return text;
+}
+
+std::string one_line(std::string_view text) {
+  std::string line(text);
+  std::ranges::replace_if(line, [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
+  return line;
+}
+
+std::string shell_quote(std::string_view word) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("_-./:=+,@").find(c) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+  return quoted + "'";
+}
+
+std::string clock_text(double seconds) {
+  const int64_t whole = std::llround(std::max(seconds, 0.0));
+  if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);
+  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+}  // namespace keima

@@ -1,0 +1,72 @@
+#include "base/config_file.h"
+
+#include <toml++/toml.h>
+
+#include "base/build_info.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace keima {
+namespace {
+
+constexpr int kConfigFormat = 1;
+constexpr int64_t kMaxConfigBytes = 1 << 20;
+
+std::string value_text(const std::string& key, const toml::node& node) {
+  if (const auto* text = node.as_string()) return text->get();
+  if (const auto* whole = node.as_integer()) return fmt::format("{}", whole->get());
+  if (const auto* real = node.as_floating_point()) return fmt::format("{}", real->get());
+  if (const auto* flag = node.as_boolean()) return flag->get() ? "true" : "false";
+  throw UsageError("{} takes one number, word or truth value", key);
+}
+
+void load_value(const Path& path, const std::string& key, const toml::node& node,
+                Options& options) {
+  try {
+    if (key == "keima.format" && node.value_or(0) != kConfigFormat) {
+      throw UsageError("this format needs a newer Keima");
+    }
+    if (key == "keima.format" || key == "keima.version" || key == "keima.commit") return;
+    options.set(key, value_text(options.find(key).key, node));
+  } catch (const UsageError& error) {
+    throw UsageError("{}:{}: {}", path.string(), node.source().begin.line, error.what());
+  }
+}
+
+}  // namespace
+
+void load_config(const Path& path, Options& options) {
+  toml::table file;
+  try {
+    file = toml::parse(to_utf8(read_file(path, kMaxConfigBytes)));
+  } catch (const toml::parse_error& error) {
+    throw UsageError("{}:{}: {}", path.string(), error.source().begin.line, error.description());
+  }
+  for (const auto& [section, node] : file) {
+    if (const toml::table* table = node.as_table()) {
+      for (const auto& [name, value] : *table) {
+        load_value(path, fmt::format("{}.{}", section.str(), name.str()), value, options);
+      }
+    } else {
+      load_value(path, std::string(section.str()), node, options);
+    }
+  }
+}
+
+std::string config_text(const Options& options) {
+  std::string text = fmt::format("[keima]\nformat = {}\nversion = \"{}\"\ncommit = \"{}\"\n",
+                                 kConfigFormat, version(), commit());
+  std::string section;
+  for (const Option& option : options.all()) {
+    const size_t dot = option.key.find('.');
+    if (option.key.substr(0, dot) != section) {
+      section = option.key.substr(0, dot);
+      text += fmt::format("\n[{}]\n", section);
+    }
+    const char* quote = option.is_text ? "\"" : "";
+    text += fmt::format("{} = {}{}{}\n", option.key.substr(dot + 1), quote, option.get(), quote);
+  }
+  return text;
+}
+
+}  // namespace keima

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+// Calls to the operating system for files. Each failure is an Error that names the file.
+namespace keima {
+
+using Path = std::filesystem::path;
+
+// Refuses a file with more than `max_bytes` after `offset`.
+std::string read_file(const Path& path, int64_t max_bytes, int64_t offset = 0);
+// Writes under a temporary name, syncs and renames, so a reader sees the old file or the new.
+void write_file(const Path& path, std::string_view contents);
+void make_folder(const Path& path);
+
+class File {
+ public:
+  File(const Path& path, int flags);
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  int descriptor() const { return descriptor_; }
+  void write(std::string_view bytes) const;
+  void sync() const;
+
+ private:
+  Path path_;
+  int descriptor_;
+};
+
+// Makes the file if it is absent, and writes at its end.
+class AppendFile : public File {
+ public:
+  explicit AppendFile(const Path& path);
+};
+
+// Held until it is destroyed or the process dies.
+class FileLock {
+ public:
+  explicit FileLock(const Path& path) : file_(path) {}
+
+  // False if another holds it.
+  bool try_lock() const;
+
+ private:
+  AppendFile file_;
+};
+
+}  // namespace keima

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace keima {
+
+std::string lower_case(std::string_view text);
+std::string_view trim(std::string_view text);
+std::vector<std::string> split_words(std::string_view text);
+
+// The number, if the whole text is one.
+template <typename Number>
+std::optional<Number> parse_number(std::string_view text) {
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+// "; did you mean 'X'?" for the choice nearest a mistyped word, or "" if none is near.
+std::string suggestion(std::string_view word, const std::vector<std::string>& choices);
+
+// UTF-8 without a byte-order mark, from UTF-8, UTF-16 or, failing those, Latin-1.
+std::string to_utf8(std::string_view bytes);
+
+// Control characters become spaces, so that users' text cannot break a line or drive a terminal.
+std::string one_line(std::string_view text);
+// One word for a POSIX shell.
+std::string shell_quote(std::string_view word);
+// "4:05" or "1:04:05".
+std::string clock_text(double seconds);
+
+}  // namespace keima

@@ -1,0 +1,150 @@
+#include "core/board.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+#include "base/random.h"
+
+namespace keima {
+namespace {
+
+constexpr uint64_t stone_hash(Cell cell, Color player) {
+  return mix((2 * cell + static_cast<int>(player)) * kGoldenGamma);
+}
+
+}  // namespace
+
+Board::Board(Shape shape) : shape_(shape), stride_(shape.width + 1) {
+  if (!shape.is_supported()) {
+    throw Error("a board of {}x{} is outside the sizes {} to {}", shape.width, shape.height,
+                kMinSize, kMaxSize);
+  }
+  cells_.resize(stride_ * (shape.height + 2) + 1);
+  for_each_point([&](Move, Cell point) { cells_[point].color = Color::empty; });
+}
+
+std::array<Cell, 4> Board::adjacent_chains(Cell cell) const {
+  std::array<Cell, 4> chains = neighbours(cell);
+  for (int i = 0; i < 4; ++i) {
+    chains[i] = chain(chains[i]);
+    for (int j = 0; j < i; ++j) {
+      if (chains[j] == chains[i]) chains[i] = kNoCell;
+    }
+  }
+  return chains;
+}
+
+bool Board::touches_chain(Cell cell, Cell head) const {
+  return std::ranges::any_of(neighbours(cell), [&](Cell next) { return chain(next) == head; });
+}
+
+bool Board::is_suicide(Cell cell, Color player) const {
+  return std::ranges::none_of(neighbours(cell), [&](Cell next) {
+    if (!has_stone(next)) return at(next) == Color::empty;
+    return (at(next) == player) == (liberties(next) > 1);
+  });
+}
+
+int Board::liberties_after(Cell cell, Color player) const {
+  Cell first = kNoCell;
+  bool two = false;
+  const auto is_freed = [&](Cell next) {
+    return at(next) == opponent(player) && liberties(next) == 1 && touches_chain(cell, chain(next));
+  };
+  const auto count_around = [&](Cell stone) {
+    for (const Cell next : neighbours(stone)) {
+      if (next == cell || next == first || (at(next) != Color::empty && !is_freed(next))) continue;
+      two = first != kNoCell;
+      if (two) return;
+      first = next;
+    }
+  };
+  count_around(cell);
+  for (const Cell next : neighbours(cell)) {
+    if (two) break;
+    if (at(next) != player) continue;
+    if (liberties(next) > 2) return 2;
+    for_each_stone(next, [&](Cell stone) {
+      if (!two) count_around(stone);
+    });
+  }
+  return two ? 2 : static_cast<int>(first != kNoCell);
+}
+
+bool Board::is_true_eye(Cell cell, Color player) const {
+  bool on_edge = false;
+  for (const Cell next : neighbours(cell)) {
+    if (at(next) != player && at(next) != Color::edge) return false;
+    on_edge |= at(next) == Color::edge;
+  }
+  int lost_corners = 0;
+  for (const int step : {-stride_ - 1, -stride_ + 1, stride_ - 1, stride_ + 1}) {
+    lost_corners += at(cell + step) == opponent(player) ? 1 : 0;
+  }
+  return lost_corners < (on_edge ? 1 : 2);
+}
+
+uint64_t Board::hash_after(Cell cell, Color player) const {
+  const bool suicide = is_suicide(cell, player);
+  const Color taken = suicide ? player : opponent(player);
+  uint64_t hash = suicide ? hash_ : hash_ ^ stone_hash(cell, player);
+  for (const Cell head : adjacent_chains(cell)) {
+    if (at(head) != taken || liberties(head) != 1) continue;
+    for_each_stone(head, [&](Cell stone) { hash ^= stone_hash(stone, taken); });
+  }
+  return hash;
+}
+
+Cell Board::play(Cell cell, Color player) {
+  const std::array<Cell, 4> chains = adjacent_chains(cell);
+  CellState& stone = cells_[cell];
+  stone.chain = stone.next = static_cast<int16_t>(cell);
+  stone.size = 1;
+  stone.liberties = static_cast<int16_t>(
+      std::ranges::count_if(neighbours(cell), [&](Cell next) { return at(next) == Color::empty; }));
+  stone.color = player;
+  stone.held |= 1 << static_cast<int>(player);
+  hash_ ^= stone_hash(cell, player);
+
+  for (const Cell head : chains) {
+    if (head != kNoCell) --cells_[head].liberties;
+    if (at(head) == player) merge(chain(cell), head);
+  }
+  int captured = 0;
+  Cell ko = kNoCell;
+  for (const Cell head : chains) {
+    if (at(head) != opponent(player) || liberties(head) > 0) continue;
+    captured += chain_size(head);
+    ko = head;
+    remove_chain(head);
+  }
+  if (liberties(cell) == 0) remove_chain(chain(cell));
+  return captured == 1 && chain_size(cell) == 1 && liberties(cell) == 1 ? ko : kNoCell;
+}
+
+void Board::merge(Cell a, Cell b) {
+  if (cells_[a].size < cells_[b].size) std::swap(a, b);
+  // Each stone joins as soon as it is counted, so a liberty that two of them share counts once.
+  for_each_stone(b, [&](Cell stone) {
+    for (const Cell next : neighbours(stone)) {
+      if (at(next) == Color::empty && !touches_chain(next, a)) ++cells_[a].liberties;
+    }
+    cells_[stone].chain = static_cast<int16_t>(a);
+  });
+  cells_[a].size = static_cast<int16_t>(cells_[a].size + cells_[b].size);
+  std::swap(cells_[a].next, cells_[b].next);
+}
+
+void Board::remove_chain(Cell head) {
+  for_each_stone(head, [&](Cell stone) {
+    hash_ ^= stone_hash(stone, at(stone));
+    cells_[stone].color = Color::empty;
+    cells_[stone].chain = kNoCell;
+    for (const Cell other : adjacent_chains(stone)) {
+      if (other != kNoCell && other != head) ++cells_[other].liberties;
+    }
+  });
+}
+
+}  // namespace keima

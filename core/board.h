@@ -1,0 +1,92 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "core/move.h"
+
+namespace keima {
+
+// An index into the board, which has a border of `edge` all round.
+using Cell = int;
+constexpr Cell kNoCell = 0;
+constexpr int kMaxCells = (kMaxSize + 1) * (kMaxSize + 2) + 1;
+
+// Stones, with chains and exact liberties kept up to date. It knows no ko and no turn.
+class Board {
+ public:
+  // Throws unless the shape is supported.
+  explicit Board(Shape shape);
+
+  Shape shape() const { return shape_; }
+  int cell_count() const { return static_cast<int>(cells_.size()); }
+  Cell cell(int x, int y) const { return (y + 1) * stride_ + x + 1; }
+  Cell cell(Move move) const { return cell(move.x(), move.y()); }
+  Move move(Cell cell) const { return Move::at(cell % stride_ - 1, cell / stride_ - 1); }
+  std::array<Cell, 4> neighbours(Cell cell) const {
+    return {cell - stride_, cell - 1, cell + 1, cell + stride_};
+  }
+  // Calls visit(move, cell) for every point, in the order of Shape::index.
+  template <typename Visit>
+  void for_each_point(Visit visit) const {
+    for (int y = 0; y < shape_.height; ++y) {
+      for (int x = 0; x < shape_.width; ++x) visit(Move::at(x, y), cell(x, y));
+    }
+  }
+
+  Color at(Cell cell) const { return cells_[cell].color; }
+  Color at(Move move) const { return at(cell(move)); }
+  bool has_stone(Cell cell) const { return at(cell) <= Color::white; }
+  bool has_ever_held(Cell cell, Color player) const {
+    return (cells_[cell].held >> static_cast<int>(player) & 1) != 0;
+  }
+  // Of the stones alone.
+  uint64_t hash() const { return hash_; }
+
+  // These four take any stone of a chain. One of its stones stands for the chain.
+  Cell chain(Cell stone) const { return cells_[stone].chain; }
+  int liberties(Cell stone) const { return cells_[chain(stone)].liberties; }
+  int chain_size(Cell stone) const { return cells_[chain(stone)].size; }
+  template <typename Visit>
+  void for_each_stone(Cell stone, Visit visit) const {
+    Cell current = stone;
+    do {
+      visit(current);
+      current = cells_[current].next;
+    } while (current != stone);
+  }
+
+  // These take an empty cell.
+  bool is_suicide(Cell cell, Color player) const;
+  // The liberties that a stone played here would have, counted no further than 2.
+  int liberties_after(Cell cell, Color player) const;
+  // A one-point eye that the opponent has not made false.
+  bool is_true_eye(Cell cell, Color player) const;
+  uint64_t hash_after(Cell cell, Color player) const;
+  // Plays a stone, even a suicide. Gives the cell where taking back would be a ko, or kNoCell.
+  Cell play(Cell cell, Color player);
+
+ private:
+  struct CellState {
+    int16_t chain = kNoCell;
+    int16_t next = kNoCell;  // The stones of a chain form a ring.
+    int16_t liberties = 0;   // This and `size` hold only at the stone that stands for the chain.
+    int16_t size = 0;
+    Color color = Color::edge;
+    uint8_t held = 0;
+  };
+
+  // The chain of each neighbour, with kNoCell for a repeat or no stone.
+  std::array<Cell, 4> adjacent_chains(Cell cell) const;
+  bool touches_chain(Cell cell, Cell head) const;
+  void merge(Cell a, Cell b);
+  void remove_chain(Cell head);
+
+  Shape shape_;
+  int stride_;
+  uint64_t hash_ = 0;
+  std::vector<CellState> cells_;
+};
+
+}  // namespace keima

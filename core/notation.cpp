@@ -1,0 +1,51 @@
+#include "core/notation.h"
+
+#include <fmt/format.h>
+
+#include <cctype>
+#include <cmath>
+
+#include "base/text.h"
+
+namespace keima {
+namespace {
+
+constexpr std::string_view kColumns = "ABCDEFGHJKLMNOPQRSTUVWXYZ";
+
+}  // namespace
+
+std::string vertex_text(Move move, Shape shape) {
+  if (move.is_pass()) return "pass";
+  return fmt::format("{}{}", kColumns[move.x()], shape.height - move.y());
+}
+
+std::optional<Move> parse_vertex(std::string_view text, Shape shape) {
+  if (lower_case(text) == "pass") return Move::pass();
+  if (text.size() < 2 || text[1] == '+') return std::nullopt;
+  const size_t x = kColumns.find(static_cast<char>(std::toupper(static_cast<uint8_t>(text[0]))));
+  const int row = parse_number<int>(text.substr(1)).value_or(0);
+  if (x >= shape.width || row < 1 || row > shape.height) return std::nullopt;
+  return Move::at(static_cast<int>(x), shape.height - row);
+}
+
+std::string result_text(float score) {
+  if (score == 0) return "0";
+  return fmt::format("{}+{:g}", score > 0 ? 'B' : 'W', std::abs(score));
+}
+
+std::string board_text(const Board& board) {
+  const Shape shape = board.shape();
+  std::string letters = "  ";
+  for (int x = 0; x < shape.width; ++x) letters += fmt::format(" {}", kColumns[x]);
+  std::string text = letters + "\n";
+  for (int y = 0; y < shape.height; ++y) {
+    text += fmt::format("{:2}", shape.height - y);
+    for (int x = 0; x < shape.width; ++x) {
+      text += fmt::format(" {}", "XO."[static_cast<int>(board.at(Move::at(x, y)))]);
+    }
+    text += fmt::format(" {}\n", shape.height - y);
+  }
+  return text + letters;
+}
+
+}  // namespace keima

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/board.h"
+
+namespace keima {
+
+// GTP's vertices: "D4" or "pass". Parsing ignores case, and gives nothing for a point off the
+// board.
+std::string vertex_text(Move move, Shape shape);
+std::optional<Move> parse_vertex(std::string_view text, Shape shape);
+
+// "B+3.5", "W+12" or "0", from Black's lead.
+std::string result_text(float score);
+
+// A diagram with coordinates: X is Black and O is White.
+std::string board_text(const Board& board);
+
+}  // namespace keima

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/cell_map.h"
+
+namespace keima {
+
+// The chains that cannot be captured even if their owner always passes (Benson, 1976), and the
+// regions that they enclose in which the opponent has no room to live.
+Owners pass_alive_area(const Board& board, bool suicide_allowed);
+
+}  // namespace keima

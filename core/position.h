@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/board.h"
+#include "core/rules.h"
+
+namespace keima {
+
+enum class Legality : uint8_t { legal, off_board, occupied, suicide, ko, superko };
+
+// A board with its rules, komi, turn, and the history that ko needs.
+class Position {
+ public:
+  Position(Board start, Rules rules, float komi, Color to_move = Color::black);
+  Position(Shape shape, Rules rules, float komi) : Position(Board(shape), rules, komi) {}
+
+  const Board& board() const { return board_; }
+  Shape shape() const { return board_.shape(); }
+  const Rules& rules() const { return rules_; }
+  float komi() const { return komi_; }
+  Color to_move() const { return history_.back().to_move; }
+  int move_count() const { return static_cast<int>(history_.size()) - 1; }
+  // The last move for 0, the one before it for 1, and so on.
+  std::optional<Move> recent_move(int age) const;
+  bool pass_ends_game() const { return passes_ >= 1; }
+  // Play may still go on, as it does when a count is disputed.
+  bool is_over() const { return passes_ >= 2; }
+
+  Legality legality(Move move) const;
+  bool is_legal(Move move) const { return legality(move) == Legality::legal; }
+  // Whether ko or superko forbids this empty cell.
+  bool is_ko_banned(Cell cell) const {
+    return is_ko_recapture(cell) || (rules_.ko != KoRule::simple && repeats_position(cell));
+  }
+  // Replaces `moves`. The pass comes last.
+  void legal_moves(std::vector<Move>& moves) const;
+
+  // The move must be legal, but may break superko. Allocates nothing in a game of ordinary length.
+  void play(Move move);
+  // For play out of turn.
+  void set_to_move(Color player);
+
+  bool operator==(const Position& other) const;
+
+ private:
+  struct Situation {
+    uint64_t stones = 0;
+    Color to_move = Color::black;
+    Move last_move;
+
+    bool operator==(const Situation&) const = default;
+  };
+
+  bool is_forbidden_suicide(Cell cell) const;
+  bool is_ko_recapture(Cell cell) const { return cell == ko_cell_ && to_move() == ko_player_; }
+  bool repeats_position(Cell cell) const;
+
+  Board board_;
+  Rules rules_;
+  float komi_;
+  Cell ko_cell_ = kNoCell;
+  Color ko_player_ = Color::black;
+  int passes_ = 0;
+  std::vector<Situation> history_;  // Ends with the present.
+};
+
+}  // namespace keima
