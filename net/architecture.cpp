@@ -31,7 +31,8 @@ int residual_block(ModelBuilder& net, const std::string& name, int input, int ch
   int branch = 0;
   if (pooling) {
     const int bias = net.linear(name + ".pooled", net.pool(name + ".pool", inner), channels, 0.3F);
-    branch = net.broadcast(name + ".broadcast", net.conv(name + ".b.conv", inner, channels, 3), bias);
+    branch =
+        net.broadcast(name + ".broadcast", net.conv(name + ".b.conv", inner, channels, 3), bias);
   } else {
     branch = net.conv(name + ".b.conv", inner, channels, 3);
   }

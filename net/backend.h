@@ -26,7 +26,7 @@ struct Inference {
 };
 
 struct BackendInfo {
-  std::string device;  // "cpu" or "cuda:N"
+  std::string device;   // "cpu" or "cuda:N"
   std::string backend;  // "native" or "torch"
   Precision precision = Precision::fp32;
   std::string vector_target;  // Such as "AVX2". Empty where we do not choose it.

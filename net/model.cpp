@@ -142,7 +142,8 @@ void validate(const Model& model) {
     for (const TensorSpec& spec : tensor_specs(model, node)) validate_tensor(model, spec);
   }
   for (const Output& output : model.outputs) {
-    if (output.node < 0 || output.node >= count) throw Error("output '{}' has no node", output.name);
+    if (output.node < 0 || output.node >= count)
+      throw Error("output '{}' has no node", output.name);
   }
 }
 

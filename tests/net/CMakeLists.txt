@@ -1,3 +1,4 @@
+add_subdirectory(reference)
 add_subdirectory(cpu)
 if(KEIMA_TORCH)
   add_subdirectory(torch)

@@ -1,0 +1,25 @@
+#include "net/codec.h"
+
+#include "base/error.h"
+#include "net/keima_decoder.h"
+#include "net/keima_encoder.h"
+#include "net/keima_format.h"
+
+namespace keima {
+
+const Encoder& encoder_for(const Model& model) {
+  static const KeimaEncoder encoder;
+  if (model.encoder != kKeimaFormat) throw Error("unknown input features '{}'", model.encoder);
+  if (model.input_channels(Op::planes) != encoder.plane_count() ||
+      model.input_channels(Op::globals) != encoder.global_count()) {
+    throw Error("the graph's inputs do not fit the features '{}'", model.encoder);
+  }
+  return encoder;
+}
+
+std::unique_ptr<Decoder> make_decoder(const Model& model) {
+  if (model.decoder != kKeimaFormat) throw Error("unknown output format '{}'", model.decoder);
+  return std::make_unique<KeimaDecoder>(model);
+}
+
+}  // namespace keima

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/options.h"
+#include "net/evaluator.h"
+#include "net/model.h"
+
+namespace keima {
+
+// How this machine runs networks.
+struct EngineOptions {
+  std::string device = "auto";
+  std::string backend = "auto";
+  std::string precision = "auto";
+  std::string vector_target = "auto";
+  int threads = 0;
+  int cache_mb = 32;
+  int64_t seed = -1;
+
+  void declare(Options& options);
+  // A copy with every automatic choice made. Throws if the machine cannot do what is asked.
+  EngineOptions resolved() const;
+  bool on_gpu() const { return device.starts_with("cuda"); }
+};
+
+const char* precision_name(Precision precision);
+
+// Both take resolved options.
+std::unique_ptr<Backend> make_backend(const Model& model, const EngineOptions& engine);
+std::unique_ptr<Evaluator> make_evaluator(const Model& model, const EngineOptions& engine);
+
+}  // namespace keima

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/position.h"
+#include "net/backend.h"
+#include "net/evaluation.h"
+
+namespace keima {
+
+struct Request {
+  const Position* position = nullptr;
+  Evaluation* result = nullptr;
+  bool with_ownership = false;
+  uint64_t key = 0;  // Evaluator::key of the position.
+};
+
+// Positions of one board size. After `submit`, `requests` holds only those that really had to be
+// evaluated. The caller keeps the batch, so its buffers are reused.
+struct Batch {
+  std::vector<Request> requests;
+  Inference inference;
+};
+
+// Many threads may use one Evaluator at once, each with its own Batch. The batch, its positions and
+// its results must be left alone from `submit` until `wait` returns.
+class Evaluator {
+ public:
+  virtual ~Evaluator() = default;
+
+  // Positions with equal keys get equal evaluations.
+  virtual uint64_t key(const Position& position) const = 0;
+  // Encodes the positions on the calling thread, and starts the work.
+  virtual void submit(Batch& batch) = 0;
+  virtual void wait(Batch& batch) = 0;
+
+  void add(Batch& batch, const Position& position, Evaluation& result, bool with_ownership) const {
+    batch.requests.push_back({&position, &result, with_ownership, key(position)});
+  }
+
+  // One position, at once.
+  Evaluation evaluate(const Position& position) {
+    Evaluation result;
+    Batch batch;
+    add(batch, position, result, true);
+    submit(batch);
+    wait(batch);
+    return result;
+  }
+};
+
+}  // namespace keima

@@ -1,0 +1,61 @@
+#include "net/keima_decoder.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.h"
+#include "net/architecture.h"
+
+namespace keima {
+namespace {
+
+int find_output(const Model& model, const char* name, bool spatial, int channels) {
+  const int index = model.output_index(name);
+  const int node = model.outputs[index].node;
+  if (model.is_spatial(node) != spatial || model.nodes[node].channels != channels) {
+    throw Error("the output '{}' has the wrong shape", name);
+  }
+  return index;
+}
+
+}  // namespace
+
+KeimaDecoder::KeimaDecoder(const Model& model)
+    : policy_(find_output(model, "policy", true, 1)),
+      pass_(find_output(model, "pass", false, 1)),
+      value_(find_output(model, "value", false, 3)),
+      score_(find_output(model, "score", false, 1)),
+      ownership_(find_output(model, "ownership", true, 1)) {}
+
+void KeimaDecoder::decode(const Inference& inference, int row, Symmetry symmetry,
+                          bool with_ownership, Evaluation& evaluation) const {
+  const Shape shape{inference.input.width, inference.input.height};
+  const int area = shape.area();
+
+  const float* policy = &inference.outputs[policy_][row * area];
+  evaluation.policy.resize(area + 1);
+  for_each_image(shape, symmetry,
+                 [&](int index, int image) { evaluation.policy[index] = policy[image]; });
+  evaluation.policy[area] = inference.outputs[pass_][row];
+
+  const float* logits = &inference.outputs[value_][row * 3];
+  const float top = std::max({logits[0], logits[1], logits[2]});
+  const float win = std::exp(logits[0] - top);
+  const float draw = std::exp(logits[1] - top);
+  const float total = win + draw + std::exp(logits[2] - top);
+  evaluation.value = {win / total, draw / total, inference.outputs[score_][row] * score_unit(area)};
+
+  if (!std::isfinite(total + evaluation.value.score) ||
+      !std::ranges::all_of(evaluation.policy, [](float x) { return std::isfinite(x); })) {
+    throw Error("the network gave an output that is not finite");
+  }
+
+  evaluation.ownership.resize(with_ownership ? area : 0);
+  if (!with_ownership) return;
+  const float* ownership = &inference.outputs[ownership_][row * area];
+  for_each_image(shape, symmetry, [&](int index, int image) {
+    evaluation.ownership[index] = std::tanh(ownership[image]);
+  });
+}
+
+}  // namespace keima

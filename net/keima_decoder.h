@@ -1,0 +1,23 @@
+#pragma once
+
+#include "net/codec.h"
+
+namespace keima {
+
+// The outputs "keima-1", which net/architecture.h describes.
+class KeimaDecoder final : public Decoder {
+ public:
+  explicit KeimaDecoder(const Model& model);
+
+  void decode(const Inference& inference, int row, Symmetry symmetry, bool with_ownership,
+              Evaluation& evaluation) const override;
+
+ private:
+  int policy_;
+  int pass_;
+  int value_;
+  int score_;
+  int ownership_;
+};
+
+}  // namespace keima

@@ -1,0 +1,101 @@
+#include "net/keima_encoder.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "base/random.h"
+#include "core/pass_alive.h"
+#include "core/scoring.h"
+
+namespace keima {
+namespace {
+
+using Plane = KeimaEncoder::Plane;
+using Global = KeimaEncoder::Global;
+
+constexpr int kRecentMoves = 3;
+
+constexpr uint32_t bit(int plane, bool set = true) { return static_cast<uint32_t>(set) << plane; }
+
+uint32_t stone_planes(const Board& board, Cell cell, Color us) {
+  const int liberties = std::min(board.liberties(cell), 4);
+  return bit(board.at(cell) == us ? Plane::our_stone : Plane::their_stone) |
+         bit(Plane::one_liberty + liberties - 1, liberties <= 3);
+}
+
+uint32_t empty_planes(const Position& position, Cell cell) {
+  const Board& board = position.board();
+  const uint32_t ko = bit(Plane::ko_ban, position.is_ko_banned(cell));
+  const auto is_empty = [&](Cell next) { return board.at(next) == Color::empty; };
+  if (std::ranges::count_if(board.neighbours(cell), is_empty) >= 2) return ko;
+  const int ours = board.liberties_after(cell, position.to_move());
+  const int theirs = board.liberties_after(cell, opponent(position.to_move()));
+  return ko | bit(Plane::our_suicide, ours == 0) | bit(Plane::their_suicide, theirs == 0) |
+         bit(Plane::our_self_atari, ours == 1) | bit(Plane::their_self_atari, theirs == 1);
+}
+
+// With every point owned, the lead in area has the parity of the board. So results change in steps
+// of two points of komi: this is 0 at a komi that allows a draw, and ±0.5 half a point either side.
+float parity_wave(float our_komi, int area) {
+  const float offset = std::remainder(our_komi + static_cast<float>(area % 2), 2.0F);
+  return std::abs(offset) <= 0.5F ? offset : std::copysign(1.0F, offset) - offset;
+}
+
+void encode_globals(const Position& position, std::span<float> globals) {
+  const auto area = static_cast<float>(position.shape().area());
+  const float our_komi = static_cast<float>(-sign(position.to_move())) * position.komi();
+  const float bounded_komi = std::clamp(our_komi, -area - 1, area + 1);
+  const float lead = position.pass_ends_game() ? standing_lead(position) : 0;
+  globals[Global::komi] = bounded_komi / 10;
+  globals[Global::komi_per_point] = 8 * bounded_komi / area;
+  globals[Global::komi_parity] = parity_wave(our_komi, position.shape().area());
+  globals[Global::pass_ends_game] = position.pass_ends_game();
+  globals[Global::pass_wins] = lead > 0;
+  globals[Global::pass_loses] = lead < 0;
+  globals[Global::simple_ko] = position.rules().ko == KoRule::simple;
+  globals[Global::situational_superko] = position.rules().ko == KoRule::situational;
+  globals[Global::suicide_allowed] = position.rules().suicide;
+  globals[Global::board_size] = (std::sqrt(area) - 9) / 10;
+}
+
+}  // namespace
+
+uint64_t KeimaEncoder::key(const Position& position) const {
+  const Board& board = position.board();
+  uint64_t state = position.shape().width << 8 | position.shape().height;
+  state = state << 2 | static_cast<int>(position.rules().ko);
+  state = state << 1 | static_cast<int>(position.rules().suicide);
+  state = state << 1 | static_cast<int>(position.to_move());
+  state = state << 1 | static_cast<int>(position.pass_ends_game());
+  state = state << 32 | std::bit_cast<uint32_t>(position.komi());
+  uint64_t recent = 0;
+  for (int age = 0; age < kRecentMoves; ++age) {
+    recent = recent << 16 | position.recent_move(age).value_or(Move::pass()).bits();
+  }
+  uint64_t key = mix(mix(board.hash(), state), recent);
+  board.for_each_point([&](Move move, Cell cell) {
+    if (board.at(cell) == Color::empty && position.is_ko_banned(cell)) key = mix(key, move.bits());
+  });
+  return key;
+}
+
+void KeimaEncoder::encode(const Position& position, Symmetry symmetry, std::span<uint32_t> planes,
+                          std::span<float> globals) const {
+  const Board& board = position.board();
+  const Color us = position.to_move();
+  const Owners safe = pass_alive_area(board, position.rules().suicide);
+  board.for_each_point([&](Move move, Cell cell) {
+    planes[symmetry.index(move.x(), move.y())] =
+        bit(on_board) | bit(our_pass_alive, safe[cell] == us) |
+        bit(their_pass_alive, safe[cell] == opponent(us)) |
+        (board.has_stone(cell) ? stone_planes(board, cell, us) : empty_planes(position, cell));
+  });
+  for (int age = 0; age < kRecentMoves; ++age) {
+    const Move move = position.recent_move(age).value_or(Move::pass());
+    if (!move.is_pass()) planes[symmetry.index(move.x(), move.y())] |= bit(last_move + age);
+  }
+  encode_globals(position, globals);
+}
+
+}  // namespace keima

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "net/codec.h"
+#include "net/keima_format.h"
+
+namespace keima {
+
+// The features "keima-1", all from the side to move. Stored networks depend on them, so a change
+// needs a new encoder with a new name.
+class KeimaEncoder final : public Encoder {
+ public:
+  enum Plane : uint8_t {
+    on_board,
+    our_stone,
+    their_stone,
+    one_liberty,
+    two_liberties,
+    three_liberties,
+    ko_ban,
+    last_move,
+    second_last_move,
+    third_last_move,
+    our_suicide,
+    their_suicide,
+    our_self_atari,
+    their_self_atari,
+    our_pass_alive,
+    their_pass_alive,
+  };
+
+  // The rule flags are all zero under `cgos`, which most networks train on alone.
+  enum Global : uint8_t {
+    komi,
+    komi_per_point,
+    komi_parity,
+    pass_ends_game,
+    pass_wins,
+    pass_loses,
+    simple_ko,
+    situational_superko,
+    suicide_allowed,
+    board_size,
+  };
+
+  static_assert(their_pass_alive + 1 == kKeimaPlanes && board_size + 1 == kKeimaGlobals);
+
+  int plane_count() const override { return kKeimaPlanes; }
+  int global_count() const override { return kKeimaGlobals; }
+  uint64_t key(const Position& position) const override;
+  void encode(const Position& position, Symmetry symmetry, std::span<uint32_t> planes,
+              std::span<float> globals) const override;
+};
+
+}  // namespace keima

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+
+#include "net/codec.h"
+#include "net/evaluator.h"
+
+namespace keima {
+
+// Evaluates each position under one symmetry, which its key and the seed decide.
+class NetworkEvaluator final : public Evaluator {
+ public:
+  NetworkEvaluator(const Model& model, std::unique_ptr<Backend> backend, uint64_t seed);
+
+  uint64_t key(const Position& position) const override { return encoder_.key(position); }
+  void submit(Batch& batch) override;
+  void wait(Batch& batch) override;
+
+ private:
+  Symmetry symmetry(const Request& request) const;
+
+  const Encoder& encoder_;
+  std::unique_ptr<Decoder> decoder_;
+  std::unique_ptr<Backend> backend_;
+  uint64_t seed_;
+};
+
+}  // namespace keima
