@@ -1,0 +1,50 @@
+#include "search/puct.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace keima {
+
+float utility(const Value& value, Shape shape, const SearchOptions& options) {
+  const float typical_lead = 4 * std::sqrt(static_cast<float>(shape.area())) / 3;
+  const float lead = 2 * std::numbers::inv_pi_v<float> * std::atan(value.score / typical_lead);
+  return value.win - value.loss() + static_cast<float>(options.score_utility) * lead;
+}
+
+Puct::Puct(const TreeNode& parent, Color player, float tried_prior, const SearchOptions& options)
+    : sign_(static_cast<float>(sign(player))),
+      worst_loss_(1 + static_cast<float>(options.score_utility)),
+      unvisited_utility_(sign_ * parent.utility() -
+                         static_cast<float>(options.first_play_reduction) * std::sqrt(tried_prior)),
+      exploration_(
+          static_cast<float>(options.exploration * std::sqrt(parent.visits + parent.in_flight))) {}
+
+// Of the moves with no child, only the likeliest can win, so the rest are never scored or sorted.
+int select_interior(Tree& tree, NodeId node, Color player, const SearchOptions& options) {
+  const std::span<Edge> edges = tree.edges(node);
+  const int opened = tree[node].opened;
+  const auto bring_forward_likeliest = [&](int index) {
+    if (index == edges.size()) return;
+    std::swap(edges[index], *std::ranges::max_element(edges.subspan(index), {}, &Edge::prior));
+  };
+  if (opened == 0) bring_forward_likeliest(0);
+
+  float tried_prior = 0;
+  for (const Edge& edge : edges.first(opened)) tried_prior += edge.prior;
+  const Puct puct(tree[node], player, tried_prior, options);
+  const auto contenders = edges.first(std::min<size_t>(opened + 1, edges.size()));
+  int best = 0;
+  float best_priority = -std::numeric_limits<float>::infinity();
+  for (int index = 0; index < contenders.size(); ++index) {
+    const float priority = puct.priority(tree.child(edges[index]), edges[index].prior);
+    if (priority > best_priority) {
+      best = index;
+      best_priority = priority;
+    }
+  }
+  if (best == opened) bring_forward_likeliest(++tree[node].opened);
+  return best;
+}
+
+}  // namespace keima

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "search/search_options.h"
+#include "search/tree.h"
+
+namespace keima {
+
+// What a result is worth to the player that `value` is for: win less loss, and a bounded bonus for
+// the lead, which keeps play sensible in games that are already decided.
+float utility(const Value& value, Shape shape, const SearchOptions& options);
+
+// Q + c·P·√N / (1 + n) at one node, with leaves in flight counted as losses.
+class Puct {
+ public:
+  // `tried_prior` is the share of the policy whose moves have a child.
+  Puct(const TreeNode& parent, Color player, float tried_prior, const SearchOptions& options);
+
+  float priority(const TreeNode& child, float prior) const {
+    const auto tries = static_cast<float>(child.visits + child.in_flight);
+    const float sum = sign_ * static_cast<float>(child.utility_sum) -
+                      worst_loss_ * static_cast<float>(child.in_flight);
+    return (tries > 0 ? sum / tries : unvisited_utility_) + exploration_ * prior / (1 + tries);
+  }
+
+ private:
+  float sign_;
+  float worst_loss_;
+  float unvisited_utility_;
+  float exploration_;
+};
+
+// The index of the edge to follow from an evaluated node below the root.
+int select_interior(Tree& tree, NodeId node, Color player, const SearchOptions& options);
+
+}  // namespace keima

@@ -1,0 +1,99 @@
+// The root of Silver et al., "Mastering the game of Go without human knowledge" (2017).
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "search/puct.h"
+#include "search/root_policy.h"
+#include "search/softmax.h"
+
+namespace keima {
+namespace {
+
+class PuctRoot final : public RootPolicy {
+ public:
+  PuctRoot(const Root& root, int visits, const RootOptions& options, const SearchOptions& search,
+           Random& random)
+      : root_(root), visits_(visits), temperature_(options.temperature), search_(search) {
+    for (const RootMove& move : root.moves) priors_.push_back(move.prior);
+    if (options.noise_weight > 0) add_noise(options, random);
+  }
+
+  int select() override {
+    int tries = 1;
+    float tried_prior = 0;
+    for (const int move : moves()) {
+      const int count = root_.child(move).visits + root_.child(move).in_flight;
+      tries += count;
+      if (count > 0) tried_prior += root_.moves[move].prior;
+    }
+    if (tries >= visits_) return kNothingNow;
+    const Puct puct(root_.tree[Tree::kRoot], root_.player, tried_prior, search_);
+    int best = 0;
+    float best_priority = -std::numeric_limits<float>::infinity();
+    for (const int move : moves()) {
+      const float priority = puct.priority(root_.child(move), priors_[move]);
+      if (priority > best_priority) {
+        best = move;
+        best_priority = priority;
+      }
+    }
+    return best;
+  }
+
+  int choose_move(Random& random) const override {
+    std::vector<float> weights = target();
+    if (temperature_ == 0) {
+      return std::ranges::max(moves(), {}, [&](int move) {
+        return std::pair(weights[move], root_.child(move).visits > 0 ? root_.utility(move) : 0);
+      });
+    }
+    const float top = std::ranges::max(weights);
+    for (float& weight : weights) {
+      weight = static_cast<float>(std::pow(weight / top, 1 / temperature_));
+    }
+    return random.pick(weights);
+  }
+
+  // The shares of the visits, or the prior if there are none.
+  std::vector<float> target() const override {
+    std::vector<float> visits;
+    for (const int move : moves()) visits.push_back(static_cast<float>(root_.child(move).visits));
+    if (std::ranges::max(visits) == 0) return priors_;
+    normalise(visits);
+    return visits;
+  }
+
+ private:
+  std::ranges::iota_view<int, int> moves() const { return std::views::iota(0, root_.size()); }
+
+  // The total concentration is fixed, so that one setting suits every board size.
+  void add_noise(const RootOptions& options, Random& random) {
+    std::vector<float> noise(priors_.size());
+    for (float& share : noise) {
+      share =
+          std::max(static_cast<float>(random.gamma(options.noise_total / root_.size())), 1e-30F);
+    }
+    normalise(noise);
+    for (const int move : moves()) {
+      priors_[move] =
+          std::lerp(priors_[move], noise[move], static_cast<float>(options.noise_weight));
+    }
+  }
+
+  const Root& root_;
+  int visits_;
+  double temperature_;
+  SearchOptions search_;
+  std::vector<float> priors_;
+};
+
+}  // namespace
+
+std::unique_ptr<RootPolicy> make_puct_root(const Root& root, int visits, const RootOptions& options,
+                                           const SearchOptions& search, Random& random) {
+  return std::make_unique<PuctRoot>(root, visits, options, search, random);
+}
+
+}  // namespace keima

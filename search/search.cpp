@@ -1,0 +1,170 @@
+#include "search/search.h"
+
+#include <algorithm>
+
+#include "core/scoring.h"
+#include "search/puct.h"
+#include "search/softmax.h"
+
+namespace keima {
+namespace {
+
+// The result for the side to move, if the game is over or a pass would win it. Trying that pass
+// cannot be left to the policy: a search that overlooks it throws away won games.
+std::optional<Value> final_value(const Position& position) {
+  if (!position.pass_ends_game()) return std::nullopt;
+  const float lead = standing_lead(position);
+  if (position.is_over() || lead > 0) return Value::of_result(lead);
+  return std::nullopt;
+}
+
+}  // namespace
+
+Search::Search(Position position, const SearchOptions& options)
+    : position_(std::move(position)),
+      options_(options),
+      tree_(int64_t{options.tree_mb} << 20),
+      root_{tree_, position_.to_move(), {}} {}
+
+void Search::reset(const Position& position) {
+  position_ = position;
+  tree_.clear();
+  root_policy_.reset();
+}
+
+void Search::play(Move move) {
+  position_.play(move);
+  root_policy_.reset();
+  const std::span<const Edge> edges = tree_.edges(Tree::kRoot);
+  const auto edge = std::ranges::find(edges, move, &Edge::move);
+  if (edge != edges.end() && tree_.child(*edge).edge_count > 0) {
+    tree_.keep_subtree(edge->child);
+  } else {
+    tree_.clear();
+  }
+}
+
+void Search::start(SearchPlan plan) {
+  plan_ = std::move(plan);
+  random_ = Random(plan_.seed);
+  root_policy_.reset();
+  if (visits() > 0) prepare_root();
+}
+
+void Search::prepare_root() {
+  const Shape shape = position_.shape();
+  std::vector<bool> allowed(shape.area() + 1);
+  for (const Move move : plan_.moves) allowed[shape.index(move)] = true;
+  const std::span<const Edge> edges = tree_.edges(Tree::kRoot);
+  const auto is_allowed = [&](const Edge& edge) -> bool { return allowed[shape.index(edge.move)]; };
+  const bool any_move = std::ranges::none_of(edges, is_allowed);
+
+  root_.player = position_.to_move();
+  root_.moves.clear();
+  float total = 0;
+  for (int index = 0; index < edges.size(); ++index) {
+    if (!any_move && !is_allowed(edges[index])) continue;
+    root_.moves.push_back({index, edges[index].prior});
+    total += edges[index].prior;
+  }
+  for (RootMove& move : root_.moves) move.prior /= total;
+  root_policy_ = plan_.root.method == RootMethod::gumbel
+                     ? make_gumbel_root(root_, plan_.visits, plan_.root, random_)
+                     : make_puct_root(root_, plan_.visits, plan_.root, options_, random_);
+}
+
+Search::Gathered Search::gather(Leaf& leaf) {
+  int move = RootPolicy::kNothingNow;
+  if (root_policy_) {
+    if (!tree_.is_full()) move = root_policy_->select();
+    if (move == RootPolicy::kNothingNow) {
+      return tree_[Tree::kRoot].in_flight > 0 ? Gathered::blocked : Gathered::done;
+    }
+  }
+  leaf.position = position_;
+  leaf.path.assign(1, Tree::kRoot);
+  if (root_policy_) {
+    descend(leaf, root_.moves[move].edge);
+    if (const std::optional<Value> value = final_value(leaf.position)) {
+      back_up(leaf, *value);
+      return Gathered::visited;
+    }
+  }
+  if (tree_[leaf.path.back()].awaits_evaluation()) return Gathered::blocked;
+  for (const NodeId node : leaf.path) ++tree_[node].in_flight;
+  return Gathered::leaf;
+}
+
+void Search::descend(Leaf& leaf, int root_edge) {
+  NodeId node = Tree::kRoot;
+  for (int index = root_edge;;) {
+    Edge& edge = tree_.edges(node)[index];
+    if (edge.child == kNoNode) edge.child = tree_.add_node();
+    node = edge.child;
+    leaf.position.play(edge.move);
+    leaf.path.push_back(node);
+    if (tree_[node].edge_count == 0) return;
+    index = select_interior(tree_, node, leaf.position.to_move(), options_);
+  }
+}
+
+void Search::absorb(const Leaf& leaf) {
+  cancel(leaf);
+  expand(leaf.path.back(), leaf);
+  back_up(leaf, leaf.evaluation.value);
+  if (!root_policy_) prepare_root();
+}
+
+void Search::cancel(const Leaf& leaf) {
+  for (const NodeId node : leaf.path) --tree_[node].in_flight;
+}
+
+void Search::expand(NodeId node, const Leaf& leaf) {
+  leaf.position.legal_moves(legal_moves_);
+  priors_.clear();
+  for (const Move move : legal_moves_) {
+    priors_.push_back(leaf.evaluation.policy[position_.shape().index(move)]);
+  }
+  softmax(priors_);
+  const std::span<Edge> edges = tree_.add_edges(node, static_cast<int>(legal_moves_.size()));
+  for (int i = 0; i < edges.size(); ++i) edges[i] = {legal_moves_[i], priors_[i]};
+}
+
+void Search::back_up(const Leaf& leaf, const Value& value) {
+  const Value black = leaf.position.to_move() == Color::black ? value : value.for_opponent();
+  const float worth = utility(black, position_.shape(), options_);
+  tree_[leaf.path.back()].first_utility = worth;
+  for (const NodeId id : leaf.path) {
+    TreeNode& node = tree_[id];
+    ++node.visits;
+    node.utility_sum += worth;
+    node.win_sum += black.win;
+    node.draw_sum += black.draw;
+    node.score_sum += black.score;
+  }
+}
+
+// The value follows the improved policy, so the poor moves that the root tried do not drag it down.
+SearchResult Search::result() {
+  SearchResult result;
+  result.move = root_.edge(root_policy_->choose_move(random_)).move;
+  result.visits = visits();
+  const std::vector<float> target = root_policy_->target();
+  Value sum;
+  float total = 0;
+  for (int move = 0; move < root_.size(); ++move) {
+    const TreeNode& child = root_.child(move);
+    result.candidates.push_back({root_.edge(move).move, child.visits, target[move]});
+    if (child.visits == 0) continue;
+    const Value value = child.value();
+    sum = {sum.win + target[move] * value.win, sum.draw + target[move] * value.draw,
+           sum.score + target[move] * value.score};
+    total += target[move];
+  }
+  const Value black = total > 0 ? Value{sum.win / total, sum.draw / total, sum.score / total}
+                                : tree_[Tree::kRoot].value();
+  result.value = position_.to_move() == Color::black ? black : black.for_opponent();
+  return result;
+}
+
+}  // namespace keima

@@ -1,0 +1,17 @@
+#include "search/search_options.h"
+
+namespace keima {
+
+void SearchOptions::declare(Options& options) {
+  options.add("search.exploration", exploration, 0.01, 100,
+              "The PUCT constant, for values from -1 to 1");
+  options.add("search.first_play_reduction", first_play_reduction, 0, 4,
+              "How much worse than its parent an unvisited move is taken to be, once the whole "
+              "policy has been tried");
+  options.add("search.score_utility", score_utility, 0, 10,
+              "What the largest lead is worth, where a win is worth 1");
+  options.add("search.tree_mb", tree_mb, 1, 16384,
+              "Memory for one search's tree. A search ends when that is full");
+}
+
+}  // namespace keima

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/options.h"
+
+namespace keima {
+
+// The search below the root, alike in play and self-play.
+struct SearchOptions {
+  double exploration = 1.1;
+  double first_play_reduction = 0.2;
+  double score_utility = 0.3;
+  int tree_mb = 1024;
+
+  void declare(Options& options);
+};
+
+enum class RootMethod : uint8_t { gumbel, puct };
+
+// How the root spends its visits and picks its move. As they stand, these are for the best play.
+struct RootOptions {
+  RootMethod method = RootMethod::puct;
+  int candidates = 8;         // Gumbel: the moves that sequential halving starts with.
+  double value_scale = 0.25;  // Gumbel: how far values outweigh the prior.
+  double noise_weight = 0;    // PUCT: the share of Dirichlet noise in the prior.
+  double noise_total = 10.83;
+  double temperature = 0;  // PUCT: the move is drawn by visits^(1/temperature).
+};
+
+}  // namespace keima

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/move.h"
+#include "net/evaluation.h"
+
+namespace keima {
+
+using NodeId = int32_t;
+constexpr NodeId kNoNode = -1;
+
+struct Edge {
+  Move move;
+  float prior = 0;
+  NodeId child = kNoNode;
+};
+
+// All figures are for Black, since turns need not alternate.
+struct TreeNode {
+  double utility_sum = 0;
+  double win_sum = 0;
+  double draw_sum = 0;
+  double score_sum = 0;
+  float first_utility = 0;  // Of this position's own evaluation.
+  int visits = 0;
+  int in_flight = 0;  // Leaves below this node that are gathered but not absorbed.
+  uint32_t first_edge = 0;
+  uint16_t edge_count = 0;  // 0 until it is evaluated, and always at the end of a game.
+  uint16_t opened = 0;      // Below the root, the edges that have a child come first.
+
+  float utility() const { return static_cast<float>(utility_sum / visits); }
+  Value value() const {
+    return {static_cast<float>(win_sum / visits), static_cast<float>(draw_sum / visits),
+            static_cast<float>(score_sum / visits)};
+  }
+  bool awaits_evaluation() const { return edge_count == 0 && in_flight > 0; }
+};
+
+// A pool of nodes and edges. Adding to it invalidates references, but not ids.
+class Tree {
+ public:
+  static constexpr NodeId kRoot = 0;
+
+  explicit Tree(int64_t max_bytes) : max_bytes_(max_bytes) { clear(); }
+
+  TreeNode& operator[](NodeId id) { return nodes_[id]; }
+  const TreeNode& operator[](NodeId id) const { return nodes_[id]; }
+  std::span<Edge> edges(NodeId id) {
+    return {edges_.data() + nodes_[id].first_edge, nodes_[id].edge_count};
+  }
+  std::span<const Edge> edges(NodeId id) const {
+    return {edges_.data() + nodes_[id].first_edge, nodes_[id].edge_count};
+  }
+  // The node at the end of an edge, or an unvisited one if there is none yet.
+  const TreeNode& child(const Edge& edge) const {
+    static constexpr TreeNode kUnvisited;
+    return edge.child == kNoNode ? kUnvisited : nodes_[edge.child];
+  }
+
+  // Growing and re-rooting hold two copies for a moment, so half of the cap is full.
+  bool is_full() const {
+    return 2 * (nodes_.size() * sizeof(TreeNode) + edges_.size() * sizeof(Edge)) >= max_bytes_;
+  }
+
+  NodeId add_node();
+  std::span<Edge> add_edges(NodeId id, int count);
+  void clear();
+  // Makes `id` the root, and frees all that is not below it.
+  void keep_subtree(NodeId id);
+
+ private:
+  int64_t max_bytes_;
+  std::vector<TreeNode> nodes_;
+  std::vector<Edge> edges_;
+};
+
+}  // namespace keima
