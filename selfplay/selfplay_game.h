@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "selfplay/game_record.h"
+#include "selfplay/scheduler.h"
+#include "selfplay/selfplay_options.h"
+
+namespace keima {
+
+struct NamedNetwork {
+  std::string name;
+  std::shared_ptr<Evaluator> evaluator;
+};
+
+// All that self-play sees of the world. The source is asked before every move.
+using NetworkSource = std::function<NamedNetwork()>;
+using GameSink = std::function<void(const GameRecord&)>;
+
+// The settings, source and sink must outlive the game.
+class SelfplayGame final : public ScheduledGame {
+ public:
+  SelfplayGame(const SelfplaySettings& settings, uint64_t seed, const NetworkSource& source,
+               const GameSink& sink);
+
+  Search& search() override { return search_; }
+  Evaluator& evaluator() override { return *evaluator_; }
+  bool play_move() override;
+
+ private:
+  void start_search();
+  bool is_decided() const;
+  void finish();
+
+  const SelfplayOptions& options_;
+  const NetworkSource& source_;
+  const GameSink& sink_;
+  Random random_;
+  GameRecord record_;
+  Search search_;
+  std::shared_ptr<Evaluator> evaluator_;
+  float effort_ = 1;
+};
+
+}  // namespace keima

@@ -1,0 +1,47 @@
+#include "selfplay/selfplay_options.h"
+
+#include "core/move.h"
+#include "core/rules.h"
+
+namespace keima {
+
+void GameOptions::declare(Options& options) {
+  options.add("game.size", size, kMinSize, kMaxSize, "The board size of self-play");
+  options.add_choice("game.rules", rules, rule_set_names(), "The rules of self-play");
+  options.add("game.komi", komi, -kMaxKomi, kMaxKomi, "The mean komi of self-play");
+}
+
+void SelfplayOptions::declare(Options& options) {
+  options.add("selfplay.visits", visits, 1, 1'000'000, "Visits for each move");
+  options.add_enum("selfplay.root", root.method, {"gumbel", "puct"},
+                   "The root search: Gumbel with sequential halving, or AlphaGo Zero's PUCT with "
+                   "noise and visit-count targets");
+  options.add("selfplay.gumbel_candidates", root.candidates, 2, 626,
+              "Gumbel: the moves that the root compares");
+  options.add("selfplay.gumbel_scale", root.value_scale, 0.001, 100,
+              "Gumbel: a utility counts (50 + most visits) times this, in logits");
+  options.add("selfplay.noise_weight", root.noise_weight, 0, 1,
+              "PUCT: the share of Dirichlet noise in the root's prior");
+  options.add("selfplay.noise_total", root.noise_total, 0.01, 1000,
+              "PUCT: the noise's alpha, summed over the moves");
+  options.add("selfplay.temperature", root.temperature, 0, 10,
+              "PUCT: opening moves are drawn by visits to the power 1 / this");
+  options.add("selfplay.temperature_moves", temperature_moves, 0, 10'000,
+              "PUCT: the length of that opening. After it the most visited move is played");
+  options.add("selfplay.komi_spread", komi_spread, 0, 100,
+              "The standard deviation of komi, which varies in half points");
+  options.add("selfplay.skip_pointless_moves", skip_pointless_moves,
+              "Never fill one's own true eye, nor pass in the first third of a board's worth of "
+              "moves");
+  options.add("selfplay.decided_winrate", decided_winrate, 0.5, 1,
+              "A game is decided while the last three searches gave one side more than this");
+  options.add("selfplay.decided_effort", decided_effort, 0.01, 1,
+              "The share of the visits that a decided position gets, and its chance to be trained "
+              "on");
+  options.add("selfplay.max_moves_per_point", max_moves_per_point, 0.5, 10,
+              "A game is counted as it stands after this many moves for each point");
+  options.add("selfplay.batch_size", batch_size, 1, 8192,
+              "Games in one batch. Each thread plays two batches of games");
+}
+
+}  // namespace keima
