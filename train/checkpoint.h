@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "net/model.h"
+#include "train/run_folder.h"
+
+namespace keima {
+
+// How far a run has come, over all its legs.
+struct RunTotals {
+  std::string run_id;
+  int generation = 0;
+  double seconds = 0;
+  int64_t games = 0;
+  int64_t rows = 0;  // Those that training has been paid for.
+  int64_t steps = 0;
+  int64_t samples = 0;
+};
+
+// Every network of a run carries the run's totals in its notes.
+void write_totals(const RunTotals& totals, Model& network);
+RunTotals read_totals(const Model& network);
+// The name that game records know a network by.
+std::string network_name(const Model& network);
+
+struct Checkpoint {
+  Model network;
+  TensorMap learner;  // Empty for a learner that starts afresh.
+};
+
+// Writes the checkpoint, then the generation's network, then the latest one. After a stop at any
+// point, publishing the stored checkpoint again puts all three in step.
+void publish(const RunFolder& run, const Checkpoint& checkpoint);
+// A run that has networks but no checkpoint goes on from the newest. Nothing for a new run.
+std::optional<Checkpoint> load_checkpoint(const RunFolder& run);
+
+}  // namespace keima

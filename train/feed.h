@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "base/random.h"
+#include "net/model.h"
+#include "train/replay_window.h"
+#include "train/run_folder.h"
+#include "train/train_options.h"
+
+namespace keima {
+
+struct FeedCounts {
+  int64_t games = 0;
+  int64_t rows = 0;  // All that the run has had, those that have left the window too.
+  int64_t evaluations = 0;
+};
+
+// Where a learner's rows come from.
+class Feed {
+ public:
+  // Takes the counts so far. Asked often.
+  using Enough = std::function<bool(const FeedCounts&)>;
+
+  virtual ~Feed() = default;
+
+  virtual void use_network(const Model& /*network*/) {}
+  // Returns once it has had `enough`, with the window up to date.
+  virtual void gather(const Enough& enough) = 0;
+  virtual FeedCounts counts() const = 0;
+  virtual const ReplayWindow& window() const = 0;
+  // Draws rows that have not been trained on, given that the last `new_rows` have not.
+  // False if there are none.
+  virtual bool sample_fresh(int count, int64_t new_rows, Random& random,
+                            TrainingBatch& batch) const = 0;
+  // A fixed set has no new rows to set training's pace.
+  virtual bool is_fixed() const { return false; }
+};
+
+// Plays the run's games in this process. It takes in other workers' games too.
+std::unique_ptr<Feed> make_selfplay_feed(const RunFolder& run, const RunSettings& settings,
+                                         const Model& network);
+// Waits for the games that separate workers write to the run.
+std::unique_ptr<Feed> make_worker_feed(const RunFolder& run, const RunSettings& settings,
+                                       const Model& network);
+// The games under a path, with one in twenty held out. Throws if there are none.
+std::unique_ptr<Feed> make_fixed_feed(const Path& games, const RunSettings& settings,
+                                      const Model& network);
+
+}  // namespace keima

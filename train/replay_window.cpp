@@ -1,0 +1,30 @@
+#include "train/replay_window.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace keima {
+
+// Wu, "Accelerating self-play learning in Go" (2019), appendix C.
+int64_t ReplayWindow::capacity() const {
+  const double base = options_.min_rows;
+  const double growth = 0.4 * (std::pow(static_cast<double>(added_) / base, 0.75) - 1) / 0.75;
+  return std::min<int64_t>(std::llround(base * (1 + std::max(growth, 0.0))), options_.max_rows);
+}
+
+void ReplayWindow::add(std::vector<TrainingRow> rows) {
+  added_ += std::ssize(rows);
+  for (TrainingRow& row : rows) rows_.push_back(std::move(row));
+  for (const int64_t limit = capacity(); size() > limit;) rows_.pop_front();
+}
+
+void ReplayWindow::sample(int count, int64_t newest, Random& random, TrainingBatch& batch) const {
+  std::vector<AugmentedRow> drawn(count);
+  for (auto& [row, symmetry] : drawn) {
+    row = &rows_[size() - 1 - random.below(std::min(newest, size()))];
+    symmetry = static_cast<int>(random.below(symmetry_count(row->shape)));
+  }
+  fill_batch(drawn, batch);
+}
+
+}  // namespace keima

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <deque>
+
+#include "base/random.h"
+#include "train/training_row.h"
+
+namespace keima {
+
+// The most recent rows. It grows with the run, so that early games leave it soon and later ones
+// stay longer.
+class ReplayWindow {
+ public:
+  explicit ReplayWindow(WindowOptions options) : options_(options) {}
+
+  void add(std::vector<TrainingRow> rows);
+  // Draws `count` of the `newest` rows, with replacement, each under a random symmetry.
+  void sample(int count, int64_t newest, Random& random, TrainingBatch& batch) const;
+
+  int64_t size() const { return std::ssize(rows_); }
+  int64_t rows_added() const { return added_; }
+
+ private:
+  int64_t capacity() const;
+
+  WindowOptions options_;
+  std::deque<TrainingRow> rows_;
+  int64_t added_ = 0;
+};
+
+}  // namespace keima

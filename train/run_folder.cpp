@@ -1,0 +1,31 @@
+#include "train/run_folder.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace keima {
+
+Path RunFolder::network(int generation) const {
+  return networks() / fmt::format("{:06}.safetensors", generation);
+}
+
+std::optional<int> RunFolder::newest_generation() const {
+  std::optional<int> newest;
+  if (!std::filesystem::is_directory(networks())) return newest;
+  for (const auto& entry : std::filesystem::directory_iterator(networks())) {
+    const std::optional<int> generation = parse_number<int>(entry.path().stem().string());
+    if (generation && entry.path() == network(*generation)) newest = std::max(newest, generation);
+  }
+  return newest;
+}
+
+LearnerLock::LearnerLock(const RunFolder& run) {
+  make_folder(run.root());
+  if (!lock_.emplace(run.lock()).try_lock()) {
+    throw Error("another learner is running in {}", run.root().string());
+  }
+}
+
+}  // namespace keima

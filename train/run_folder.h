@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/files.h"
+
+namespace keima {
+
+// Where things are in a run's folder.
+class RunFolder {
+ public:
+  explicit RunFolder(Path root) : root_(std::move(root)) {}
+
+  const Path& root() const { return root_; }
+  Path config() const { return root_ / "config.toml"; }
+  Path latest() const { return root_ / "latest.safetensors"; }
+  Path networks() const { return root_ / "nets"; }
+  Path network(int generation) const;
+  Path checkpoint() const { return root_ / "checkpoint.safetensors"; }
+  Path games() const { return root_ / "games"; }
+  Path metrics() const { return root_ / "metrics.jsonl"; }
+  Path log() const { return root_ / "train.log"; }
+  Path lock() const { return root_ / "learner.lock"; }
+
+  // The highest generation under networks().
+  std::optional<int> newest_generation() const;
+
+ private:
+  Path root_;
+};
+
+// Makes the folder, and keeps other learners out of it.
+class LearnerLock {
+ public:
+  explicit LearnerLock(const RunFolder& run);
+
+ private:
+  std::optional<FileLock> lock_;
+};
+
+}  // namespace keima

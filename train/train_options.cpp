@@ -1,0 +1,56 @@
+#include "train/train_options.h"
+
+namespace keima {
+
+void NetOptions::declare(Options& options) {
+  options.add("net.blocks", blocks, 1, 80, "Residual blocks in a new network");
+  options.add("net.channels", channels, 1, 1024, "Channels in a new network");
+}
+
+void TrainOptions::declare(Options& options) {
+  constexpr int kMaxRows = 1'000'000'000;
+  options.add("train.minutes", minutes, 0, kNoLimit, "How long to train, from now");
+  options.add_limit("train.generations", generations, 0, "How many more networks to publish");
+  options.add("train.generation_rows", generation_rows, 1, kMaxRows,
+              "New training rows between one network and the next");
+  options.add("train.reuse", reuse, 0.01, 1000, "How often a row is trained on, on average");
+  options.add("train.window_min_rows", window.min_rows, 1, kMaxRows,
+              "The replay window holds every row up to this many, and then grows more slowly");
+  options.add("train.window_max_rows", window.max_rows, 1, kMaxRows,
+              "The most rows that the replay window holds");
+  options.add("train.batch_size", batch_size, 2, 65'536, "Rows in one optimiser step");
+  options.add_enum("train.optimiser", learner.optimiser, {"muon", "adamw", "sgd"},
+                   "muon trains the 3x3 convolutions with Muon, and the rest with AdamW");
+  options.add("train.learning_rate", learning_rate, 1e-9, 10, "The peak learning rate");
+  options.add("train.warmup_steps", warmup_steps, 0, 1'000'000,
+              "Steps over which a new run's rate rises to its peak");
+  options.add("train.decay_share", decay_share, 0, 1,
+              "The last share of the minutes or generations, over which the rate falls");
+  options.add("train.final_rate", final_rate, 0, 1, "What it falls to, as a share of the peak");
+  options.add("train.momentum", learner.momentum, 0, 0.999, "The optimiser's momentum");
+  options.add("train.weight_decay", learner.weight_decay, 0, 10,
+              "Decay of the weights for each unit of learning rate");
+  options.add("train.average_steps", learner.average_steps, 1, 1'000'000,
+              "Published networks average the weights of about this many steps");
+  options.add("train.outcome_share", targets.outcome_share, 0, 1,
+              "The game's result's share of the value and score targets. The rest is a mean of "
+              "later searches' values");
+  options.add("train.td_lambda", targets.td_lambda, 0, 1,
+              "In that mean, each move's weight over that of the move before");
+  options.add("train.value_weight", learner.value_weight, 0, 100,
+              "The value loss's weight, where the policy's is 1");
+  options.add("train.score_weight", learner.score_weight, 0, 100, "The score loss's weight");
+  options.add("train.ownership_weight", learner.ownership_weight, 0, 100,
+              "The ownership loss's weight");
+}
+
+void RunSettings::declare(Options& options) {
+  engine.declare(options);
+  game.declare(options);
+  net.declare(options);
+  search.declare(options);
+  selfplay.declare(options);
+  train.declare(options);
+}
+
+}  // namespace keima

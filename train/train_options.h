@@ -1,0 +1,54 @@
+#pragma once
+
+#include "base/options.h"
+#include "net/engine_options.h"
+#include "selfplay/selfplay_options.h"
+#include "train/learner.h"
+
+namespace keima {
+
+// The size of a new network.
+struct NetOptions {
+  int blocks = 4;
+  int channels = 32;
+
+  void declare(Options& options);
+};
+
+struct TargetOptions {
+  double outcome_share = 0.3;
+  double td_lambda = 0.9;
+};
+
+struct WindowOptions {
+  int min_rows = 20'000;
+  int max_rows = 500'000;
+};
+
+struct TrainOptions {
+  double minutes = 10;
+  double generations = kNoLimit;
+  int generation_rows = 5000;
+  double reuse = 3;
+  int batch_size = 256;
+  double learning_rate = 0.003;
+  int warmup_steps = 20;
+  double decay_share = 0.35;
+  double final_rate = 0.1;
+  WindowOptions window;
+  TargetOptions targets;
+  LearnerSettings learner;
+
+  void declare(Options& options);
+};
+
+// All that a run's config.toml holds.
+struct RunSettings : SelfplaySettings {
+  EngineOptions engine;
+  NetOptions net;
+  TrainOptions train;
+
+  void declare(Options& options);
+};
+
+}  // namespace keima

@@ -1,0 +1,189 @@
+#include "train/training_loop.h"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/build_info.h"
+#include "base/error.h"
+#include "net/architecture.h"
+#include "net/torch_library.h"
+#include "train/schedule.h"
+
+namespace keima {
+namespace {
+
+constexpr int kFreshRows = 512;
+
+std::unique_ptr<Learner> make_learner(const RunSettings& settings, const Checkpoint& start) {
+  const auto* torch = static_cast<const TorchTraining*>(torch_service(TorchTraining::kServiceName));
+  std::unique_ptr<Learner> learner = torch->make_learner(
+      start.network, settings.train.learner, settings.engine.device, settings.engine.threads);
+  if (!start.learner.empty()) learner->restore(start.learner);
+  return learner;
+}
+
+void require_size(const Model& network, const char* key, int wanted, const RunFolder& run) {
+  const auto found = network.notes.find(key);
+  if (found != network.notes.end() && found->second != std::to_string(wanted)) {
+    throw UsageError("net.{} is {}, but the network in {} has {}; choose another --run", key,
+                     wanted, run.root().string(), found->second);
+  }
+}
+
+}  // namespace
+
+Checkpoint starting_point(const RunFolder& run, const RunSettings& settings) {
+  const auto [blocks, channels] = settings.net;
+  if (std::optional<Checkpoint> stored = load_checkpoint(run)) {
+    require_size(stored->network, "blocks", blocks, run);
+    require_size(stored->network, "channels", channels, run);
+    return std::move(*stored);
+  }
+  Model network = make_residual_network(blocks, channels, settings.engine.seed);
+  write_totals({.run_id = fmt::format("{:08x}", fresh_seed() >> 32)}, network);
+  return {std::move(network), {}};
+}
+
+TrainingLoop::TrainingLoop(RunFolder run, RunSettings settings, Checkpoint start,
+                           std::unique_ptr<Feed> feed, TrainingObserver observer)
+    : run_(std::move(run)),
+      settings_(std::move(settings)),
+      start_(std::move(start)),
+      feed_(std::move(feed)),
+      observer_(std::move(observer)),
+      learner_(make_learner(settings_, start_)),
+      totals_(read_totals(start_.network)),
+      totals_at_start_(totals_),
+      random_(mix(settings_.engine.seed, totals_.steps)) {
+  feed_->use_network(start_.network);
+}
+
+RunTotals TrainingLoop::run() {
+  clock_ = {};
+  publish(run_, start_);
+  repair_metrics(run_.metrics());
+  // Games may have been deleted since the last leg.
+  totals_.rows = std::min(totals_.rows, feed_->counts().rows);
+  progress_.generation = totals_.generation;
+  progress_.games = feed_->counts().games;
+  while (!must_end() && !last_generation_ &&
+         totals_.generation - totals_at_start_.generation < options().generations) {
+    gather_rows();
+    const bool has_rows = feed_->is_fixed() || feed_->counts().rows > totals_.rows;
+    if (has_rows && !observer_.should_stop()) train_generation();
+  }
+  totals_.games = feed_->counts().games;
+  return totals_;
+}
+
+int64_t TrainingLoop::steps_for(int64_t new_rows) const {
+  const double samples = options().reuse * static_cast<double>(new_rows);
+  return std::max<int64_t>(1, std::llround(samples / options().batch_size));
+}
+
+// Stops early when the rows in hand will take all the time that is left to train on.
+void TrainingLoop::gather_rows() {
+  const Stopwatch phase;
+  const int64_t evaluations_before = feed_->counts().evaluations;
+  feed_->gather([&](const FeedCounts& counts) {
+    progress_.games = counts.games;
+    if (counts.evaluations > evaluations_before && phase.seconds() > 0.01) {
+      progress_.evals_per_second =
+          static_cast<double>(counts.evaluations - evaluations_before) / phase.seconds();
+    }
+    report();
+    const int64_t new_rows = counts.rows - totals_.rows;
+    if (new_rows >= options().generation_rows || must_end()) return true;
+    // Before training has been timed, it is taken to need as long as the rows did.
+    const double samples = options().reuse * static_cast<double>(new_rows);
+    const double rate = progress_.samples_per_second;
+    last_generation_ =
+        new_rows > 0 && seconds_left() < (rate > 0 ? samples / rate : phase.seconds());
+    return last_generation_;
+  });
+}
+
+std::optional<Losses> TrainingLoop::measure_fresh_rows(int64_t new_rows) {
+  MeanLosses losses;
+  for (int done = 0; done < kFreshRows; done += options().batch_size) {
+    if (!feed_->sample_fresh(options().batch_size, new_rows, random_, batch_)) break;
+    losses.add(learner_->measure(batch_));
+  }
+  return losses.mean();
+}
+
+void TrainingLoop::train_generation() {
+  // A backlog from faster workers earns no more steps than two generations' rows would.
+  const int64_t quota = options().generation_rows;
+  const int64_t new_rows =
+      feed_->is_fixed() ? quota : std::min(feed_->counts().rows - totals_.rows, 2 * quota);
+  GenerationMetrics metrics;
+  metrics.fresh = measure_fresh_rows(new_rows);
+
+  const Stopwatch phase;
+  const ReplayWindow& window = feed_->window();
+  const int64_t steps = steps_for(new_rows);
+  MeanLosses losses;
+  for (int64_t step = 0; step < steps && (step == 0 || !must_end());) {
+    window.sample(options().batch_size, window.size(), random_, batch_);
+    metrics.learning_rate = learning_rate(options(), totals_.steps, leg_progress());
+    losses.add(learner_->step(batch_, metrics.learning_rate));
+    ++step;
+    ++totals_.steps;
+    totals_.samples += options().batch_size;
+    share_of_generation_ = static_cast<double>(step) / static_cast<double>(steps);
+    metrics.trained = losses.mean().value_or(Losses{});
+    progress_.samples_per_second =
+        static_cast<double>(step * options().batch_size) / phase.seconds();
+    progress_.loss = metrics.trained.total;
+    report();
+  }
+  publish_generation(metrics);
+}
+
+void TrainingLoop::publish_generation(GenerationMetrics metrics) {
+  share_of_generation_ = 0;
+  progress_.generation = ++totals_.generation;
+  progress_.games = totals_.games = feed_->counts().games;
+  totals_.rows = feed_->counts().rows;
+  totals_.seconds = totals_at_start_.seconds + clock_.seconds();
+
+  Checkpoint checkpoint{learner_->network(), learner_->state()};
+  write_totals(totals_, checkpoint.network);
+  auto& notes = checkpoint.network.notes;
+  notes["keima_version"] = version();
+  notes["keima_commit"] = commit();
+  notes["trained_on"] = feed_->is_fixed() ? "a fixed set of games"
+                                          : fmt::format("self-play on {0}x{0}, {1} rules, komi {2}",
+                                                        settings_.game.size, settings_.game.rules,
+                                                        settings_.game.komi);
+  publish(run_, checkpoint);
+
+  metrics.totals = totals_;
+  metrics.window_rows = feed_->window().size();
+  metrics.evals_per_second = progress_.evals_per_second;
+  metrics.samples_per_second = progress_.samples_per_second;
+  const AppendFile file(run_.metrics());
+  file.write(to_json(metrics) + "\n");
+  file.sync();
+
+  feed_->use_network(checkpoint.network);
+  report();
+  observer_.on_generation(metrics);
+}
+
+double TrainingLoop::leg_progress() const {
+  const double generations =
+      totals_.generation - totals_at_start_.generation + share_of_generation_;
+  return std::max(clock_.seconds() / (60 * options().minutes), generations / options().generations);
+}
+
+void TrainingLoop::report() {
+  const double done = leg_progress();
+  progress_.seconds_left = done > 0 ? clock_.seconds() * std::max(0.0, 1 - done) / done : kNoLimit;
+  observer_.on_progress(progress_);
+}
+
+}  // namespace keima

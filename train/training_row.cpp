@@ -1,0 +1,110 @@
+#include "train/training_row.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/random.h"
+#include "net/architecture.h"
+
+namespace keima {
+namespace {
+
+Value blend(const Value& from, const Value& to, double share) {
+  const auto t = static_cast<float>(share);
+  return {std::lerp(from.win, to.win, t), std::lerp(from.draw, to.draw, t),
+          std::lerp(from.score, to.score, t)};
+}
+
+// For Black. A game's result is one noisy sample, which the searches after each move steady.
+std::vector<Value> value_targets(const GameRecord& game, const TargetOptions& options) {
+  const Value outcome = Value::of_result(game.score);
+  std::vector<Value> targets(game.moves.size());
+  Value later = outcome;
+  for (size_t move = game.moves.size(); move-- > 0;) {
+    later = blend(game.moves[move].value, later, options.td_lambda);
+    targets[move] = blend(later, outcome, options.outcome_share);
+  }
+  return targets;
+}
+
+TrainingRow encode_row(const GameRecord& game, const Position& position, const Value& black_value,
+                       const Encoder& encoder) {
+  const Shape shape = game.shape;
+  const Color player = position.to_move();
+  TrainingRow row = {.shape = shape,
+                     .value = player == Color::black ? black_value : black_value.for_opponent(),
+                     .planes = std::vector<uint32_t>(shape.area()),
+                     .globals = std::vector<float>(encoder.global_count()),
+                     .policy = std::vector<uint16_t>(shape.area() + 1),
+                     .ownership = game.ownership};
+  encoder.encode(position, Symmetry(0, shape), row.planes, row.globals);
+  for (const TargetShare& entry : game.moves[position.move_count()].target) {
+    row.policy[shape.index(entry.move)] = entry.share;
+  }
+  for (int8_t& owner : row.ownership) owner = static_cast<int8_t>(owner * sign(player));
+  return row;
+}
+
+}  // namespace
+
+int row_count(const GameRecord& game, int move) {
+  return static_cast<int>(game.moves[move].weight + Random(mix(game.id, move)).uniform());
+}
+
+int row_count(const GameRecord& game) {
+  int count = 0;
+  for (int move = 0; move < game.moves.size(); ++move) count += row_count(game, move);
+  return count;
+}
+
+std::vector<TrainingRow> encode_game(const GameRecord& game, const Encoder& encoder,
+                                     const TargetOptions& options) {
+  const std::vector<Value> values = value_targets(game, options);
+  std::vector<TrainingRow> rows;
+  Position position = start_position(game);
+  for (int move = 0; move < game.moves.size(); ++move) {
+    const Turn turn = game.moves[move].turn;
+    position.set_to_move(turn.player);
+    if (const int count = row_count(game, move); count > 0) {
+      rows.insert(rows.end(), count, encode_row(game, position, values[move], encoder));
+    }
+    position.play(turn.move);
+  }
+  return rows;
+}
+
+void fill_batch(const std::vector<AugmentedRow>& rows, TrainingBatch& batch) {
+  Shape board;
+  for (const auto& [row, symmetry] : rows) {
+    board = {std::max(board.width, row->shape.width), std::max(board.height, row->shape.height)};
+  }
+  const int count = static_cast<int>(rows.size());
+  const int area = board.area();
+  InputRows& input = batch.input;
+  input = {board.width, board.height, count, std::vector<uint32_t>(count * area), {}};
+  batch.padded = false;
+  batch.policy.assign(count * (area + 1), 0);
+  batch.ownership.assign(count * area, 0);
+  batch.value.clear();
+  batch.score.clear();
+
+  for (int i = 0; i < count; ++i) {
+    const TrainingRow& row = *rows[i].row;
+    const float unit = 1 / std::accumulate(row.policy.begin(), row.policy.end(), 0.0F);
+    float* policy = &batch.policy[i * (area + 1)];
+    const Symmetry symmetry(rows[i].symmetry, row.shape, board.width);
+    for_each_image(row.shape, symmetry, [&](int index, int image) {
+      input.planes[i * area + image] = row.planes[index];
+      policy[image] = unit * static_cast<float>(row.policy[index]);
+      batch.ownership[i * area + image] = row.ownership[index];
+    });
+    policy[area] = unit * static_cast<float>(row.policy.back());
+    input.globals.insert(input.globals.end(), row.globals.begin(), row.globals.end());
+    batch.value.insert(batch.value.end(), {row.value.win, row.value.draw, row.value.loss()});
+    batch.score.push_back(row.value.score / score_unit(row.shape.area()));
+    batch.padded |= row.shape != board;
+  }
+}
+
+}  // namespace keima

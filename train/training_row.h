@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "net/codec.h"
+#include "selfplay/game_record.h"
+#include "train/learner.h"
+#include "train/train_options.h"
+
+namespace keima {
+
+// One encoded position with its targets, for the side to move, under no symmetry.
+struct TrainingRow {
+  Shape shape;
+  Value value;
+  std::vector<uint32_t> planes;
+  std::vector<float> globals;
+  std::vector<uint16_t> policy;  // In proportion to the probabilities.
+  std::vector<int8_t> ownership;
+};
+
+// How many rows a move makes: its weight, rounded by a chance that the game's id decides.
+int row_count(const GameRecord& game, int move);
+int row_count(const GameRecord& game);
+
+std::vector<TrainingRow> encode_game(const GameRecord& game, const Encoder& encoder,
+                                     const TargetOptions& options);
+
+struct AugmentedRow {
+  const TrainingRow* row = nullptr;
+  int symmetry = 0;
+};
+
+// Replaces the batch's contents. Its board is just large enough for every row.
+void fill_batch(const std::vector<AugmentedRow>& rows, TrainingBatch& batch);
+
+}  // namespace keima
