@@ -1,0 +1,120 @@
+#include <nlohmann/json.hpp>
+
+#include "app/benchmark.h"
+#include "app/console.h"
+#include "app/networks.h"
+#include "base/error.h"
+#include "base/system.h"
+#include "net/torch_library.h"
+
+namespace keima {
+namespace {
+
+constexpr double kMaxPolicyKl = 0.001;
+constexpr double kMaxValueError = 0.005;
+
+// Shows people each figure as it comes, or gathers them into one line of JSON.
+class Report {
+ public:
+  explicit Report(bool as_json) : as_json_(as_json) {}
+
+  void add(const char* label, const std::string& text, const nlohmann::ordered_json& fields) {
+    if (!as_json_) print_line(fmt::format("{:13} {}", label, text));
+    json_.update(fields);
+  }
+  void finish() const {
+    if (as_json_) print_line(json_.dump());
+  }
+
+ private:
+  bool as_json_;
+  nlohmann::ordered_json json_;
+};
+
+std::string rate_text(const NetworkRate& rate) {
+  return fmt::format("{:.0f} evals/s, in batches of {}", rate.evals_per_second, rate.batch_size);
+}
+
+// On the CPU, since a GPU's fp32 may be TF32.
+EngineOptions reference_engine(EngineOptions engine) {
+  engine.device = "cpu";
+  engine.backend = "torch";
+  engine.precision = "fp32";
+  return engine;
+}
+
+void run_bench(const CommandLine& line) {
+  Settings settings;
+  line.apply(settings);
+  const double seconds = line.number("seconds", 9, 0.01, 86'400) / 3;
+  const EngineOptions& engine = settings.engine = settings.engine.resolved();
+  const Model model = chosen_network(line);
+  if (line.has("check")) torch_inference();
+
+  Report report(line.has("json"));
+  report.add("CPU", cpu_name(), {{"cpu", cpu_name()}});
+  report.add("Engine", describe(engine),
+             {{"device", engine.device},
+              {"backend", engine.backend},
+              {"precision", engine.precision},
+              {"vector_target", engine.backend == "native" ? engine.vector_target : ""},
+              {"threads", engine.threads}});
+  report.add("Work",
+             fmt::format("{0} parameters on {1}x{1}", model.parameter_count(), settings.game.size),
+             {{"parameters", model.parameter_count()}, {"size", settings.game.size}});
+
+  const std::vector<Position> positions = selfplay_positions(model, settings);
+  const double visits = std::round(search_rate(model, settings, positions, seconds));
+  report.add("One search", fmt::format("{} visits/s", visits), {{"visits_per_second", visits}});
+  const double evals = std::round(selfplay_rate(model, settings, seconds));
+  report.add("Self-play", fmt::format("{} evals/s", evals), {{"selfplay_evals_per_second", evals}});
+  const NetworkRate rate = network_rate(model, engine, positions, seconds);
+  report.add(
+      "Network", rate_text(rate),
+      {{"evals_per_second", std::round(rate.evals_per_second)}, {"batch_size", rate.batch_size}});
+  if (!line.has("check")) return report.finish();
+
+  const EngineOptions reference = reference_engine(engine);
+  const NetworkRate torch = network_rate(model, reference, positions, seconds);
+  const double speedup = rate.evals_per_second / torch.evals_per_second;
+  report.add("LibTorch fp32", rate_text(torch),
+             {{"reference_evals_per_second", std::round(torch.evals_per_second)},
+              {"reference_batch_size", torch.batch_size}});
+  report.add("Speed-up", fmt::format("{:.2f} times", speedup), {{"speedup", speedup}});
+  const Disagreement error = disagreement(model, engine, reference, positions);
+  report.add("Mean error",
+             fmt::format("policy KL {:.2g}, value {:.2g}, score {:.2g}, on {} positions",
+                         error.policy_kl, error.value_error, error.score_error, positions.size()),
+             {{"policy_kl", error.policy_kl},
+              {"value_error", error.value_error},
+              {"score_error", error.score_error},
+              {"positions", positions.size()}});
+  report.finish();
+  if (!(error.policy_kl <= kMaxPolicyKl && error.value_error <= kMaxValueError)) {
+    throw Error("{} is too far from the reference: the limits are {} policy KL and {} value error",
+                engine.precision, kMaxPolicyKl, kMaxValueError);
+  }
+}
+
+}  // namespace
+
+Command bench_command() {
+  return {
+      "bench",
+      "",
+      "Measure this machine's speed",
+      "It times one search, self-play and the network alone. Cache hits are not evaluations.\n\n"
+      "  keima bench\n"
+      "  keima bench --net 6x64.safetensors --check\n",
+      with_engine_flags(
+          {net_flag(),
+           {"size", "N", "game.size"},
+           {"rules", "NAME", "game.rules"},
+           {"seconds", "S", "", "About how long to measure, in all (default 9)"},
+           {"check", "", "",
+            "Compare speed and results with LibTorch in fp32, and fail if the results differ"},
+           json_flag()}),
+      run_bench};
+}
+
+}  // namespace keima

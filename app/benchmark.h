@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "app/settings.h"
+#include "net/model.h"
+
+// Measurements of one network on this machine. The settings' engine must be resolved.
+namespace keima {
+
+struct NetworkRate {
+  double evals_per_second = 0;
+  int batch_size = 0;
+};
+
+// Means over positions.
+struct Disagreement {
+  double policy_kl = 0;    // Over the legal moves.
+  double value_error = 0;  // In win less loss, which runs from -1 to 1.
+  double score_error = 0;
+};
+
+// From all stages of games that the network plays against itself.
+std::vector<Position> selfplay_positions(const Model& model, const Settings& settings);
+
+// The back end alone, with every thread running batches of the size that suits it best.
+NetworkRate network_rate(const Model& model, const EngineOptions& engine,
+                         const std::vector<Position>& positions, double seconds);
+// Visits a second of one search on all threads.
+double search_rate(const Model& model, const Settings& settings,
+                   const std::vector<Position>& positions, double seconds);
+// Evaluations a second of whole self-play.
+double selfplay_rate(const Model& model, const Settings& settings, double seconds);
+
+Disagreement disagreement(const Model& model, const EngineOptions& engine,
+                          const EngineOptions& reference, const std::vector<Position>& positions);
+
+}  // namespace keima

@@ -1,0 +1,149 @@
+#include "app/command.h"
+
+// Values may hold commas, and the parser's regular expressions overflow the stack on long ones.
+#define CXXOPTS_VECTOR_DELIMITER '\0'
+#define CXXOPTS_NO_REGEX
+#include <algorithm>
+#include <cxxopts.hpp>
+
+#include "base/config_file.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace keima {
+namespace {
+
+cxxopts::Options make_parser(const Command& command) {
+  const Settings defaults;
+  cxxopts::Options parser("keima " + command.name, command.summary + ".\n\n" + command.details);
+  parser.custom_help(command.operand.empty() ? "[FLAG...]" : command.operand + " [FLAG...]");
+  parser.set_width(100);
+  for (const Flag& flag : command.flags) {
+    std::string help = flag.help;
+    if (!flag.key.empty()) {
+      const Option& option = defaults.options.find(flag.key);
+      help = fmt::format("{} ({}; default {})", option.help, option.allowed, option.get());
+    }
+    if (flag.value_name.empty()) {
+      parser.add_options()(flag.name, help);
+    } else {
+      parser.add_options()(flag.name, help, cxxopts::value<std::string>(), flag.value_name);
+    }
+  }
+  parser.add_options()("h,help", "Show this help");
+  return parser;
+}
+
+void refuse_unknown_flag(const Command& command, const std::string& word) {
+  if (word.size() < 2 || word[0] != '-') return;
+  std::vector<std::string> names;
+  names.reserve(command.flags.size());
+  for (const Flag& flag : command.flags) names.push_back("--" + flag.name);
+  const std::string name = word.substr(0, word.find('='));
+  throw UsageError("{} has no flag '{}'{}", command.name, name, suggestion(name, names));
+}
+
+template <typename Number>
+Number parse_flag(const std::string& flag, const std::string& text, Number min, Number max) {
+  Number number{};
+  Options options;
+  options.add("--" + flag, number, min, max, "");
+  options.set("--" + flag, text);
+  return number;
+}
+
+}  // namespace
+
+Flag net_flag() { return {"net", "FILE", "", "The network (default: the one built in)"}; }
+
+Flag json_flag() { return {"json", "", "", "Write JSON lines to stdout"}; }
+
+std::vector<Flag> with_engine_flags(std::vector<Flag> flags) {
+  flags.insert(flags.end(),
+               {{"device", "NAME", "engine.device"},
+                {"backend", "NAME", "engine.backend"},
+                {"precision", "NAME", "engine.precision"},
+                {"threads", "N", "engine.threads"},
+                {"seed", "N", "engine.seed"},
+                {"config", "FILE", "", "Read settings from a TOML file"},
+                {"set", "KEY=VALUE", "", "Change one setting; `keima options` lists them"}});
+  return flags;
+}
+
+std::string help_text(const Command& command) { return make_parser(command).help(); }
+
+CommandLine::CommandLine(const Command& command, const std::vector<std::string>& arguments)
+    : command_(command) {
+  std::vector<const char*> argv = {"keima"};
+  for (const std::string& argument : arguments) argv.push_back(argument.c_str());
+  cxxopts::Options parser = make_parser(command);
+  parser.allow_unrecognised_options();
+  std::vector<std::string> operands;
+  try {
+    const cxxopts::ParseResult parsed = parser.parse(static_cast<int>(argv.size()), argv.data());
+    for (const cxxopts::KeyValue& flag : parsed.arguments())
+      values_.emplace(flag.key(), flag.value());
+    operands = parsed.unmatched();
+  } catch (const cxxopts::exceptions::missing_argument&) {
+    throw UsageError("{} needs a value", arguments.back());
+  } catch (const cxxopts::exceptions::exception& error) {
+    throw UsageError("{}", error.what());
+  }
+  if (has("help")) return;
+
+  for (const auto& [flag, value] : values_) {
+    if (value.empty() || value.starts_with("--")) throw UsageError("--{} needs a value", flag);
+  }
+  for (const std::string& word : operands) refuse_unknown_flag(command, word);
+  const size_t wanted = command.operand.empty() ? 0 : 1;
+  if (operands.size() < wanted) throw UsageError("{} needs {}", command.name, command.operand);
+  if (operands.size() > wanted) throw UsageError("unexpected argument '{}'", operands[wanted]);
+  if (wanted == 1) operand_ = operands[0];
+}
+
+std::optional<std::string> CommandLine::text(const std::string& flag) const {
+  if (!has(flag)) return std::nullopt;
+  return std::prev(values_.upper_bound(flag))->second;
+}
+
+std::string CommandLine::required(const std::string& flag) const {
+  const std::optional<std::string> value = text(flag);
+  if (!value) throw UsageError("{} needs --{}", command_.name, flag);
+  return *value;
+}
+
+double CommandLine::number(const std::string& flag, double fallback, double min, double max) const {
+  return has(flag) ? parse_flag(flag, required(flag), min, max) : fallback;
+}
+
+std::optional<int64_t> CommandLine::count(const std::string& flag) const {
+  if (!has(flag)) return std::nullopt;
+  return parse_flag<int64_t>(flag, required(flag), 1, 1'000'000'000'000);
+}
+
+void CommandLine::apply(Settings& settings) const {
+  for (auto [at, end] = values_.equal_range("config"); at != end; ++at) {
+    load_config(at->second, settings.options);
+  }
+  for (auto [at, end] = values_.equal_range("set"); at != end; ++at) {
+    const std::string_view setting = at->second;
+    const size_t equals = setting.find('=');
+    if (equals == std::string::npos) throw UsageError("--set needs KEY=VALUE, not '{}'", setting);
+    std::string_view value = trim(setting.substr(equals + 1));
+    if (value.size() >= 2 && value.starts_with('"') && value.ends_with('"')) {
+      value = value.substr(1, value.size() - 2);
+    }
+    settings.options.set(trim(setting.substr(0, equals)), value);
+  }
+  for (const Flag& flag : command_.flags) {
+    if (flag.key.empty() || !has(flag.name)) continue;
+    try {
+      settings.options.set(flag.key, required(flag.name));
+    } catch (const UsageError&) {
+      throw UsageError("--{} must be {}, not '{}'", flag.name,
+                       settings.options.find(flag.key).allowed, required(flag.name));
+    }
+  }
+}
+
+}  // namespace keima

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/settings.h"
+
+namespace keima {
+
+// A flag with a `key` sets that option, and takes its help from it.
+struct Flag {
+  std::string name;
+  std::string value_name = {};  // Empty for a switch.
+  std::string key = {};
+  std::string help = {};
+};
+
+class CommandLine;
+
+struct Command {
+  std::string name;     // May be two words.
+  std::string operand;  // The name of its one positional argument, if it takes one.
+  std::string summary;
+  std::string details;
+  std::vector<Flag> flags;
+  void (*run)(const CommandLine&);
+};
+
+// Adds the flags that every command with a network shares.
+std::vector<Flag> with_engine_flags(std::vector<Flag> flags);
+Flag net_flag();
+Flag json_flag();
+
+// A command's arguments. A fault in them is a UsageError.
+class CommandLine {
+ public:
+  CommandLine(const Command& command, const std::vector<std::string>& arguments);
+
+  bool has(const std::string& flag) const { return values_.contains(flag); }
+  std::optional<std::string> text(const std::string& flag) const;
+  std::string required(const std::string& flag) const;
+  const std::string& operand() const { return operand_; }
+
+  // Sets options from --config, then from --set, then from the flags.
+  void apply(Settings& settings) const;
+  // For a number that is no option.
+  double number(const std::string& flag, double fallback, double min, double max) const;
+  std::optional<int64_t> count(const std::string& flag) const;
+
+ private:
+  const Command& command_;
+  std::multimap<std::string, std::string> values_;
+  std::string operand_;
+};
+
+std::string help_text(const Command& command);
+
+Command train_command();
+Command learn_command();
+Command selfplay_command();
+Command games_command();
+Command gtp_command();
+Command net_new_command();
+Command net_info_command();
+Command bench_command();
+Command options_command();
+
+}  // namespace keima

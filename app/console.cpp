@@ -1,0 +1,82 @@
+#include "app/console.h"
+
+#include <spdlog/sinks/base_sink.h>
+#include <spdlog/sinks/basic_file_sink.h>
+#include <spdlog/spdlog.h>
+
+#include <atomic>
+#include <cstdio>
+#include <mutex>
+
+#include "base/system.h"
+#include "base/text.h"
+
+namespace keima {
+namespace {
+
+constexpr double kLiveSeconds = 0.2;
+constexpr double kPlainSeconds = 10;
+
+// There is one terminal, so this is one flag.
+std::atomic<bool> live_line_showing = false;
+
+void write_error_stream(const std::string& text) { std::fputs(text.c_str(), stderr); }
+
+void erase_live_line() {
+  if (live_line_showing.exchange(false)) write_error_stream("\r\x1b[K");
+}
+
+class ConsoleSink final : public spdlog::sinks::base_sink<std::mutex> {
+ protected:
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    const char* prefix = "";
+    if (message.level == spdlog::level::warn) prefix = "keima: warning: ";
+    if (message.level >= spdlog::level::err) prefix = "keima: error: ";
+    erase_live_line();
+    write_error_stream(prefix + one_line({message.payload.data(), message.payload.size()}) + "\n");
+  }
+  void flush_() override { std::fflush(stderr); }
+};
+
+}  // namespace
+
+void start_logging() {
+  const auto console = std::make_shared<ConsoleSink>();
+  console->set_level(spdlog::level::info);
+  spdlog::set_default_logger(std::make_shared<spdlog::logger>("keima", console));
+  spdlog::set_level(spdlog::level::debug);
+  spdlog::flush_on(spdlog::level::debug);
+}
+
+void log_to_file(const Path& path) {
+  const auto file = std::make_shared<spdlog::sinks::basic_file_sink_mt>(path.string());
+  file->set_pattern("%Y-%m-%d %H:%M:%S %l: %v");
+  spdlog::default_logger()->sinks().push_back(file);
+}
+
+void print_line(std::string_view line) {
+  erase_live_line();
+  std::fwrite(line.data(), 1, line.size(), stdout);
+  std::fputc('\n', stdout);
+  std::fflush(stdout);
+}
+
+ProgressLine::ProgressLine() : live_(terminal_columns().has_value()), next_due_(live_ ? 0 : 1) {}
+
+ProgressLine::~ProgressLine() { erase_live_line(); }
+
+void ProgressLine::update(const std::function<std::string()>& text) {
+  if (clock_.seconds() < next_due_) return;
+  next_due_ = clock_.seconds() + (live_ ? kLiveSeconds : kPlainSeconds);
+  if (!live_) return write_error_stream(text() + "\n");
+  // A line that wraps cannot be redrawn.
+  write_error_stream("\r" + text().substr(0, terminal_columns().value_or(80) - 1) + "\x1b[K");
+  live_line_showing = true;
+}
+
+std::string short_count(double count) {
+  if (count < 1e3) return fmt::format("{:.0f}", count);
+  return count < 1e6 ? fmt::format("{:.1f}k", count / 1e3) : fmt::format("{:.1f}M", count / 1e6);
+}
+
+}  // namespace keima

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "base/files.h"
+#include "base/stopwatch.h"
+
+namespace keima {
+
+// Sends the log to stderr, one line a message.
+void start_logging();
+// From now on the log also goes to a file, debug messages included.
+void log_to_file(const Path& path);
+
+// Results go to stdout, and nothing else does.
+void print_line(std::string_view line);
+
+// One line on stderr that is redrawn in place. Where stderr is no terminal, it is a plain line
+// every few seconds.
+class ProgressLine {
+ public:
+  ProgressLine();
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine();
+
+  // Cheap to call often, as it asks for the text only when that is due.
+  void update(const std::function<std::string()>& text);
+
+ private:
+  bool live_;
+  Stopwatch clock_;
+  double next_due_;
+};
+
+// "950", "38.5k" or "1.2M".
+std::string short_count(double count);
+
+}  // namespace keima

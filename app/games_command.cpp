@@ -1,0 +1,50 @@
+#include <nlohmann/json.hpp>
+
+#include "app/command.h"
+#include "app/console.h"
+#include "base/error.h"
+#include "selfplay/shard_reader.h"
+
+namespace keima {
+namespace {
+
+void run_games(const CommandLine& line) {
+  const std::optional<std::string> sgf_folder = line.text("sgf");
+  ShardReader reader(line.operand());
+  int64_t positions = 0;
+  ProgressLine progress;
+  reader.read_new([&](const GameRecord& game) {
+    positions += std::ssize(game.moves);
+    if (sgf_folder) {
+      make_folder(*sgf_folder);
+      write_file(Path(*sgf_folder) / fmt::format("{:016x}.sgf", game.id), sgf_text(to_sgf(game)));
+    }
+    progress.update([&] { return fmt::format("{} games", reader.games()); });
+  });
+
+  if (line.has("json")) {
+    print_line(nlohmann::ordered_json{{"games", reader.games()},
+                                      {"positions", positions},
+                                      {"damaged", reader.damaged()},
+                                      {"duplicates", reader.duplicates()}}
+                   .dump());
+  } else {
+    print_line(fmt::format("{} games, {} positions, {} damaged, {} duplicates", reader.games(),
+                           positions, reader.damaged(), reader.duplicates()));
+  }
+  if (reader.damaged() > 0) throw Error("some records in {} are damaged", line.operand());
+}
+
+}  // namespace
+
+Command games_command() {
+  return {"games",
+          "DIR",
+          "Check and count game records, and export them as SGF",
+          "It replays every game under DIR, and exits with 1 if any record is damaged.\n\n"
+          "  keima games runs/9x9 --sgf sgf\n",
+          {{"sgf", "OUT", "", "Write each game to this folder, named by its id"}, json_flag()},
+          run_games};
+}
+
+}  // namespace keima

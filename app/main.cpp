@@ -1,0 +1,77 @@
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <iostream>
+#include <new>
+
+#include "app/command.h"
+#include "app/console.h"
+#include "base/build_info.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace keima {
+namespace {
+
+std::string overview(const std::vector<Command>& commands, const std::string& group) {
+  std::string text =
+      "Keima is a Go engine that learns from self-play.\n\nUsage:\n  keima COMMAND [FLAG...]\n\n";
+  for (const Command& command : commands) {
+    if (!command.name.starts_with(group)) continue;
+    text += fmt::format("  {:10} {}\n", command.name, command.summary);
+  }
+  return text + "\n`keima COMMAND --help` describes a command.\n";
+}
+
+bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
+
+void dispatch(std::vector<std::string> words) {
+  const std::vector<Command> commands = {train_command(),    gtp_command(),   selfplay_command(),
+                                         learn_command(),    games_command(), net_new_command(),
+                                         net_info_command(), bench_command(), options_command()};
+  if (words.empty()) throw UsageError("no command was given; `keima --help` lists them");
+  if (words[0] == "--version") return print_line(fmt::format("Keima {} ({})", version(), commit()));
+  if (words[0] == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
+
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    const std::vector<std::string> name = split_words(command.name);
+    names.push_back(command.name);
+    if (words.size() < name.size() || !std::equal(name.begin(), name.end(), words.begin()))
+      continue;
+    const CommandLine line(command, {words.begin() + std::ssize(name), words.end()});
+    return line.has("help") ? print_line(trim(help_text(command))) : command.run(line);
+  }
+  const bool is_group = words[0] == "net";
+  if (asks_for_help(words[0]) || (is_group && asks_for_help(words.back()))) {
+    return print_line(trim(overview(commands, is_group ? words[0] : "")));
+  }
+  const std::string name = is_group && words.size() > 1 ? words[0] + " " + words[1] : words[0];
+  const std::string hint = suggestion(name, names);
+  throw UsageError("unknown command '{}'{}", name, hint.empty() ? "; see `keima --help`" : hint);
+}
+
+int fail(const char* cause, int status) {
+  spdlog::error("{}", cause);
+  return status;
+}
+
+}  // namespace
+}  // namespace keima
+
+int main(int argc, char** argv) {
+  try {
+    keima::start_logging();
+    keima::dispatch({argv + 1, argv + argc});
+    return 0;
+  } catch (const keima::UsageError& error) {
+    return keima::fail(error.what(), 2);
+  } catch (const std::bad_alloc&) {
+    return keima::fail("out of memory", 1);
+  } catch (const std::exception& error) {
+    return keima::fail(error.what(), 1);
+  }
+}

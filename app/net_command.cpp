@@ -1,0 +1,78 @@
+#include <nlohmann/json.hpp>
+
+#include "app/command.h"
+#include "app/console.h"
+#include "base/error.h"
+#include "base/random.h"
+#include "base/text.h"
+#include "net/architecture.h"
+#include "net/network_file.h"
+
+namespace keima {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// Notes are text in the file, but those that count something are numbers here.
+Json note_value(const std::string& key, const std::string& text) {
+  if (key == "run_id" || key.starts_with("keima_")) return text;
+  if (const std::optional<int64_t> whole = parse_number<int64_t>(text)) return *whole;
+  if (const std::optional<double> real = parse_number<double>(text)) return *real;
+  return text;
+}
+
+void print_network(const Model& model, bool as_json) {
+  Json info = {{"blocks", nullptr}, {"channels", nullptr}, {"parameters", 0}, {"encoder", ""}};
+  for (const auto& [key, text] : model.notes) info[key] = note_value(key, text);
+  info["parameters"] = model.parameter_count();
+  info["encoder"] = model.encoder;
+  if (as_json) return print_line(info.dump());
+  for (const auto& [key, value] : info.items()) {
+    const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
+    print_line(one_line(fmt::format("{:14} {}", key, text)));
+  }
+}
+
+void run_new(const CommandLine& line) {
+  Settings settings;
+  line.apply(settings);
+  const Path out = line.required("out");
+  if (std::filesystem::is_regular_file(out) && !std::filesystem::is_empty(out)) {
+    throw Error("{} exists, and would be lost; remove it or choose another --out", out.string());
+  }
+  const uint64_t seed = settings.engine.seed < 0 ? fresh_seed() : settings.engine.seed;
+  const Model model = make_residual_network(settings.net.blocks, settings.net.channels, seed);
+  if (out.has_parent_path()) make_folder(out.parent_path());
+  save_network(out, model);
+  print_network(model, line.has("json"));
+}
+
+void run_info(const CommandLine& line) {
+  print_network(load_network(line.operand()), line.has("json"));
+}
+
+}  // namespace
+
+Command net_new_command() {
+  return {"net new",
+          "",
+          "Make a network with random weights",
+          "  keima net new --blocks 6 --channels 64 --out 6x64.safetensors\n",
+          {{"blocks", "B", "net.blocks"},
+           {"channels", "C", "net.channels"},
+           {"out", "FILE", "", "Where to write it. An existing file is never replaced"},
+           {"seed", "N", "engine.seed"},
+           json_flag()},
+          run_new};
+}
+
+Command net_info_command() {
+  return {"net info",
+          "FILE",
+          "Check a network, and show its size and how it was trained",
+          "  keima net info runs/9x9/latest.safetensors\n",
+          {json_flag()},
+          run_info};
+}
+
+}  // namespace keima

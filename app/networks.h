@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "app/command.h"
+#include "net/model.h"
+
+namespace keima {
+
+// The network that --net names, or the one built into the program.
+Model chosen_network(const CommandLine& line);
+
+// Such as "native int16 (AVX2) on cpu, 2 threads", for resolved options.
+std::string describe(const EngineOptions& engine);
+
+}  // namespace keima

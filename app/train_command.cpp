@@ -1,0 +1,131 @@
+#include <spdlog/spdlog.h>
+
+#include <cmath>
+
+#include "app/console.h"
+#include "app/networks.h"
+#include "app/run_settings.h"
+#include "base/config_file.h"
+#include "base/error.h"
+#include "base/system.h"
+#include "base/text.h"
+#include "net/torch_library.h"
+#include "train/training_loop.h"
+
+namespace keima {
+namespace {
+
+enum class Source : uint8_t { selfplay, workers, fixed_set };
+
+std::string progress_text(const TrainingProgress& progress, Source source) {
+  std::string text;
+  if (std::isfinite(progress.seconds_left)) text = clock_text(progress.seconds_left) + " left, ";
+  text += fmt::format("gen {}, {} games", progress.generation, progress.games);
+  if (source == Source::selfplay)
+    text += ", " + short_count(progress.evals_per_second) + " evals/s";
+  if (!progress.loss) return source == Source::workers ? text + ", waiting for games" : text;
+  return text + fmt::format(", {} samples/s, loss {:.3f}", short_count(progress.samples_per_second),
+                            *progress.loss);
+}
+
+// Absolute, so that it can be pasted into a Go client.
+std::string play_command(const RunFolder& run) {
+  const Path network = std::filesystem::absolute(run.latest()).lexically_normal();
+  return fmt::format("{} gtp --net {}", shell_quote(executable_path().string()),
+                     shell_quote(network.string()));
+}
+
+void train(const CommandLine& line, const RunFolder& run, Source source) {
+  Settings settings;
+  load_run_settings(run, line, settings);
+  settings.engine = settings.engine.resolved();
+  catch_stop_signals();
+
+  // All that can be refused without the lock is, so that a mistake leaves no folder behind.
+  torch_service(TorchTraining::kServiceName);
+  std::unique_ptr<Feed> feed;
+  if (source == Source::fixed_set) {
+    feed = make_fixed_feed(line.required("games"), settings, starting_point(run, settings).network);
+  }
+  const LearnerLock lock(run);
+  Checkpoint start = starting_point(run, settings);
+  if (source == Source::selfplay) feed = make_selfplay_feed(run, settings, start.network);
+  if (source == Source::workers) feed = make_worker_feed(run, settings, start.network);
+  const int first_generation = read_totals(start.network).generation;
+
+  ProgressLine progress_line;
+  TrainingObserver observer;
+  observer.should_stop = stop_requested;
+  observer.on_progress = [&](const TrainingProgress& progress) {
+    progress_line.update([&] { return progress_text(progress, source); });
+  };
+  observer.on_generation = [&](const GenerationMetrics& metrics) {
+    spdlog::debug("{}", to_json(metrics));
+    if (line.has("json")) print_line(to_json(metrics));
+  };
+  TrainingLoop loop(run, settings, std::move(start), std::move(feed), observer);
+
+  const bool resumed = std::filesystem::exists(run.latest());
+  write_file(run.config(), config_text(settings.options));
+  log_to_file(run.log());
+  spdlog::info("{} {} at generation {}: {} blocks of {} channels, {}",
+               resumed ? "Resuming" : "Starting", run.root().string(), first_generation,
+               settings.net.blocks, settings.net.channels, describe(settings.engine));
+  const RunTotals totals = loop.run();
+  spdlog::info("{} at generation {}, with {} games and {} of training. Peak memory: {} MB.",
+               stop_requested() ? "Stopped and saved" : "Finished", totals.generation, totals.games,
+               clock_text(totals.seconds), peak_memory_bytes() >> 20);
+  if (line.has("json")) return spdlog::info("Play it with: {}", play_command(run));
+  print_line("Play it with: " + play_command(run));
+}
+
+void run_train(const CommandLine& line) {
+  Settings given;
+  line.apply(given);
+  const std::string by_size = fmt::format("runs/{0}x{0}", given.game.size);
+  train(line, RunFolder(line.text("run").value_or(by_size)), Source::selfplay);
+}
+
+void run_learn(const CommandLine& line) {
+  train(line, RunFolder(line.required("run")),
+        line.has("games") ? Source::fixed_set : Source::workers);
+}
+
+std::vector<Flag> with_training_flags(std::vector<Flag> flags) {
+  flags.insert(flags.end(), {{"minutes", "M", "train.minutes"},
+                             {"generations", "N", "train.generations"},
+                             {"size", "N", "game.size"},
+                             {"rules", "NAME", "game.rules"},
+                             json_flag()});
+  return with_engine_flags(std::move(flags));
+}
+
+}  // namespace
+
+Command train_command() {
+  return {
+      "train",
+      "",
+      "Train a network by self-play, from zero or from where a run stopped",
+      "A folder that holds a run is resumed, with its own settings under those given here.\n"
+      "Ctrl-C saves and exits.\n\n"
+      "  keima train\n"
+      "  keima train --run runs/big --config configs/19x19-gpu.toml --minutes 600\n",
+      with_training_flags({{"run", "DIR", "", "The run's folder (default: runs/9x9, by size)"}}),
+      run_train};
+}
+
+Command learn_command() {
+  return {"learn",
+          "",
+          "Train on the games of separate workers, or on a fixed set",
+          "It publishes a first network, and then learns from what `keima selfplay --run DIR`\n"
+          "writes. Ctrl-C saves and exits.\n\n"
+          "  keima learn --run runs/shared --minutes 60\n"
+          "  keima learn --run runs/wide --games runs/9x9/games --set net.channels=64\n",
+          with_training_flags({{"run", "DIR", "", "The run's folder"},
+                               {"games", "PATH", "", "Train on these game records instead"}}),
+          run_learn};
+}
+
+}  // namespace keima
