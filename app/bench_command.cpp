@@ -68,20 +68,22 @@ void run_bench(const CommandLine& line) {
   report.add("One search", fmt::format("{} visits/s", visits), {{"visits_per_second", visits}});
   const double evals = std::round(selfplay_rate(model, settings, seconds));
   report.add("Self-play", fmt::format("{} evals/s", evals), {{"selfplay_evals_per_second", evals}});
-  const NetworkRate rate = network_rate(model, engine, positions, seconds);
+  std::vector<EngineOptions> engines = {engine};
+  if (line.has("check")) engines.push_back(reference_engine(engine));
+  const std::vector<NetworkRate> rates = network_rates(model, engines, positions, seconds);
+  const NetworkRate& rate = rates.front();
   report.add(
       "Network", rate_text(rate),
       {{"evals_per_second", std::round(rate.evals_per_second)}, {"batch_size", rate.batch_size}});
   if (!line.has("check")) return report.finish();
 
-  const EngineOptions reference = reference_engine(engine);
-  const NetworkRate torch = network_rate(model, reference, positions, seconds);
+  const NetworkRate& torch = rates.back();
   const double speedup = rate.evals_per_second / torch.evals_per_second;
   report.add("LibTorch fp32", rate_text(torch),
              {{"reference_evals_per_second", std::round(torch.evals_per_second)},
               {"reference_batch_size", torch.batch_size}});
   report.add("Speed-up", fmt::format("{:.2f} times", speedup), {{"speedup", speedup}});
-  const Disagreement error = disagreement(model, engine, reference, positions);
+  const Disagreement error = disagreement(model, engine, engines.back(), positions);
   report.add("Mean error",
              fmt::format("policy KL {:.2g}, value {:.2g}, score {:.2g}, on {} positions",
                          error.policy_kl, error.value_error, error.score_error, positions.size()),

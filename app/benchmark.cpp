@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/parallel.h"
 #include "base/stopwatch.h"
@@ -14,6 +15,8 @@ namespace keima {
 namespace {
 
 constexpr int kSamplePositions = 1000;
+constexpr int kBatchSizes = 6;  // Each is twice the one before.
+constexpr int kRounds = 5;
 
 NetworkSource fixed_source(const Model& model, const EngineOptions& engine) {
   return [network = NamedNetwork{"", make_evaluator(model, engine)}] { return network; };
@@ -83,21 +86,36 @@ std::vector<Position> selfplay_positions(const Model& model, const Settings& set
   return positions;
 }
 
-NetworkRate network_rate(const Model& model, const EngineOptions& engine,
-                         const std::vector<Position>& positions, double seconds) {
-  const std::unique_ptr<Backend> backend = make_backend(model, engine);
-  const std::vector<int> sizes =
-      engine.on_gpu() ? std::vector{64, 128, 256, 512, 1024} : std::vector{4, 8, 16, 32, 64, 128};
-  const auto rate = [&](int size, double duration) {
-    return batch_rate(*backend, encode_rows(model, positions, size), engine.threads, duration);
+std::vector<NetworkRate> network_rates(const Model& model,
+                                       const std::vector<EngineOptions>& engines,
+                                       const std::vector<Position>& positions, double seconds) {
+  std::vector<std::unique_ptr<Backend>> backends;
+  backends.reserve(engines.size());
+  for (const EngineOptions& engine : engines) backends.push_back(make_backend(model, engine));
+  const auto rate = [&](size_t index, int batch_size, double duration) {
+    return batch_rate(*backends[index], encode_rows(model, positions, batch_size),
+                      engines[index].threads, duration);
   };
-  NetworkRate best;
-  for (const int size : sizes) {
-    const double trial = rate(size, seconds / 2 / static_cast<double>(sizes.size()));
-    if (trial > best.evals_per_second) best = {trial, size};
+
+  std::vector<NetworkRate> rates(engines.size());
+  for (size_t index = 0; index < engines.size(); ++index) {
+    const int smallest = engines[index].on_gpu() ? 32 : 8;
+    double best = 0;
+    for (int trial = 0; trial < 2 * kBatchSizes; ++trial) {
+      const int size = smallest << trial % kBatchSizes;
+      const double measured = rate(index, size, seconds / (4 * kBatchSizes));
+      if (measured > best) rates[index].batch_size = size;
+      best = std::max(best, measured);
+    }
   }
-  // Timed again, since the best of several short trials flatters.
-  return {rate(best.batch_size, seconds / 2), best.batch_size};
+  // Timed again, since the best of short trials flatters, and in turns, since machines drift.
+  for (int round = 0; round < kRounds; ++round) {
+    for (size_t index = 0; index < engines.size(); ++index) {
+      rates[index].evals_per_second +=
+          rate(index, rates[index].batch_size, seconds / (2 * kRounds)) / kRounds;
+    }
+  }
+  return rates;
 }
 
 double search_rate(const Model& model, const Settings& settings,

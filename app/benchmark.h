@@ -23,9 +23,10 @@ struct Disagreement {
 // From all stages of games that the network plays against itself.
 std::vector<Position> selfplay_positions(const Model& model, const Settings& settings);
 
-// The back end alone, with every thread running batches of the size that suits it best.
-NetworkRate network_rate(const Model& model, const EngineOptions& engine,
-                         const std::vector<Position>& positions, double seconds);
+// Each back end alone, for `seconds`, with every thread running batches of its best size.
+std::vector<NetworkRate> network_rates(const Model& model,
+                                       const std::vector<EngineOptions>& engines,
+                                       const std::vector<Position>& positions, double seconds);
 // Visits a second of one search on all threads.
 double search_rate(const Model& model, const Settings& settings,
                    const std::vector<Position>& positions, double seconds);

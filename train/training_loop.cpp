@@ -89,7 +89,7 @@ void TrainingLoop::gather_rows() {
   const int64_t evaluations_before = feed_->counts().evaluations;
   feed_->gather([&](const FeedCounts& counts) {
     progress_.games = counts.games;
-    if (counts.evaluations > evaluations_before && phase.seconds() > 0.01) {
+    if (counts.evaluations > evaluations_before) {
       progress_.evals_per_second =
           static_cast<double>(counts.evaluations - evaluations_before) / phase.seconds();
     }

@@ -1,0 +1,1 @@
+keima_test(gtp SOURCES gtp_test.cpp LIBRARIES keima_gtp)

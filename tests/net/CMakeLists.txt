@@ -3,3 +3,7 @@ add_subdirectory(cpu)
 if(KEIMA_TORCH)
   add_subdirectory(torch)
 endif()
+
+keima_test(net
+  SOURCES encoder_test.cpp evaluator_test.cpp network_file_test.cpp
+  LIBRARIES keima_net keima_test_reference)

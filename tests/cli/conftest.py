@@ -1,0 +1,32 @@
+import shutil
+
+import pytest
+from program import TINY, keima, start
+
+
+@pytest.fixture(scope="session")
+def finished_run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("finished") / "run"
+    keima("train", "--run", folder, "--generations=2", "--seed=1", *TINY)
+    return folder
+
+
+@pytest.fixture
+def run(finished_run, tmp_path):
+    """A run of two generations that the test may change."""
+    return shutil.copytree(finished_run, tmp_path / "my rün")
+
+
+@pytest.fixture
+def background():
+    """Starts the program, and ends it with the test."""
+    processes = []
+
+    def launch(*arguments, **options):
+        processes.append(start(*arguments, **options))
+        return processes[-1]
+
+    yield launch
+    for process in processes:
+        process.kill()
+        process.wait()

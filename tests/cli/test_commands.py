@@ -1,0 +1,109 @@
+import json
+import re
+
+import numpy as np
+import pytest
+from program import ROOT, keima, keima_json
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
+from sgfmill import sgf, sgf_moves
+
+COMMANDS = ["train", "selfplay", "learn", "games", "gtp", "net new", "net info", "bench", "options"]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_lists_the_command_and_gives_an_example(command):
+    assert f"\n  {command} " in keima("--help").stdout
+    assert keima(*command.split(), "--help").stdout.count(f"  keima {command}") >= 2
+
+
+def test_the_settings_page_is_up_to_date():
+    assert (ROOT / "docs/settings.md").read_text() == keima("options").stdout
+
+
+def test_a_network_is_an_ordinary_safetensors_file(tmp_path):
+    path = tmp_path / "new.safetensors"
+    keima("net", "new", "--blocks=3", "--channels=10", "--out", path)
+    info = keima_json("net", "info", path)
+    tensors = load_file(path)
+    trained = [t for name, t in tensors.items() if not name.endswith((".mean", ".variance"))]
+    assert (info["blocks"], info["channels"]) == (3, 10)
+    assert info["parameters"] == sum(tensor.size for tensor in trained)
+    assert tensors["block3.b.conv.weight"].shape == (10, 10, 3, 3)
+
+    with safe_open(path, "np") as file:
+        metadata = file.metadata()
+    assert json.loads(metadata["graph"])["outputs"]["value"] == "value.out"
+    save_file(tensors, path, metadata)
+    assert keima_json("net", "info", path) == info
+    tensors["pass.out.bias"] = np.ones(1, np.float32)
+    save_file(tensors, path, metadata)
+    assert "checksum" in keima("net", "info", path, status=1).stderr
+    del metadata["checksum"]
+    save_file(tensors, path, metadata)
+    assert keima_json("net", "info", path) == info
+
+
+def test_selfplay_games_replay_and_score_the_same_in_sgfmill(tmp_path):
+    played = keima_json("selfplay", "--out", tmp_path, "--games=7", "--size=7", "--visits=8")
+    counted = keima_json("games", tmp_path, "--sgf", tmp_path / "sgf")
+    assert (played["games"], counted["games"], counted["damaged"]) == (7, 7, 0)
+    assert 0 < played["evals"] <= 8 * played["positions"]
+    positions = 0
+    for path in (tmp_path / "sgf").iterdir():
+        game = sgf.Sgf_game.from_bytes(path.read_bytes())
+        board, moves = sgf_moves.get_setup_and_moves(game)
+        for colour, point in moves:
+            if point:
+                board.play(*point, colour)
+        lead = board.area_score() - game.get_komi()
+        result = f"{'B' if lead > 0 else 'W'}+{abs(lead):g}" if lead else "0"
+        assert game.get_root().get("RE") == result
+        positions += len(moves)
+    assert positions == played["positions"] == counted["positions"]
+
+
+def test_a_seed_gives_the_same_games_on_any_number_of_threads(tmp_path):
+    for threads, cache in [(1, 0), (3, 8)]:
+        flags = [f"--threads={threads}", f"--set=engine.cache_mb={cache}", "--device=cpu"]
+        keima("selfplay", "--out", tmp_path, "--games=8", "--size=5", "--seed=3", *flags)
+    counted = keima_json("games", tmp_path)
+    assert (counted["games"], counted["duplicates"]) == (8, 8)
+
+
+def test_games_reports_damage_and_keeps_the_rest(run):
+    whole = keima_json("games", run)["games"]
+    (shard,) = (run / "games").iterdir()
+    data = bytearray(shard.read_bytes())
+    shard.write_bytes(data[:-5])
+    assert keima_json("games", run)["games"] == whole - 1
+    data[100] ^= 0xFF
+    shard.write_bytes(data)
+    counted = keima_json("games", run, status=1)
+    assert (counted["games"], counted["damaged"]) == (whole - 1, 1)
+
+
+@pytest.mark.parametrize("flags", [[], ["--backend=torch"], ["--precision=fp32"]], ids=str)
+def test_the_built_in_network_takes_a_big_group_in_atari(flags):
+    black = "c6 d6 e6 f6 b5 g5 c4 d4 f4"
+    white = "c5 d5 e5 f5 b7 g7 e3 e2"
+    script = [f"play b {v}" for v in black.split()] + [f"play w {v}" for v in white.split()]
+    done = keima("gtp", "--visits=200", "--seed=1", *flags, stdin="\n".join([*script, "genmove b"]))
+    assert done.stdout == "= \n\n" * len(script) + "= E4\n\n"
+
+
+def test_gtp_plays_every_size_under_a_time_limit():
+    script = "".join(f"boardsize {size}\ngenmove b\n" for size in ["2", "13", "25", "19 5"])
+    replies = keima("gtp", "--seconds=0.02", stdin=script).stdout
+    assert re.fullmatch(r"(= \n\n= ([A-Z]\d+|pass)\n\n){4}", replies)
+
+
+def test_bench_checks_int16_against_torch_on_the_built_in_network():
+    report = keima_json("bench", "--seconds=0.1", "--check", "--device=cpu")
+    assert (report["device"], report["backend"], report["precision"]) == ("cpu", "native", "int16")
+    assert report["vector_target"]
+    for key in ["evals_per_second", "visits_per_second", "selfplay_evals_per_second", "speedup"]:
+        assert report[key] > 0
+    assert 0 < report["policy_kl"] < 0.001
+    assert 0 < report["value_error"] < 0.005
+    assert report["positions"] > 500

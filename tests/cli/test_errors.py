@@ -1,0 +1,105 @@
+"""A mistake gets one line that names its cause, and harms nothing."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from program import BINARY, keima, snapshot
+
+
+def assert_refused(arguments, status, cause, **options):
+    done = keima(*arguments, status=status, **options)
+    assert done.stdout == ""
+    assert len(done.stderr.splitlines()) == 1
+    assert cause in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--minuts", "3"], "no flag '--minuts'; did you mean '--minutes'?"),
+        (["--minutes"], "--minutes needs a value"),
+        (["--minutes", "--json"], "--minutes needs a value"),
+        (["--minutes", "-1"], "--minutes must be a number from 0"),
+        (["--size", "26"], "--size must be a whole number from 2 to 25, not '26'"),
+        (["--rules", "go\nmoku"], "must be cgos, chinese or tromp-taylor"),
+        (["--device", "tpu"], "must be auto, cpu, cuda or cuda:N"),
+        (["--set", "selfplay.vists=3"], "did you mean 'selfplay.visits'?"),
+        (["--set", "train.reuse"], "KEY=VALUE"),
+        (["--set", "train.reuse=1,5"], "not '1,5'"),
+        (["--set", "engine.vector_target=mmx"], "this CPU runs"),
+        (["--backend", "torch", "--precision", "int16"], "only the native back end has int16"),
+        (["stray"], "unexpected argument 'stray'"),
+    ],
+)
+def test_wrong_usage_touches_no_run(run, flags, cause):
+    before = snapshot(run)
+    assert_refused(["train", "--run", run, *flags], 2, cause)
+    assert snapshot(run) == before
+    assert_refused(["train", "--run", run / "new", *flags], 2, cause)
+    assert not (run / "new").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        ([], 2, "no command"),
+        (["trian"], 2, "did you mean 'train'?"),
+        (["net", "inf"], 2, "did you mean 'net info'?"),
+        (["net", "info"], 2, "needs FILE"),
+        (["selfplay", "--out", "x"], 2, "needs --out and --games"),
+        (["selfplay", "--out", "x", "--games", "0"], 2, "--games must be a whole number from 1"),
+        (["selfplay", "--out", "x", "--games", "1", "--net", "absent"], 1, "absent: No such file"),
+        (["selfplay", "--run", "x"], 1, "x has no network yet"),
+        (["learn", "--run", "x", "--games", "."], 1, "no game records in ."),
+        (["gtp", "--net", "."], 1, "Is a directory"),
+        (["train", "--config", "absent.toml"], 1, "absent.toml: No such file"),
+        (["games", "absent"], 1, "absent: No such file"),
+    ],
+)
+def test_a_mistake_makes_no_file(tmp_path, arguments, status, cause):
+    assert_refused(arguments, status, cause, cwd=tmp_path)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_run_keeps_its_network_size(run):
+    before = snapshot(run)
+    assert_refused(["train", "--run", run, "--set", "net.blocks=3"], 2, "net.blocks is 3, but")
+    assert snapshot(run) == before
+
+
+def test_a_bad_config_names_its_line(run, tmp_path):
+    config = tmp_path / "my.toml"
+    config.write_text("[train]\nreuse = 2\nbatchsize = 64\n")
+    assert_refused(["train", "--run", run, "--config", config], 2, "my.toml:3: unknown key")
+
+
+def test_a_damaged_network_is_named(run):
+    checkpoint = run / "checkpoint.safetensors"
+    checkpoint.write_bytes(checkpoint.read_bytes()[:-100])
+    before = snapshot(run)
+    for command in [["train", "--run", run], ["gtp", "--net", checkpoint]]:
+        assert_refused(command, 1, "checkpoint.safetensors: the file is cut short")
+    assert snapshot(run) == before
+
+
+def test_net_new_replaces_no_network(run):
+    before = snapshot(run)
+    assert_refused(["net", "new", "--out", run / "latest.safetensors"], 1, "exists")
+    assert snapshot(run) == before
+
+
+@pytest.mark.parametrize("command", ["train", "gtp", "bench"])
+def test_a_gpu_that_is_not_there(tmp_path, command):
+    device = "cuda:99" if Path("/dev/nvidiactl").exists() else "cuda"
+    assert_refused(
+        [command, "--device", device], 1, f"cannot use the device {device}", cwd=tmp_path
+    )
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_without_torch_it_plays_and_says_why_it_cannot_train(tmp_path):
+    alone = shutil.copy(BINARY, tmp_path)
+    assert keima("gtp", stdin="genmove b\n", binary=alone).stdout.startswith("= ")
+    assert_refused(["train", "--device=cpu"], 1, "needs LibTorch", binary=alone, cwd=tmp_path)
+    assert not (tmp_path / "runs").exists()

@@ -1,0 +1,112 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "core/scoring.h"
+#include "tests/support/games.h"
+
+namespace keima {
+namespace {
+
+TEST(Selfplay, AGamePlaysTheSameAloneAndInABatch) {
+  for (const RootMethod method : {RootMethod::gumbel, RootMethod::puct}) {
+    SelfplaySettings settings = small_selfplay();
+    settings.selfplay.root.method = method;
+    const std::vector<GameRecord> batched = play_games(settings, 24, 3);
+    ASSERT_EQ(batched.size(), 24);
+
+    HashEvaluator evaluator;
+    const NetworkSource source = [] { return NamedNetwork{"hash", nullptr}; };
+    std::vector<GameRecord> alone;
+    const GameSink sink = [&](const GameRecord& game) { alone.push_back(game); };
+    for (int number = 0; number < 24; ++number) {
+      SelfplayGame game(settings, mix(1, number), source, sink);
+      do {
+        Leaf leaf(game.search().position());
+        for (Search::Gathered got{};
+             (got = game.search().gather(leaf)) != Search::Gathered::done;) {
+          if (got != Search::Gathered::leaf) continue;
+          leaf.evaluation = evaluator.evaluate(leaf.position);
+          game.search().absorb(leaf);
+        }
+      } while (game.play_move());
+    }
+    std::ranges::sort(alone, {}, &GameRecord::id);
+    EXPECT_TRUE(alone == batched);
+  }
+}
+
+TEST(Selfplay, RecordsAreTrueToTheirGames) {
+  std::set<float> komis;
+  for (const GameRecord& game : play_games(small_selfplay(), 30)) {
+    Position position = start_position(game);
+    for (const MoveRecord& move : game.moves) {
+      const Board& board = position.board();
+      ASSERT_TRUE(position.is_legal(move.turn.move));
+      EXPECT_EQ(move.turn.player, position.to_move());
+      EXPECT_FALSE(move.turn.move.is_pass()
+                       ? position.move_count() < 9
+                       : board.is_true_eye(board.cell(move.turn.move), move.turn.player));
+      float total = 0;
+      for (const TargetShare& entry : move.target) total += entry.share;
+      EXPECT_NEAR(total / TargetShare::kWhole, 1, 0.003);
+      position.play(move.turn.move);
+    }
+    EXPECT_EQ(game.ending == Ending::passes, position.is_over());
+    EXPECT_EQ(game.score, score(position));
+    EXPECT_EQ(std::accumulate(game.ownership.begin(), game.ownership.end(), -game.komi),
+              game.score);
+    EXPECT_EQ(std::fmod(game.komi, 0.5F), 0);
+    komis.insert(game.komi);
+  }
+  EXPECT_GE(komis.size(), 6);
+}
+
+TEST(Selfplay, PausedGamesGoOnWithTheNewNetwork) {
+  NamedNetwork network{"old", std::make_shared<HashEvaluator>(1)};
+  const std::weak_ptr<Evaluator> old = network.evaluator;
+  std::vector<GameRecord> games;
+  Worker worker(
+      small_selfplay(7), 1, 1, [&] { return network; },
+      [&](const GameRecord& game) { games.push_back(game); }, 4);
+  worker.run([&] { return worker.counts().evaluations >= 200; });
+  network = {"new", std::make_shared<HashEvaluator>(2)};
+  worker.run([] { return false; });
+  ASSERT_EQ(games.size(), 4);
+  for (const GameRecord& game : games) {
+    EXPECT_EQ(game.networks, std::vector<std::string>({"old", "new"}));
+    EXPECT_EQ(game.moves.back().network, 1);
+  }
+  EXPECT_TRUE(old.expired());
+}
+
+TEST(Scheduler, KeepsNetworksAndBoardSizesInSeparateBatches) {
+  const std::array settings = {small_selfplay(4), small_selfplay(5)};
+  const auto source_of = [](int seed) -> NetworkSource {
+    return [network = NamedNetwork{"", std::make_shared<HashEvaluator>(seed)}] { return network; };
+  };
+  const std::array sources = {source_of(1), source_of(2)};
+  const auto play = [&](int batch_size) {
+    std::set<uint64_t> ids;
+    const GameSink sink = [&](const GameRecord& game) { ids.insert(game.id); };
+    int started = 0;
+    Scheduler scheduler(
+        [&]() -> std::unique_ptr<ScheduledGame> {
+          if (started == 12) return nullptr;
+          ++started;
+          return std::make_unique<SelfplayGame>(settings[started % 2], started,
+                                                sources[started / 2 % 2], sink);
+        },
+        batch_size);
+    while (scheduler.step()) {
+    }
+    return ids;
+  };
+  EXPECT_EQ(play(8).size(), 12);
+  EXPECT_EQ(play(8), play(1));
+}
+
+}  // namespace
+}  // namespace keima

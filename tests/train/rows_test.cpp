@@ -1,0 +1,117 @@
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "net/architecture.h"
+#include "tests/support/games.h"
+#include "train/replay_window.h"
+#include "train/schedule.h"
+
+namespace keima {
+namespace {
+
+const KeimaEncoder kEncoder;
+
+// Each position's target is the point beside the last move, and Black owns its own stones.
+GameRecord short_game(int size) {
+  GameRecord game;
+  game.shape = {size, size};
+  game.rules = "cgos";
+  game.score = 6;
+  game.ownership.resize(size * size);
+  game.ownership[1] = 1;
+  game.moves = {{{Color::black, Move::at(1, 0)}, 0, 1, 1, {0.5F, 0, 0}, {{Move::pass(), 9}}},
+                {{Color::white, Move::at(2, 2)},
+                 0,
+                 1,
+                 1,
+                 {0.2F, 0, -2},
+                 {{Move::at(1, 0), 3}, {Move::pass(), 1}}}};
+  return game;
+}
+
+TEST(TrainingRows, ValuesMixTheResultWithLaterSearchesForTheSideToMove) {
+  const auto rows = encode_game(short_game(5), kEncoder, {.outcome_share = 0.25, .td_lambda = 0.5});
+  ASSERT_EQ(rows.size(), 2);
+  // Black's later wins are 0.6 at the second move and 0.55 at the first; its leads are 2 and 1.
+  EXPECT_NEAR(rows[0].value.win, 0.25 + 0.75 * 0.55, 1e-6);
+  EXPECT_NEAR(rows[1].value.loss(), 0.25 + 0.75 * 0.6, 1e-6);
+  EXPECT_NEAR(rows[0].value.score, 0.25 * 6 + 0.75 * 1, 1e-6);
+  EXPECT_NEAR(rows[1].value.score, -(0.25 * 6 + 0.75 * 2), 1e-6);
+  EXPECT_EQ(rows[0].ownership[1], 1);
+  EXPECT_EQ(rows[1].ownership[1], -1);
+}
+
+TEST(TrainingRows, AWeightIsTheMeanNumberOfRows) {
+  GameRecord game = short_game(5);
+  game.moves[0].weight = 0.25F;
+  game.moves[1].weight = 1.5F;
+  int rows = 0;
+  for (game.id = 0; game.id < 2000; ++game.id) {
+    ASSERT_EQ(encode_game(game, kEncoder, {}).size(), row_count(game));
+    rows += row_count(game);
+  }
+  EXPECT_NEAR(rows / 2000.0, 1.75, 0.05);
+}
+
+TEST(TrainingBatch, ASymmetryMovesInputsPolicyAndOwnershipTogether) {
+  const TrainingRow small = encode_game(short_game(4), kEncoder, {})[1];
+  const TrainingRow large = encode_game(short_game(6), kEncoder, {})[1];
+  std::set<int> images;
+  for (int symmetry = 0; symmetry < 8; ++symmetry) {
+    TrainingBatch batch;
+    fill_batch({{&small, symmetry}, {&large, 0}}, batch);
+    ASSERT_EQ(batch.input.width, 6);
+    EXPECT_TRUE(batch.padded);
+    for (int point = 0; point < 36; ++point) {
+      const uint32_t planes = batch.input.planes[point];
+      const bool marked = (planes >> KeimaEncoder::last_move & 1) != 0;
+      EXPECT_EQ((planes & 1) != 0, point % 6 < 4 && point / 6 < 4);
+      EXPECT_EQ(batch.policy[point], marked ? 0.75F : 0);
+      EXPECT_EQ(batch.ownership[point], marked ? -1 : 0);
+      if (marked) images.insert(point);
+    }
+    EXPECT_EQ(batch.policy[36], 0.25F);
+    EXPECT_EQ(batch.score[0], small.value.score / score_unit(16));
+  }
+  EXPECT_EQ(images.size(), 8);
+}
+
+TEST(ReplayWindow, GrowsByThePublishedFormulaAndDropsTheOldest) {
+  ReplayWindow window({.min_rows = 100, .max_rows = 600});
+  TrainingRow row = encode_game(short_game(4), kEncoder, {})[0];
+  const auto fill_to = [&](int count) {
+    while (window.rows_added() < count) {
+      row.value.score = score_unit(16) * static_cast<float>(window.rows_added());
+      window.add({row});
+    }
+    return window.size();
+  };
+  EXPECT_EQ(fill_to(80), 80);
+  EXPECT_EQ(fill_to(1600), 473);  // 100 · (1 + 0.4 · (8 − 1) / 0.75)
+  EXPECT_EQ(fill_to(5000), 600);
+  Random random(1);
+  TrainingBatch batch;
+  for (const int newest : {10, 600, 10'000}) {
+    window.sample(8000, newest, random, batch);
+    EXPECT_EQ(std::ranges::min(batch.score), 5000 - std::min(newest, 600));
+    EXPECT_EQ(std::ranges::max(batch.score), 4999);
+  }
+}
+
+TEST(Schedule, RisesHoldsAndFalls) {
+  TrainOptions options;
+  options.learning_rate = 1;
+  options.warmup_steps = 9;
+  options.decay_share = 0.5;
+  options.final_rate = 0.2;
+  EXPECT_DOUBLE_EQ(learning_rate(options, 0, 0), 0.1);
+  EXPECT_DOUBLE_EQ(learning_rate(options, 50, 0.5), 1);
+  EXPECT_DOUBLE_EQ(learning_rate(options, 50, 0.75), 0.6);
+  EXPECT_DOUBLE_EQ(learning_rate(options, 50, 1.1), 0.2);
+  options.decay_share = 0;
+  EXPECT_DOUBLE_EQ(learning_rate(options, 50, 1.1), 1);
+}
+
+}  // namespace
+}  // namespace keima
