@@ -128,7 +128,7 @@ double search_rate(const Model& model, const Settings& settings,
   plan.visits = std::numeric_limits<int>::max();
   search.start(plan);
   const Stopwatch clock;
-  run_search(search, *evaluator, {settings.engine.threads, settings.gtp.batch_size},
+  run_search(search, *evaluator, {settings.engine.threads, settings.play.batch_size},
              [&] { return clock.seconds() >= seconds; });
   return search.visits() / clock.seconds();
 }

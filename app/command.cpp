@@ -22,7 +22,8 @@ cxxopts::Options make_parser(const Command& command) {
     std::string help = flag.help;
     if (!flag.key.empty()) {
       const Option& option = defaults.options.find(flag.key);
-      help = fmt::format("{} ({}; default {})", option.help, option.allowed, option.get());
+      help = fmt::format("{} ({}; default {})", option.help, option.allowed,
+                         flag.own_default.empty() ? option.get() : flag.own_default);
     }
     if (flag.value_name.empty()) {
       parser.add_options()(flag.name, help);
@@ -53,6 +54,11 @@ Number parse_flag(const std::string& flag, const std::string& text, Number min, 
 }
 
 }  // namespace
+
+Flag with_default(Flag flag, std::string value) {
+  flag.own_default = std::move(value);
+  return flag;
+}
 
 Flag net_flag() { return {"net", "FILE", "", "The network (default: the one built in)"}; }
 
@@ -122,9 +128,20 @@ std::optional<int64_t> CommandLine::count(const std::string& flag) const {
 }
 
 void CommandLine::apply(Settings& settings) const {
+  apply_configs(settings);
+  apply_flags(settings);
+}
+
+void CommandLine::apply_configs(Settings& settings) const {
+  for (const Flag& flag : command_.flags) {
+    if (!flag.own_default.empty()) settings.options.find(flag.key).set(flag.own_default);
+  }
   for (auto [at, end] = values_.equal_range("config"); at != end; ++at) {
     load_config(at->second, settings.options);
   }
+}
+
+void CommandLine::apply_flags(Settings& settings) const {
   for (auto [at, end] = values_.equal_range("set"); at != end; ++at) {
     const std::string_view setting = at->second;
     const size_t equals = setting.find('=');

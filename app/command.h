@@ -15,6 +15,7 @@ struct Flag {
   std::string value_name = {};  // Empty for a switch.
   std::string key = {};
   std::string help = {};
+  std::string own_default = {};  // Where the command's default is not the option's.
 };
 
 class CommandLine;
@@ -30,6 +31,7 @@ struct Command {
 
 // Adds the flags that every command with a network shares.
 std::vector<Flag> with_engine_flags(std::vector<Flag> flags);
+Flag with_default(Flag flag, std::string value);
 Flag net_flag();
 Flag json_flag();
 
@@ -45,6 +47,9 @@ class CommandLine {
 
   // Sets options from --config, then from --set, then from the flags.
   void apply(Settings& settings) const;
+  // The two layers of `apply`.
+  void apply_configs(Settings& settings) const;
+  void apply_flags(Settings& settings) const;
   // For a number that is no option.
   double number(const std::string& flag, double fallback, double min, double max) const;
   std::optional<int64_t> count(const std::string& flag) const;

@@ -1,3 +1,5 @@
+#include <spdlog/spdlog.h>
+
 #include <nlohmann/json.hpp>
 
 #include "app/command.h"
@@ -22,6 +24,7 @@ void run_games(const CommandLine& line) {
     progress.update([&] { return fmt::format("{} games", reader.games()); });
   });
 
+  if (reader.games() == 0) spdlog::warn("there are no game records in {}", line.operand());
   if (line.has("json")) {
     print_line(nlohmann::ordered_json{{"games", reader.games()},
                                       {"positions", positions},

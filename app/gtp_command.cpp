@@ -12,15 +12,11 @@ namespace {
 void run_gtp(const CommandLine& line) {
   Settings settings;
   line.apply(settings);
-  if (settings.options.was_set("gtp.seconds") && !settings.options.was_set("gtp.visits") &&
-      settings.gtp.seconds != kNoLimit) {
-    settings.gtp.visits = kNoLimit;
-  }
+  const PlayOptions play = settings.play_limits();
   const EngineOptions machine = settings.engine.resolved();
-  Engine engine(
-      make_evaluator(chosen_network(line), machine),
-      {settings.gtp, settings.search, machine.threads, static_cast<uint64_t>(machine.seed)},
-      {settings.game.size, settings.game.size}, static_cast<float>(settings.game.komi));
+  Engine engine(make_evaluator(chosen_network(line), machine),
+                {play, settings.search, machine.threads, static_cast<uint64_t>(machine.seed)},
+                settings.game.empty_position());
   spdlog::info("Keima {} is ready for GTP: {}", version(), describe(machine));
   serve_gtp(engine, std::cin, std::cout);
 }
@@ -31,13 +27,12 @@ Command gtp_command() {
   return {"gtp",
           "",
           "Play over the Go Text Protocol",
-          "Give this command to a Go client, or type `genmove b`, `play w e5` and `showboard`.\n"
-          "With --seconds alone, visits are not limited.\n\n"
+          "Give this command to a Go client, or type `genmove b`, `play w e5` and `showboard`.\n\n"
           "  keima gtp --net runs/9x9/latest.safetensors --seconds 2\n",
           with_engine_flags({net_flag(),
-                             {"visits", "N", "gtp.visits"},
-                             {"seconds", "S", "gtp.seconds"},
-                             {"rules", "NAME", "gtp.rules"}}),
+                             {"visits", "N", "play.visits"},
+                             {"seconds", "S", "play.seconds"},
+                             with_default({"rules", "NAME", "game.rules"}, "chinese")}),
           run_gtp};
 }
 

@@ -6,18 +6,18 @@
 
 // The assembler copies the file in, which takes no time, unlike compiling it as an array.
 asm(".pushsection .rodata\n"
-    "keima_network_begin: .incbin \"" KEIMA_DEFAULT_NETWORK
+    "kNetworkBegin: .incbin \"" KEIMA_DEFAULT_NETWORK
     "\"\n"
-    "keima_network_end:\n"
+    "kNetworkEnd:\n"
     ".popsection");
-extern "C" const char keima_network_begin[];
-extern "C" const char keima_network_end[];
+extern "C" const char kNetworkBegin[];
+extern "C" const char kNetworkEnd[];
 
 namespace keima {
 
 Model chosen_network(const CommandLine& line) {
   if (const std::optional<std::string> path = line.text("net")) return load_network(*path);
-  return parse_network({keima_network_begin, keima_network_end}, "that is built in");
+  return parse_network({kNetworkBegin, kNetworkEnd}, "that is built in");
 }
 
 std::string describe(const EngineOptions& engine) {

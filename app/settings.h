@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/options.h"
-#include "gtp/gtp_options.h"
+#include "search/play_options.h"
 #include "train/train_options.h"
 
 namespace keima {
@@ -10,12 +10,15 @@ namespace keima {
 struct Settings : RunSettings {
   Settings() {
     declare(options);
-    gtp.declare(options);
+    play.declare(options);
   }
   Settings(const Settings&) = delete;
   Settings& operator=(const Settings&) = delete;
 
-  GtpOptions gtp;
+  // With the rule that seconds alone lift the limit on visits. Throws if nothing would end a move.
+  PlayOptions play_limits() const;
+
+  PlayOptions play;
   Options options;
 };
 

@@ -5,7 +5,6 @@
 #include "app/console.h"
 #include "app/networks.h"
 #include "app/run_settings.h"
-#include "base/config_file.h"
 #include "base/error.h"
 #include "base/system.h"
 #include "base/text.h"
@@ -28,6 +27,15 @@ std::string progress_text(const TrainingProgress& progress, Source source) {
                             *progress.loss);
 }
 
+std::string limit_text(const TrainOptions& options) {
+  const std::string time = clock_text(60 * std::min(options.minutes, 1e9));
+  const std::string generations = fmt::format("{} more", options.generations);
+  if (options.generations == kNoLimit) {
+    return options.minutes == kNoLimit ? "until stopped" : "for " + time;
+  }
+  return "for " + (options.minutes == kNoLimit ? generations : generations + " or " + time);
+}
+
 // Absolute, so that it can be pasted into a Go client.
 std::string play_command(const RunFolder& run) {
   const Path network = std::filesystem::absolute(run.latest()).lexically_normal();
@@ -36,10 +44,10 @@ std::string play_command(const RunFolder& run) {
 }
 
 void train(const CommandLine& line, const RunFolder& run, Source source) {
-  Settings settings;
-  load_run_settings(run, line, settings);
+  Settings asked;
+  load_run_settings(run, line, asked);
+  RunSettings settings = static_cast<const RunSettings&>(asked);
   settings.engine = settings.engine.resolved();
-  catch_stop_signals();
 
   // All that can be refused without the lock is, so that a mistake leaves no folder behind.
   torch_service(TorchTraining::kServiceName);
@@ -66,11 +74,14 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
   TrainingLoop loop(run, settings, std::move(start), std::move(feed), observer);
 
   const bool resumed = std::filesystem::exists(run.latest());
-  write_file(run.config(), config_text(settings.options));
+  // Until here nothing is written, so Ctrl-C may simply end the process.
+  catch_stop_signals();
   log_to_file(run.log());
-  spdlog::info("{} {} at generation {}: {} blocks of {} channels, {}",
+  store_run_settings(run, asked, settings.engine);
+  spdlog::info("{} {} at generation {}, {}: {} blocks of {} channels, {}",
                resumed ? "Resuming" : "Starting", run.root().string(), first_generation,
-               settings.net.blocks, settings.net.channels, describe(settings.engine));
+               limit_text(settings.train), settings.net.blocks, settings.net.channels,
+               describe(settings.engine));
   const RunTotals totals = loop.run();
   spdlog::info("{} at generation {}, with {} games and {} of training. Peak memory: {} MB.",
                stop_requested() ? "Stopped and saved" : "Finished", totals.generation, totals.games,

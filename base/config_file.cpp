@@ -26,7 +26,7 @@ void load_value(const Path& path, const std::string& key, const toml::node& node
     if (key == "keima.format" && node.value_or(0) != kConfigFormat) {
       throw UsageError("this format needs a newer Keima");
     }
-    if (key == "keima.format" || key == "keima.version" || key == "keima.commit") return;
+    if (key.starts_with("keima.")) return;
     options.set(key, value_text(options.find(key).key, node));
   } catch (const UsageError& error) {
     throw UsageError("{}:{}: {}", path.string(), node.source().begin.line, error.what());
@@ -53,9 +53,13 @@ void load_config(const Path& path, Options& options) {
   }
 }
 
-std::string config_text(const Options& options) {
-  std::string text = fmt::format("[keima]\nformat = {}\nversion = \"{}\"\ncommit = \"{}\"\n",
-                                 kConfigFormat, version(), commit());
+bool is_written_by_keima(const Path& config) {
+  return read_file(config, kMaxConfigBytes).starts_with("[keima]\n");
+}
+
+std::string config_text(const Options& options, std::string_view notes) {
+  std::string text = fmt::format("[keima]\nformat = {}\nversion = \"{}\"\ncommit = \"{}\"\n{}",
+                                 kConfigFormat, version(), commit(), notes);
   std::string section;
   for (const Option& option : options.all()) {
     const size_t dot = option.key.find('.');

@@ -10,7 +10,9 @@ namespace keima {
 // Sets the options that a TOML file names. A fault is a UsageError with the file and the line.
 void load_config(const Path& path, Options& options);
 
-// Every option as TOML, after a [keima] table that says what wrote it.
-std::string config_text(const Options& options);
+// Every option as TOML, after a [keima] table that says what wrote it. `notes` are further lines
+// for that table, which loading ignores.
+std::string config_text(const Options& options, std::string_view notes = "");
+bool is_written_by_keima(const Path& config);
 
 }  // namespace keima

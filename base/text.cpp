@@ -86,14 +86,17 @@ std::vector<std::string> split_words(std::string_view text) {
 }
 
 std::string suggestion(std::string_view word, const std::vector<std::string>& choices) {
-  // A key may also be right but for its section.
-  const auto last_part = [](std::string_view key) { return key.substr(key.rfind('.') + 1); };
+  // A key may also be right but for its section. A flag's dashes are no likeness.
+  const auto last_part = [](std::string_view key) {
+    key.remove_prefix(std::min(key.find_first_not_of('-'), key.size()));
+    return key.substr(key.rfind('.') + 1);
+  };
   const auto distance = [&](const std::string& choice) {
     return std::pair(edit_distance(last_part(word), last_part(choice)),
                      edit_distance(word, choice));
   };
   const auto nearest = std::ranges::min_element(choices, {}, distance);
-  if (nearest == choices.end() || distance(*nearest).first > 1 + last_part(word).size() / 3) {
+  if (nearest == choices.end() || distance(*nearest).first > (last_part(word).size() + 2) / 3) {
     return "";
   }
   return fmt::format("; did you mean '{}'?", *nearest);

@@ -7,6 +7,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The linker lists its inputs unquoted, so a path with a space would be relinked every time.
+set(CMAKE_LINK_DEPENDS_USE_LINKER OFF)
 
 # The modules are linked into the Torch library too, which must share no symbols with the program.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)

@@ -1,5 +1,7 @@
 #include "core/scoring.h"
 
+#include "core/pass_alive.h"
+
 namespace keima {
 
 Owners area_owners(const Board& board, std::span<const Move> dead) {
@@ -26,6 +28,17 @@ Owners area_owners(const Board& board, std::span<const Move> dead) {
     for (int i = 0; i < size; ++i) owners[region[i]] = black ? Color::black : Color::white;
   });
   return owners;
+}
+
+std::vector<Move> provably_dead(const Position& position) {
+  std::vector<Move> dead;
+  if (!position.rules().removes_dead_stones) return dead;
+  const Board& board = position.board();
+  const Owners proven = pass_alive_area(board, position.rules().suicide);
+  board.for_each_point([&](Move move, Cell cell) {
+    if (board.has_stone(cell) && proven[cell] == opponent(board.at(cell))) dead.push_back(move);
+  });
+  return dead;
 }
 
 float score(const Position& position, std::span<const Move> dead) {

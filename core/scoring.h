@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "core/cell_map.h"
 #include "core/position.h"
@@ -12,9 +13,16 @@ namespace keima {
 Owners area_owners(const Board& board, std::span<const Move> dead = {});
 
 // Black's area less White's and the komi.
-float score(const Position& position, std::span<const Move> dead = {});
+float score(const Position& position, std::span<const Move> dead);
 
-// The same count for the side to move, with every stone alive: what two passes now would give.
+// The stones that the count removes with no judgement: those inside the opponent's pass-alive
+// area, under rules that remove dead stones at all.
+std::vector<Move> provably_dead(const Position& position);
+
+// What two passes now would give, with all but the provably dead stones alive.
+inline float score(const Position& position) { return score(position, provably_dead(position)); }
+
+// The same count for the side to move.
 inline float standing_lead(const Position& position) {
   return static_cast<float>(sign(position.to_move())) * score(position);
 }

@@ -1,19 +1,16 @@
 #include "gtp/engine.h"
 
-#include <algorithm>
-
 #include "base/stopwatch.h"
 #include "core/scoring.h"
-#include "gtp/dead_stones.h"
+#include "search/ending.h"
 #include "search/parallel_search.h"
 
 namespace keima {
 
-Engine::Engine(std::unique_ptr<Evaluator> evaluator, const EngineSettings& settings, Shape shape,
-               float komi)
+Engine::Engine(std::unique_ptr<Evaluator> evaluator, const EngineSettings& settings, Position start)
     : evaluator_(std::move(evaluator)),
       settings_(settings),
-      search_(Position(shape, rules_named(settings.gtp.rules), komi), settings.search) {}
+      search_(std::move(start), settings.search) {}
 
 void Engine::new_game(Shape shape) {
   turns_.clear();
@@ -59,11 +56,10 @@ bool Engine::play(Turn turn) {
 Move Engine::generate_move(Color player) {
   const Stopwatch clock;
   give_turn_to(player);
-  Move move = think({}, settings_.gtp.seconds);
+  Move move = think({}, settings_.play.seconds);
   if (move.is_pass()) {
-    std::vector<Move> captures = moves_before_passing();
-    if (!captures.empty())
-      move = think(std::move(captures), settings_.gtp.seconds - clock.seconds());
+    std::vector<Move> better = moves_before_passing(position(), *evaluator_);
+    if (!better.empty()) move = think(std::move(better), settings_.play.seconds - clock.seconds());
   }
   play({player, move});
   return move;
@@ -72,26 +68,13 @@ Move Engine::generate_move(Color player) {
 Move Engine::think(std::vector<Move> moves, double seconds) {
   const Stopwatch clock;
   SearchPlan plan;
-  plan.visits = static_cast<int>(std::min(settings_.gtp.visits, 2e9));
+  plan.visits = settings_.play.visit_limit();
   plan.moves = std::move(moves);
   plan.seed = settings_.seed;
   search_.start(std::move(plan));
-  run_search(search_, *evaluator_, {settings_.threads, settings_.gtp.batch_size},
+  run_search(search_, *evaluator_, {settings_.threads, settings_.play.batch_size},
              [&] { return clock.seconds() >= seconds; });
   return search_.result().move;
-}
-
-// A pass lets the opponent end the game as it stands. If the opponent's dead stones would then cost
-// us the result, they must come off first, whatever the search thinks.
-std::vector<Move> Engine::moves_before_passing() {
-  const Color us = position().to_move();
-  const std::vector<Move> dead = dead_stones(position(), *evaluator_);
-  const float true_lead = static_cast<float>(sign(us)) * score(position(), dead);
-  if (Value::of_result(true_lead).winrate() <=
-      Value::of_result(standing_lead(position())).winrate()) {
-    return {};
-  }
-  return capturing_moves(position(), dead);
 }
 
 std::vector<Move> Engine::removed_stones() {

@@ -3,14 +3,14 @@
 #include <memory>
 #include <vector>
 
-#include "gtp/gtp_options.h"
 #include "net/evaluator.h"
+#include "search/play_options.h"
 #include "search/search.h"
 
 namespace keima {
 
 struct EngineSettings {
-  GtpOptions gtp;
+  PlayOptions play;
   SearchOptions search;
   int threads = 1;
   uint64_t seed = 0;
@@ -19,8 +19,7 @@ struct EngineSettings {
 // One game and the player of it, so that a protocol has only to parse and print.
 class Engine {
  public:
-  Engine(std::unique_ptr<Evaluator> evaluator, const EngineSettings& settings, Shape shape,
-         float komi);
+  Engine(std::unique_ptr<Evaluator> evaluator, const EngineSettings& settings, Position start);
 
   const Position& position() const { return search_.position(); }
 
@@ -42,7 +41,6 @@ class Engine {
   void replay(Shape shape, float komi);
   void give_turn_to(Color player);
   Move think(std::vector<Move> moves, double seconds);
-  std::vector<Move> moves_before_passing();
 
   std::unique_ptr<Evaluator> evaluator_;
   EngineSettings settings_;

@@ -1,4 +1,4 @@
 keima_module(search
-  SOURCES gumbel_root.cpp parallel_search.cpp puct.cpp puct_root.cpp search.cpp search_options.cpp
-          tree.cpp
+  SOURCES ending.cpp gumbel_root.cpp parallel_search.cpp play_options.cpp puct.cpp puct_root.cpp
+          search.cpp search_options.cpp tree.cpp
   PUBLIC keima_net)

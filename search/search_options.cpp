@@ -10,8 +10,9 @@ void SearchOptions::declare(Options& options) {
               "policy has been tried");
   options.add("search.score_utility", score_utility, 0, 10,
               "What the largest lead is worth, where a win is worth 1");
-  options.add("search.tree_mb", tree_mb, 1, 16384,
-              "Memory for one search's tree. A search ends when that is full");
+  options.add(
+      "search.tree_mb", tree_mb, 1, 16384,
+      "Memory for one search's tree. A search ends at half of it, since a tree is copied to grow");
 }
 
 }  // namespace keima

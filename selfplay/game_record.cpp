@@ -39,8 +39,7 @@ Position start_position(const GameRecord& game) {
 
 void validate(const GameRecord& game) {
   Position position = start_position(game);
-  if (!std::isfinite(game.komi + game.score) || game.ending > Ending::move_limit ||
-      game.ownership.size() != game.shape.area() ||
+  if (!std::isfinite(game.komi + game.score) || game.ownership.size() != game.shape.area() ||
       std::ranges::any_of(game.ownership, [](int owner) { return std::abs(owner) > 1; })) {
     throw Error("its result makes no sense");
   }

@@ -35,6 +35,7 @@ enum class Ending : uint8_t { passes, move_limit };
 // A game with all that training needs. It holds no input planes, so it outlives any encoder.
 struct GameRecord {
   uint64_t id = 0;
+  int64_t time = 0;  // When it was first stored, in milliseconds since 1970.
   Shape shape;
   std::string rules;  // A rule set's name.
   float komi = 0;

@@ -3,6 +3,7 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <memory>
@@ -70,7 +71,7 @@ class Reader {
 template <typename Archive, typename Game>
 void transfer(Archive& io, Game& game) {
   const auto plain = [&](auto& item) { io(item); };
-  io(game.id, game.shape.width, game.shape.height, game.komi, game.score, game.ending);
+  io(game.id, game.time, game.shape.width, game.shape.height, game.komi, game.score, game.ending);
   io.list(game.rules, plain);
   io.list(game.ownership, plain);
   io.list(game.setup, [&](auto& stone) { io(stone.player, stone.move); });
@@ -127,6 +128,11 @@ GameRecord from_frame(std::string_view frame) {
   }
   GameRecord game;
   transfer(reader, game);
+  const std::vector<std::string> known_rules = rule_set_names();
+  if (game.ending > Ending::move_limit ||
+      std::ranges::find(known_rules, game.rules) == known_rules.end()) {
+    throw NewerFormatError("a game's rules or ending need a newer Keima");
+  }
   validate(game);
   return game;
 }

@@ -120,7 +120,7 @@ void SelfplayGame::finish() {
   const Position& position = search_.position();
   record_.ending = position.is_over() ? Ending::passes : Ending::move_limit;
   record_.score = score(position);
-  const Owners owners = area_owners(position.board());
+  const Owners owners = area_owners(position.board(), provably_dead(position));
   position.board().for_each_point([&](Move, Cell cell) {
     const int owner = owners[cell] == Color::empty ? 0 : sign(owners[cell]);
     record_.ownership.push_back(static_cast<int8_t>(owner));

@@ -6,9 +6,9 @@
 namespace keima {
 
 void GameOptions::declare(Options& options) {
-  options.add("game.size", size, kMinSize, kMaxSize, "The board size of self-play");
-  options.add_choice("game.rules", rules, rule_set_names(), "The rules of self-play");
-  options.add("game.komi", komi, -kMaxKomi, kMaxKomi, "The mean komi of self-play");
+  options.add("game.size", size, kMinSize, kMaxSize, "The board size");
+  options.add_choice("game.rules", rules, rule_set_names(), "The rules");
+  options.add("game.komi", komi, -kMaxKomi, kMaxKomi, "The komi, or its mean in self-play");
 }
 
 void SelfplayOptions::declare(Options& options) {

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "base/options.h"
+#include "core/position.h"
 #include "search/search_options.h"
 
 namespace keima {
@@ -13,6 +14,9 @@ struct GameOptions {
   double komi = 7;
 
   void declare(Options& options);
+  Position empty_position() const {
+    return {Shape{size, size}, rules_named(rules), static_cast<float>(komi)};
+  }
 };
 
 struct SelfplayOptions {

@@ -10,10 +10,12 @@ namespace {
 
 constexpr double kSyncSeconds = 3;
 
-// Names sort by age, which is the order that a resumed run reads them in.
+std::chrono::sys_time<std::chrono::milliseconds> now() {
+  return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
+}
+
 std::string new_shard_name() {
-  const auto now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
-  return fmt::format("{:%Y%m%d-%H%M%S}-{:012x}{}", now, fresh_seed() >> 16, kShardExtension);
+  return fmt::format("{:%Y%m%d-%H%M%S}-{:012x}{}", now(), fresh_seed() >> 16, kShardExtension);
 }
 
 }  // namespace
@@ -23,7 +25,8 @@ ShardWriter::ShardWriter(Path folder, int64_t shard_bytes)
   make_folder(folder_);
 }
 
-void ShardWriter::write(const GameRecord& game) {
+void ShardWriter::write(GameRecord game) {
+  if (game.time == 0) game.time = now().time_since_epoch().count();
   if (!shard_ || written_ >= shard_bytes_) {
     sync();
     shard_.emplace(folder_ / new_shard_name());

@@ -14,7 +14,7 @@ class ShardWriter {
   explicit ShardWriter(Path folder, int64_t shard_bytes = 64 << 20);
 
   // The game is with the operating system on return, and is synced with those a few seconds later.
-  void write(const GameRecord& game);
+  void write(GameRecord game);
   void sync();
 
  private:

@@ -11,6 +11,7 @@
 #include "selfplay/shard_writer.h"
 #include "selfplay/worker.h"
 #include "train/checkpoint.h"
+#include "train/stored_games.h"
 
 namespace keima {
 namespace {
@@ -23,7 +24,9 @@ class WorkerFeed : public Feed {
         reader_(run.games()),
         window_(options.window) {
     make_folder(run.games());
-    read_new_games();
+    const RunTotals totals = read_totals(network);
+    read_into_window(reader_, encoder_, targets_, totals.rows, window_);
+    deleted_games_ = std::max<int64_t>(0, totals.games - reader_.games());
   }
 
   void gather(const Enough& enough) override {
@@ -32,7 +35,9 @@ class WorkerFeed : public Feed {
     }
   }
 
-  FeedCounts counts() const final { return {reader_.games(), window_.rows_added(), evaluations_}; }
+  FeedCounts counts() const final {
+    return {deleted_games_ + reader_.games(), window_.rows_added(), evaluations_};
+  }
   const ReplayWindow& window() const final { return window_; }
 
   bool sample_fresh(int count, int64_t new_rows, Random& random, TrainingBatch& batch) const final {
@@ -41,10 +46,7 @@ class WorkerFeed : public Feed {
   }
 
  protected:
-  void read_new_games() {
-    reader_.read_new(
-        [&](const GameRecord& game) { window_.add(encode_game(game, encoder_, targets_)); });
-  }
+  void read_new_games() { read_into_window(reader_, encoder_, targets_, 0, window_); }
   void set_evaluations(int64_t count) { evaluations_ = count; }
 
  private:
@@ -52,6 +54,7 @@ class WorkerFeed : public Feed {
   TargetOptions targets_;
   ShardReader reader_;
   ReplayWindow window_;
+  int64_t deleted_games_ = 0;
   int64_t evaluations_ = 0;
 };
 

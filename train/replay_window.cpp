@@ -6,16 +6,16 @@
 namespace keima {
 
 // Wu, "Accelerating self-play learning in Go" (2019), appendix C.
-int64_t ReplayWindow::capacity() const {
+int64_t ReplayWindow::capacity(int64_t run_rows) const {
   const double base = options_.min_rows;
-  const double growth = 0.4 * (std::pow(static_cast<double>(added_) / base, 0.75) - 1) / 0.75;
+  const double growth = 0.4 * (std::pow(static_cast<double>(run_rows) / base, 0.75) - 1) / 0.75;
   return std::min<int64_t>(std::llround(base * (1 + std::max(growth, 0.0))), options_.max_rows);
 }
 
 void ReplayWindow::add(std::vector<TrainingRow> rows) {
   added_ += std::ssize(rows);
   for (TrainingRow& row : rows) rows_.push_back(std::move(row));
-  for (const int64_t limit = capacity(); size() > limit;) rows_.pop_front();
+  for (const int64_t limit = capacity(added_); size() > limit;) rows_.pop_front();
 }
 
 void ReplayWindow::sample(int count, int64_t newest, Random& random, TrainingBatch& batch) const {

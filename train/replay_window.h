@@ -14,15 +14,17 @@ class ReplayWindow {
   explicit ReplayWindow(WindowOptions options) : options_(options) {}
 
   void add(std::vector<TrainingRow> rows);
+  // Counts rows that are too old to be held.
+  void skip(int64_t rows) { added_ += rows; }
   // Draws `count` of the `newest` rows, with replacement, each under a random symmetry.
   void sample(int count, int64_t newest, Random& random, TrainingBatch& batch) const;
 
   int64_t size() const { return std::ssize(rows_); }
   int64_t rows_added() const { return added_; }
+  // How many rows it holds once the run has had this many.
+  int64_t capacity(int64_t run_rows) const;
 
  private:
-  int64_t capacity() const;
-
   WindowOptions options_;
   std::deque<TrainingRow> rows_;
   int64_t added_ = 0;

@@ -14,6 +14,7 @@ class RunFolder {
 
   const Path& root() const { return root_; }
   Path config() const { return root_ / "config.toml"; }
+  Path original_config() const { return root_ / "config.original.toml"; }
   Path latest() const { return root_ / "latest.safetensors"; }
   Path networks() const { return root_ / "nets"; }
   Path network(int generation) const;

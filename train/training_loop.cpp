@@ -64,8 +64,6 @@ RunTotals TrainingLoop::run() {
   clock_ = {};
   publish(run_, start_);
   repair_metrics(run_.metrics());
-  // Games may have been deleted since the last leg.
-  totals_.rows = std::min(totals_.rows, feed_->counts().rows);
   progress_.generation = totals_.generation;
   progress_.games = feed_->counts().games;
   while (!must_end() && !last_generation_ &&
@@ -74,7 +72,7 @@ RunTotals TrainingLoop::run() {
     const bool has_rows = feed_->is_fixed() || feed_->counts().rows > totals_.rows;
     if (has_rows && !observer_.should_stop()) train_generation();
   }
-  totals_.games = feed_->counts().games;
+  totals_.games = std::max(totals_.games, feed_->counts().games);
   return totals_;
 }
 
@@ -146,8 +144,8 @@ void TrainingLoop::train_generation() {
 void TrainingLoop::publish_generation(GenerationMetrics metrics) {
   share_of_generation_ = 0;
   progress_.generation = ++totals_.generation;
-  progress_.games = totals_.games = feed_->counts().games;
-  totals_.rows = feed_->counts().rows;
+  progress_.games = totals_.games = std::max(totals_.games, feed_->counts().games);
+  if (!feed_->is_fixed()) totals_.rows = feed_->counts().rows;
   totals_.seconds = totals_at_start_.seconds + clock_.seconds();
 
   Checkpoint checkpoint{learner_->network(), learner_->state()};

@@ -54,6 +54,8 @@ def test_wrong_usage_touches_no_run(run, flags, cause):
         (["learn", "--run", "x", "--games", "."], 1, "no game records in ."),
         (["gtp", "--net", "."], 1, "Is a directory"),
         (["train", "--config", "absent.toml"], 1, "absent.toml: No such file"),
+        (["gtp", "--visits", "inf"], 2, "needs a limit on seconds"),
+        (["gtp", "--size", "9"], 2, "no flag '--size'\n"),
         (["games", "absent"], 1, "absent: No such file"),
     ],
 )

@@ -3,6 +3,7 @@ import os
 import pty
 import re
 import shlex
+import shutil
 import signal
 import subprocess
 import threading
@@ -31,7 +32,7 @@ def test_a_run_leaves_its_folder_and_the_command_that_plays_it(tmp_path):
         run / "nets/000003.safetensors"
     ).read_bytes()
     config = tomllib.loads((run / "config.toml").read_text())
-    assert config["engine"]["precision"] == "int16"
+    assert "int16" in config["keima"]["engine"]
     assert config["keima"]["commit"] in keima("--version").stdout
     assert "\r" not in done.stderr
 
@@ -119,6 +120,38 @@ def test_minutes_replace_the_stored_number_of_generations(run):
     keima("train", "--run", run, "--minutes=0.01")
     config = tomllib.loads((run / "config.toml").read_text())["train"]
     assert (config["minutes"], config["generations"]) == (0.01, float("inf"))
+
+
+def test_a_flag_for_generations_lifts_the_minutes_of_a_config_file(run, tmp_path):
+    (tmp_path / "my.toml").write_text("[train]\nminutes = 0\n")
+    done = keima("train", "--run", run, "--config", tmp_path / "my.toml", "--generations=1")
+    assert "generation 2, for 1 more:" in done.stderr
+    assert metrics(run)[-1]["generation"] == 3
+
+
+def test_stored_settings_suit_another_machine_and_changes_are_logged(run):
+    keima("train", "--run", run, "--generations=0", *settings(engine__cache_mb=5, train__reuse=7))
+    keima("train", "--run", run)
+    engine = tomllib.loads((run / "config.toml").read_text())["engine"]
+    assert (engine["cache_mb"], engine["vector_target"], engine["seed"]) == (5, "auto", -1)
+    assert "train.reuse changes from 3 to 7" in (run / "train.log").read_text()
+
+
+def test_a_config_that_the_user_put_in_the_folder_is_obeyed_and_kept(tmp_path):
+    text = "# mine\n[engine]\nseed = 77\n[train]\ngenerations = 0\n"
+    (tmp_path / "config.toml").write_text(text)
+    keima("train", "--run", tmp_path, *TINY)
+    assert tomllib.loads((tmp_path / "config.toml").read_text())["keima"]["seed"] == 77
+    assert (tmp_path / "config.original.toml").read_text() == text
+
+
+def test_deleting_old_games_keeps_the_totals(run):
+    before = keima_json("net", "info", run / "latest.safetensors")
+    shutil.rmtree(run / "games")
+    keima("train", "--run", run, "--generations=1")
+    after = keima_json("net", "info", run / "latest.safetensors")
+    assert after["games"] == before["games"] + keima_json("games", run)["games"]
+    assert after["rows"] == before["rows"] + metrics(run)[-1]["window_rows"]
 
 
 def test_a_run_goes_on_after_losing_its_checkpoint_and_the_end_of_its_metrics(run):

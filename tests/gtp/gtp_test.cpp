@@ -20,9 +20,8 @@ class EagerToPass final : public FakeEvaluator {
 template <typename Fake = HashEvaluator>
 Engine make_engine(const std::string& rules = "chinese", int visits = 50) {
   EngineSettings settings;
-  settings.gtp.rules = rules;
-  settings.gtp.visits = visits;
-  return {std::make_unique<Fake>(), settings, {9, 9}, 7};
+  settings.play.visits = visits;
+  return {std::make_unique<Fake>(), settings, Position(Shape{9, 9}, rules_named(rules), 7)};
 }
 
 std::string talk(Engine& engine, const std::string& script) {
@@ -150,6 +149,29 @@ TEST(Engine, ANewKomiChangesItsMind) {
   talk(engine, "boardsize 3\nkomi 0.5\nplay b b2\nplay w pass");
   EXPECT_EQ(talk(engine, "genmove b\nundo\nkomi 20"), "= pass\n\n= \n\n= \n\n");
   EXPECT_NE(talk(engine, "genmove b"), "= pass\n\n");
+}
+
+TEST(Engine, DoesNotCountOnItsOwnDeadStoneWhereTheRulesRemoveIt) {
+  // With A3 alive White would lead. Without it, White needs the last neutral point.
+  Engine engine = make_engine<UninformedEvaluator>("chinese", 200);
+  set_up(engine, "O..X.O.O XXXXOOOO .X.XO.O.", 0.5F);
+  EXPECT_EQ(score(engine.position()), 0.5F);
+  EXPECT_EQ(talk(engine, "play b pass\ngenmove w"), "= \n\n= E3\n\n");
+}
+
+TEST(Engine, PlaysOnWhileAStoneThatOnlyTheNetworkSeesAsDeadFlattersTheCount) {
+  // Wants to pass, and gives the left half to Black.
+  class Judge final : public FakeEvaluator {
+    void fill(const Position& position, Evaluation& result) const override {
+      result.policy.back() = 20;
+      for (int i = 0; i < result.ownership.size(); ++i) {
+        result.ownership[i] = static_cast<float>(sign(position.to_move()) * (i % 9 < 4 ? 1 : -1));
+      }
+    }
+  };
+  Engine engine = make_engine<Judge>();
+  set_up(engine, "O..X.O... ...XXO... ...XOO... ...XXO... ...XOO...", 0.5F);
+  EXPECT_EQ(talk(engine, "komi -0.5\nplay b pass\ngenmove w"), "= \n\n= \n\n= E5\n\n");
 }
 
 }  // namespace

@@ -59,6 +59,7 @@ TEST(GumbelRoot, HalvesItsCandidatesRoundByRound) {
   const SearchResult result =
       Bandit({0.0F, 0.2F, 1.0F, 0.7F}).search(17, {.method = RootMethod::gumbel}, 1);
   std::vector<int> visits;
+  visits.reserve(kArms);
   for (const auto& candidate : result.candidates) visits.push_back(candidate.visits);
   EXPECT_EQ(visits, std::vector({2, 2, 6, 6}));
   EXPECT_EQ(result.move.x(), 2);

@@ -3,9 +3,12 @@
 #include <set>
 
 #include "net/architecture.h"
+#include "selfplay/shard_writer.h"
 #include "tests/support/games.h"
+#include "tests/support/scratch.h"
 #include "train/replay_window.h"
 #include "train/schedule.h"
+#include "train/stored_games.h"
 
 namespace keima {
 namespace {
@@ -111,6 +114,29 @@ TEST(Schedule, RisesHoldsAndFalls) {
   EXPECT_DOUBLE_EQ(learning_rate(options, 50, 1.1), 0.2);
   options.decay_share = 0;
   EXPECT_DOUBLE_EQ(learning_rate(options, 50, 1.1), 1);
+}
+
+TEST(StoredGames, TheWindowTakesTheNewestGamesWhicheverShardHoldsThem) {
+  const ScratchFolder folder;
+  // Each of two workers wrote an old game on 3x3 and then a new one on 4x4.
+  for (int worker = 0; worker < 2; ++worker) {
+    ShardWriter writer(folder.path());
+    for (GameRecord game : {short_game(3), short_game(4)}) {
+      game.networks = {"any"};
+      game.id = game.time = 10 * game.shape.width + worker;
+      writer.write(game);
+    }
+  }
+  ShardReader reader(folder.path());
+  ReplayWindow window({4, 4});
+  read_into_window(reader, kEncoder, {}, 0, window);
+  EXPECT_EQ(window.rows_added(), 8);
+  Random random(1);
+  TrainingBatch batch;
+  for (int draw = 0; draw < 50; ++draw) {
+    window.sample(1, window.size(), random, batch);
+    ASSERT_EQ(batch.input.width, 4);
+  }
 }
 
 }  // namespace

@@ -1,0 +1,14 @@
+#include "search/play_options.h"
+
+namespace keima {
+
+void PlayOptions::declare(Options& options) {
+  options.add_limit("play.visits", visits, 1,
+                    "The most visits for a move, with those kept from the move before");
+  options.add("play.seconds", seconds, 0, kNoLimit,
+              "The most time for a move. Giving this alone lifts the limit on visits");
+  options.add("play.batch_size", batch_size, 1, 4096,
+              "The most leaves of one search that a thread evaluates at once");
+}
+
+}  // namespace keima
