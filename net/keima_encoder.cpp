@@ -69,7 +69,8 @@ uint64_t KeimaEncoder::key(const Position& position) const {
   state = state << 1 | static_cast<int>(position.to_move());
   state = state << 1 | static_cast<int>(position.pass_ends_game());
   state = state << 32 | std::bit_cast<uint32_t>(position.komi());
-  uint64_t recent = 0;
+  // That rule decides whether a pass would win.
+  auto recent = static_cast<uint64_t>(position.rules().removes_dead_stones);
   for (int age = 0; age < kRecentMoves; ++age) {
     recent = recent << 16 | position.recent_move(age).value_or(Move::pass()).bits();
   }

@@ -95,5 +95,16 @@ TEST(Encoder, EqualKeysMeanEqualFeatures) {
   EXPECT_GT(repeats, 10'000);
 }
 
+TEST(Encoder, TheKeyCoversWhetherDeadStonesAreRemoved) {
+  const auto after_a_pass = [](bool removes_dead_stones) {
+    Position position(diagram("O..XO. XXXXOO .X.XO."), {.removes_dead_stones = removes_dead_stones},
+                      4.5F);
+    position.play(Move::pass());
+    return position;
+  };
+  EXPECT_NE(Encoded(after_a_pass(true)), Encoded(after_a_pass(false)));
+  EXPECT_NE(KeimaEncoder().key(after_a_pass(true)), KeimaEncoder().key(after_a_pass(false)));
+}
+
 }  // namespace
 }  // namespace keima
