@@ -8,12 +8,14 @@ set(KEIMA_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,un
 
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Pages.cmake)
 
 add_subdirectory(base)
 add_subdirectory(core)
 add_subdirectory(net)
 add_subdirectory(search)
 add_subdirectory(selfplay)
+add_subdirectory(match)
 add_subdirectory(train)
 add_subdirectory(gtp)
 add_subdirectory(app)

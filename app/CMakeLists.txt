@@ -1,7 +1,8 @@
 add_executable(keima
   bench_command.cpp benchmark.cpp command.cpp console.cpp games_command.cpp gtp_command.cpp main.cpp
-  net_command.cpp networks.cpp options_command.cpp run_settings.cpp selfplay_command.cpp
-  settings.cpp train_command.cpp)
+  match_command.cpp net_command.cpp networks.cpp options_command.cpp players.cpp rate_command.cpp
+  run_settings.cpp selfplay_command.cpp settings.cpp sprt_watch.cpp standings_output.cpp
+  train_command.cpp)
 target_link_libraries(keima PRIVATE keima_gtp keima_train cxxopts::cxxopts
                                     nlohmann_json::nlohmann_json)
 if(KEIMA_TORCH)

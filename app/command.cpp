@@ -76,6 +76,16 @@ std::vector<Flag> with_engine_flags(std::vector<Flag> flags) {
   return flags;
 }
 
+std::pair<std::string, std::string> split_setting(std::string_view text, std::string_view flag) {
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos) throw UsageError("{} needs KEY=VALUE, not '{}'", flag, text);
+  std::string_view value = trim(text.substr(equals + 1));
+  if (value.size() >= 2 && value.starts_with('"') && value.ends_with('"')) {
+    value = value.substr(1, value.size() - 2);
+  }
+  return {std::string(trim(text.substr(0, equals))), std::string(value)};
+}
+
 std::string help_text(const Command& command) { return make_parser(command).help(); }
 
 CommandLine::CommandLine(const Command& command, const std::vector<std::string>& arguments)
@@ -84,12 +94,11 @@ CommandLine::CommandLine(const Command& command, const std::vector<std::string>&
   for (const std::string& argument : arguments) argv.push_back(argument.c_str());
   cxxopts::Options parser = make_parser(command);
   parser.allow_unrecognised_options();
-  std::vector<std::string> operands;
   try {
     const cxxopts::ParseResult parsed = parser.parse(static_cast<int>(argv.size()), argv.data());
     for (const cxxopts::KeyValue& flag : parsed.arguments())
       values_.emplace(flag.key(), flag.value());
-    operands = parsed.unmatched();
+    operands_ = parsed.unmatched();
   } catch (const cxxopts::exceptions::missing_argument&) {
     throw UsageError("{} needs a value", arguments.back());
   } catch (const cxxopts::exceptions::exception& error) {
@@ -100,11 +109,18 @@ CommandLine::CommandLine(const Command& command, const std::vector<std::string>&
   for (const auto& [flag, value] : values_) {
     if (value.empty() || value.starts_with("--")) throw UsageError("--{} needs a value", flag);
   }
-  for (const std::string& word : operands) refuse_unknown_flag(command, word);
+  for (const std::string& word : operands_) refuse_unknown_flag(command, word);
   const size_t wanted = command.operand.empty() ? 0 : 1;
-  if (operands.size() < wanted) throw UsageError("{} needs {}", command.name, command.operand);
-  if (operands.size() > wanted) throw UsageError("unexpected argument '{}'", operands[wanted]);
-  if (wanted == 1) operand_ = operands[0];
+  if (operands_.size() < wanted) throw UsageError("{} needs {}", command.name, command.operand);
+  if (operands_.size() > wanted && !command.operand.ends_with("...")) {
+    throw UsageError("unexpected argument '{}'", operands_[wanted]);
+  }
+}
+
+std::vector<std::string> CommandLine::all(const std::string& flag) const {
+  std::vector<std::string> values;
+  for (auto [at, end] = values_.equal_range(flag); at != end; ++at) values.push_back(at->second);
+  return values;
 }
 
 std::optional<std::string> CommandLine::text(const std::string& flag) const {
@@ -122,9 +138,9 @@ double CommandLine::number(const std::string& flag, double fallback, double min,
   return has(flag) ? parse_flag(flag, required(flag), min, max) : fallback;
 }
 
-std::optional<int64_t> CommandLine::count(const std::string& flag) const {
+std::optional<int64_t> CommandLine::count(const std::string& flag, int64_t max) const {
   if (!has(flag)) return std::nullopt;
-  return parse_flag<int64_t>(flag, required(flag), 1, 1'000'000'000'000);
+  return parse_flag<int64_t>(flag, required(flag), 1, max);
 }
 
 void CommandLine::apply(Settings& settings) const {
@@ -136,21 +152,13 @@ void CommandLine::apply_configs(Settings& settings) const {
   for (const Flag& flag : command_.flags) {
     if (!flag.own_default.empty()) settings.options.find(flag.key).set(flag.own_default);
   }
-  for (auto [at, end] = values_.equal_range("config"); at != end; ++at) {
-    load_config(at->second, settings.options);
-  }
+  for (const std::string& path : all("config")) load_config(path, settings.options);
 }
 
 void CommandLine::apply_flags(Settings& settings) const {
-  for (auto [at, end] = values_.equal_range("set"); at != end; ++at) {
-    const std::string_view setting = at->second;
-    const size_t equals = setting.find('=');
-    if (equals == std::string::npos) throw UsageError("--set needs KEY=VALUE, not '{}'", setting);
-    std::string_view value = trim(setting.substr(equals + 1));
-    if (value.size() >= 2 && value.starts_with('"') && value.ends_with('"')) {
-      value = value.substr(1, value.size() - 2);
-    }
-    settings.options.set(trim(setting.substr(0, equals)), value);
+  for (const std::string& setting : all("set")) {
+    const auto [key, value] = split_setting(setting, "--set");
+    settings.options.set(key, value);
   }
   for (const Flag& flag : command_.flags) {
     if (flag.key.empty() || !has(flag.name)) continue;

@@ -22,7 +22,7 @@ class CommandLine;
 
 struct Command {
   std::string name;     // May be two words.
-  std::string operand;  // The name of its one positional argument, if it takes one.
+  std::string operand;  // Its positional argument, if any. "NAME..." is one or more.
   std::string summary;
   std::string details;
   std::vector<Flag> flags;
@@ -43,7 +43,10 @@ class CommandLine {
   bool has(const std::string& flag) const { return values_.contains(flag); }
   std::optional<std::string> text(const std::string& flag) const;
   std::string required(const std::string& flag) const;
-  const std::string& operand() const { return operand_; }
+  // Every value of a flag that may be repeated, in order.
+  std::vector<std::string> all(const std::string& flag) const;
+  const std::vector<std::string>& operands() const { return operands_; }
+  const std::string& operand() const { return operands_.front(); }
 
   // Sets options from --config, then from --set, then from the flags.
   void apply(Settings& settings) const;
@@ -52,13 +55,16 @@ class CommandLine {
   void apply_flags(Settings& settings) const;
   // For a number that is no option.
   double number(const std::string& flag, double fallback, double min, double max) const;
-  std::optional<int64_t> count(const std::string& flag) const;
+  std::optional<int64_t> count(const std::string& flag, int64_t max = 1'000'000'000'000) const;
 
  private:
   const Command& command_;
   std::multimap<std::string, std::string> values_;
-  std::string operand_;
+  std::vector<std::string> operands_;
 };
+
+// Splits KEY=VALUE, and takes quotes off the value.
+std::pair<std::string, std::string> split_setting(std::string_view text, std::string_view flag);
 
 std::string help_text(const Command& command);
 
@@ -67,6 +73,8 @@ Command learn_command();
 Command selfplay_command();
 Command games_command();
 Command gtp_command();
+Command match_command();
+Command rate_command();
 Command net_new_command();
 Command net_info_command();
 Command bench_command();

@@ -61,6 +61,13 @@ void print_line(std::string_view line) {
   std::fflush(stdout);
 }
 
+std::string games_progress(int64_t played, int64_t total, double seconds) {
+  const std::string count = fmt::format("{} of {}", played, counted(total, "game"));
+  if (played == 0) return count;
+  return clock_text(seconds * static_cast<double>(total - played) / static_cast<double>(played)) +
+         " left, " + count;
+}
+
 ProgressLine::ProgressLine() : live_(terminal_columns().has_value()), next_due_(live_ ? 0 : 1) {}
 
 ProgressLine::~ProgressLine() { erase_live_line(); }
@@ -76,7 +83,8 @@ void ProgressLine::update(const std::function<std::string()>& text) {
 
 std::string short_count(double count) {
   if (count < 1e3) return fmt::format("{:.0f}", count);
-  return count < 1e6 ? fmt::format("{:.1f}k", count / 1e3) : fmt::format("{:.1f}M", count / 1e6);
+  if (count < 1e6) return fmt::format("{:.{}f}k", count / 1e3, count < 1e4 ? 1 : 0);
+  return fmt::format("{:.1f}M", count / 1e6);
 }
 
 }  // namespace keima

@@ -17,6 +17,9 @@ void log_to_file(const Path& path);
 // Results go to stdout, and nothing else does.
 void print_line(std::string_view line);
 
+// "3:20 left, 51 of 200 games", by the pace so far.
+std::string games_progress(int64_t played, int64_t total, double seconds);
+
 // One line on stderr that is redrawn in place. Where stderr is no terminal, it is a plain line
 // every few seconds.
 class ProgressLine {
@@ -35,7 +38,7 @@ class ProgressLine {
   double next_due_;
 };
 
-// "950", "38.5k" or "1.2M".
+// "950", "3.8k", "38k" or "1.2M".
 std::string short_count(double count);
 
 }  // namespace keima

@@ -5,6 +5,7 @@
 #include "app/command.h"
 #include "app/console.h"
 #include "base/error.h"
+#include "core/sgf_writer.h"
 #include "selfplay/shard_reader.h"
 
 namespace keima {

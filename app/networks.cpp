@@ -2,22 +2,18 @@
 
 #include <fmt/format.h>
 
+#include "base/embedded_file.h"
 #include "net/network_file.h"
 
-// The assembler copies the file in, which takes no time, unlike compiling it as an array.
-asm(".pushsection .rodata\n"
-    "kNetworkBegin: .incbin \"" KEIMA_DEFAULT_NETWORK
-    "\"\n"
-    "kNetworkEnd:\n"
-    ".popsection");
-extern "C" const char kNetworkBegin[];
-extern "C" const char kNetworkEnd[];
+KEIMA_EMBED_FILE(built_in_network_bytes, KEIMA_DEFAULT_NETWORK)
 
 namespace keima {
 
+Model built_in_network() { return parse_network(built_in_network_bytes(), "that is built in"); }
+
 Model chosen_network(const CommandLine& line) {
-  if (const std::optional<std::string> path = line.text("net")) return load_network(*path);
-  return parse_network({kNetworkBegin, kNetworkEnd}, "that is built in");
+  const std::optional<std::string> path = line.text("net");
+  return path ? load_network(*path) : built_in_network();
 }
 
 std::string describe(const EngineOptions& engine) {

@@ -7,6 +7,7 @@
 
 namespace keima {
 
+Model built_in_network();
 // The network that --net names, or the one built into the program.
 Model chosen_network(const CommandLine& line);
 

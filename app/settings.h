@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/options.h"
+#include "match/conditions.h"
 #include "search/play_options.h"
 #include "train/train_options.h"
 
@@ -11,14 +12,17 @@ struct Settings : RunSettings {
   Settings() {
     declare(options);
     play.declare(options);
+    match.declare(options);
   }
   Settings(const Settings&) = delete;
   Settings& operator=(const Settings&) = delete;
 
-  // With the rule that seconds alone lift the limit on visits. Throws if nothing would end a move.
-  PlayOptions play_limits() const;
+  // With the rule that seconds or a clock alone lift the limit on visits. Throws if nothing would
+  // end a move.
+  PlayOptions play_limits(bool has_clock = false) const;
 
   PlayOptions play;
+  MatchOptions match;
   Options options;
 };
 

@@ -19,11 +19,13 @@ enum class Source : uint8_t { selfplay, workers, fixed_set };
 std::string progress_text(const TrainingProgress& progress, Source source) {
   std::string text;
   if (std::isfinite(progress.seconds_left)) text = clock_text(progress.seconds_left) + " left, ";
-  text += fmt::format("gen {}, {} games", progress.generation, progress.games);
+  text += fmt::format("gen {}, ", progress.generation);
+  if (progress.rating) text += fmt::format("Elo {}, ", std::llround(progress.rating->estimate.elo));
+  text += fmt::format("{} games", progress.games);
   if (source == Source::selfplay)
     text += ", " + short_count(progress.evals_per_second) + " evals/s";
   if (!progress.loss) return source == Source::workers ? text + ", waiting for games" : text;
-  return text + fmt::format(", {} samples/s, loss {:.3f}", short_count(progress.samples_per_second),
+  return text + fmt::format(", {} samples/s, loss {:.2f}", short_count(progress.samples_per_second),
                             *progress.loss);
 }
 
@@ -86,6 +88,14 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
   spdlog::info("{} at generation {}, with {} games and {} of training. Peak memory: {} MB.",
                stop_requested() ? "Stopped and saved" : "Finished", totals.generation, totals.games,
                clock_text(totals.seconds), peak_memory_bytes() >> 20);
+  if (const std::optional<GenerationRating> rating = loop.rating().newest()) {
+    const EloEstimate& elo = rating->estimate;
+    spdlog::info(
+        "Generation {} is rated {} Elo ({} to {}) against the first. Rating took {:.1f} seconds.",
+        rating->generation, std::llround(elo.elo), std::llround(elo.low()),
+        std::llround(elo.high()), loop.rating().seconds_spent());
+  }
+  spdlog::info("The charts are in {}", run.report().string());
   if (line.has("json")) return spdlog::info("Play it with: {}", play_command(run));
   print_line("Play it with: " + play_command(run));
 }

@@ -5,11 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <system_error>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace keima {
 namespace {
@@ -71,7 +73,19 @@ std::string read_file(const Path& path, int64_t max_bytes, int64_t offset) {
   return contents;
 }
 
-void write_file(const Path& path, std::string_view contents) {
+std::string read_part(const Path& path, int64_t offset, int64_t count) {
+  const File file(path, O_RDONLY);
+  std::string part(count, '\0');
+  int64_t done = 0;
+  while (const ssize_t got = pread(file.descriptor(), &part[done], count - done, offset + done)) {
+    if (got < 0 && errno != EINTR) fail("read", path);
+    if (got > 0) done += got;
+  }
+  part.resize(done);
+  return part;
+}
+
+void write_file(const Path& path, std::string_view contents, Sync sync) {
   const Path folder = path.has_parent_path() ? path.parent_path() : ".";
   if (access(folder.c_str(), W_OK) != 0) fail("write", path);
   // Renaming would replace a device such as /dev/null.
@@ -82,19 +96,34 @@ void write_file(const Path& path, std::string_view contents) {
   try {
     const File file(temporary, O_WRONLY | O_CREAT | O_TRUNC);
     file.write(contents);
-    file.sync();
+    if (sync == Sync::now) file.sync();
     if (rename(temporary.c_str(), path.c_str()) != 0) fail("write", path);
   } catch (const Error&) {
     unlink(temporary.c_str());
     throw;
   }
-  File(folder, O_RDONLY).sync();
+  if (sync == Sync::now) File(folder, O_RDONLY).sync();
 }
 
 void make_folder(const Path& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);
   if (error) throw Error("cannot make the folder {}: {}", path.string(), error.message());
+}
+
+std::vector<Path> list_files(const Path& root, std::string_view extension) {
+  namespace fs = std::filesystem;
+  if (!fs::exists(root)) throw Error("cannot read {}: No such file or directory", root.string());
+  if (!fs::is_directory(root)) return {root};
+  std::vector<Path> files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root)) {
+    // Copies made on macOS come with a hidden "._" twin of each file.
+    const bool hidden = entry.path().filename().string().starts_with('.');
+    const bool wanted = lower_case(entry.path().extension().string()) == extension;
+    if (wanted && !hidden && entry.is_regular_file()) files.push_back(entry.path());
+  }
+  std::ranges::sort(files);
+  return files;
 }
 
 }  // namespace keima

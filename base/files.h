@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // Calls to the operating system for files. Each failure is an Error that names the file.
 namespace keima {
@@ -12,9 +13,17 @@ using Path = std::filesystem::path;
 
 // Refuses a file with more than `max_bytes` after `offset`.
 std::string read_file(const Path& path, int64_t max_bytes, int64_t offset = 0);
+// Gives fewer than `count` bytes where the file ends sooner.
+std::string read_part(const Path& path, int64_t offset, int64_t count);
+
+// A file that is not synced survives the process, but may be empty after a power cut.
+enum class Sync : uint8_t { now, later };
+
 // Writes under a temporary name, syncs and renames, so a reader sees the old file or the new.
-void write_file(const Path& path, std::string_view contents);
+void write_file(const Path& path, std::string_view contents, Sync sync = Sync::now);
 void make_folder(const Path& path);
+// The files under a folder that have this extension in any case, by name. A file gives itself.
+std::vector<Path> list_files(const Path& root, std::string_view extension);
 
 class File {
  public:

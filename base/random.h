@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
 
 namespace keima {
 
@@ -15,6 +16,12 @@ constexpr uint64_t mix(uint64_t x) {
 constexpr uint64_t kGoldenGamma = 0x9e3779b97f4a7c15ULL;
 
 constexpr uint64_t mix(uint64_t a, uint64_t b) { return mix(mix(a + kGoldenGamma) + b); }
+
+constexpr uint64_t hash_text(std::string_view text) {
+  uint64_t hash = 0;
+  for (const char c : text) hash = mix(hash, static_cast<uint8_t>(c));
+  return hash;
+}
 
 // SplitMix64. The distributions are our own because the standard ones differ between libraries,
 // and a seed must mean the same everywhere.

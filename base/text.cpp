@@ -128,6 +128,10 @@ std::string shell_quote(std::string_view word) {
   return quoted + "'";
 }
 
+std::string counted(int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string clock_text(double seconds) {
   const int64_t whole = std::llround(std::max(seconds, 0.0));
   if (whole < 3600) return fmt::format("{}:{:02}", whole / 60, whole % 60);

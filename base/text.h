@@ -1,6 +1,8 @@
 #pragma once
 
 #include <charconv>
+#include <cmath>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,6 +34,10 @@ std::string to_utf8(std::string_view bytes);
 std::string one_line(std::string_view text);
 // One word for a POSIX shell.
 std::string shell_quote(std::string_view word);
+// To the nearest 1 / scale, so that it prints with few digits.
+inline double rounded(double x, double scale) { return std::round(x * scale) / scale + 0.0; }
+// "1 game" or "2 games".
+std::string counted(int64_t count, std::string_view noun);
 // "4:05" or "1:04:05".
 std::string clock_text(double seconds);
 

@@ -42,6 +42,10 @@ std::string sgf_text(const SgfGame& game) {
           property("PW", game.white_name) + property("RE", game.result) +
           setup_property("AB", game.setup, Color::black) +
           setup_property("AW", game.setup, Color::white);
+  if (game.handicap > 0) text += fmt::format("HA[{}]", game.handicap);
+  if (game.first_player) text += game.first_player == Color::black ? "PL[B]" : "PL[W]";
+  text += property("RO", game.round) + property("TM", game.time_limit) +
+          property("OT", game.overtime) + property("GC", game.comment);
   for (const SgfGame::Node& node : game.moves) {
     text += fmt::format("\n;{}{}{}", node.turn.player == Color::black ? 'B' : 'W',
                         point(node.turn.move), property("C", node.comment));

@@ -16,16 +16,6 @@ constexpr uint64_t kMaxHeaderBytes = 4 << 20;
 constexpr size_t kLengthBytes = sizeof(uint64_t);
 constexpr const char* kChecksumKey = "checksum";
 
-// 64-bit FNV-1a over 32-bit words, of the tensors in the order of their names. So it does not
-// depend on how a tool lays the file out.
-std::string checksum(const TensorMap& tensors) {
-  uint64_t hash = 0xcbf29ce484222325;
-  for (const auto& [name, tensor] : tensors) {
-    for (const float x : tensor.values) hash = (hash ^ std::bit_cast<uint32_t>(x)) * 0x100000001b3;
-  }
-  return fmt::format("{:016x}", hash);
-}
-
 // `unclaimed` keeps tensors that overlap from taking more memory than the file does.
 Tensor parse_tensor(const std::string& name, const nlohmann::json& entry, std::string_view data,
                     uint64_t& unclaimed) {
@@ -45,6 +35,14 @@ Tensor parse_tensor(const std::string& name, const nlohmann::json& entry, std::s
 }
 
 }  // namespace
+
+std::string checksum(const TensorMap& tensors) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (const auto& [name, tensor] : tensors) {
+    for (const float x : tensor.values) hash = (hash ^ std::bit_cast<uint32_t>(x)) * 0x100000001b3;
+  }
+  return fmt::format("{:016x}", hash);
+}
 
 std::string serialise(const TensorFile& file) {
   nlohmann::json header = {{"__metadata__", file.metadata}};
@@ -92,6 +90,19 @@ TensorFile parse_tensor_file(std::string_view bytes) {
     throw Error("its weights are damaged: they do not match the checksum");
   }
   return file;
+}
+
+std::optional<std::string> stated_checksum(const Path& path) {
+  uint64_t length = 0;
+  const std::string start = read_part(path, 0, kLengthBytes);
+  std::memcpy(&length, start.data(), start.size());
+  const std::string text =
+      read_part(path, kLengthBytes, static_cast<int64_t>(std::min(length, kMaxHeaderBytes)));
+  try {
+    return nlohmann::json::parse(text).at("__metadata__").at(kChecksumKey).get<std::string>();
+  } catch (const nlohmann::json::exception&) {
+    return std::nullopt;
+  }
 }
 
 }  // namespace keima

@@ -26,15 +26,8 @@ bool makes_sense(const MoveRecord& move, const GameRecord& game) {
 }  // namespace
 
 Position start_position(const GameRecord& game) {
-  Board board(game.shape);
-  for (const auto& [player, point] : game.setup) {
-    if (!is_player(player) || !game.shape.contains(point) || board.at(point) != Color::empty) {
-      throw Error("a set-up stone is misplaced");
-    }
-    board.play(board.cell(point), player);
-  }
   const Color first = game.moves.empty() ? Color::black : game.moves.front().turn.player;
-  return {board, rules_named(game.rules), game.komi, first};
+  return {set_up_board(game.shape, game.setup), rules_named(game.rules), game.komi, first};
 }
 
 void validate(const GameRecord& game) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/position.h"
-#include "core/sgf_writer.h"
+#include "core/sgf_game.h"
 #include "net/evaluation.h"
 
 namespace keima {

@@ -14,21 +14,6 @@ namespace fs = std::filesystem;
 
 constexpr int64_t kMaxShardBytes = 1 << 30;
 
-std::vector<Path> list_shards(const Path& root) {
-  if (!fs::exists(root)) throw Error("cannot read {}: No such file or directory", root.string());
-  if (!fs::is_directory(root)) return {root};
-  std::vector<Path> shards;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root)) {
-    // Copies made on macOS come with a hidden "._" twin of each file.
-    const bool hidden = entry.path().filename().string().starts_with('.');
-    if (entry.path().extension() == kShardExtension && !hidden && entry.is_regular_file()) {
-      shards.push_back(entry.path());
-    }
-  }
-  std::ranges::sort(shards, {}, [](const Path& path) { return path.filename(); });
-  return shards;
-}
-
 struct Frame {
   size_t length = 0;
   std::optional<GameRecord> game;
@@ -55,10 +40,18 @@ size_t next_sound_frame(std::string_view bytes, const Path& path) {
   return at;
 }
 
+std::optional<GameRecord> last_game(std::string_view bytes, const Path& path) {
+  for (size_t at = bytes.size();
+       at > 0 && (at = bytes.rfind(kFrameMagic, at - 1)) < bytes.size();) {
+    if (Frame frame = read_frame(bytes.substr(at), path); frame.game) return std::move(frame.game);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 void ShardReader::read_new(const Visit& visit) {
-  for (const Path& path : list_shards(root_)) {
+  for (const Path& path : list_files(root_, kShardExtension)) {
     if (fs::file_size(path) > read_up_to_[path]) read_shard(path, visit);
   }
 }
@@ -83,6 +76,28 @@ void ShardReader::read_shard(const Path& path, const Visit& visit) {
     rest.remove_prefix(frame.length);
     offset += static_cast<int64_t>(frame.length);
   }
+}
+
+std::vector<GameRecord> sample_games(const Path& root, int count) {
+  constexpr int64_t kPieceBytes = 1 << 19;
+  const std::vector<Path> shards = list_files(root, kShardExtension);
+  int64_t total = 0;
+  for (const Path& shard : shards) total += static_cast<int64_t>(fs::file_size(shard));
+
+  std::vector<GameRecord> games;
+  int64_t shard_start = 0;
+  int next = 1;
+  for (const Path& shard : shards) {
+    const int64_t shard_end = shard_start + static_cast<int64_t>(fs::file_size(shard));
+    for (; next <= count && total * next / count <= shard_end; ++next) {
+      const int64_t end = total * next / count - shard_start;
+      const int64_t start = std::max<int64_t>(0, end - kPieceBytes);
+      std::optional<GameRecord> game = last_game(read_part(shard, start, end - start), shard);
+      if (game && (games.empty() || games.back().id != game->id)) games.push_back(std::move(*game));
+    }
+    shard_start = shard_end;
+  }
+  return games;
 }
 
 }  // namespace keima

@@ -34,4 +34,7 @@ class ShardReader {
   int64_t damaged_ = 0;
 };
 
+// Up to `count` games, spread evenly through the shards and ending with the last. It reads little.
+std::vector<GameRecord> sample_games(const Path& root, int count);
+
 }  // namespace keima

@@ -4,8 +4,8 @@
 #include <limits>
 #include <memory>
 #include <mutex>
-#include <vector>
 
+#include "selfplay/scheduler_pool.h"
 #include "selfplay/selfplay_game.h"
 
 namespace keima {
@@ -23,11 +23,10 @@ class Worker {
   Worker(SelfplaySettings settings, int threads, uint64_t seed, NetworkSource source, GameSink sink,
          int64_t max_games = std::numeric_limits<int64_t>::max());
 
-  // Plays until all games have ended, or until `should_pause`, which is asked often and on the
-  // caller's thread. Games in progress go on at the next call.
-  void run(const std::function<bool()>& should_pause);
+  // As SchedulerPool::run.
+  void run(const std::function<bool()>& should_pause) { pool_.run(should_pause); }
 
-  SelfplayCounts counts() const { return {games_, positions_, evaluations_}; }
+  SelfplayCounts counts() const { return {games_, positions_, pool_.evaluations()}; }
 
  private:
   std::unique_ptr<ScheduledGame> next_game();
@@ -41,8 +40,7 @@ class Worker {
   std::atomic<int64_t> started_ = 0;
   std::atomic<int64_t> games_ = 0;
   std::atomic<int64_t> positions_ = 0;
-  std::atomic<int64_t> evaluations_ = 0;
-  std::vector<std::unique_ptr<Scheduler>> schedulers_;
+  SchedulerPool pool_;
 };
 
 }  // namespace keima

@@ -1,8 +1,14 @@
 keima_module(train
-  SOURCES checkpoint.cpp feed.cpp latest_network.cpp metrics.cpp replay_window.cpp run_folder.cpp
+  SOURCES checkpoint.cpp feed.cpp gate.cpp generations.cpp latest_network.cpp live_rating.cpp
+          metrics.cpp rating_games.cpp rating_plan.cpp replay_window.cpp report.cpp run_folder.cpp
           stored_games.cpp train_options.cpp training_loop.cpp training_row.cpp
-  PUBLIC keima_selfplay
+  PUBLIC keima_match
   PRIVATE nlohmann_json::nlohmann_json)
+
+keima_page(report.cpp KEIMA_REPORT_PAGE
+  HTML report/page.html STYLE report/report.css SCRIPTS
+    report/dom.js report/format.js report/axis.js report/plot.js report/standalone.js
+    report/chart.js report/board.js report/openings.js report/viewer.js report/report.js)
 
 if(KEIMA_TORCH)
   add_subdirectory(torch)

@@ -57,15 +57,13 @@ void publish(const RunFolder& run, const Checkpoint& checkpoint) {
   }
   save_network(run.checkpoint(), whole);
   make_folder(run.networks());
-  const std::string bytes = serialise_network(checkpoint.network);
-  write_file(run.network(read_totals(checkpoint.network).generation), bytes);
-  write_file(run.latest(), bytes);
+  save_network(run.network(read_totals(checkpoint.network).generation), checkpoint.network);
 }
 
 std::optional<Checkpoint> load_checkpoint(const RunFolder& run) {
   if (!std::filesystem::exists(run.checkpoint())) {
-    const std::optional<int> newest = run.newest_generation();
-    const Path path = newest ? run.network(*newest) : run.latest();
+    const std::vector<int> generations = run.generations();
+    const Path path = generations.empty() ? run.latest() : run.network(generations.back());
     if (!std::filesystem::exists(path)) return std::nullopt;
     Checkpoint checkpoint{load_network(path), {}};
     spdlog::warn("the run has no checkpoint, so it goes on from {} with a new optimiser",

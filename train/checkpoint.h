@@ -30,8 +30,8 @@ struct Checkpoint {
   TensorMap learner;  // Empty for a learner that starts afresh.
 };
 
-// Writes the checkpoint, then the generation's network, then the latest one. After a stop at any
-// point, publishing the stored checkpoint again puts all three in step.
+// Writes the checkpoint, then the generation's network. After a stop in between, publishing the
+// stored checkpoint again puts the two in step.
 void publish(const RunFolder& run, const Checkpoint& checkpoint);
 // A run that has networks but no checkpoint goes on from the newest. Nothing for a new run.
 std::optional<Checkpoint> load_checkpoint(const RunFolder& run);

@@ -29,10 +29,15 @@ class WorkerFeed : public Feed {
     deleted_games_ = std::max<int64_t>(0, totals.games - reader_.games());
   }
 
-  void gather(const Enough& enough) override {
-    for (read_new_games(); !enough(counts()); read_new_games()) {
+  GameSums gather(const Enough& enough) override {
+    GameSums sums = read_new_games();
+    while (!enough(counts())) {
       std::this_thread::sleep_for(std::chrono::milliseconds(200));
+      const GameSums more = read_new_games();
+      sums = {sums.games + more.games, sums.moves + more.moves,
+              sums.black_points + more.black_points};
     }
+    return sums;
   }
 
   FeedCounts counts() const final {
@@ -46,7 +51,7 @@ class WorkerFeed : public Feed {
   }
 
  protected:
-  void read_new_games() { read_into_window(reader_, encoder_, targets_, 0, window_); }
+  GameSums read_new_games() { return read_into_window(reader_, encoder_, targets_, 0, window_); }
   void set_evaluations(int64_t count) { evaluations_ = count; }
 
  private:
@@ -74,7 +79,7 @@ class SelfplayFeed final : public WorkerFeed {
     network_ = {network_name(network), make_evaluator(network, engine_)};
   }
 
-  void gather(const Enough& enough) override {
+  GameSums gather(const Enough& enough) override {
     const FeedCounts before = counts();
     unread_games_ = unread_rows_ = 0;
     worker_.run([&] {
@@ -82,8 +87,8 @@ class SelfplayFeed final : public WorkerFeed {
           {before.games + unread_games_, before.rows + unread_rows_, worker_.counts().evaluations});
     });
     writer_.sync();
-    read_new_games();
     set_evaluations(worker_.counts().evaluations);
+    return read_new_games();
   }
 
  private:
@@ -121,7 +126,7 @@ class FixedFeed final : public Feed {
     }
   }
 
-  void gather(const Enough& /*enough*/) override {}
+  GameSums gather(const Enough& /*enough*/) override { return {}; }
   FeedCounts counts() const override { return {games_, trained_.rows_added(), 0}; }
   const ReplayWindow& window() const override { return trained_; }
   bool is_fixed() const override { return true; }

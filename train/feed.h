@@ -5,6 +5,7 @@
 
 #include "base/random.h"
 #include "net/model.h"
+#include "train/metrics.h"
 #include "train/replay_window.h"
 #include "train/run_folder.h"
 #include "train/train_options.h"
@@ -26,8 +27,8 @@ class Feed {
   virtual ~Feed() = default;
 
   virtual void use_network(const Model& /*network*/) {}
-  // Returns once it has had `enough`, with the window up to date.
-  virtual void gather(const Enough& enough) = 0;
+  // Returns the new games once it has had `enough`, with the window up to date.
+  virtual GameSums gather(const Enough& enough) = 0;
   virtual FeedCounts counts() const = 0;
   virtual const ReplayWindow& window() const = 0;
   // Draws rows that have not been trained on, given that the last `new_rows` have not.

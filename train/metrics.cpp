@@ -3,9 +3,14 @@
 #include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "base/text.h"
 
 namespace keima {
 namespace {
+
+constexpr int64_t kMaxMetricsBytes = 1 << 30;
 
 constexpr std::array<std::pair<const char*, double Losses::*>, 5> kLosses = {{
     {"loss", &Losses::total},
@@ -14,8 +19,6 @@ constexpr std::array<std::pair<const char*, double Losses::*>, 5> kLosses = {{
     {"score_loss", &Losses::score},
     {"ownership_loss", &Losses::ownership},
 }};
-
-double rounded(double x, double scale) { return std::round(x * scale) / scale; }
 
 }  // namespace
 
@@ -35,13 +38,49 @@ std::string to_json(const GenerationMetrics& metrics) {
     auto& entry = line[std::string("fresh_") + name];
     if (metrics.fresh) entry = rounded((*metrics.fresh).*loss, 1e6);
   }
+  const auto add = [&](const char* name, bool known, auto value) {
+    line[name] = known ? nlohmann::ordered_json(value) : nullptr;
+  };
+  const auto games = static_cast<double>(metrics.new_games.games);
+  add("game_length", games > 0, rounded(static_cast<double>(metrics.new_games.moves) / games, 10));
+  add("black_winrate", games > 0, rounded(metrics.new_games.black_points / games, 1e3));
+  line["selfplay_generation"] = metrics.selfplay_generation;
+  const auto [generation, estimate] = metrics.rating.value_or(GenerationRating{});
+  add("rated_generation", metrics.rating.has_value(), generation);
+  add("elo", metrics.rating.has_value(), rounded(estimate.elo, 10));
+  add("elo_low", metrics.rating.has_value(), rounded(estimate.low(), 10));
+  add("elo_high", metrics.rating.has_value(), rounded(estimate.high(), 10));
+  line["rating_seconds"] = rounded(metrics.rating_seconds, 1e3);
   return line.dump();
 }
 
 void repair_metrics(const Path& path) {
   if (!std::filesystem::exists(path)) return;
-  const std::string text = read_file(path, 1 << 30);
+  const std::string text = read_file(path, kMaxMetricsBytes);
   if (!text.empty() && text.back() != '\n') write_file(path, text.substr(0, text.rfind('\n') + 1));
+}
+
+std::map<int, std::string> read_metrics(const Path& path) {
+  std::map<int, std::string> lines;
+  if (!std::filesystem::exists(path)) return lines;
+  std::istringstream text(read_file(path, kMaxMetricsBytes));
+  for (std::string line; std::getline(text, line);) {
+    nlohmann::json json = nlohmann::json::parse(line, nullptr, false);
+    if (json.is_object() && json["generation"].is_number() && json["seconds"].is_number() &&
+        json["games"].is_number()) {
+      lines[json["generation"]] = line;
+    }
+  }
+  return lines;
+}
+
+std::map<int, RunTotals> totals_by_generation(const Path& path) {
+  std::map<int, RunTotals> totals = {{0, {}}};
+  for (const auto& [generation, line] : read_metrics(path)) {
+    const nlohmann::json json = nlohmann::json::parse(line);
+    totals[generation] = {"", generation, json["seconds"], json["games"]};
+  }
+  return totals;
 }
 
 void MeanLosses::add(const Losses& losses) {

@@ -11,14 +11,15 @@ Path RunFolder::network(int generation) const {
   return networks() / fmt::format("{:06}.safetensors", generation);
 }
 
-std::optional<int> RunFolder::newest_generation() const {
-  std::optional<int> newest;
-  if (!std::filesystem::is_directory(networks())) return newest;
+std::vector<int> RunFolder::generations() const {
+  std::vector<int> numbers;
+  if (!std::filesystem::is_directory(networks())) return numbers;
   for (const auto& entry : std::filesystem::directory_iterator(networks())) {
     const std::optional<int> generation = parse_number<int>(entry.path().stem().string());
-    if (generation && entry.path() == network(*generation)) newest = std::max(newest, generation);
+    if (generation && entry.path() == network(*generation)) numbers.push_back(*generation);
   }
-  return newest;
+  std::ranges::sort(numbers);
+  return numbers;
 }
 
 LearnerLock::LearnerLock(const RunFolder& run) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/files.h"
 
@@ -21,11 +22,17 @@ class RunFolder {
   Path checkpoint() const { return root_ / "checkpoint.safetensors"; }
   Path games() const { return root_ / "games"; }
   Path metrics() const { return root_ / "metrics.jsonl"; }
+  Path ratings() const { return root_ / "ratings"; }
+  Path gating() const { return root_ / "gating"; }
+  Path report() const { return root_ / "report.html"; }
   Path log() const { return root_ / "train.log"; }
   Path lock() const { return root_ / "learner.lock"; }
 
-  // The highest generation under networks().
-  std::optional<int> newest_generation() const;
+  bool exists() const {
+    return std::filesystem::is_directory(networks()) && std::filesystem::exists(config());
+  }
+  // Those under networks(), in order.
+  std::vector<int> generations() const;
 
  private:
   Path root_;

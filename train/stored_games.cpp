@@ -8,8 +8,8 @@
 
 namespace keima {
 
-void read_into_window(ShardReader& reader, const Encoder& encoder, const TargetOptions& targets,
-                      int64_t min_run_rows, ReplayWindow& window) {
+GameSums read_into_window(ShardReader& reader, const Encoder& encoder, const TargetOptions& targets,
+                          int64_t min_run_rows, ReplayWindow& window) {
   std::multimap<int64_t, GameRecord> newest;
   int64_t held_rows = 0;
   const auto keep_at_most = [&](int64_t rows) {
@@ -22,8 +22,12 @@ void read_into_window(ShardReader& reader, const Encoder& encoder, const TargetO
   };
 
   const int64_t largest_window = window.capacity(std::numeric_limits<int64_t>::max());
+  GameSums sums;
   Stopwatch since_message;
   reader.read_new([&](const GameRecord& game) {
+    ++sums.games;
+    sums.moves += std::ssize(game.moves);
+    sums.black_points += Value::of_result(game.score).winrate();
     newest.emplace(game.time, game);
     held_rows += row_count(game);
     keep_at_most(largest_window);
@@ -36,6 +40,7 @@ void read_into_window(ShardReader& reader, const Encoder& encoder, const TargetO
   for (; !newest.empty(); newest.erase(newest.begin())) {
     window.add(encode_game(newest.begin()->second, encoder, targets));
   }
+  return sums;
 }
 
 }  // namespace keima

@@ -42,6 +42,18 @@ void TrainOptions::declare(Options& options) {
   options.add("train.score_weight", learner.score_weight, 0, 100, "The score loss's weight");
   options.add("train.ownership_weight", learner.ownership_weight, 0, 100,
               "The ownership loss's weight");
+  options.add("train.gate_games", gate_games, 0, 1'000'000,
+              "Games that a new network plays against the one in use, to replace it. With 0, every "
+              "network does");
+  options.add("train.gate_score", gate_score, 0, 1,
+              "The share of those games' points that it needs");
+}
+
+void RatingOptions::declare(Options& options) {
+  options.add("rating.share", share, 0, 0.5,
+              "The most of a run's time that goes to rating its generations");
+  options.add("rating.visits", visits, 1, 1'000'000, "Visits for each move of a generation");
+  options.add("rating.games", games, 2, 1'000'000, "Games for each pair that meets");
 }
 
 void RunSettings::declare(Options& options) {
@@ -51,6 +63,7 @@ void RunSettings::declare(Options& options) {
   search.declare(options);
   selfplay.declare(options);
   train.declare(options);
+  rating.declare(options);
 }
 
 }  // namespace keima

@@ -35,9 +35,19 @@ struct TrainOptions {
   int warmup_steps = 20;
   double decay_share = 0.35;
   double final_rate = 0.1;
+  int gate_games = 0;
+  double gate_score = 0.55;
   WindowOptions window;
   TargetOptions targets;
   LearnerSettings learner;
+
+  void declare(Options& options);
+};
+
+struct RatingOptions {
+  double share = 0.05;
+  int visits = 16;
+  int games = 16;
 
   void declare(Options& options);
 };
@@ -47,6 +57,7 @@ struct RunSettings : SelfplaySettings {
   EngineOptions engine;
   NetOptions net;
   TrainOptions train;
+  RatingOptions rating;
 
   void declare(Options& options);
 };

@@ -8,13 +8,17 @@
 #include "base/build_info.h"
 #include "base/error.h"
 #include "net/architecture.h"
+#include "net/network_file.h"
 #include "net/torch_library.h"
+#include "train/gate.h"
 #include "train/schedule.h"
 
 namespace keima {
 namespace {
 
 constexpr int kFreshRows = 512;
+constexpr double kReportSeconds = 15;
+constexpr double kReportShare = 0.002;  // Of the run's time, at most.
 
 std::unique_ptr<Learner> make_learner(const RunSettings& settings, const Checkpoint& start) {
   const auto* torch = static_cast<const TorchTraining*>(torch_service(TorchTraining::kServiceName));
@@ -56,7 +60,8 @@ TrainingLoop::TrainingLoop(RunFolder run, RunSettings settings, Checkpoint start
       learner_(make_learner(settings_, start_)),
       totals_(read_totals(start_.network)),
       totals_at_start_(totals_),
-      random_(mix(settings_.engine.seed, totals_.steps)) {
+      random_(mix(settings_.engine.seed, totals_.steps)),
+      rating_(run_, settings_) {
   feed_->use_network(start_.network);
 }
 
@@ -66,12 +71,18 @@ RunTotals TrainingLoop::run() {
   repair_metrics(run_.metrics());
   progress_.generation = totals_.generation;
   progress_.games = feed_->counts().games;
+  progress_.rating = rating_.newest();
+  offer_for_selfplay(start_.network);
   while (!must_end() && !last_generation_ &&
          totals_.generation - totals_at_start_.generation < options().generations) {
-    gather_rows();
+    const GameSums new_games = gather_rows();
     const bool has_rows = feed_->is_fixed() || feed_->counts().rows > totals_.rows;
-    if (has_rows && !observer_.should_stop()) train_generation();
+    if (has_rows && !observer_.should_stop()) train_generation(new_games);
+    rate(false);
+    if (clock_.seconds() >= next_report_seconds_) write_report();
   }
+  rate(true);
+  write_report();
   totals_.games = std::max(totals_.games, feed_->counts().games);
   return totals_;
 }
@@ -82,16 +93,16 @@ int64_t TrainingLoop::steps_for(int64_t new_rows) const {
 }
 
 // Stops early when the rows in hand will take all the time that is left to train on.
-void TrainingLoop::gather_rows() {
+GameSums TrainingLoop::gather_rows() {
   const Stopwatch phase;
   const int64_t evaluations_before = feed_->counts().evaluations;
-  feed_->gather([&](const FeedCounts& counts) {
+  return feed_->gather([&](const FeedCounts& counts) {
     progress_.games = counts.games;
     if (counts.evaluations > evaluations_before) {
       progress_.evals_per_second =
           static_cast<double>(counts.evaluations - evaluations_before) / phase.seconds();
     }
-    report();
+    show_progress();
     const int64_t new_rows = counts.rows - totals_.rows;
     if (new_rows >= options().generation_rows || must_end()) return true;
     // Before training has been timed, it is taken to need as long as the rows did.
@@ -112,12 +123,13 @@ std::optional<Losses> TrainingLoop::measure_fresh_rows(int64_t new_rows) {
   return losses.mean();
 }
 
-void TrainingLoop::train_generation() {
+void TrainingLoop::train_generation(const GameSums& new_games) {
   // A backlog from faster workers earns no more steps than two generations' rows would.
   const int64_t quota = options().generation_rows;
   const int64_t new_rows =
       feed_->is_fixed() ? quota : std::min(feed_->counts().rows - totals_.rows, 2 * quota);
   GenerationMetrics metrics;
+  metrics.new_games = new_games;
   metrics.fresh = measure_fresh_rows(new_rows);
 
   const Stopwatch phase;
@@ -136,7 +148,7 @@ void TrainingLoop::train_generation() {
     progress_.samples_per_second =
         static_cast<double>(step * options().batch_size) / phase.seconds();
     progress_.loss = metrics.trained.total;
-    report();
+    show_progress();
   }
   publish_generation(metrics);
 }
@@ -163,13 +175,55 @@ void TrainingLoop::publish_generation(GenerationMetrics metrics) {
   metrics.window_rows = feed_->window().size();
   metrics.evals_per_second = progress_.evals_per_second;
   metrics.samples_per_second = progress_.samples_per_second;
+  metrics.selfplay_generation = selfplay_generation_;
+  metrics.rating = progress_.rating;
+  metrics.rating_seconds = rating_.seconds_spent();
   const AppendFile file(run_.metrics());
   file.write(to_json(metrics) + "\n");
   file.sync();
 
-  feed_->use_network(checkpoint.network);
-  report();
   observer_.on_generation(metrics);
+  offer_for_selfplay(checkpoint.network);
+  show_progress();
+}
+
+// Workers follow the run's latest network, so under gating that is the last one to have passed.
+void TrainingLoop::offer_for_selfplay(const Model& network) {
+  if (options().gate_games > 0 && std::filesystem::exists(run_.latest())) {
+    const Model holder = load_network(run_.latest());
+    selfplay_generation_ = read_totals(holder).generation;
+    if (selfplay_generation_ < totals_.generation &&
+        !passes_gate(
+            run_, settings_, totals_.generation, selfplay_generation_,
+            [&] { return show_progress_and_ask_to_stop(); })) {
+      return feed_->use_network(holder);
+    }
+  }
+  save_network(run_.latest(), network);
+  feed_->use_network(network);
+  selfplay_generation_ = totals_.generation;
+}
+
+void TrainingLoop::rate(bool is_last) {
+  rating_.advance(totals_.generation, clock_.seconds(), is_last,
+                  [&] { return show_progress_and_ask_to_stop(); });
+  progress_.rating = rating_.newest();
+}
+
+void TrainingLoop::write_report() {
+  const Stopwatch clock;
+  try {
+    report_.write(run_.report(), rating_.ratings());
+  } catch (const Error& error) {
+    spdlog::warn("the report was not written: {}", error.what());
+  }
+  next_report_seconds_ =
+      clock_.seconds() + std::max(kReportSeconds, clock.seconds() / kReportShare);
+}
+
+bool TrainingLoop::show_progress_and_ask_to_stop() {
+  show_progress();
+  return observer_.should_stop();
 }
 
 double TrainingLoop::leg_progress() const {
@@ -178,7 +232,7 @@ double TrainingLoop::leg_progress() const {
   return std::max(clock_.seconds() / (60 * options().minutes), generations / options().generations);
 }
 
-void TrainingLoop::report() {
+void TrainingLoop::show_progress() {
   const double done = leg_progress();
   progress_.seconds_left = done > 0 ? clock_.seconds() * std::max(0.0, 1 - done) / done : kNoLimit;
   observer_.on_progress(progress_);

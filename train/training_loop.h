@@ -7,7 +7,9 @@
 #include "base/stopwatch.h"
 #include "train/checkpoint.h"
 #include "train/feed.h"
+#include "train/live_rating.h"
 #include "train/metrics.h"
+#include "train/report.h"
 
 namespace keima {
 
@@ -18,6 +20,7 @@ struct TrainingProgress {
   double evals_per_second = 0;
   double samples_per_second = 0;
   std::optional<double> loss;
+  std::optional<GenerationRating> rating;
 };
 
 struct TrainingObserver {
@@ -39,18 +42,25 @@ class TrainingLoop {
 
   // Goes on until the minutes or generations are spent, or the observer stops it.
   RunTotals run();
+  const LiveRating& rating() const { return rating_; }
 
  private:
-  void gather_rows();
-  void train_generation();
+  GameSums gather_rows();
+  void train_generation(const GameSums& new_games);
   std::optional<Losses> measure_fresh_rows(int64_t new_rows);
   void publish_generation(GenerationMetrics metrics);
+  void offer_for_selfplay(const Model& network);
+  void rate(bool is_last);
+  void write_report();
+  bool show_progress_and_ask_to_stop();
 
   int64_t steps_for(int64_t new_rows) const;
-  double seconds_left() const { return 60 * options().minutes - clock_.seconds(); }
+  double seconds_left() const {
+    return 60 * options().minutes - clock_.seconds() - rating_.round_seconds();
+  }
   bool must_end() const { return seconds_left() <= 0 || observer_.should_stop(); }
   double leg_progress() const;
-  void report();
+  void show_progress();
   const TrainOptions& options() const { return settings_.train; }
 
   RunFolder run_;
@@ -63,6 +73,10 @@ class TrainingLoop {
   RunTotals totals_at_start_;
   Random random_;
   TrainingBatch batch_;
+  LiveRating rating_;
+  ReportWriter report_;
+  double next_report_seconds_ = 0;
+  int selfplay_generation_ = 0;
   Stopwatch clock_;
   double share_of_generation_ = 0;  // Of the current generation's steps, those that are done.
   bool last_generation_ = false;

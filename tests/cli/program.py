@@ -2,9 +2,13 @@
 
 import json
 import os
+import shutil
 import subprocess
 import time
 from pathlib import Path
+
+import pytest
+from sgfmill import sgf, sgf_moves
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("KEIMA_BINARY", ROOT / "build/keima"))
@@ -53,6 +57,31 @@ def wait_for(condition, process):
         assert process.poll() is None, process.communicate()
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+def outside_program(name):
+    """Skips the test if the program is absent, but fails it in CI."""
+    path = shutil.which(name, path=os.environ["PATH"] + ":/usr/games")
+    if path is None:
+        assert os.environ.get("CI") != "true", f"{name} is not installed"
+        pytest.skip(f"{name} is not installed")
+    return path
+
+
+def sgf_games(folder):
+    """By file name, as sgfmill reads them."""
+    paths = sorted(folder.rglob("*.sgf"))
+    return {path.name: sgf.Sgf_game.from_bytes(path.read_bytes()) for path in paths}
+
+
+def counted_result(game):
+    """Replays the game on sgfmill's board, and counts every stone alive."""
+    board, moves = sgf_moves.get_setup_and_moves(game)
+    for colour, point in moves:
+        if point:
+            board.play(*point, colour)
+    lead = board.area_score() - game.get_komi()
+    return f"{'B' if lead > 0 else 'W'}+{abs(lead):g}" if lead else "0"
 
 
 def metrics(run):

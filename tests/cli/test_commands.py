@@ -3,12 +3,23 @@ import re
 
 import numpy as np
 import pytest
-from program import ROOT, keima, keima_json
+from program import ROOT, counted_result, keima, keima_json, sgf_games
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
-from sgfmill import sgf, sgf_moves
 
-COMMANDS = ["train", "selfplay", "learn", "games", "gtp", "net new", "net info", "bench", "options"]
+COMMANDS = [
+    "train",
+    "selfplay",
+    "learn",
+    "games",
+    "gtp",
+    "net new",
+    "net info",
+    "bench",
+    "options",
+    "match",
+    "rate",
+]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -50,16 +61,9 @@ def test_selfplay_games_replay_and_score_the_same_in_sgfmill(tmp_path):
     assert (played["games"], counted["games"], counted["damaged"]) == (7, 7, 0)
     assert 0 < played["evals"] <= 8 * played["positions"]
     positions = 0
-    for path in (tmp_path / "sgf").iterdir():
-        game = sgf.Sgf_game.from_bytes(path.read_bytes())
-        board, moves = sgf_moves.get_setup_and_moves(game)
-        for colour, point in moves:
-            if point:
-                board.play(*point, colour)
-        lead = board.area_score() - game.get_komi()
-        result = f"{'B' if lead > 0 else 'W'}+{abs(lead):g}" if lead else "0"
-        assert game.get_root().get("RE") == result
-        positions += len(moves)
+    for game in sgf_games(tmp_path / "sgf").values():
+        assert game.get_root().get("RE") == counted_result(game)
+        positions += len(game.get_main_sequence()) - 1
     assert positions == played["positions"] == counted["positions"]
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from program import BINARY, keima, snapshot
 
+MATCH = ["match", "--player=a=default", "--player=rollout"]
+
 
 def assert_refused(arguments, status, cause, **options):
     done = keima(*arguments, status=status, **options)
@@ -56,6 +58,20 @@ def test_wrong_usage_touches_no_run(run, flags, cause):
         (["train", "--config", "absent.toml"], 1, "absent.toml: No such file"),
         (["gtp", "--visits", "inf"], 2, "needs a limit on seconds"),
         (["gtp", "--size", "9"], 2, "no flag '--size'\n"),
+        (["match", "--player=random"], 2, "two players or more"),
+        (["match", "--player=random", "--player=random"], 2, "two players are named 'random'"),
+        ([*MATCH, "--player=c=absent.bin"], 1, "absent.bin: No such file"),
+        ([*MATCH, "--player=c=gtp:no-such-engine"], 1, "c crashed at 'list_commands'"),
+        ([*MATCH, "--with=a:vists=3"], 2, "did you mean 'play.visits'?"),
+        ([*MATCH, "--with=z:visits=3"], 2, "the name of a player"),
+        ([*MATCH, "--with=a:visits=0"], 2, "play.visits must be"),
+        ([*MATCH, "--anchor=rollot"], 2, "did you mean 'rollout'?"),
+        ([*MATCH, "--sprt=10,0"], 2, "--sprt needs LOW,HIGH"),
+        ([*MATCH, "--handicap=5", "--size=8"], 2, "2 to 4 stones"),
+        ([*MATCH, "--increment=1"], 2, "needs --clock"),
+        ([*MATCH, "--openings=."], 1, "no SGF files"),
+        (["rate"], 2, "needs PATH"),
+        (["rate", "."], 1, "no run, and no game"),
         (["games", "absent"], 1, "absent: No such file"),
     ],
 )

@@ -17,3 +17,17 @@ def test_a_run_of_format_1_opens_whole_and_resumes(tmp_path):
     assert metrics(run)[1]["window_rows"] > 86
     steps = load_file(run / "checkpoint.safetensors")["learner/muon/steps"].sum()
     assert steps == metrics(run)[1]["samples"] / 16
+
+
+def test_the_rating_games_of_a_run_of_format_1_are_not_played_again(tmp_path):
+    run = shutil.copytree(ROOT / "tests/fixtures/run-1", tmp_path / "run")
+    report = keima_json("rate", run, "--games=2")
+    assert (report["played"], report["games"], report["pairs"][0]["a"]) == (0, 2, "gen1")
+
+
+def test_a_match_of_format_1_resumes(tmp_path):
+    folder = shutil.copytree(ROOT / "tests/fixtures/match-1", tmp_path / "match")
+    network = ROOT / "tests/fixtures/run-1/latest.safetensors"
+    players = [f"--player=net={network}", "--with=net:exploration=2", "--player=a b=rollout"]
+    report = keima_json("match", *players, "--size=5", "--games=4", "--out", folder)
+    assert (report["played"], report["games"]) == (2, 4)

@@ -6,16 +6,11 @@ import shlex
 import shutil
 import signal
 import subprocess
-import threading
 import tomllib
 
 import pytest
-from program import BINARY, ROOT, TINY, keima, keima_json, metrics, settings, snapshot, wait_for
+from program import ROOT, TINY, keima, keima_json, metrics, settings, snapshot, wait_for
 from safetensors.numpy import load_file
-
-from gnugo_match.engine import Engine
-from gnugo_match.game import play_game
-from gnugo_match.referee import Referee
 
 HEADS = ["policy", "value", "score", "ownership"]
 
@@ -66,20 +61,13 @@ def test_a_short_run_beats_its_own_first_network(tmp_path):
         *quick,
     )
 
-    def player(name, network):
-        flags = ["--rules=cgos", "--visits=16", "--threads=1", "--seed=1", "--device=cpu"]
-        return Engine(name, [str(BINARY), "gtp", "--net", str(tmp_path / network), *flags])
-
-    with (
-        player("new", "latest.safetensors") as new,
-        player("old", "nets/000000.safetensors") as old,
-    ):
-        points = sum(
-            play_game(*pair, Referee(6, 7), opening, threading.Event()).points_for("new")
-            for opening in [((x, y), (y, 5 - x)) for x in range(1, 5) for y in range(1, 5)]
-            for pair in [(new, old), (old, new)]
-        )
-    assert points >= 28  # of 32
+    players = [
+        f"--player=new={tmp_path}/latest.safetensors",
+        f"--player=old={tmp_path}/nets/000000.safetensors",
+    ]
+    flags = ["--size=6", "--games=32", "--visits=16", "--seed=1", "--device=cpu"]
+    report = keima_json("match", *players, *flags, "--out", tmp_path / "match")
+    assert report["pairs"][0]["wins"] >= 28
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -173,8 +161,8 @@ def test_the_progress_line_is_live_on_a_terminal(tmp_path, background):
         shown += os.read(ours, 4096)
     process.kill()
     os.close(ours)
-    line = rb"\r\d+:\d\d left, gen \d+, \d+ games, \S+ evals/s, \S+ samples/s, loss [\d.]+\x1b\[K\r"
-    assert re.search(line, shown)
+    totals = rb"\r\d+:\d\d left, gen \d+, (Elo \S+ )?\d+ games, "
+    assert re.search(totals + rb"\S+ evals/s, \S+ samples/s, loss [\d.]+\x1b\[K\r", shown)
 
 
 def test_a_learner_and_a_worker_share_a_folder(tmp_path, background):
@@ -213,6 +201,8 @@ def test_learn_fits_a_fixed_set_and_measures_games_held_out(tmp_path):
 @pytest.mark.parametrize("preset", sorted((ROOT / "configs").glob("*.toml")), ids=lambda p: p.stem)
 def test_each_preset_runs_scaled_down(tmp_path, preset):
     scaled = [flag for flag in TINY if not flag.startswith("--size")]
+    if "gate_games" in preset.read_text():
+        scaled += settings(train__gate_games=4)
     keima("train", "--run", tmp_path, "--config", preset, "--generations=1", *scaled)
     wanted = tomllib.loads(preset.read_text())
     stored = tomllib.loads((tmp_path / "config.toml").read_text())

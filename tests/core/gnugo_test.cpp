@@ -2,6 +2,7 @@
 #include <set>
 #include <sstream>
 
+#include "core/handicap.h"
 #include "tests/support/diagram.h"
 #include "tests/support/scratch.h"
 
@@ -36,12 +37,30 @@ struct Peer {
   Rules rules;
 };
 
-TEST(GnuGo, AllLegalAgreesOverRandomGames) {
-  if (shell("command -v gnugo > /dev/null") != 0) {
+class GnuGo : public testing::Test {
+  void SetUp() override {
+    if (shell("command -v gnugo > /dev/null") == 0) return;
     const char* ci = std::getenv("CI");
     ASSERT_FALSE(ci != nullptr && std::string(ci) == "true") << "GNU Go is not installed";
     GTEST_SKIP() << "GNU Go is not installed";
   }
+};
+
+TEST_F(GnuGo, FixedHandicapsAgree) {
+  std::string script;
+  std::vector<std::set<std::string>> expected;
+  for (int size = 7; size <= 19; ++size) {
+    for (int stones = 2; stones <= (size % 2 == 1 && size > 7 ? 9 : 4); ++stones) {
+      script += fmt::format("boardsize {}\nclear_board\nfixed_handicap {}\n", size, stones);
+      expected.resize(expected.size() + 3);
+      for (const Move point : fixed_handicap(size, stones))
+        expected.back().insert(vertex_text(point, {size, size}));
+    }
+  }
+  EXPECT_EQ(ask_gnugo("", script), expected);
+}
+
+TEST_F(GnuGo, AllLegalAgreesOverRandomGames) {
   for (const auto& [flags, rules] :
        {Peer{"--simple-ko", {KoRule::simple}}, Peer{"--positional-superko", {KoRule::positional}},
         Peer{"--situational-superko", {KoRule::situational}},

@@ -1,0 +1,164 @@
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "app/console.h"
+#include "app/players.h"
+#include "app/run_settings.h"
+#include "app/standings_output.h"
+#include "base/error.h"
+#include "base/system.h"
+#include "base/text.h"
+#include "train/generations.h"
+#include "train/rating_plan.h"
+#include "train/report.h"
+
+namespace keima {
+namespace {
+
+constexpr int kMaxStride = 1'000'000'000;
+
+void show(const CommandLine& line, const Standings& standings,
+          const nlohmann::ordered_json& more = nlohmann::ordered_json::object()) {
+  warn_of_weaknesses(standings);
+  if (!line.has("json")) return print_standings(standings);
+  nlohmann::ordered_json json = to_json(standings);
+  json.update(more);
+  print_json(json);
+}
+
+void rate_records(const CommandLine& line, const std::vector<Path>& paths) {
+  for (const char* flag :
+       {"player", "with", "games", "visits", "every", "report", "size", "rules", "komi"}) {
+    if (line.has(flag))
+      throw UsageError("--{} needs a run, and {} is none", flag, paths.front().string());
+  }
+  Settings checked;
+  line.apply(checked);
+  const std::vector<GameResult> results = read_results(paths);
+  if (results.empty())
+    throw Error("there is no run, and no game with a result, in {}", paths.front().string());
+  show(line, make_standings(results, {}, chosen_anchor(line)));
+}
+
+void require_one_size(const CommandLine& line, const std::vector<RunFolder>& runs, int size) {
+  for (const RunFolder& run : runs) {
+    Settings own;
+    load_run_settings(run, line, own);
+    if (own.game.size != size) {
+      throw UsageError("{} has the size {} and {} has {}; choose one with --size",
+                       runs.front().root().string(), size, run.root().string(), own.game.size);
+    }
+  }
+}
+
+std::vector<PlayerHandle> make_references(const CommandLine& line, const Conditions& conditions,
+                                          int visits) {
+  std::vector<PlayerHandle> references = make_players(line, conditions, [&](Settings& own) {
+    own.play.visits = visits;
+    line.apply(own);
+  });
+  for (const PlayerHandle& player : references) {
+    if (generation_of(player->name))
+      throw UsageError("the name '{}' is kept for a generation", player->name);
+  }
+  return references;
+}
+
+// Gives the number of games that it played.
+int64_t play_missing_games(RatingPlan& plan) {
+  if (plan.games_to_play() == 0) return 0;
+  spdlog::info("Playing {} that the ratings lack", counted(plan.games_to_play(), "game"));
+  catch_stop_signals();
+  ProgressLine progress;
+  const Stopwatch clock;
+  int64_t played = 0;
+  const bool complete = plan.play([&](int64_t so_far) {
+    played = so_far;
+    progress.update([&] { return games_progress(played, plan.games_to_play(), clock.seconds()); });
+    return stop_requested();
+  });
+  if (!complete) spdlog::info("Stopped. The same command goes on.");
+  return complete ? plan.games_to_play() : played;
+}
+
+void rate_runs(const CommandLine& line, const std::vector<RunFolder>& runs,
+               const std::vector<Path>& record_paths) {
+  Settings settings;
+  load_run_settings(runs.front(), line, settings);
+  require_one_size(line, runs, settings.game.size);
+  const EngineOptions engine = settings.engine.resolved();
+  const MatchOptions& asked = settings.match;
+  const Conditions conditions{
+      settings.game,
+      {.reply_seconds = asked.reply_seconds, .jobs = asked.jobs, .batch_size = asked.batch_size}};
+  const Anchor anchor = chosen_anchor(line);
+  const auto every = static_cast<int>(line.count("every", kMaxStride).value_or(0));
+  const std::vector<PlayerHandle> references =
+      make_references(line, conditions, settings.rating.visits);
+  std::vector<GameResult> records = read_results(record_paths);
+
+  RatingGames games(runs, conditions, settings.rating.visits);
+  RatingPlan plan(games, engine, settings.rating.games, every, references);
+  for (size_t run = 0; run < runs.size() && !references.empty(); ++run) {
+    games.within(run).lock();
+    games.within(run).enrol(references);
+  }
+  const int64_t played = play_missing_games(plan);
+  const RatedRuns rated = games.rate(std::move(records), anchor);
+  const Path report = line.text("report").value_or(runs.size() == 1 ? runs.front().report().string()
+                                                                    : "comparison.html");
+  show(line, rated.standings,
+       {{"played", played},
+        {"complete", played == plan.games_to_play()},
+        {"report", report.string()}});
+  ReportWriter().write(report, rated);
+  spdlog::info("The charts are in {}", report.string());
+}
+
+void run_rate(const CommandLine& line) {
+  std::vector<RunFolder> runs;
+  std::vector<Path> record_paths;
+  for (const std::string& path : line.operands()) {
+    const auto is_same = [&](const RunFolder& run) {
+      return std::filesystem::equivalent(run.root(), path);
+    };
+    if (!RunFolder(path).exists()) {
+      record_paths.emplace_back(path);
+    } else if (std::ranges::none_of(runs, is_same)) {
+      runs.emplace_back(path);
+    }
+  }
+  runs.empty() ? rate_records(line, record_paths) : rate_runs(line, runs, record_paths);
+}
+
+}  // namespace
+
+Command rate_command() {
+  std::vector<Flag> flags = {
+      anchor_flag("a run's first generation, or whoever has most games"),
+      {"games", "N", "rating.games"},
+      {"visits", "N", "rating.visits"},
+      {"every", "N", "",
+       "Rate every Nth generation (default: the least power of two that gives at most 50)"},
+      {"size", "N", "game.size"},
+      {"rules", "NAME", "game.rules"},
+      {"komi", "K", "game.komi"},
+      {"report", "FILE", "",
+       "The page to write (default: the run's report.html, or comparison.html for several)"},
+      json_flag()};
+  std::ranges::copy(player_flags(), std::back_inserter(flags));
+  return {
+      "rate",
+      "PATH...",
+      "Rate the generations of runs, or the players in SGF files",
+      "For runs it plays the games that are lacking, and draws the charts. Several runs, and any\n"
+      "--player, share one scale. Size, rules and komi are the first run's unless given.\n\n"
+      "  keima rate runs/9x9\n"
+      "  keima rate runs/9x9 runs/wide --player rollout --with rollout:visits=1000\n"
+      "  keima rate matches\n",
+      with_engine_flags(std::move(flags)),
+      run_rate};
+}
+
+}  // namespace keima

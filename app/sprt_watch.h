@@ -1,0 +1,32 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "app/command.h"
+#include "match/schedule.h"
+#include "match/sprt.h"
+
+namespace keima {
+
+// The test that --sprt asks for, fed with a pairing's rounds in order. Taking them as they end
+// would favour whoever wins short games.
+class SprtWatch {
+ public:
+  static std::optional<SprtOptions> chosen(const CommandLine& line, const MatchOptions& match);
+
+  SprtWatch(const SprtOptions& options, Pairing pairing)
+      : test_(options), pairing_(std::move(pairing)) {}
+
+  // Takes in the rounds that are complete. True once there is a verdict.
+  bool update(const MatchFolder& folder);
+
+  std::string progress_text() const;
+  std::string verdict_text() const;
+  nlohmann::ordered_json to_json() const;
+
+ private:
+  Sprt test_;
+  Pairing pairing_;
+};
+
+}  // namespace keima

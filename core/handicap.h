@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "core/move.h"
+
+namespace keima {
+
+// GTP's fixed placement on a square board. Throws if the board has none for that many stones.
+std::vector<Move> fixed_handicap(int size, int stones);
+
+}  // namespace keima

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "base/error.h"
+#include "match/referee.h"
+
+namespace keima {
+
+// An outside engine's fault. The message follows the player's name: "played…".
+class EngineFault : public Error {
+ public:
+  using Error::Error;
+};
+
+// It gave no reply in time.
+class EngineTimeout : public EngineFault {
+ public:
+  using EngineFault::EngineFault;
+};
+
+// The match was stopped while an agent was thinking.
+class Interrupted : public std::exception {};
+
+// How far a clock may run below zero, for the lag of pipes and of the machine.
+constexpr double kClockGraceSeconds = 1;
+
+// A player of one game at a time, on the caller's thread. Any call may throw an EngineFault.
+class Agent {
+ public:
+  using ShouldStop = std::function<bool()>;
+
+  virtual ~Agent() = default;
+
+  virtual void begin_game(const Referee& referee, uint64_t seed) = 0;
+  // Gives nothing to resign. The time on its clock may be infinite.
+  virtual std::optional<Move> choose_move(const Referee& referee, double seconds_left) = 0;
+  virtual void observe_opponent(Turn turn) = 0;
+  virtual std::vector<Move> dead_stones(const Position& position) = 0;
+};
+
+// The player and the conditions must outlive the agent.
+std::unique_ptr<Agent> make_own_agent(const Player& player, const Conditions& conditions,
+                                      Agent::ShouldStop should_stop);
+std::unique_ptr<Agent> make_outside_agent(const Player& player, const Conditions& conditions,
+                                          Agent::ShouldStop should_stop);
+
+// Throws unless an outside engine starts and accepts the board, so that a mistyped command is an
+// error and not a string of forfeits.
+void check_outside_engine(const Player& player, const Conditions& conditions);
+
+}  // namespace keima

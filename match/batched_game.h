@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <functional>
+
+#include "match/referee.h"
+#include "match/thinker.h"
+#include "selfplay/scheduler.h"
+
+namespace keima {
+
+// A game between two of Keima's own players, for the scheduler.
+class BatchedGame final : public ScheduledGame {
+ public:
+  using Sink = std::function<void(const SgfGame&)>;
+
+  BatchedGame(const Conditions& conditions, Fixture fixture, Sink sink);
+
+  Search& search() override { return mover().search(); }
+  Evaluator& evaluator() override { return mover().evaluator(); }
+  bool play_move() override;
+
+ private:
+  Thinker& mover() { return thinkers_[static_cast<int>(referee_.position().to_move())]; }
+
+  Fixture fixture_;
+  Sink sink_;
+  Referee referee_;
+  std::array<Thinker, 2> thinkers_;
+};
+
+}  // namespace keima

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/sgf_game.h"
+#include "selfplay/selfplay_options.h"
+
+namespace keima {
+
+// What must not change while the games of one folder are played, by name.
+using Identity = std::map<std::string, std::string>;
+
+struct MatchOptions {
+  int handicap = 0;
+  int opening_moves = 4;
+  double clock = kNoLimit;
+  double increment = 0;
+  double reply_seconds = 120;
+  int jobs = 0;
+  int batch_size = 32;
+  double sprt_alpha = 0.05;
+  double sprt_beta = 0.05;
+
+  void declare(Options& options);
+  bool has_clock() const { return clock != kNoLimit; }
+};
+
+// All that decides how games go, but for the players.
+struct Conditions {
+  GameOptions game;
+  MatchOptions match = {};
+  std::vector<SgfGame> book = {};  // If it is empty, openings are sampled.
+  uint64_t seed = 0;
+
+  Identity identity() const;
+};
+
+}  // namespace keima

@@ -1,0 +1,191 @@
+// The model of Rao and Kupper (1967), as in Coulom's BayesElo, with Laplace's approximation.
+
+#include "match/elo.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <set>
+#include <utility>
+
+#include "base/error.h"
+#include "match/cholesky.h"
+
+namespace keima {
+
+struct EloFit::Term {
+  size_t index;
+  double factor;
+};
+
+namespace {
+
+constexpr double kEloPerLogit = 400 / std::numbers::ln10;
+constexpr double kAdvantagePriorLogits = 400 / kEloPerLogit;
+
+// A concave function's value, slope and negated curvature at one point.
+class Expansion {
+ public:
+  explicit Expansion(const std::vector<double>& at)
+      : slope(at.size()), precision(at.size() * at.size()), at_(at) {}
+
+  // Adds weight · log(sigmoid(the sum of the terms)).
+  void add_outcome(double weight, std::initializer_list<std::pair<size_t, double>> terms) {
+    double logit = 0;
+    for (const auto& [index, factor] : terms) logit += factor * at_[index];
+    const double miss = 1 / (1 + std::exp(logit));
+    value += weight * (std::min(logit, 0.0) - std::log1p(std::exp(-std::abs(logit))));
+    for (const auto& [row, factor] : terms) {
+      slope[row] += weight * miss * factor;
+      for (const auto& [column, other] : terms) {
+        precision[row * at_.size() + column] += weight * miss * (1 - miss) * factor * other;
+      }
+    }
+  }
+
+  void add_single(size_t index, double own_value, double own_slope, double own_precision) {
+    value += own_value;
+    slope[index] += own_slope;
+    precision[index * at_.size() + index] += own_precision;
+  }
+
+  void add_normal_prior(size_t index, double deviation) {
+    const double weight = 1 / (deviation * deviation);
+    add_single(index, -weight * at_[index] * at_[index] / 2, -weight * at_[index], weight);
+  }
+
+  double value = 0;
+  std::vector<double> slope;
+  std::vector<double> precision;
+
+ private:
+  std::span<const double> at_;
+};
+
+class Posterior {
+ public:
+  Posterior(int players, std::span<const Tally> tallies) : tallies_(tallies), opponents_(players) {
+    for (const Tally& tally : tallies) {
+      opponents_[tally.black].insert(tally.white);
+      opponents_[tally.white].insert(tally.black);
+    }
+    groups_.assign(players, -1);
+    for (int player = 0; player < players; ++player) {
+      if (groups_[player] < 0) add_group(player);
+    }
+  }
+
+  const std::vector<int>& groups() const { return groups_; }
+
+  Expansion expand(const std::vector<double>& at) const {
+    Expansion sum(at);
+    add_games(at.back(), sum);
+    // Half a virtual draw for each player, spread over its opponents, keeps the unbeaten finite.
+    for (int player = 0; player < opponents_.size(); ++player) {
+      for (const int other : opponents_[player]) {
+        const double weight = 0.25 / static_cast<double>(opponents_[player].size());
+        sum.add_outcome(weight, {{player, 1}, {other, -1}});
+        sum.add_outcome(weight, {{player, -1}, {other, 1}});
+      }
+    }
+    // Games fix only differences, so holding one player of a group in place changes none.
+    for (const int player : first_players_) sum.add_normal_prior(player, 1);
+    sum.add_normal_prior(opponents_.size(), kAdvantagePriorLogits);
+    return sum;
+  }
+
+ private:
+  void add_group(int first) {
+    groups_[first] = static_cast<int>(first_players_.size());
+    first_players_.push_back(first);
+    for (std::vector<int> open = {first}; !open.empty();) {
+      const int player = open.back();
+      open.pop_back();
+      for (const int other : opponents_[player]) {
+        if (std::exchange(groups_[other], groups_[first]) < 0) open.push_back(other);
+      }
+    }
+  }
+
+  // A draw is as likely as a win times a loss times (e^(2 · margin) - 1).
+  void add_games(double margin, Expansion& sum) const {
+    const size_t advantage = opponents_.size();
+    const size_t margin_index = advantage + 1;
+    // With the slope of -2 below, this keeps the margin above 0 and finite.
+    double draws = 0.5;
+    for (const Tally& tally : tallies_) {
+      sum.add_outcome(static_cast<double>(tally.black_wins + tally.draws),
+                      {{tally.black, 1}, {tally.white, -1}, {advantage, 1}, {margin_index, -1}});
+      sum.add_outcome(static_cast<double>(tally.white_wins + tally.draws),
+                      {{tally.black, -1}, {tally.white, 1}, {advantage, -1}, {margin_index, -1}});
+      draws += static_cast<double>(tally.draws);
+    }
+    const double odds = std::expm1(2 * margin);
+    sum.add_single(margin_index, draws * std::log(odds) - 2 * margin,
+                   2 * draws * (1 + 1 / odds) - 2, 4 * draws * (1 + odds) / (odds * odds));
+  }
+
+  std::span<const Tally> tallies_;
+  std::vector<std::set<int>> opponents_;
+  std::vector<int> groups_;
+  std::vector<int> first_players_;
+};
+
+// The longest halving of Newton's step that leads uphill.
+std::vector<double> step_uphill(const Posterior& posterior, const std::vector<double>& from,
+                                double value, const std::vector<double>& step) {
+  std::vector<double> to(from.size());
+  for (int halvings = 0; halvings < 40; ++halvings) {
+    for (size_t i = 0; i < from.size(); ++i) to[i] = from[i] + std::ldexp(step[i], -halvings);
+    if (to.back() > 0 && posterior.expand(to).value >= value) return to;
+  }
+  return from;
+}
+
+}  // namespace
+
+double EloEstimate::chance_positive() const {
+  return std::erfc(-elo / (deviation * std::numbers::sqrt2)) / 2;
+}
+
+EloFit::EloFit(int players, std::span<const Tally> tallies) : mode_(players + 2) {
+  if (players > kMaxPlayers) {
+    throw Error("{} players are more than the {} that can be rated", players, kMaxPlayers);
+  }
+  const Posterior posterior(players, tallies);
+  groups_ = posterior.groups();
+  mode_.back() = 0.1;
+  for (int iteration = 0; iteration < 100; ++iteration) {
+    Expansion here = posterior.expand(mode_);
+    precision_root_ = std::move(here.precision);
+    factorise(precision_root_, mode_.size());
+    std::vector<double> step = here.slope;
+    solve(precision_root_, step);
+    if (std::transform_reduce(step.begin(), step.end(), here.slope.begin(), 0.0) < 1e-8) break;
+    mode_ = step_uphill(posterior, mode_, here.value, step);
+  }
+}
+
+EloEstimate EloFit::difference(int player, int other) const {
+  return estimate({{static_cast<size_t>(player), 1}, {static_cast<size_t>(other), -1}});
+}
+
+EloEstimate EloFit::black_advantage() const { return estimate({{groups_.size(), 1}}); }
+
+// Draws flatten the model's curve. Scaling by its slope gives a point of Elo its usual worth.
+EloEstimate EloFit::estimate(const std::vector<Term>& terms) const {
+  const double draw_rate = std::tanh(mode_.back() / 2);
+  const double scale = kEloPerLogit * (1 - draw_rate * draw_rate);
+  std::vector<double> gradient(mode_.size());
+  double elo = 0;
+  for (const Term& term : terms) {
+    elo += scale * term.factor * mode_[term.index];
+    gradient[term.index] += scale * term.factor;
+  }
+  gradient.back() = -elo * draw_rate;
+  solve_lower(precision_root_, gradient);
+  return {elo, std::sqrt(
+                   std::transform_reduce(gradient.begin(), gradient.end(), gradient.begin(), 0.0))};
+}
+
+}  // namespace keima

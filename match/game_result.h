@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "base/files.h"
+#include "core/sgf_game.h"
+
+namespace keima {
+
+// What ratings need of a game.
+struct GameResult {
+  std::string black;
+  std::string white;
+  int round = 0;  // The two games of a round share an opening. Rounds count from 1.
+  double black_points = 0;
+  bool forfeited = false;              // By a fault or on time.
+  std::optional<uint64_t> moves = {};  // A key to them, if the record has any.
+
+  auto id() const { return std::tie(black, white, round); }
+};
+
+// Nothing unless the record names two players and a win or a draw.
+std::optional<GameResult> result_of(const SgfGame& game);
+
+// From the SGF files under the paths, each read once. Those that cannot be used give a warning.
+std::vector<GameResult> read_results(const std::vector<Path>& paths);
+
+}  // namespace keima

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "match/game_result.h"
+#include "match/player.h"
+
+namespace keima {
+
+// The games of one match, each in its own SGF file, and a note of who played them and how.
+// Any thread may add games and ask about them.
+class MatchFolder {
+ public:
+  // Writes nothing. Throws if the folder holds a match under other conditions.
+  MatchFolder(Path root, const Conditions& conditions);
+
+  static std::optional<uint64_t> stored_seed(const Path& root);
+  const Path& root() const { return root_; }
+
+  // Keeps other processes that lock it out.
+  void lock();
+  // Makes the folder and notes the players. Throws if a name there stands for another player.
+  void enrol(const std::vector<PlayerHandle>& players);
+  void add(const SgfGame& game);
+
+  // Nothing if the game has not been played.
+  std::optional<double> black_points(const std::string& black, const std::string& white,
+                                     int round) const;
+  // Of the first `games` of a pairing.
+  int64_t missing_games(const std::string& a, const std::string& b, int64_t games) const;
+  std::vector<GameResult> results() const;
+
+ private:
+  void read_games();
+
+  Path root_;
+  Identity conditions_;
+  std::map<std::string, Identity> players_;
+  std::optional<FileLock> lock_;
+  mutable std::mutex mutex_;
+  std::map<std::tuple<std::string, std::string, int>, GameResult, std::less<>> results_;
+};
+
+}  // namespace keima

@@ -1,0 +1,136 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+
+#include "base/text.h"
+#include "core/notation.h"
+#include "core/scoring.h"
+#include "match/gtp_client.h"
+
+namespace keima {
+namespace {
+
+const char* color_text(Color color) { return color == Color::black ? "B" : "W"; }
+
+// GTP's clocks count whole seconds.
+int64_t whole_seconds(double seconds) {
+  return static_cast<int64_t>(std::clamp(seconds, 0.0, 1e9));
+}
+
+std::string excerpt(std::string_view reply) { return one_line(to_utf8(reply.substr(0, 60))); }
+
+// GTP has no command for rules, but KataGo's is widely copied.
+std::string katago_rules(const Rules& rules) {
+  constexpr std::array kKoNames = {"SIMPLE", "POSITIONAL", "SITUATIONAL"};
+  return fmt::format(R"({{"ko":"{}","scoring":"AREA","tax":"NONE","suicide":{},"hasButton":false,)"
+                     R"("whiteHandicapBonus":"0","friendlyPassOk":{}}})",
+                     kKoNames[static_cast<int>(rules.ko)], rules.suicide,
+                     rules.removes_dead_stones);
+}
+
+class OutsideAgent final : public Agent {
+ public:
+  OutsideAgent(const Player& player, const Conditions& conditions, ShouldStop should_stop)
+      : conditions_(conditions), client_(player.command, std::move(should_stop)) {}
+
+  void clear_board() {
+    if (!known_) {
+      const std::vector<std::string> names = split_words(ask("list_commands").text);
+      known_.emplace(names.begin(), names.end());
+    }
+    require(fmt::format("boardsize {}", conditions_.game.size));
+    require("clear_board");
+    offer("kata-set-rules", katago_rules(rules_named(conditions_.game.rules)));
+    require(fmt::format("komi {}", conditions_.game.komi));
+    const MatchOptions& match = conditions_.match;
+    if (!match.has_clock()) return;
+    if (match.increment > 0 &&
+        offer("kata-time_settings", fmt::format("fischer {} {}", match.clock, match.increment)))
+      return;
+    offer("time_settings", fmt::format("{} 0 0", std::max<int64_t>(1, whole_seconds(match.clock))));
+  }
+
+  // Handicap stones go as moves, since an engine may give itself points for a declared handicap.
+  void begin_game(const Referee& referee, uint64_t /*seed*/) override {
+    clear_board();
+    for (const Turn stone : referee.record().setup) observe_opponent(stone);
+    for (const SgfGame::Node& node : referee.record().moves) observe_opponent(node.turn);
+  }
+
+  std::optional<Move> choose_move(const Referee& referee, double seconds_left) override {
+    const char* color = color_text(referee.position().to_move());
+    double seconds = conditions_.match.reply_seconds;
+    if (conditions_.match.has_clock()) {
+      offer("time_left", fmt::format("{} {} 0", color, whole_seconds(seconds_left)));
+      seconds = seconds_left + kClockGraceSeconds;
+    }
+    const bool cleans_up =
+        referee.phase() == Referee::Phase::playing_on && known_->contains("kgs-genmove_cleanup");
+    const std::string command =
+        fmt::format("{} {}", cleans_up ? "kgs-genmove_cleanup" : "genmove", color);
+    const GtpClient::Reply reply = client_.ask(command, seconds);
+    if (reply.success && lower_case(reply.text) == "resign") return std::nullopt;
+    const std::optional<Move> move = parse_vertex(reply.text, shape());
+    if (!reply.success || !move) {
+      throw EngineFault("answered '{}' with '{}', which is no move on this board", command,
+                        excerpt(reply.text));
+    }
+    return move;
+  }
+
+  void observe_opponent(Turn turn) override {
+    require(fmt::format("play {} {}", color_text(turn.player), vertex_text(turn.move, shape())));
+  }
+
+  std::vector<Move> dead_stones(const Position& position) override {
+    const std::optional<std::string> list = offer("final_status_list", "dead");
+    if (!list) return provably_dead(position);
+    std::vector<Move> dead;
+    for (const std::string& word : split_words(*list)) {
+      const std::optional<Move> stone = parse_vertex(word, shape());
+      if (stone && !stone->is_pass()) dead.push_back(*stone);
+    }
+    return dead;
+  }
+
+ private:
+  Shape shape() const { return {conditions_.game.size, conditions_.game.size}; }
+
+  GtpClient::Reply ask(const std::string& command) {
+    return client_.ask(command, conditions_.match.reply_seconds);
+  }
+
+  void require(const std::string& command) {
+    const GtpClient::Reply reply = ask(command);
+    if (!reply.success) throw EngineFault("refused '{}' ({})", command, excerpt(reply.text));
+  }
+
+  // Gives nothing if the engine lacks the command, or refuses it.
+  std::optional<std::string> offer(const std::string& name, const std::string& arguments) {
+    if (!known_->contains(name)) return std::nullopt;
+    GtpClient::Reply reply = ask(name + " " + arguments);
+    return reply.success ? std::optional(std::move(reply.text)) : std::nullopt;
+  }
+
+  const Conditions& conditions_;
+  GtpClient client_;
+  std::optional<std::set<std::string>> known_;
+};
+
+}  // namespace
+
+std::unique_ptr<Agent> make_outside_agent(const Player& player, const Conditions& conditions,
+                                          Agent::ShouldStop should_stop) {
+  return std::make_unique<OutsideAgent>(player, conditions, std::move(should_stop));
+}
+
+void check_outside_engine(const Player& player, const Conditions& conditions) {
+  try {
+    OutsideAgent(player, conditions, [] { return false; }).clear_board();
+  } catch (const EngineFault& fault) {
+    throw Error("no game can start, as {} {}", player.name, fault.what());
+  }
+}
+
+}  // namespace keima

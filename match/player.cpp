@@ -1,0 +1,50 @@
+#include "match/player.h"
+
+#include <fmt/format.h>
+
+#include "base/random.h"
+#include "match/baselines.h"
+#include "net/tensor_file.h"
+
+namespace keima {
+namespace {
+
+Identity searching_identity(std::string player, const Thinking& thinking) {
+  return {{"player", std::move(player)},
+          {"visits", fmt::to_string(thinking.play.visits)},
+          {"seconds", fmt::to_string(thinking.play.seconds)}};
+}
+
+}  // namespace
+
+Player network_player(std::string name, const Model& model, EngineOptions engine,
+                      const Thinking& thinking) {
+  engine.seed = static_cast<int64_t>(mix(engine.seed, hash_text(name)) >> 1);
+  return {std::move(name), Player::Kind::network,
+          searching_identity("network " + checksum(model.tensors), thinking),
+          make_evaluator(model, engine), thinking};
+}
+
+Player rollout_player(std::string name, uint64_t seed, const Thinking& thinking) {
+  const auto evaluator = std::make_shared<RolloutEvaluator>(mix(seed, hash_text(name)));
+  return {std::move(name), Player::Kind::rollout, searching_identity("rollout", thinking),
+          evaluator, thinking};
+}
+
+Player random_player(std::string name) {
+  Thinking thinking;
+  thinking.play.visits = 1;
+  return {std::move(name),
+          Player::Kind::random,
+          {{"player", "random"}},
+          std::make_shared<UniformEvaluator>(),
+          thinking};
+}
+
+Player outside_player(std::string name, std::string command) {
+  Player player{std::move(name), Player::Kind::outside, {{"player", "gtp:" + command}}};
+  player.command = std::move(command);
+  return player;
+}
+
+}  // namespace keima

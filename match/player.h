@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "match/conditions.h"
+#include "net/engine_options.h"
+#include "search/play_options.h"
+#include "search/search_options.h"
+
+namespace keima {
+
+// How one of Keima's own players thinks.
+struct Thinking {
+  PlayOptions play = {.batch_size = 1};
+  SearchOptions search = {};
+  int threads = 1;
+};
+
+struct Player {
+  enum class Kind : uint8_t { network, random, rollout, outside };
+
+  std::string name;
+  Kind kind = Kind::network;
+  Identity identity;
+  std::shared_ptr<Evaluator> evaluator = {};  // Null for an outside engine.
+  Thinking thinking = {};
+  std::string command = {};  // An outside engine's, for the shell.
+
+  // Whether its search can give one leaf at a time, whenever the scheduler comes to it.
+  bool can_be_batched() const {
+    return kind != Kind::outside && thinking.play.seconds == kNoLimit &&
+           thinking.play.batch_size == 1 && thinking.threads == 1;
+  }
+};
+
+using PlayerHandle = std::shared_ptr<const Player>;
+
+// The engine's seed is mixed with the name, so that two copies of a player differ as two runs of
+// a program would.
+Player network_player(std::string name, const Model& model, EngineOptions engine,
+                      const Thinking& thinking);
+Player rollout_player(std::string name, uint64_t seed, const Thinking& thinking);
+Player random_player(std::string name);
+Player outside_player(std::string name, std::string command);
+
+}  // namespace keima

@@ -1,0 +1,93 @@
+#include "match/referee.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+
+#include "core/notation.h"
+#include "core/scoring.h"
+
+namespace keima {
+namespace {
+
+constexpr int kMaxMovesPerPoint = 4;
+constexpr int kMinMoveLimit = 100;
+
+// In the orders of Legality and Referee::Loss.
+constexpr std::array kFaults = {"",           "is off the board", "is occupied",
+                                "is suicide", "retakes a ko",     "repeats a position"};
+constexpr std::array kLossCodes = {'R', 'T', 'F'};
+
+SgfGame start_record(const Conditions& conditions, const Fixture& fixture) {
+  SgfGame record = fixture.opening;
+  record.komi = static_cast<float>(conditions.game.komi);
+  record.rules = conditions.game.rules;
+  record.black_name = fixture.black->name;
+  record.white_name = fixture.white->name;
+  record.round = std::to_string(fixture.round);
+  if (conditions.match.has_clock()) record.time_limit = fmt::to_string(conditions.match.clock);
+  if (conditions.match.increment > 0)
+    record.overtime = fmt::format("{} fischer", conditions.match.increment);
+  if (!record.moves.empty()) record.moves.back().comment = "The opening ends here.";
+  return record;
+}
+
+}  // namespace
+
+Referee::Referee(const Conditions& conditions, const Fixture& fixture)
+    : record_(start_record(conditions, fixture)),
+      position_(replay(record_, rules_named(conditions.game.rules))),
+      passes_(position_.pass_ends_game() ? 1 : 0) {}
+
+void Referee::play(Move move) {
+  const Color player = position_.to_move();
+  if (const Legality legality = position_.legality(move); legality != Legality::legal) {
+    return lose(
+        player, Loss::forfeit,
+        fmt::format("played the illegal move {}, which {}", vertex_text(move, position_.shape()),
+                    kFaults[static_cast<int>(legality)]));
+  }
+  position_.play(move);
+  record_.moves.push_back({{player, move}});
+  passes_ = move.is_pass() ? passes_ + 1 : 0;
+  if (passes_ == 2 && phase_ == Phase::playing && position_.rules().removes_dead_stones) {
+    phase_ = Phase::marking;
+  } else if (passes_ == 2) {
+    count(score(position_));
+  } else if (position_.move_count() >=
+             std::max(kMinMoveLimit, kMaxMovesPerPoint * position_.shape().area())) {
+    record_.comment = "The game reached the move limit, and was counted as it stood.";
+    count(score(position_));
+  }
+}
+
+// The lists need not match, as long as they name one winner. The smaller margin is the loser's
+// word.
+void Referee::mark_dead(std::span<const Move> by_black, std::span<const Move> by_white) {
+  const float first = score(position_, by_black);
+  const float second = score(position_, by_white);
+  if (Value::of_result(first).winrate() == Value::of_result(second).winrate()) {
+    return count(std::abs(first) < std::abs(second) ? first : second);
+  }
+  record_.moves.back().comment = "The players disagree on the dead stones, so play goes on.";
+  phase_ = Phase::playing_on;
+  passes_ = 0;
+}
+
+void Referee::lose(Color loser, Loss how, std::string_view reason) {
+  const bool black_lost = loser == Color::black;
+  record_.result = fmt::format("{}+{}", black_lost ? 'W' : 'B', kLossCodes[static_cast<int>(how)]);
+  if (!reason.empty()) {
+    record_.comment =
+        fmt::format("{} {}.", black_lost ? record_.black_name : record_.white_name, reason);
+  }
+  phase_ = Phase::over;
+}
+
+void Referee::count(float black_lead) {
+  record_.result = result_text(black_lead);
+  phase_ = Phase::over;
+}
+
+}  // namespace keima

@@ -1,0 +1,93 @@
+#include "match/table.h"
+
+#include <array>
+
+#include "base/stopwatch.h"
+
+namespace keima {
+namespace {
+
+class LiveGame {
+ public:
+  LiveGame(const Conditions& conditions, const Fixture& fixture,
+           const std::array<Agent*, 2>& agents)
+      : options_(conditions.match),
+        referee_(conditions, fixture),
+        agents_(agents),
+        seed_(fixture.seed) {
+    seconds_left_.fill(options_.clock);
+  }
+
+  const SgfGame& play() {
+    try {
+      for (const Color color : {Color::black, Color::white}) {
+        call(color).begin_game(referee_, mix(seed_, static_cast<int>(color)));
+      }
+      while (referee_.phase() != Referee::Phase::over) {
+        referee_.phase() == Referee::Phase::marking ? mark_dead_stones() : take_turn();
+      }
+    } catch (const EngineFault& fault) {
+      referee_.lose(last_called_, Referee::Loss::forfeit, fault.what());
+    }
+    return referee_.record();
+  }
+
+ private:
+  Agent& call(Color color) { return *agents_[static_cast<int>(last_called_ = color)]; }
+
+  void take_turn() {
+    const Color mover = referee_.position().to_move();
+    double& seconds_left = seconds_left_[static_cast<int>(mover)];
+    const Stopwatch clock;
+    std::optional<Move> move;
+    try {
+      move = call(mover).choose_move(referee_, seconds_left);
+    } catch (const EngineTimeout&) {
+      if (seconds_left - clock.seconds() > -kClockGraceSeconds) throw;
+    }
+    seconds_left -= clock.seconds();
+    if (seconds_left <= -kClockGraceSeconds)
+      return referee_.lose(mover, Referee::Loss::time, "ran out of time");
+    seconds_left += options_.increment;
+    if (!move) return referee_.lose(mover, Referee::Loss::resignation);
+    referee_.play(*move);
+    if (referee_.phase() != Referee::Phase::over)
+      call(opponent(mover)).observe_opponent({mover, *move});
+  }
+
+  void mark_dead_stones() {
+    const std::vector<Move> by_black = call(Color::black).dead_stones(referee_.position());
+    const std::vector<Move> by_white = call(Color::white).dead_stones(referee_.position());
+    referee_.mark_dead(by_black, by_white);
+  }
+
+  const MatchOptions& options_;
+  Referee referee_;
+  std::array<Agent*, 2> agents_;
+  uint64_t seed_;
+  std::array<double, 2> seconds_left_{};
+  Color last_called_ = Color::black;
+};
+
+}  // namespace
+
+SgfGame Table::play(const Fixture& fixture) {
+  SgfGame record =
+      LiveGame(conditions_, fixture, {&agent(fixture.black), &agent(fixture.white)}).play();
+  if (const GameResult result = result_of(record).value(); result.forfeited) {
+    agents_.erase(result.black_points == 0 ? fixture.black : fixture.white);
+  }
+  // Trees are large, and cheap to make again.
+  std::erase_if(agents_,
+                [](const auto& entry) { return entry.first->kind != Player::Kind::outside; });
+  return record;
+}
+
+Agent& Table::agent(const PlayerHandle& player) {
+  std::unique_ptr<Agent>& agent = agents_[player];
+  const auto make = player->kind == Player::Kind::outside ? make_outside_agent : make_own_agent;
+  if (!agent) agent = make(*player, conditions_, should_stop_);
+  return *agent;
+}
+
+}  // namespace keima

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+
+#include "match/agent.h"
+
+namespace keima {
+
+// Plays one game at a time on the caller's thread, for players that cannot be batched. Outside
+// engines stay running between games, and are started again after a forfeit. The conditions must
+// outlive it.
+class Table {
+ public:
+  Table(const Conditions& conditions, Agent::ShouldStop should_stop)
+      : conditions_(conditions), should_stop_(std::move(should_stop)) {}
+
+  // Throws Interrupted if it is stopped.
+  SgfGame play(const Fixture& fixture);
+
+ private:
+  Agent& agent(const PlayerHandle& player);
+
+  const Conditions& conditions_;
+  Agent::ShouldStop should_stop_;
+  std::map<PlayerHandle, std::unique_ptr<Agent>> agents_;
+};
+
+}  // namespace keima

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "match/player.h"
+#include "search/search.h"
+
+namespace keima {
+
+// One of Keima's own players in one game. The caller runs its searches, in a batch or alone.
+// The player must outlive it.
+class Thinker {
+ public:
+  Thinker(const Player& player, const Position& start, uint64_t seed);
+
+  Search& search() { return search_; }
+  Evaluator& evaluator() const { return *player_.evaluator; }
+
+  void start_move();
+  // Takes the result of the search. Gives nothing if it has started another instead.
+  std::optional<Move> finish_search();
+  // Every move of the game, its own too.
+  void observe(Move move) { search_.play(move); }
+  std::vector<Move> dead_stones() const;
+
+ private:
+  void start_search(std::vector<Move> moves);
+
+  const Player& player_;
+  Random random_;
+  Search search_;
+  bool has_doubted_pass_ = false;
+};
+
+}  // namespace keima

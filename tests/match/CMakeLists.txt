@@ -1,0 +1,3 @@
+keima_test(match
+  SOURCES elo_test.cpp openings_test.cpp referee_test.cpp sprt_test.cpp tournament_test.cpp
+  LIBRARIES keima_match)

@@ -1,0 +1,38 @@
+#include "train/gate.h"
+
+#include <spdlog/spdlog.h>
+
+#include "match/tournament.h"
+#include "train/generations.h"
+
+namespace keima {
+
+bool passes_gate(const RunFolder& run, const RunSettings& settings, int candidate, int holder,
+                 const std::function<bool()>& should_stop) {
+  const int visits = settings.selfplay.visits;
+  const int games = settings.train.gate_games;
+  const Pairing pairing{
+      generation_player(candidate, run.network(candidate), settings.engine, visits,
+                        settings.search),
+      generation_player(holder, run.latest(), settings.engine, visits, settings.search), games};
+  const Conditions conditions{settings.game, {.batch_size = settings.selfplay.batch_size}};
+  MatchFolder folder(run.gating() / conditions_folder(settings.game, visits) / pairing.a->name,
+                     conditions);
+  folder.enrol({});
+  if (!Tournament(conditions, {pairing}, folder, settings.engine.threads).run(should_stop))
+    return false;
+
+  double points = 0;
+  for (int game = 0; game < games; ++game) {
+    const int round = game / 2 + 1;
+    points += game % 2 == 0
+                  ? folder.black_points(pairing.a->name, pairing.b->name, round).value()
+                  : 1 - folder.black_points(pairing.b->name, pairing.a->name, round).value();
+  }
+  const bool passes = points / games >= settings.train.gate_score;
+  spdlog::info("Generation {} took {} of {} points from generation {}, and {}.", candidate, points,
+               games, holder, passes ? "replaces it" : "is not used");
+  return passes;
+}
+
+}  // namespace keima

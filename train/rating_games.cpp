@@ -1,0 +1,86 @@
+#include "train/rating_games.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "train/generations.h"
+
+namespace keima {
+
+const Rating* RatedRuns::find(const RatedRun& run, int generation) const {
+  const Rating* rating = standings.find(run.players.at(generation));
+  return rating != nullptr && rating->group == 0 ? rating : nullptr;
+}
+
+RatingGames::RatingGames(const std::vector<RunFolder>& runs, Conditions conditions, int visits)
+    : conditions_(std::move(conditions)), visits_(visits) {
+  for (const RunFolder& run : runs)
+    runs_.emplace_back(run, conditions_folder(conditions_.game, visits), conditions_);
+}
+
+std::map<int, std::string> RatingGames::rated_generations(size_t index) const {
+  std::set<std::string> names;
+  for (const GameResult& game : runs_[index].within.results())
+    names.insert({game.black, game.white});
+  std::map<int, std::string> rated;
+  for (const std::string& name : names) {
+    const std::optional<int> generation = generation_of(name);
+    if (!generation) continue;
+    // A network that was deleted to save space keeps its rating.
+    const Path network = run(index).network(*generation);
+    if (!std::filesystem::exists(network) || player_name(*generation, network) == name)
+      rated.emplace(*generation, name);
+  }
+  return rated;
+}
+
+// The folder's name, or its path where two runs share that.
+std::string RatingGames::run_name(size_t index) const {
+  const auto last_part = [](const Run& run) {
+    return std::filesystem::canonical(run.folder.root()).filename().string();
+  };
+  const std::string name = last_part(runs_[index]);
+  if (std::ranges::count(runs_, name, last_part) == 1) return name;
+  return (run(index).root() / "").lexically_normal().parent_path().string();
+}
+
+RatedRuns RatingGames::rate(std::vector<GameResult> other_results, Anchor anchor) const {
+  RatedRuns rated{.game = conditions_.game, .visits = visits_};
+  // Runs that were copied from one share their early generations, and those games.
+  std::map<std::string, std::string> shown_names;
+  std::vector<std::string> order;
+  for (size_t index = 0; index < runs_.size(); ++index) {
+    RatedRun& rated_run = rated.runs.emplace_back(RatedRun{run(index), run_name(index)});
+    const std::string prefix = runs_.size() > 1 ? rated_run.name + "/" : "";
+    for (const auto& [generation, name] : rated_generations(index)) {
+      const auto shown =
+          shown_names.emplace(name, fmt::format("{}gen{}", prefix, generation)).first;
+      order.push_back(rated_run.players[generation] = shown->second);
+    }
+  }
+  const auto show = [&](std::string& name) {
+    if (!generation_of(name)) return true;
+    const auto found = shown_names.find(name);
+    if (found != shown_names.end()) name = found->second;
+    return found != shown_names.end();
+  };
+  std::vector<GameResult> results = std::move(other_results);
+  std::set<std::tuple<std::string, std::string, int>> seen;
+  for (const Run& each : runs_) {
+    for (const MatchFolder* folder : {&each.within, &each.across}) {
+      for (GameResult& game : folder->results()) {
+        if (seen.emplace(game.id()).second && show(game.black) && show(game.white))
+          results.push_back(std::move(game));
+      }
+    }
+  }
+  if (anchor.name.empty() && !order.empty()) anchor.name = order.front();
+  // So that a pair is seen from the side of the later generation.
+  std::ranges::reverse(order);
+  rated.standings = make_standings(results, order, anchor);
+  return rated;
+}
+
+}  // namespace keima
