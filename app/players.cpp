@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "app/console.h"
 #include "app/networks.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "match/agent.h"
 #include "net/network_file.h"
+#include "train/run_folder.h"
 
 namespace keima {
 namespace {
@@ -95,10 +97,17 @@ std::vector<Entry> parse_entries(const CommandLine& line) {
   return entries;
 }
 
-// Shells leave a tilde alone in the middle of a word.
 Path network_path(const std::string& spec) {
+  // Shells leave a tilde alone in the middle of a word.
   const char* home = std::getenv("HOME");
-  return spec.starts_with("~/") && home != nullptr ? Path(home) / spec.substr(2) : Path(spec);
+  const Path path =
+      spec.starts_with("~/") && home != nullptr ? Path(home) / spec.substr(2) : Path(spec);
+  if (!std::filesystem::exists(path) && !path.has_extension()) {
+    throw Error(
+        "the player '{}' is no network file, default, random or rollout; an engine is gtp:COMMAND",
+        spec);
+  }
+  return RunFolder(path).exists() ? RunFolder(path).latest() : path;
 }
 
 Thinking thinking_of(const Entry& entry, const Settings& own, const Conditions& conditions) {
@@ -152,11 +161,14 @@ std::vector<Flag> player_flags() {
            "A network file, default, random, rollout or gtp:COMMAND. Repeat it for each player"},
           {"with", "NAME:KEY=VALUE", "",
            "One player's own setting, such as new:visits=400 or new:precision=fp32"},
-          {"jobs", "N", "match.jobs"}};
+          {"jobs", "N", "match.jobs"},
+          {"log", "FILE", "",
+           "Append the messages, and all that outside engines are asked and answer, to this file"}};
 }
 
 std::vector<PlayerHandle> make_players(const CommandLine& line, const Conditions& conditions,
                                        const std::function<void(Settings&)>& common) {
+  if (const std::optional<std::string> log = line.text("log")) log_to_file(*log);
   std::vector<PlayerHandle> players;
   for (const Entry& entry : parse_entries(line))
     players.push_back(std::make_shared<Player>(make_player(entry, conditions, common)));

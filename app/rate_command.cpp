@@ -1,6 +1,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <set>
 
 #include "app/console.h"
 #include "app/players.h"
@@ -9,6 +10,7 @@
 #include "base/error.h"
 #include "base/system.h"
 #include "base/text.h"
+#include "match/result_files.h"
 #include "train/generations.h"
 #include "train/rating_plan.h"
 #include "train/report.h"
@@ -18,11 +20,26 @@ namespace {
 
 constexpr int kMaxStride = 1'000'000'000;
 
-void show(const CommandLine& line, const Standings& standings,
-          const nlohmann::ordered_json& more = nlohmann::ordered_json::object()) {
+using Json = nlohmann::ordered_json;
+
+Json runs_json(const RatedRuns& rated) {
+  Json runs = Json::array();
+  for (const RatedRun& run : rated.runs) {
+    Json& entry = runs.emplace_back(Json{{"name", run.name},
+                                         {"path", run.folder.root().string()},
+                                         {"generations", Json::array()},
+                                         {"lead", nullptr}});
+    for (const auto& [generation, name] : run.players)
+      entry["generations"].push_back({{"generation", generation}, {"name", name}});
+    if (run.lead) entry["lead"] = to_json(*run.lead);
+  }
+  return runs;
+}
+
+void show(const CommandLine& line, const Standings& standings, const Json& more = Json::object()) {
   warn_of_weaknesses(standings);
   if (!line.has("json")) return print_standings(standings);
-  nlohmann::ordered_json json = to_json(standings);
+  Json json = to_json(standings);
   json.update(more);
   print_json(json);
 }
@@ -88,6 +105,11 @@ void rate_runs(const CommandLine& line, const std::vector<RunFolder>& runs,
   load_run_settings(runs.front(), line, settings);
   require_one_size(line, runs, settings.game.size);
   const EngineOptions engine = settings.engine.resolved();
+  for (const char* key :
+       {"match.handicap", "match.opening_moves", "match.clock", "match.increment"}) {
+    if (settings.options.find(key).get() != Settings().options.find(key).get())
+      throw UsageError("{} is for `keima match`, and does not apply to rating a run", key);
+  }
   const MatchOptions& asked = settings.match;
   const Conditions conditions{
       settings.game,
@@ -100,6 +122,13 @@ void rate_runs(const CommandLine& line, const std::vector<RunFolder>& runs,
 
   RatingGames games(runs, conditions, settings.rating.visits);
   RatingPlan plan(games, engine, settings.rating.games, every, references);
+  // An anchor that the games to come will not supply is refused before them.
+  const std::optional<int> anchor_generation =
+      generation_of(anchor.name.substr(anchor.name.rfind('/') + 1));
+  if (!(anchor_generation && plan.rates(*anchor_generation)) &&
+      std::ranges::find(references, anchor.name, &Player::name) == references.end()) {
+    games.rate(records, anchor);
+  }
   for (size_t run = 0; run < runs.size() && !references.empty(); ++run) {
     games.within(run).lock();
     games.within(run).enrol(references);
@@ -111,15 +140,34 @@ void rate_runs(const CommandLine& line, const std::vector<RunFolder>& runs,
   show(line, rated.standings,
        {{"played", played},
         {"complete", played == plan.games_to_play()},
-        {"report", report.string()}});
+        {"report", report.string()},
+        {"runs", runs_json(rated)}});
+  for (const RatedRun& run : rated.runs) {
+    if (run.lead && !line.has("json")) print_line(rated.lead_text(run) + ".");
+  }
   ReportWriter().write(report, rated);
   spdlog::info("The charts are in {}", report.string());
+}
+
+// A folder of runs stands for those runs.
+std::vector<Path> with_runs_listed(const std::vector<std::string>& operands) {
+  std::vector<Path> paths;
+  for (const std::string& operand : operands) {
+    std::set<Path> runs;
+    std::error_code no_folder;
+    for (const auto& entry : std::filesystem::directory_iterator(operand, no_folder)) {
+      if (RunFolder(entry).exists()) runs.insert(entry);
+    }
+    if (runs.empty() || RunFolder(operand).exists()) runs = {Path(operand)};
+    paths.insert(paths.end(), runs.begin(), runs.end());
+  }
+  return paths;
 }
 
 void run_rate(const CommandLine& line) {
   std::vector<RunFolder> runs;
   std::vector<Path> record_paths;
-  for (const std::string& path : line.operands()) {
+  for (const Path& path : with_runs_listed(line.operands())) {
     const auto is_same = [&](const RunFolder& run) {
       return std::filesystem::equivalent(run.root(), path);
     };

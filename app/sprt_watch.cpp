@@ -23,15 +23,21 @@ std::optional<SprtOptions> SprtWatch::chosen(const CommandLine& line, const Matc
   return SprtOptions{elo0, elo1, match.sprt_alpha, match.sprt_beta};
 }
 
+bool SprtWatch::only_repeats() const { return repeats_in_a_row_ >= 20; }
+
 bool SprtWatch::update(const MatchFolder& folder) {
-  while (test_.verdict() == Sprt::Verdict::open) {
-    const int round = static_cast<int>(test_.pairs()) + 1;
-    const std::optional<double> as_black =
-        folder.black_points(pairing_.a->name, pairing_.b->name, round);
-    const std::optional<double> conceded =
-        folder.black_points(pairing_.b->name, pairing_.a->name, round);
-    if (!as_black || !conceded) return false;
-    test_.add_pair(*as_black + 1 - *conceded);
+  while (test_.verdict() == Sprt::Verdict::open && !only_repeats()) {
+    const std::optional<GameResult> first =
+        folder.find(pairing_.a->name, pairing_.b->name, rounds_ + 1);
+    const std::optional<GameResult> second =
+        folder.find(pairing_.b->name, pairing_.a->name, rounds_ + 1);
+    if (!first || !second) return false;
+    ++rounds_;
+    // Engines that play a round again move for move have given no new evidence.
+    const bool is_new =
+        seen_.insert(mix(first->moves.value_or(0), second->moves.value_or(0))).second;
+    repeats_in_a_row_ = is_new ? 0 : repeats_in_a_row_ + 1;
+    if (is_new) test_.add_pair(first->black_points + 1 - second->black_points);
   }
   return true;
 }
@@ -44,6 +50,8 @@ std::string SprtWatch::progress_text() const {
 std::string SprtWatch::verdict_text() const {
   const std::string state =
       fmt::format("after {}, with {}", counted(test_.pairs(), "pair"), progress_text());
+  if (only_repeats())
+    return fmt::format("SPRT is undecided {}: the games repeat, so it needs more openings.", state);
   if (test_.verdict() == Sprt::Verdict::open) return fmt::format("SPRT is undecided {}.", state);
   const bool passed = test_.verdict() == Sprt::Verdict::elo1;
   const SprtOptions& options = test_.options();
@@ -58,10 +66,12 @@ nlohmann::ordered_json SprtWatch::to_json() const {
   return {{"result", kVerdicts[static_cast<int>(test_.verdict())]},
           {"elo0", test_.options().elo0},
           {"elo1", test_.options().elo1},
+          {"alpha", test_.options().alpha},
+          {"beta", test_.options().beta},
           {"llr", rounded(test_.log_likelihood_ratio(), 1e3)},
           {"lower", rounded(test_.lower_bound(), 1e3)},
           {"upper", rounded(test_.upper_bound(), 1e3)},
-          {"pairs", test_.counts()}};
+          {"pentanomial", test_.counts()}};
 }
 
 }  // namespace keima

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "app/command.h"
 #include "match/schedule.h"
@@ -17,7 +18,7 @@ class SprtWatch {
   SprtWatch(const SprtOptions& options, Pairing pairing)
       : test_(options), pairing_(std::move(pairing)) {}
 
-  // Takes in the rounds that are complete. True once there is a verdict.
+  // Takes in the rounds that are complete. True once there is a verdict, or will never be one.
   bool update(const MatchFolder& folder);
 
   std::string progress_text() const;
@@ -25,8 +26,13 @@ class SprtWatch {
   nlohmann::ordered_json to_json() const;
 
  private:
+  bool only_repeats() const;
+
   Sprt test_;
   Pairing pairing_;
+  int rounds_ = 0;
+  int repeats_in_a_row_ = 0;
+  std::set<uint64_t> seen_;
 };
 
 }  // namespace keima

@@ -87,13 +87,13 @@ void print_cross_table(const Standings& standings) {
   print_table(rows);
 }
 
-Json elo_json(const EloEstimate& estimate) {
+}  // namespace
+
+Json to_json(const EloEstimate& estimate) {
   return {{"elo", rounded(estimate.elo, 10)},
           {"low", rounded(estimate.low(), 10)},
           {"high", rounded(estimate.high(), 10)}};
 }
-
-}  // namespace
 
 Flag anchor_flag(std::string_view fallback) {
   return {
@@ -129,7 +129,7 @@ Json to_json(const Standings& standings) {
                {"groups", standings.groups},
                {"games", standings.games},
                {"distinct", standings.distinct},
-               {"black_advantage", elo_json(standings.black_advantage)}};
+               {"black_advantage", to_json(standings.black_advantage)}};
   for (const PairScore& pair : standings.pairs) {
     json["pairs"].push_back({{"a", pair.a},
                              {"b", pair.b},
@@ -141,7 +141,7 @@ Json to_json(const Standings& standings) {
   }
   for (const Rating& rating : standings.ratings) {
     Json entry = {{"name", rating.name}};
-    entry.update(elo_json(rating.estimate));
+    entry.update(to_json(rating.estimate));
     entry.update({{"group", rating.group + 1},
                   {"games", rating.games},
                   {"points", rating.points},

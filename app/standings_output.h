@@ -14,6 +14,7 @@ Anchor chosen_anchor(const CommandLine& line);
 // The ratings, a cross table if it fits, and a summary.
 void print_standings(const Standings& standings);
 nlohmann::ordered_json to_json(const Standings& standings);
+nlohmann::ordered_json to_json(const EloEstimate& estimate);
 // On one line. A path need not be UTF-8, so bytes that are not are replaced.
 void print_json(const nlohmann::ordered_json& json);
 // Warns of what makes the figures less sure than they look.

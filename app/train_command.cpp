@@ -20,7 +20,11 @@ std::string progress_text(const TrainingProgress& progress, Source source) {
   std::string text;
   if (std::isfinite(progress.seconds_left)) text = clock_text(progress.seconds_left) + " left, ";
   text += fmt::format("gen {}, ", progress.generation);
-  if (progress.rating) text += fmt::format("Elo {}, ", std::llround(progress.rating->estimate.elo));
+  if (const std::optional<GenerationRating>& rating = progress.rating) {
+    const bool is_stale = rating->generation < 0.75 * progress.generation;
+    text += fmt::format("Elo {}{}, ", std::llround(rating->estimate.elo),
+                        is_stale ? fmt::format(" at {}", rating->generation) : "");
+  }
   text += fmt::format("{} games", progress.games);
   if (source == Source::selfplay)
     text += ", " + short_count(progress.evals_per_second) + " evals/s";
@@ -80,9 +84,9 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
   catch_stop_signals();
   log_to_file(run.log());
   store_run_settings(run, asked, settings.engine);
-  spdlog::info("{} {} at generation {}, {}: {} blocks of {} channels, {}",
-               resumed ? "Resuming" : "Starting", run.root().string(), first_generation,
-               limit_text(settings.train), settings.net.blocks, settings.net.channels,
+  spdlog::info("{} {} at generation {}, {}: {} of {}, {}", resumed ? "Resuming" : "Starting",
+               run.root().string(), first_generation, limit_text(settings.train),
+               counted(settings.net.blocks, "block"), counted(settings.net.channels, "channel"),
                describe(settings.engine));
   const RunTotals totals = loop.run();
   spdlog::info("{} at generation {}, with {} games and {} of training. Peak memory: {} MB.",
@@ -94,6 +98,10 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
         "Generation {} is rated {} Elo ({} to {}) against the first. Rating took {:.1f} seconds.",
         rating->generation, std::llround(elo.elo), std::llround(elo.low()),
         std::llround(elo.high()), loop.rating().seconds_spent());
+  }
+  if (loop.selfplay_generation() != totals.generation) {
+    spdlog::info("The network to play is generation {}, as no later one has passed the gate.",
+                 loop.selfplay_generation());
   }
   spdlog::info("The charts are in {}", run.report().string());
   if (line.has("json")) return spdlog::info("Play it with: {}", play_command(run));

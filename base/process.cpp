@@ -88,14 +88,10 @@ void read_some(int& descriptor, std::string& text) {
   if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR)) close_once(descriptor);
 }
 
-// Waits a moment for a process to end, and leaves it unreaped. `si_pid` is 0 if it goes on.
-siginfo_t await_end(int process) {
+// Leaves the process unreaped. `si_pid` is 0 while it runs.
+siginfo_t ending_of(int process) {
   siginfo_t ending{};
-  for (int tries = 0; tries < 20; ++tries) {
-    waitid(P_PID, process, &ending, WEXITED | WNOHANG | WNOWAIT);
-    if (ending.si_pid != 0) break;
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
+  waitid(P_PID, process, &ending, WEXITED | WNOHANG | WNOWAIT);
   return ending;
 }
 
@@ -131,8 +127,11 @@ bool ChildProcess::read(std::string& output, double seconds) {
   std::array<pollfd, 2> streams = {{{output_, POLLIN, 0}, {errors_, POLLIN, 0}}};
   poll(streams.data(), streams.size(), static_cast<int>(std::ceil(1000 * std::max(seconds, 0.0))));
   read_errors();
+  // What it has started may keep the pipe open after it has gone.
+  const bool had_ended = ending_of(child_).si_pid != 0;
+  const size_t before = output.size();
   read_some(output_, output);
-  return output_ >= 0;
+  return output_ >= 0 && !(had_ended && output.size() == before);
 }
 
 void ChildProcess::read_errors() {
@@ -143,7 +142,10 @@ void ChildProcess::read_errors() {
 }
 
 std::string ChildProcess::post_mortem() {
-  const siginfo_t ending = await_end(child_);
+  // Its streams close a moment before it has ended.
+  for (int tries = 0; tries < 20 && ending_of(child_).si_pid == 0; ++tries)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  const siginfo_t ending = ending_of(child_);
   read_errors();
   end();
   std::string text = "closed its streams";

@@ -14,9 +14,10 @@ class ChildProcess {
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess() { end(); }
 
+  int id() const { return child_; }
   // Never waits. False if the child has stopped reading.
   bool write(std::string_view text);
-  // Waits up to `seconds` for output, and appends some of it. False once the output has closed.
+  // Waits up to `seconds` for output, and appends some of it. False once no more will come.
   bool read(std::string& output, double seconds);
   // Ends the child, and says how it had ended itself and what it last wrote to stderr.
   std::string post_mortem();

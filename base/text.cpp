@@ -52,14 +52,15 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
   return text;
 }
 
-bool is_utf8(std::string_view bytes) {
-  int tail = 0;
-  for (const char byte : bytes) {
-    const int ones = std::countl_one(static_cast<uint8_t>(byte));
-    if ((tail > 0) != (ones == 1) || ones > 4) return false;
-    tail = ones == 1 ? tail - 1 : std::max(ones - 1, 0);
+// Of the character that the bytes start with, or 0 if that is not UTF-8.
+size_t utf8_length(std::string_view bytes) {
+  const auto ones = [&](size_t i) { return std::countl_one(static_cast<uint8_t>(bytes[i])); };
+  const size_t length = std::max(ones(0), 1);
+  if (ones(0) == 1 || length > std::min<size_t>(4, bytes.size())) return 0;
+  for (size_t i = 1; i < length; ++i) {
+    if (ones(i) != 1) return 0;
   }
-  return tail == 0;
+  return length;
 }
 
 }  // namespace
@@ -106,7 +107,18 @@ std::string to_utf8(std::string_view bytes) {
   if (bytes.starts_with("\xff\xfe")) return from_utf16(bytes.substr(2), false);
   if (bytes.starts_with("\xfe\xff")) return from_utf16(bytes.substr(2), true);
   if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
-  if (is_utf8(bytes)) return std::string(bytes);
+  std::string as_utf8;
+  bool is_damaged = false;
+  bool has_wide_character = false;
+  for (std::string_view rest = bytes; !rest.empty();) {
+    const size_t length = utf8_length(rest);
+    as_utf8 += length > 0 ? rest.substr(0, length) : "\ufffd";
+    is_damaged |= length == 0;
+    has_wide_character |= length > 1;
+    rest.remove_prefix(std::max<size_t>(length, 1));
+  }
+  // Latin-1 hardly ever looks like UTF-8 by chance.
+  if (!is_damaged || has_wide_character) return as_utf8;
   std::string text;
   for (const char byte : bytes) append_utf8(text, static_cast<uint8_t>(byte));
   return text;

@@ -13,6 +13,7 @@ struct SgfGame {
   struct Node {
     Turn turn;
     std::string comment = {};
+    std::optional<double> seconds_left = {};
   };
 
   Shape shape;
@@ -25,6 +26,7 @@ struct SgfGame {
   std::vector<Node> moves = {};
   std::optional<Color> first_player = {};
   int handicap = 0;
+  std::string date = {};
   std::string round = {};
   std::string time_limit = {};
   std::string overtime = {};

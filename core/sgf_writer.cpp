@@ -44,11 +44,12 @@ std::string sgf_text(const SgfGame& game) {
           setup_property("AW", game.setup, Color::white);
   if (game.handicap > 0) text += fmt::format("HA[{}]", game.handicap);
   if (game.first_player) text += game.first_player == Color::black ? "PL[B]" : "PL[W]";
-  text += property("RO", game.round) + property("TM", game.time_limit) +
+  text += property("DT", game.date) + property("RO", game.round) + property("TM", game.time_limit) +
           property("OT", game.overtime) + property("GC", game.comment);
   for (const SgfGame::Node& node : game.moves) {
-    text += fmt::format("\n;{}{}{}", node.turn.player == Color::black ? 'B' : 'W',
-                        point(node.turn.move), property("C", node.comment));
+    const char color = node.turn.player == Color::black ? 'B' : 'W';
+    text += fmt::format("\n;{}{}{}", color, point(node.turn.move), property("C", node.comment));
+    if (node.seconds_left) text += fmt::format("{}L[{:.2f}]", color, *node.seconds_left);
   }
   return text + ")\n";
 }

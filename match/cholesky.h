@@ -20,11 +20,11 @@ inline void factorise(std::span<double> matrix, size_t size) {
   }
 }
 
-// Replaces x by L⁻¹·x.
-inline void solve_lower(std::span<const double> root, std::span<double> x) {
-  for (size_t i = 0; i < x.size(); ++i) {
+// Replaces x by L⁻¹·x, where x is zero before `first`.
+inline void solve_lower(std::span<const double> root, std::span<double> x, size_t first = 0) {
+  for (size_t i = first; i < x.size(); ++i) {
     const double* row = &root[i * x.size()];
-    x[i] = (x[i] - std::transform_reduce(row, row + i, x.data(), 0.0)) / row[i];
+    x[i] = (x[i] - std::transform_reduce(row + first, row + i, x.data() + first, 0.0)) / row[i];
   }
 }
 

@@ -11,7 +11,7 @@ void MatchOptions::declare(Options& options) {
               "Stones for Black, on the fixed points. Komi is then 0.5 unless set");
   options.add("match.opening_moves", opening_moves, 0, 1000,
               "Moves that are played for the players at the start of a game");
-  options.add("match.clock", clock, 0, kNoLimit, "Each player's seconds for the whole game");
+  options.add("match.clock", clock, 0.1, kNoLimit, "Each player's seconds for the whole game");
   options.add("match.increment", increment, 0, 86'400,
               "Seconds that the clock gains with each move");
   options.add("match.reply_seconds", reply_seconds, 0.01, kNoLimit,

@@ -145,6 +145,7 @@ std::vector<double> step_uphill(const Posterior& posterior, const std::vector<do
 }  // namespace
 
 double EloEstimate::chance_positive() const {
+  if (deviation == 0) return 0.5;
   return std::erfc(-elo / (deviation * std::numbers::sqrt2)) / 2;
 }
 
@@ -155,18 +156,25 @@ EloFit::EloFit(int players, std::span<const Tally> tallies) : mode_(players + 2)
   const Posterior posterior(players, tallies);
   groups_ = posterior.groups();
   mode_.back() = 0.1;
+  std::vector<double> root;
   for (int iteration = 0; iteration < 100; ++iteration) {
     Expansion here = posterior.expand(mode_);
-    precision_root_ = std::move(here.precision);
-    factorise(precision_root_, mode_.size());
+    root = std::move(here.precision);
+    factorise(root, mode_.size());
     std::vector<double> step = here.slope;
-    solve(precision_root_, step);
+    solve(root, step);
     if (std::transform_reduce(step.begin(), step.end(), here.slope.begin(), 0.0) < 1e-8) break;
     mode_ = step_uphill(posterior, mode_, here.value, step);
+  }
+  for (size_t index = 0; index < mode_.size(); ++index) {
+    std::vector<double>& error = errors_.emplace_back(mode_.size());
+    error[index] = 1;
+    solve_lower(root, error, index);
   }
 }
 
 EloEstimate EloFit::difference(int player, int other) const {
+  if (player == other) return {};
   return estimate({{static_cast<size_t>(player), 1}, {static_cast<size_t>(other), -1}});
 }
 
@@ -176,16 +184,15 @@ EloEstimate EloFit::black_advantage() const { return estimate({{groups_.size(), 
 EloEstimate EloFit::estimate(const std::vector<Term>& terms) const {
   const double draw_rate = std::tanh(mode_.back() / 2);
   const double scale = kEloPerLogit * (1 - draw_rate * draw_rate);
-  std::vector<double> gradient(mode_.size());
+  std::vector<double> error(mode_.size());
+  const auto add_error = [&](size_t index, double slope) {
+    for (size_t i = 0; i < error.size(); ++i) error[i] += slope * errors_[index][i];
+  };
   double elo = 0;
-  for (const Term& term : terms) {
-    elo += scale * term.factor * mode_[term.index];
-    gradient[term.index] += scale * term.factor;
-  }
-  gradient.back() = -elo * draw_rate;
-  solve_lower(precision_root_, gradient);
-  return {elo, std::sqrt(
-                   std::transform_reduce(gradient.begin(), gradient.end(), gradient.begin(), 0.0))};
+  for (const Term& term : terms) elo += scale * term.factor * mode_[term.index];
+  for (const Term& term : terms) add_error(term.index, scale * term.factor);
+  add_error(mode_.size() - 1, -elo * draw_rate);
+  return {elo, std::sqrt(std::transform_reduce(error.begin(), error.end(), error.begin(), 0.0))};
 }
 
 }  // namespace keima

@@ -44,7 +44,8 @@ class EloFit {
 
   std::vector<int> groups_;
   std::vector<double> mode_;  // The ratings, the advantage and the margin of a draw, in logits.
-  std::vector<double> precision_root_;  // The Cholesky factor of the curvature at the mode.
+  // For each of those, a vector whose dot product with another's is their covariance.
+  std::vector<std::vector<double>> errors_;
 };
 
 }  // namespace keima

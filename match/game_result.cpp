@@ -1,12 +1,6 @@
 #include "match/game_result.h"
 
-#include <spdlog/spdlog.h>
-
-#include <set>
-
-#include "base/error.h"
 #include "base/text.h"
-#include "core/sgf_reader.h"
 
 namespace keima {
 namespace {
@@ -36,30 +30,6 @@ std::optional<GameResult> result_of(const SgfGame& game) {
   result.forfeited = text.find("+f") != std::string::npos || text.find("+t") != std::string::npos;
   if (!game.moves.empty()) result.moves = symmetric_key(game);
   return result;
-}
-
-std::vector<GameResult> read_results(const std::vector<Path>& paths) {
-  std::vector<GameResult> results;
-  std::set<Path> seen;
-  std::vector<Path> unrated;
-  for (const Path& path : paths) {
-    for (const Path& file : list_files(path, ".sgf")) {
-      if (!seen.insert(std::filesystem::weakly_canonical(file)).second) continue;
-      try {
-        for (const SgfGame& game : read_sgf(file)) {
-          std::optional<GameResult> result = result_of(game);
-          result ? results.push_back(std::move(*result)) : unrated.push_back(file);
-        }
-      } catch (const Error& error) {
-        spdlog::warn("skipping {}", error.what());
-      }
-    }
-  }
-  if (!unrated.empty()) {
-    spdlog::warn("skipping {} without a result or two different names, the first in {}",
-                 counted(std::ssize(unrated), "game"), unrated.front().string());
-  }
-  return results;
 }
 
 }  // namespace keima

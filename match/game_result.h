@@ -3,9 +3,7 @@
 #include <optional>
 #include <string>
 #include <tuple>
-#include <vector>
 
-#include "base/files.h"
 #include "core/sgf_game.h"
 
 namespace keima {
@@ -24,8 +22,5 @@ struct GameResult {
 
 // Nothing unless the record names two players and a win or a draw.
 std::optional<GameResult> result_of(const SgfGame& game);
-
-// From the SGF files under the paths, each read once. Those that cannot be used give a warning.
-std::vector<GameResult> read_results(const std::vector<Path>& paths);
 
 }  // namespace keima

@@ -16,8 +16,8 @@ class GtpClient {
     std::string text;
   };
 
-  GtpClient(const std::string& command, Agent::ShouldStop should_stop)
-      : process_(command), should_stop_(std::move(should_stop)) {}
+  GtpClient(const Player& player, Agent::ShouldStop should_stop)
+      : name_(player.name), process_(player.command), should_stop_(std::move(should_stop)) {}
   GtpClient(const GtpClient&) = delete;
   GtpClient& operator=(const GtpClient&) = delete;
   // Gives a sound engine a moment to quit.
@@ -29,10 +29,12 @@ class GtpClient {
  private:
   std::optional<Reply> take_reply();
 
+  std::string name_;
   ChildProcess process_;
   Agent::ShouldStop should_stop_;
   std::string output_;
   bool awaits_reply_ = false;
+  bool has_replied_ = false;
 };
 
 }  // namespace keima

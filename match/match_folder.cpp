@@ -87,6 +87,10 @@ std::optional<uint64_t> MatchFolder::stored_seed(const Path& root) {
   return note ? parse_number<uint64_t>(note->conditions["seed"]) : std::nullopt;
 }
 
+std::map<std::string, Identity> MatchFolder::stored_players(const Path& root) {
+  return read_note(root).value_or(Note{}).players;
+}
+
 // Files that the match did not write are left out, and alone.
 void MatchFolder::read_games() {
   for (const Path& path : list_files(root_, ".sgf")) {
@@ -116,8 +120,8 @@ void MatchFolder::enrol(const std::vector<PlayerHandle>& players) {
     const Identity& stored = players_.emplace(player->name, player->identity).first->second;
     const std::string difference = first_difference(stored, player->identity);
     if (has_played && !difference.empty()) {
-      throw UsageError("{} has played in {} with {}; give it another name", player->name,
-                       root_.string(), difference);
+      throw UsageError("{} has played in {} with {}; give it another name, or delete its games",
+                       player->name, root_.string(), difference);
     }
     players_[player->name] = player->identity;
   }
@@ -137,11 +141,11 @@ void MatchFolder::add(const SgfGame& game) {
   results_.emplace(result.id(), result);
 }
 
-std::optional<double> MatchFolder::black_points(const std::string& black, const std::string& white,
-                                                int round) const {
+std::optional<GameResult> MatchFolder::find(const std::string& black, const std::string& white,
+                                            int round) const {
   const std::scoped_lock lock(mutex_);
   const auto found = results_.find(std::tie(black, white, round));
-  return found == results_.end() ? std::nullopt : std::optional(found->second.black_points);
+  return found == results_.end() ? std::nullopt : std::optional(found->second);
 }
 
 int64_t MatchFolder::missing_games(const std::string& a, const std::string& b,

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <optional>
 
+#include "base/files.h"
 #include "match/game_result.h"
 #include "match/player.h"
 
@@ -17,6 +18,8 @@ class MatchFolder {
   MatchFolder(Path root, const Conditions& conditions);
 
   static std::optional<uint64_t> stored_seed(const Path& root);
+  // None for a folder that holds no match.
+  static std::map<std::string, Identity> stored_players(const Path& root);
   const Path& root() const { return root_; }
 
   // Keeps other processes that lock it out.
@@ -26,8 +29,8 @@ class MatchFolder {
   void add(const SgfGame& game);
 
   // Nothing if the game has not been played.
-  std::optional<double> black_points(const std::string& black, const std::string& white,
-                                     int round) const;
+  std::optional<GameResult> find(const std::string& black, const std::string& white,
+                                 int round) const;
   // Of the first `games` of a pairing.
   int64_t missing_games(const std::string& a, const std::string& b, int64_t games) const;
   std::vector<GameResult> results() const;

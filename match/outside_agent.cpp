@@ -32,7 +32,7 @@ std::string katago_rules(const Rules& rules) {
 class OutsideAgent final : public Agent {
  public:
   OutsideAgent(const Player& player, const Conditions& conditions, ShouldStop should_stop)
-      : conditions_(conditions), client_(player.command, std::move(should_stop)) {}
+      : conditions_(conditions), client_(player, std::move(should_stop)) {}
 
   void clear_board() {
     if (!known_) {

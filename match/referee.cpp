@@ -1,6 +1,6 @@
 #include "match/referee.h"
 
-#include <fmt/format.h>
+#include <fmt/chrono.h>
 
 #include <array>
 #include <cmath>
@@ -25,6 +25,7 @@ SgfGame start_record(const Conditions& conditions, const Fixture& fixture) {
   record.rules = conditions.game.rules;
   record.black_name = fixture.black->name;
   record.white_name = fixture.white->name;
+  record.date = fmt::format("{:%F}", std::chrono::system_clock::now());
   record.round = std::to_string(fixture.round);
   if (conditions.match.has_clock()) record.time_limit = fmt::to_string(conditions.match.clock);
   if (conditions.match.increment > 0)
@@ -40,7 +41,7 @@ Referee::Referee(const Conditions& conditions, const Fixture& fixture)
       position_(replay(record_, rules_named(conditions.game.rules))),
       passes_(position_.pass_ends_game() ? 1 : 0) {}
 
-void Referee::play(Move move) {
+void Referee::play(Move move, std::optional<double> seconds_left) {
   const Color player = position_.to_move();
   if (const Legality legality = position_.legality(move); legality != Legality::legal) {
     return lose(
@@ -49,7 +50,7 @@ void Referee::play(Move move) {
                     kFaults[static_cast<int>(legality)]));
   }
   position_.play(move);
-  record_.moves.push_back({{player, move}});
+  record_.moves.push_back({{player, move}, "", seconds_left});
   passes_ = move.is_pass() ? passes_ + 1 : 0;
   if (passes_ == 2 && phase_ == Phase::playing && position_.rules().removes_dead_stones) {
     phase_ = Phase::marking;

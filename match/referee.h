@@ -25,7 +25,7 @@ class Referee {
   const SgfGame& record() const { return record_; }
 
   // For the side to move. An illegal move forfeits.
-  void play(Move move);
+  void play(Move move, std::optional<double> seconds_left = {});
   // Takes the stones that each player holds to be dead.
   void mark_dead(std::span<const Move> by_black, std::span<const Move> by_white);
   void lose(Color loser, Loss how, std::string_view reason = "");

@@ -41,7 +41,7 @@ void Schedule::deal_round(Series& series) {
   const SgfGame opening = series.openings.next();
   const int round = ++series.rounds_dealt;
   const auto deal = [&](const PlayerHandle& black, const PlayerHandle& white) {
-    if (folder_.black_points(black->name, white->name, round)) return;
+    if (folder_.find(black->name, white->name, round)) return;
     const uint64_t names = mix(hash_text(black->name), hash_text(white->name));
     dealt_.push_back({black, white, round, opening, mix(mix(seed_, names), round)});
   };

@@ -1,6 +1,8 @@
 #include "match/table.h"
 
 #include <array>
+#include <chrono>
+#include <thread>
 
 #include "base/stopwatch.h"
 
@@ -50,7 +52,7 @@ class LiveGame {
       return referee_.lose(mover, Referee::Loss::time, "ran out of time");
     seconds_left += options_.increment;
     if (!move) return referee_.lose(mover, Referee::Loss::resignation);
-    referee_.play(*move);
+    referee_.play(*move, options_.has_clock() ? std::optional(seconds_left) : std::nullopt);
     if (referee_.phase() != Referee::Phase::over)
       call(opponent(mover)).observe_opponent({mover, *move});
   }
@@ -75,6 +77,9 @@ SgfGame Table::play(const Fixture& fixture) {
   SgfGame record =
       LiveGame(conditions_, fixture, {&agent(fixture.black), &agent(fixture.white)}).play();
   if (const GameResult result = result_of(record).value(); result.forfeited) {
+    // A batch system signals every process of a job, and the engine may be the first to go.
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    if (should_stop_()) throw Interrupted();
     agents_.erase(result.black_points == 0 ? fixture.black : fixture.white);
   }
   // Trees are large, and cheap to make again.

@@ -7,7 +7,10 @@
 namespace keima {
 
 Thinker::Thinker(const Player& player, const Position& start, uint64_t seed)
-    : player_(player), random_(seed), search_(start, player.thinking.search) {}
+    : player_(player),
+      random_(seed),
+      salt_(random_.next()),
+      search_(start, player.thinking.search) {}
 
 void Thinker::start_move() {
   has_doubted_pass_ = false;
@@ -21,6 +24,7 @@ void Thinker::start_search(std::vector<Move> moves) {
   // With one visit, this draws the move from the even policy.
   if (player_.kind == Player::Kind::random) plan.root.temperature = 1;
   plan.moves = std::move(moves);
+  plan.salt = salt_;
   plan.seed = random_.next();
   search_.start(std::move(plan));
 }

@@ -28,6 +28,7 @@ class Thinker {
 
   const Player& player_;
   Random random_;
+  uint64_t salt_;  // So that two games from one opening are independent samples.
   Search search_;
   bool has_doubted_pass_ = false;
 };

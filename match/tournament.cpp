@@ -15,6 +15,8 @@ namespace {
 
 // Each table runs a copy of every outside engine, which may hold gigabytes.
 constexpr int kMostTablesByDefault = 8;
+// By then the player is broken, and not weak.
+constexpr int kMostForfeitsInARow = 20;
 
 std::vector<Pairing> select(std::vector<Pairing> pairings, const Conditions& conditions,
                             bool batched) {
@@ -81,9 +83,18 @@ void Tournament::run_tables(const std::function<bool()>& should_pause) {
 void Tournament::store(const SgfGame& game) {
   folder_.add(game);
   ++played_;
-  if (result_of(game).value().forfeited) {
-    spdlog::warn("forfeit in round {} of {} against {}: {}", game.round, game.black_name,
-                 game.white_name, game.comment);
+  const GameResult result = result_of(game).value();
+  const std::scoped_lock lock(forfeits_mutex_);
+  if (!result.forfeited) {
+    forfeits_in_a_row_[result.black] = forfeits_in_a_row_[result.white] = 0;
+    return;
+  }
+  spdlog::warn("forfeit in round {} of {} against {}: {}", game.round, result.black, result.white,
+               game.comment);
+  const std::string& loser = result.black_points == 0 ? result.black : result.white;
+  if (++forfeits_in_a_row_[loser] == kMostForfeitsInARow) {
+    throw Error("{} has forfeited {} games in a row. Mend it, and delete those games from {}",
+                loser, kMostForfeitsInARow, folder_.root().string());
   }
 }
 

@@ -36,6 +36,8 @@ class Tournament {
   Schedule batched_;
   Schedule unbatched_;
   std::atomic<int64_t> played_ = 0;
+  std::mutex forfeits_mutex_;
+  std::map<std::string, int> forfeits_in_a_row_;
   double batched_seconds_ = 0;
   SchedulerPool pool_;
 };

@@ -13,7 +13,7 @@ struct Request {
   const Position* position = nullptr;
   Evaluation* result = nullptr;
   bool with_ownership = false;
-  uint64_t key = 0;  // Evaluator::key of the position.
+  uint64_t key = 0;  // Evaluator::key of the position, salted.
 };
 
 // Positions of one board size. After `submit`, `requests` holds only those that really had to be
@@ -35,8 +35,10 @@ class Evaluator {
   virtual void submit(Batch& batch) = 0;
   virtual void wait(Batch& batch) = 0;
 
-  void add(Batch& batch, const Position& position, Evaluation& result, bool with_ownership) const {
-    batch.requests.push_back({&position, &result, with_ownership, key(position)});
+  // Another salt is another draw of all that is random in an evaluation, such as the symmetry.
+  void add(Batch& batch, const Position& position, Evaluation& result, bool with_ownership,
+           uint64_t salt = 0) const {
+    batch.requests.push_back({&position, &result, with_ownership, key(position) ^ salt});
   }
 
   // One position, at once.

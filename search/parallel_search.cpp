@@ -56,7 +56,8 @@ class SharedSearch {
 
   void evaluate(std::span<Leaf> leaves, Batch& batch) const {
     batch.requests.clear();
-    for (Leaf& leaf : leaves) evaluator_.add(batch, leaf.position, leaf.evaluation, false);
+    for (Leaf& leaf : leaves)
+      evaluator_.add(batch, leaf.position, leaf.evaluation, false, leaf.salt);
     evaluator_.submit(batch);
     evaluator_.wait(batch);
   }

@@ -82,6 +82,7 @@ Search::Gathered Search::gather(Leaf& leaf) {
     }
   }
   leaf.position = position_;
+  leaf.salt = plan_.salt;
   leaf.path.assign(1, Tree::kRoot);
   if (root_policy_) {
     descend(leaf, root_.moves[move].edge);

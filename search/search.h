@@ -18,6 +18,7 @@ struct Leaf {
   Position position;
   Evaluation evaluation;  // For the caller to fill.
   std::vector<NodeId> path;
+  uint64_t salt = 0;  // For Evaluator::add.
 };
 
 struct SearchPlan {
@@ -25,6 +26,7 @@ struct SearchPlan {
   RootOptions root;
   std::vector<Move> moves;  // Those that the root may play. If none is legal, it may play any.
   uint64_t seed = 0;
+  uint64_t salt = 0;  // Of its evaluations. Searches with one salt share the cache.
 };
 
 // For the side to move.

@@ -34,7 +34,7 @@ bool Scheduler::step() {
     Evaluator& evaluator = seat.game->evaluator();
     Leaf& leaf = *seat.leaf;
     evaluator.add(lane_for(group, evaluator, leaf.position.shape()).batch, leaf.position,
-                  leaf.evaluation, false);
+                  leaf.evaluation, false, leaf.salt);
   }
   for (Lane& lane : group.lanes) {
     if (lane.evaluator == nullptr) continue;

@@ -26,8 +26,8 @@ bool passes_gate(const RunFolder& run, const RunSettings& settings, int candidat
   for (int game = 0; game < games; ++game) {
     const int round = game / 2 + 1;
     points += game % 2 == 0
-                  ? folder.black_points(pairing.a->name, pairing.b->name, round).value()
-                  : 1 - folder.black_points(pairing.b->name, pairing.a->name, round).value();
+                  ? folder.find(pairing.a->name, pairing.b->name, round).value().black_points
+                  : 1 - folder.find(pairing.b->name, pairing.a->name, round).value().black_points;
   }
   const bool passes = points / games >= settings.train.gate_score;
   spdlog::info("Generation {} took {} of {} points from generation {}, and {}.", candidate, points,

@@ -50,7 +50,7 @@ std::string to_json(const GenerationMetrics& metrics) {
   add("elo", metrics.rating.has_value(), rounded(estimate.elo, 10));
   add("elo_low", metrics.rating.has_value(), rounded(estimate.low(), 10));
   add("elo_high", metrics.rating.has_value(), rounded(estimate.high(), 10));
-  line["rating_seconds"] = rounded(metrics.rating_seconds, 1e3);
+  line["leg_rating_seconds"] = rounded(metrics.rating_seconds, 1e3);
   return line.dump();
 }
 

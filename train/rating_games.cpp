@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
+#include "base/error.h"
 #include "train/generations.h"
 
 namespace keima {
@@ -14,10 +16,25 @@ const Rating* RatedRuns::find(const RatedRun& run, int generation) const {
   return rating != nullptr && rating->group == 0 ? rating : nullptr;
 }
 
+std::string RatedRuns::lead_text(const RatedRun& run) const {
+  if (!run.lead) return "";
+  return fmt::format("{} is {:+} Elo ({} to {}) against {}", run.players.rbegin()->second,
+                     std::llround(run.lead->elo), std::llround(run.lead->low()),
+                     std::llround(run.lead->high()), runs.front().players.rbegin()->second);
+}
+
 RatingGames::RatingGames(const std::vector<RunFolder>& runs, Conditions conditions, int visits)
     : conditions_(std::move(conditions)), visits_(visits) {
-  for (const RunFolder& run : runs)
-    runs_.emplace_back(run, conditions_folder(conditions_.game, visits), conditions_);
+  std::map<std::string, Identity> references;
+  for (const RunFolder& run : runs) {
+    const Path& folder =
+        runs_.emplace_back(run, conditions_folder(conditions_.game, visits), conditions_)
+            .within.root();
+    for (const auto& [name, identity] : MatchFolder::stored_players(folder)) {
+      if (references.emplace(name, identity).first->second == identity) continue;
+      throw Error("'{}' in {} is another player than in the runs before it", name, folder.string());
+    }
+  }
 }
 
 std::map<int, std::string> RatingGames::rated_generations(size_t index) const {
@@ -80,6 +97,16 @@ RatedRuns RatingGames::rate(std::vector<GameResult> other_results, Anchor anchor
   // So that a pair is seen from the side of the later generation.
   std::ranges::reverse(order);
   rated.standings = make_standings(results, order, anchor);
+  if (runs_.size() > 1 && !rated.runs.front().players.empty()) {
+    // Against a far anchor, both intervals are mostly an error that the two share.
+    const Standings direct =
+        make_standings(results, order, {rated.runs.front().players.rbegin()->second});
+    for (RatedRun& each : std::span(rated.runs).subspan(1)) {
+      const Rating* last =
+          each.players.empty() ? nullptr : direct.find(each.players.rbegin()->second);
+      if (last != nullptr && last->group == 0) each.lead = last->estimate;
+    }
+  }
   return rated;
 }
 

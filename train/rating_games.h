@@ -13,6 +13,7 @@ struct RatedRun {
   RunFolder folder;
   std::string name;
   std::map<int, std::string> players = {};  // Each rated generation's name in the standings.
+  std::optional<EloEstimate> lead = {};     // Of its last one over the first run's last.
 };
 
 // One or more runs, and any other players, on one scale.
@@ -24,6 +25,8 @@ struct RatedRuns {
 
   // Null unless games join the generation to the anchor.
   const Rating* find(const RatedRun& run, int generation) const;
+  // A sentence on the run's lead, or nothing if it has none.
+  std::string lead_text(const RatedRun& run) const;
 };
 
 // The games that some runs hold for rating their generations, under one set of conditions.

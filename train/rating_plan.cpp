@@ -34,6 +34,7 @@ RatingPlan::RatingPlan(RatingGames& games, EngineOptions engine, int games_per_p
     const std::vector<int> all = games.run(run).generations();
     const std::vector<int> chosen =
         every > 0 ? every_nth(all, every) : evenly_spaced(all, kLadderLength);
+    generations_.insert(chosen.begin(), chosen.end());
     const std::vector<Entrant>& ladder = ladders.emplace_back(entrants(games.run(run), chosen));
     for (size_t step = 0; step < ladder.size(); ++step) {
       for (const size_t distance : kDistances) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "match/schedule.h"
 #include "train/rating_games.h"
@@ -17,6 +18,7 @@ class RatingPlan {
              const std::vector<PlayerHandle>& references);
 
   int64_t games_to_play() const { return games_to_play_; }
+  bool rates(int generation) const { return generations_.contains(generation); }
   // False if it was stopped. `should_stop` is given the number of games played so far.
   bool play(const std::function<bool(int64_t)>& should_stop);
 
@@ -45,6 +47,7 @@ class RatingPlan {
   EngineOptions engine_;
   int games_per_pair_;
   std::vector<Meeting> meetings_;
+  std::set<int> generations_;
   int64_t games_to_play_ = 0;
 };
 

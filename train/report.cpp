@@ -122,8 +122,7 @@ std::string summary(const RunFolder& run) {
   const std::vector<int> generations = run.generations();
   if (generations.empty()) return "";
   auto notes = load_network(run.network(generations.back())).notes;
-  const std::string size =
-      fmt::format("{} blocks of {} channels", notes["blocks"], notes["channels"]);
+  const std::string size = fmt::format("A {}x{} network", notes["blocks"], notes["channels"]);
   return notes.contains("trained_on") ? size + "; " + notes["trained_on"] : size;
 }
 
@@ -176,12 +175,13 @@ void ReportWriter::write(const Path& path, const RatedRuns& rated) {
                           {"height", game.size},
                           {"policy", policy}});
     }
-    data["runs"].push_back({{"name", run.name},
-                            {"summary", summary(run.folder)},
-                            {"metrics", metrics_json(run.folder)},
-                            {"ratings", ratings_json(rated, run)},
-                            {"openings", openings},
-                            {"games", games_json(run.folder)}});
+    data["runs"].push_back(
+        {{"name", run.name},
+         {"summary", summary(run.folder) + (run.lead ? ". " + rated.lead_text(run) : "")},
+         {"metrics", metrics_json(run.folder)},
+         {"ratings", ratings_json(rated, run)},
+         {"openings", openings},
+         {"games", games_json(run.folder)}});
   }
   std::string page(report_page());
   write_file(path, page.replace(page.find(kDataMarker), kDataMarker.size(), script_text(data)));

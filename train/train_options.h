@@ -46,7 +46,7 @@ struct TrainOptions {
 
 struct RatingOptions {
   double share = 0.05;
-  int visits = 16;
+  int visits = 8;
   int games = 16;
 
   void declare(Options& options);

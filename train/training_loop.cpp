@@ -129,7 +129,8 @@ void TrainingLoop::train_generation(const GameSums& new_games) {
   const int64_t new_rows =
       feed_->is_fixed() ? quota : std::min(feed_->counts().rows - totals_.rows, 2 * quota);
   GenerationMetrics metrics;
-  metrics.new_games = new_games;
+  // The few games of a leg's last scrap would only be noise.
+  if (2 * new_rows >= quota) metrics.new_games = new_games;
   metrics.fresh = measure_fresh_rows(new_rows);
 
   const Stopwatch phase;
@@ -205,8 +206,11 @@ void TrainingLoop::offer_for_selfplay(const Model& network) {
 }
 
 void TrainingLoop::rate(bool is_last) {
-  rating_.advance(totals_.generation, clock_.seconds(), is_last,
+  // A leg that is about to end is not over yet.
+  const double seconds_left = is_last ? 0 : std::clamp(progress_.seconds_left, 1e-3, 1e9);
+  rating_.advance({totals_.generation, clock_.seconds(), seconds_left, progress_.evals_per_second},
                   [&] { return show_progress_and_ask_to_stop(); });
+  if (is_last) rating_.reload();
   progress_.rating = rating_.newest();
 }
 

@@ -42,6 +42,8 @@ class TrainingLoop {
 
   // Goes on until the minutes or generations are spent, or the observer stops it.
   RunTotals run();
+  // That of the run's latest network.
+  int selfplay_generation() const { return selfplay_generation_; }
   const LiveRating& rating() const { return rating_; }
 
  private:

@@ -27,6 +27,7 @@ def reply(text):
 def misbehave(last_stone):
     log("misbehaved")
     if misdeed == "crash":
+        log(f"pid {subprocess.Popen(['sleep', '600']).pid}")
         print("out of cheese", file=sys.stderr, flush=True)
         os.kill(os.getpid(), signal.SIGKILL)
     if misdeed == "hang":
@@ -46,6 +47,8 @@ def misbehave(last_stone):
 
 
 log(f"pid {os.getpid()}")
+if misdeed == "chatty":
+    reply("=== Mock ===")
 last_stone = None
 for line in sys.stdin:
     log(line.strip())

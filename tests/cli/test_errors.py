@@ -62,6 +62,7 @@ def test_wrong_usage_touches_no_run(run, flags, cause):
         (["match", "--player=random", "--player=random"], 2, "two players are named 'random'"),
         ([*MATCH, "--player=c=absent.bin"], 1, "absent.bin: No such file"),
         ([*MATCH, "--player=c=gtp:no-such-engine"], 1, "c crashed at 'list_commands'"),
+        ([*MATCH, "--player=gnugo"], 1, "an engine is gtp:COMMAND"),
         ([*MATCH, "--with=a:vists=3"], 2, "did you mean 'play.visits'?"),
         ([*MATCH, "--with=z:visits=3"], 2, "the name of a player"),
         ([*MATCH, "--with=a:visits=0"], 2, "play.visits must be"),

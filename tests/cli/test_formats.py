@@ -21,7 +21,7 @@ def test_a_run_of_format_1_opens_whole_and_resumes(tmp_path):
 
 def test_the_rating_games_of_a_run_of_format_1_are_not_played_again(tmp_path):
     run = shutil.copytree(ROOT / "tests/fixtures/run-1", tmp_path / "run")
-    report = keima_json("rate", run, "--games=2")
+    report = keima_json("rate", run, "--games=2", "--visits=16")
     assert (report["played"], report["games"], report["pairs"][0]["a"]) == (0, 2, "gen1")
 
 

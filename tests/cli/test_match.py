@@ -1,9 +1,11 @@
 import json
 import math
+import re
+import shlex
 import signal
 
 import pytest
-from program import counted_result, keima, keima_json, sgf_games, snapshot, wait_for
+from program import BINARY, counted_result, keima, keima_json, sgf_games, snapshot, wait_for
 from sgfmill import sgf_moves
 
 RANDOMS = ["--player=a=random", "--player=b=random"]
@@ -81,12 +83,38 @@ def test_a_gauntlet_with_a_handicap(tmp_path):
         assert game.get_main_sequence()[1].get_move()[0] == "w"
 
 
-def test_one_opening_and_no_chance_gives_a_warning_of_repeats(tmp_path):
+def test_games_from_one_opening_still_vary(tmp_path):
     (tmp_path / "one.sgf").write_text("(;SZ[9];B[ee];W[cc])")
     players = ["--player=a=default", "--player=b=default", "--openings", tmp_path / "one.sgf"]
-    done = keima("match", *players, "--games=10", "--visits=1", "--out", tmp_path / "out", *QUICK)
-    assert "only 2 of 10 games are distinct" in done.stderr
+    report = keima_json(
+        "match", *players, "--games=20", "--visits=1", "--out", tmp_path / "out", *QUICK
+    )
+    assert report["distinct"] >= 16
     assert all(";B[ee]\n;W[cc]" in path.read_text() for path in (tmp_path / "out").glob("*.sgf"))
+
+
+def test_repeated_games_give_a_warning_and_no_verdict(tmp_path):
+    engine = f"gtp:{shlex.quote(str(BINARY))} gtp --visits 1 --threads 1 --rules cgos --seed 1"
+    players = [f"--player=a={engine}", f"--player=b={engine}", "--opening-moves=0"]
+    done = keima("match", *players, "--size=5", "--sprt=0,300", "--out", tmp_path)
+    assert re.search(r"only 1 of \d+ games are distinct", done.stderr)
+    assert re.search(r"undecided after 1 pair,.*the games repeat", done.stdout)
+
+
+def test_one_name_for_different_players_is_not_merged(tmp_path):
+    for visits in [1, 2, 1]:
+        keima(
+            "match",
+            "--player=rollout",
+            "--player=random",
+            f"--visits={visits}",
+            "--games=2",
+            "--size=5",
+            cwd=tmp_path,
+        )
+    report = keima_json("rate", tmp_path / "matches")
+    assert sorted(ratings(report)) == ["random", "rollout", "rollout (2)"]
+    assert sorted(rating["games"] for rating in report["ratings"]) == [2, 4, 6]
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
@@ -154,3 +182,6 @@ def test_players_on_a_clock_or_with_time_of_their_own_finish_their_games(tmp_pat
         "0.002",
     )
     assert [game.get_root().get("TM") for game in sgf_games(tmp_path).values()] == [0.5, 0.5]
+    assert all(
+        game.get_main_sequence()[6].has_property("WL") for game in sgf_games(tmp_path).values()
+    )

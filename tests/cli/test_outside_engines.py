@@ -1,3 +1,4 @@
+import os
 import shlex
 import signal
 import sys
@@ -112,3 +113,20 @@ def test_gnugo_beats_random_play_and_keima_plays_it_over_gtp(tmp_path, rules):
     )
     assert (report["games"], report["pairs"][1]["a"], report["pairs"][1]["wins"]) == (4, "gnugo", 2)
     assert not any(rating["forfeits"] for rating in report["ratings"])
+
+
+def test_an_engine_that_is_stopped_with_the_match_does_not_forfeit(log, background):
+    process = background(*match("hang", log))
+    wait_for(lambda: len(process_ids(log)) == 3, process)
+    os.kill(int(process_ids(log)[1]), signal.SIGKILL)
+    process.terminate()
+    process.communicate(timeout=30)
+    assert sgf_games(log.parent) == {}
+
+
+def test_an_engine_that_always_forfeits_ends_the_match(tmp_path):
+    command = r"gtp:while read line; do printf '= \n\n'; done"
+    flags = ["--sprt=0,50", "--jobs=4", "--out", tmp_path, "--log", tmp_path / "gtp.log"]
+    done = keima("match", "--player=random", f"--player=mute={command}", *flags, status=1)
+    assert "mute has forfeited 20 games in a row" in done.stderr
+    assert ": genmove B =" in (tmp_path / "gtp.log").read_text()

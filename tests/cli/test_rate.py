@@ -81,10 +81,28 @@ def test_runs_and_a_reference_share_one_scale(run, tmp_path):
         "random",
     ]
     assert all(pair["wins"] + pair["losses"] + pair["draws"] == 4 for pair in report["pairs"])
+    direct = keima_json(
+        "rate", run, fork, other, "--anchor=my rün/gen2", "--report", tmp_path / "x", *FEW
+    )
+    last = next(rating for rating in direct["ratings"] if rating["name"] == "other/gen1")
+    assert report["runs"][2]["lead"].items() <= last.items()
     data = report_data(page)
     assert [len(each["ratings"]) for each in data["runs"]] == [3, 4, 2]
     assert data["references"] == [{"name": "random", "elo": 0, "low": 0, "high": 0}]
     assert keima_json("rate", other, fork, run, "--report", page, *FEW)["played"] == 0
+
+
+def test_one_name_for_different_references_is_refused(run, tmp_path):
+    other = shutil.copytree(run, tmp_path / "other")
+    keima("rate", run, "--player=peer=random", *FEW)
+    keima("rate", other, "--player=peer=rollout", *FEW)
+    assert "'peer' in" in keima("rate", tmp_path, *FEW, status=1).stderr
+
+
+def test_a_wrong_anchor_is_refused_before_any_game(run):
+    before = snapshot(run)
+    assert "'gen99' is none" in keima("rate", run, "--anchor=gen99", *FEW, status=2).stderr
+    assert snapshot(run) == before
 
 
 def test_training_rates_as_it_goes(tmp_path):

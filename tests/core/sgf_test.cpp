@@ -62,5 +62,9 @@ TEST(Sgf, PublicRecordsAgreeWithSgfmill) {
   EXPECT_GT(records, 400);
 }
 
+TEST(Sgf, ANameThatIsCutInACharacterKeepsTheRest) {
+  EXPECT_EQ(parse_sgf("(;PB[我不\xe4])")[0].black_name, "我不\ufffd");
+}
+
 }  // namespace
 }  // namespace keima

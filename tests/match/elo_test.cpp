@@ -37,7 +37,8 @@ TEST(Elo, IntervalsCoverTheTruth95PercentOfTheTime) {
   for (const League& league :
        {League{"a pair", 2, 1, 50, 80, 0, 0}, League{"a short match", 2, 1, 10, 50, 30, 0.1},
         League{"a round robin", 6, 5, 20, 50, 60, 0.15},
-        League{"many draws", 4, 3, 50, 40, -40, 0.4}, League{"a ladder", 12, 3, 8, 50, 20, 0.08}}) {
+        League{"many draws", 4, 3, 50, 40, -40, 0.4}, League{"a ladder", 12, 3, 8, 50, 20, 0.08},
+        League{"a steep ladder", 14, 1, 8, 180, 20, 0.05}}) {
     Random random(hash_text(league.name));
     int covered = 0;
     int advantage_covered = 0;

@@ -119,10 +119,9 @@ function drawReferences(references, { width, left, right, bottom, toY }) {
     const label = shortenToFit(name, width - labelX - textWidth(suffix) + 1) + suffix;
     return svg("g", { class: "reference" },
       svg("title", {}, `${name}:${suffix} (${formatInterval(reference)})`),
-      hasInterval(reference) && svg("path", {
-        d: `M${left} ${toY(low)}H${right}V${toY(high)}H${left}Z`,
-        fill: "currentColor", opacity: 0.055,
-      }),
+      // Whiskers stand side by side, since bands would cover each other and the curves.
+      hasInterval(reference)
+        && inkPath(`M${right - 6 - 10 * i} ${toY(low)}h6h-3V${toY(high)}h-3h6`, 0.55),
       inkPath(`M${left} ${toY(elo)}H${right}`, 0.55, { "stroke-dasharray": "5 3" }),
       inkPath(`M${right} ${toY(elo)}L${right + LEADER_WIDTH} ${labelYs[i]}`, 0.35),
       plotText(label, labelX, labelYs[i], { opacity: 0.9 }));
