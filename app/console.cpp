@@ -51,6 +51,8 @@ void start_logging() {
 void log_to_file(const Path& path) {
   const auto file = std::make_shared<spdlog::sinks::basic_file_sink_mt>(path.string());
   file->set_pattern("%Y-%m-%d %H:%M:%S %l: %v");
+  // A full disk is reported by whatever next fails to write, and once.
+  spdlog::default_logger()->set_error_handler([](const std::string&) {});
   spdlog::default_logger()->sinks().push_back(file);
 }
 
@@ -62,7 +64,7 @@ void print_line(std::string_view line) {
 }
 
 std::string games_progress(int64_t played, int64_t total, double seconds) {
-  const std::string count = fmt::format("{} of {}", played, counted(total, "game"));
+  std::string count = fmt::format("{} of {}", played, counted(total, "game"));
   if (played == 0) return count;
   return clock_text(seconds * static_cast<double>(total - played) / static_cast<double>(played)) +
          " left, " + count;

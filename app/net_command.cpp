@@ -41,7 +41,8 @@ void run_new(const CommandLine& line) {
     throw Error("{} exists, and would be lost; remove it or choose another --out", out.string());
   }
   const uint64_t seed = settings.engine.seed < 0 ? fresh_seed() : settings.engine.seed;
-  const Model model = make_residual_network(settings.net.blocks, settings.net.channels, seed);
+  const Model model = make_residual_network(settings.net.blocks, settings.net.channels, seed,
+                                            settings.net.reply_head);
   if (out.has_parent_path()) make_folder(out.parent_path());
   save_network(out, model);
   print_network(model, line.has("json"));

@@ -37,7 +37,9 @@ void log_changes(const RunFolder& run, const Settings& settings) {
 void load_run_settings(const RunFolder& run, const CommandLine& line, Settings& settings) {
   if (std::filesystem::exists(run.config())) {
     apply_layer([&](Settings& into) { load_config(run.config(), into.options); }, settings);
-    if (is_written_by_keima(run.config())) settings.engine = {.cache_mb = settings.engine.cache_mb};
+    if (is_written_by_keima(run.config()))
+      settings.engine = {.max_batch = settings.engine.max_batch,
+                         .cache_mb = settings.engine.cache_mb};
   }
   apply_layer([&](Settings& into) { line.apply_configs(into); }, settings);
   apply_layer([&](Settings& into) { line.apply_flags(into); }, settings);

@@ -1,6 +1,8 @@
 #include <spdlog/spdlog.h>
 
+#include <chrono>
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "app/console.h"
 #include "app/networks.h"
@@ -40,6 +42,7 @@ void play_games(const CommandLine& line, const Settings& settings, const Path& f
   Stopwatch since_refresh;
   worker.run([&] {
     progress.update(summary);
+    writer.sync_when_due();
     if (since_refresh.seconds() >= kRefreshSeconds) {
       refresh();
       since_refresh = {};
@@ -61,12 +64,19 @@ void work_for_run(const CommandLine& line, const RunFolder& run) {
   if (line.has("out") || line.has("net")) {
     throw UsageError("--run takes the run's network and folder, so --net and --out do not apply");
   }
+  // A mistake is refused now, and not when the learner comes.
+  Settings checked;
+  line.apply(checked);
+  checked.engine.resolved();
+  line.count("games");
+  if (!std::filesystem::exists(run.latest()))
+    spdlog::info("Waiting for a learner to start in {}", run.root().string());
+  while (!std::filesystem::exists(run.latest()))
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+
   Settings settings;
   load_run_settings(run, line, settings);
   settings.engine = settings.engine.resolved();
-  if (!std::filesystem::exists(run.latest())) {
-    throw Error("{} has no network yet; start `keima learn` on it first", run.root().string());
-  }
   LatestNetwork latest(run, settings.engine);
   play_games(
       line, settings, run.games(), [&] { return latest.current(); }, [&] { latest.refresh(); });
@@ -91,8 +101,8 @@ Command selfplay_command() {
   return {"selfplay",
           "",
           "Play games and write their records",
-          "With --run it takes the run's settings, follows its newest network, and plays until\n"
-          "Ctrl-C or --games. Any number of workers can share a folder.\n\n"
+          "With --run it waits for the run's learner, takes its settings and newest network, and\n"
+          "plays until Ctrl-C or --games. Many workers can share a folder.\n\n"
           "  keima selfplay --out games --games 1000\n"
           "  keima selfplay --run runs/shared\n",
           with_engine_flags({{"out", "DIR", "", "The folder for the games"},

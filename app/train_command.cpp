@@ -16,6 +16,14 @@ namespace {
 
 enum class Source : uint8_t { selfplay, workers, fixed_set };
 
+std::string load_text(const MachineLoad& load) {
+  std::string text = "GPU";
+  for (const double busy : load.gpu_busy)
+    text += fmt::format(" {:.0f}%", 100 * std::min(busy, 1.0));
+  if (load.learner_waiting < 0.01) return text + ", games wait for the learner";
+  return text + fmt::format(", learner waits {:.0f}%", 100 * load.learner_waiting);
+}
+
 std::string progress_text(const TrainingProgress& progress, Source source) {
   std::string text;
   if (std::isfinite(progress.seconds_left)) text = clock_text(progress.seconds_left) + " left, ";
@@ -26,6 +34,7 @@ std::string progress_text(const TrainingProgress& progress, Source source) {
                         is_stale ? fmt::format(" at {}", rating->generation) : "");
   }
   text += fmt::format("{} games", progress.games);
+  if (progress.load) text += ", " + load_text(*progress.load);
   if (source == Source::selfplay)
     text += ", " + short_count(progress.evals_per_second) + " evals/s";
   if (!progress.loss) return source == Source::workers ? text + ", waiting for games" : text;
@@ -33,13 +42,18 @@ std::string progress_text(const TrainingProgress& progress, Source source) {
                             *progress.loss);
 }
 
-std::string limit_text(const TrainOptions& options) {
-  const std::string time = clock_text(60 * std::min(options.minutes, 1e9));
-  const std::string generations = fmt::format("{} more", options.generations);
-  if (options.generations == kNoLimit) {
-    return options.minutes == kNoLimit ? "until stopped" : "for " + time;
-  }
-  return "for " + (options.minutes == kNoLimit ? generations : generations + " or " + time);
+std::string limit_text(const LegClock& leg) {
+  const bool is_timed = leg.seconds_left() != kNoLimit;
+  const std::string time = is_timed ? clock_text(std::min(leg.seconds_left(), 1e12)) : "";
+  const std::string generations = fmt::format("{} more", leg.generations_left());
+  if (leg.generations_left() == kNoLimit) return is_timed ? "for " + time : "until stopped";
+  return "for " + (is_timed ? generations + " or " + time : generations);
+}
+
+bool gives_a_limit(const CommandLine& line) {
+  Settings given;
+  line.apply_flags(given);
+  return given.options.was_set("train.minutes") || given.options.was_set("train.generations");
 }
 
 // Absolute, so that it can be pasted into a Go client.
@@ -63,6 +77,7 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
   }
   const LearnerLock lock(run);
   Checkpoint start = starting_point(run, settings);
+  if (gives_a_limit(line)) start.leg = {};
   if (source == Source::selfplay) feed = make_selfplay_feed(run, settings, start.network);
   if (source == Source::workers) feed = make_worker_feed(run, settings, start.network);
   const int first_generation = read_totals(start.network).generation;
@@ -85,7 +100,7 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
   log_to_file(run.log());
   store_run_settings(run, asked, settings.engine);
   spdlog::info("{} {} at generation {}, {}: {} of {}, {}", resumed ? "Resuming" : "Starting",
-               run.root().string(), first_generation, limit_text(settings.train),
+               run.root().string(), first_generation, limit_text(loop.leg()),
                counted(settings.net.blocks, "block"), counted(settings.net.channels, "channel"),
                describe(settings.engine));
   const RunTotals totals = loop.run();

@@ -21,4 +21,16 @@ class UsageError : public Error {
   using Error::Error;
 };
 
+// Bytes that no Keima can have written, as opposed to a file that cannot be read just now.
+class DamageError : public Error {
+ public:
+  using Error::Error;
+};
+
+// An intact file that this version cannot read.
+class NewerFormatError : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace keima

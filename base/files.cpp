@@ -50,7 +50,7 @@ bool FileLock::try_lock() const {
   return flock(file_.descriptor(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
-std::string read_file(const Path& path, int64_t max_bytes, int64_t offset) {
+std::string read_file(const Path& path, int64_t max_bytes) {
   const File file(path, O_RDONLY);
   const auto check_size = [&](int64_t size) {
     if (size > max_bytes) {
@@ -59,11 +59,10 @@ std::string read_file(const Path& path, int64_t max_bytes, int64_t offset) {
   };
   struct stat status{};
   if (fstat(file.descriptor(), &status) != 0) fail("read", path);
-  check_size(status.st_size - offset);
-  if (offset > 0 && lseek(file.descriptor(), offset, SEEK_SET) < 0) fail("read", path);
+  check_size(status.st_size);
 
   std::string contents;
-  if (status.st_size > offset) contents.reserve(status.st_size - offset);
+  contents.reserve(status.st_size);
   std::array<char, 1 << 16> buffer;
   while (const ssize_t count = read(file.descriptor(), buffer.data(), buffer.size())) {
     if (count < 0 && errno != EINTR) fail("read", path);
@@ -103,6 +102,17 @@ void write_file(const Path& path, std::string_view contents, Sync sync) {
     throw;
   }
   if (sync == Sync::now) File(folder, O_RDONLY).sync();
+}
+
+void remove_temporary_files(const Path& folder) {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+    const std::string name = entry.path().filename().string();
+    const bool has_process_id =
+        parse_number<double>(entry.path().stem().extension().string()).has_value();
+    if (name.starts_with('.') && name.ends_with(".tmp") && has_process_id)
+      std::filesystem::remove(entry, ignored);
+  }
 }
 
 void make_folder(const Path& path) {

@@ -11,8 +11,8 @@ namespace keima {
 
 using Path = std::filesystem::path;
 
-// Refuses a file with more than `max_bytes` after `offset`.
-std::string read_file(const Path& path, int64_t max_bytes, int64_t offset = 0);
+// Refuses a file with more than `max_bytes`.
+std::string read_file(const Path& path, int64_t max_bytes);
 // Gives fewer than `count` bytes where the file ends sooner.
 std::string read_part(const Path& path, int64_t offset, int64_t count);
 
@@ -21,6 +21,9 @@ enum class Sync : uint8_t { now, later };
 
 // Writes under a temporary name, syncs and renames, so a reader sees the old file or the new.
 void write_file(const Path& path, std::string_view contents, Sync sync = Sync::now);
+// Deletes what write_file left in a folder when its process was killed. Nothing else may be
+// writing there.
+void remove_temporary_files(const Path& folder);
 void make_folder(const Path& path);
 // The files under a folder that have this extension in any case, by name. A file gives itself.
 std::vector<Path> list_files(const Path& root, std::string_view extension);

@@ -100,6 +100,8 @@ void catch_stop_signals() {
   // Ctrl-C also ends a `tee` that reads our output, which must not end us before we have saved.
   action.sa_handler = SIG_IGN;
   sigaction(SIGPIPE, &action, nullptr);
+  // A limit on file size is then an error like a full disk.
+  sigaction(SIGXFSZ, &action, nullptr);
 }
 
 bool stop_requested() { return first_signal_time.load(std::memory_order_relaxed) != 0; }

@@ -74,8 +74,9 @@ class Parser {
     while (!rest_.empty()) {
       char c = take();
       if (c == ']') return to_utf8(value);
-      if (c == '\\' && !rest_.empty() && (c = take()) == '\n') continue;
-      value += c;
+      const bool is_escape = c == '\\' && !rest_.empty();
+      if (is_escape) c = take();
+      if (!is_escape || c != '\n') value += c;
     }
     throw Error("line {}: the file ends inside a value", first_line);
   }

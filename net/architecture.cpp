@@ -40,7 +40,7 @@ int residual_block(ModelBuilder& net, const std::string& name, int input, int ch
   return net.relu(name + ".relu", net.add(name + ".add", branch, input));
 }
 
-void heads(ModelBuilder& net, int trunk, int channels) {
+void heads(ModelBuilder& net, int trunk, int channels, bool reply_head) {
   const int width = std::clamp(channels / 32 * 16, 16, 64);
 
   const int value = norm_relu(net, "value", net.conv("value.conv", trunk, width, 1));
@@ -56,17 +56,20 @@ void heads(ModelBuilder& net, int trunk, int channels) {
   net.output("value", net.linear("value.out", hidden, 3, kOutputGain));
   net.output("score", net.linear("score.out", hidden, 1, kOutputGain));
   net.output("ownership", net.conv("ownership.out", value, 1, 1, kOutputGain));
+  if (!reply_head) return;
+  net.output("reply", net.conv("reply.out", policy, 1, 1, kOutputGain));
+  net.output("reply_pass", net.linear("reply_pass.out", hidden, 1, kOutputGain));
 }
 
 }  // namespace
 
-Model make_residual_network(int blocks, int channels, uint64_t seed) {
+Model make_residual_network(int blocks, int channels, uint64_t seed, bool reply_head) {
   ModelBuilder net(seed);
   int trunk = stem(net, channels);
   for (int block = 1; block <= blocks; ++block) {
     trunk = residual_block(net, "block" + std::to_string(block), trunk, channels, block % 3 == 0);
   }
-  heads(net, trunk, channels);
+  heads(net, trunk, channels, reply_head);
 
   Model model = net.model();
   model.encoder = kKeimaFormat;

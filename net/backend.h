@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <future>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct Inference {
   // One for each of the Model's outputs, sized by the back end: [count, height, width, channels]
   // or [count, channels].
   std::vector<std::vector<float>> outputs;
+  std::future<void> pending = {};  // For a back end whose work goes on after `submit`.
 };
 
 struct BackendInfo {

@@ -9,7 +9,8 @@ namespace keima {
 
 const Encoder& encoder_for(const Model& model) {
   static const KeimaEncoder encoder;
-  if (model.encoder != kKeimaFormat) throw Error("unknown input features '{}'", model.encoder);
+  if (model.encoder != kKeimaFormat)
+    throw NewerFormatError("unknown input features '{}', which need a newer Keima", model.encoder);
   if (model.input_channels(Op::planes) != encoder.plane_count() ||
       model.input_channels(Op::globals) != encoder.global_count()) {
     throw Error("the graph's inputs do not fit the features '{}'", model.encoder);
@@ -18,7 +19,8 @@ const Encoder& encoder_for(const Model& model) {
 }
 
 std::unique_ptr<Decoder> make_decoder(const Model& model) {
-  if (model.decoder != kKeimaFormat) throw Error("unknown output format '{}'", model.decoder);
+  if (model.decoder != kKeimaFormat)
+    throw NewerFormatError("unknown output format '{}', which needs a newer Keima", model.decoder);
   return std::make_unique<KeimaDecoder>(model);
 }
 

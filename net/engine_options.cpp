@@ -4,6 +4,9 @@
 #include <spdlog/spdlog.h>
 
 #include <array>
+#include <map>
+#include <ranges>
+#include <set>
 
 #include "base/error.h"
 #include "base/random.h"
@@ -11,6 +14,8 @@
 #include "base/text.h"
 #include "net/cached_evaluator.h"
 #include "net/cpu/cpu_backend.h"
+#include "net/deferring_device.h"
+#include "net/device_queue.h"
 #include "net/network_evaluator.h"
 #include "net/torch_library.h"
 
@@ -20,10 +25,48 @@ namespace {
 // In the order of Precision.
 constexpr std::array<std::string_view, 4> kPrecisionNames = {"int16", "bf16", "fp16", "fp32"};
 
-// The N of "cuda:N", 0 for "cuda", or -1.
+constexpr std::string_view kStandIn = "test:";
+
+std::vector<std::string> split_devices(std::string_view list) {
+  std::vector<std::string> names;
+  for (const auto name : std::views::split(list, ','))
+    names.emplace_back(trim(std::string_view(name.begin(), name.end())));
+  return names;
+}
+
+// The N of "cuda:N" or "test:N", 0 for "cuda", or -1.
 int gpu_number(std::string_view device) {
   if (device == "cuda") return 0;
-  return device.starts_with("cuda:") ? parse_number<int>(device.substr(5)).value_or(-1) : -1;
+  if (!device.starts_with("cuda:") && !device.starts_with(kStandIn)) return -1;
+  return std::max(parse_number<int>(device.substr(device.find(':') + 1)).value_or(-1), -1);
+}
+
+bool is_device_list(std::string_view text) {
+  const std::vector<std::string> names = split_devices(text);
+  std::set<int> numbers;
+  const auto is_new_gpu = [&](const std::string& name) {
+    return gpu_number(name) >= 0 && name[0] == text[0] && numbers.insert(gpu_number(name)).second;
+  };
+  return text == "auto" || text == "cpu" ||
+         (!names.empty() && std::ranges::all_of(names, is_new_gpu));
+}
+
+// A GPU has one queue for all networks. It is never destroyed, since CUDA may be gone by then.
+std::vector<std::shared_ptr<DeviceQueue>> queues_of(const EngineOptions& engine) {
+  static std::mutex mutex;
+  static auto& open = *new std::map<std::string, std::shared_ptr<DeviceQueue>>;
+  const std::scoped_lock lock(mutex);
+  std::vector<std::shared_ptr<DeviceQueue>> queues;
+  for (const std::string& name : engine.devices()) {
+    if (!open[name]) {
+      const bool stands_in = name.starts_with(kStandIn);
+      std::unique_ptr<Device> device = torch_inference().make_device(stands_in ? "cpu" : name);
+      if (stands_in) device = std::make_unique<DeferringDevice>(std::move(device));
+      open[name] = std::make_shared<DeviceQueue>(std::move(device), engine.max_batch);
+    }
+    queues.push_back(open[name]);
+  }
+  return queues;
 }
 
 // The driver is looked for first, since loading Torch takes a second.
@@ -41,15 +84,19 @@ std::string resolve_device(const EngineOptions& engine) {
   const bool needs_cpu = engine.backend == "native" || engine.precision == "int16";
   if (engine.device == "cpu" || (automatic && (needs_cpu || !nvidia_driver_present())))
     return "cpu";
-  const int number = automatic ? 0 : gpu_number(engine.device);
+  if (engine.device.starts_with(kStandIn)) return fmt::to_string(fmt::join(engine.devices(), ","));
+  std::vector<std::string> names = split_devices(automatic ? "cuda" : engine.device);
   try {
-    require_gpu(number);
+    for (std::string& name : names) {
+      require_gpu(gpu_number(name));
+      name = fmt::format("cuda:{}", gpu_number(name));
+    }
   } catch (const Error& error) {
     if (!automatic) throw Error("cannot use the device {}: {}", engine.device, error.what());
     spdlog::warn("using the CPU, as the GPU is unusable: {}", error.what());
     return "cpu";
   }
-  return fmt::format("cuda:{}", number);
+  return fmt::to_string(fmt::join(names, ","));
 }
 
 std::string resolve_vector_target(const std::string& wanted) {
@@ -65,11 +112,9 @@ std::string resolve_vector_target(const std::string& wanted) {
 
 void EngineOptions::declare(Options& options) {
   options.add_text(
-      "engine.device", device, "auto, cpu, cuda or cuda:N",
-      [](std::string_view text) {
-        return text == "auto" || text == "cpu" || gpu_number(text) >= 0;
-      },
-      "Where networks run. auto takes a GPU if there is one");
+      "engine.device", device, "auto, cpu, cuda, cuda:N or a list such as cuda:0,cuda:1",
+      is_device_list,
+      "Where networks run. auto takes one GPU if there is one. test:N is a stand-in for a GPU");
   options.add_choice("engine.backend", backend, {"auto", "native", "torch"},
                      "What runs networks. auto is native on a CPU and torch on a GPU");
   options.add_choice("engine.precision", precision, {"auto", "int16", "bf16", "fp16", "fp32"},
@@ -83,6 +128,8 @@ void EngineOptions::declare(Options& options) {
       },
       "The native back end's instruction set");
   options.add("engine.threads", threads, 0, 1024, "Threads to use. 0 is one for each core");
+  options.add("engine.max_batch", max_batch, 1, 65'536,
+              "The most positions that a GPU evaluates at once");
   options.add("engine.cache_mb", cache_mb, 0, 1 << 20, "Memory for remembered evaluations");
   options.add("engine.seed", seed, -1, std::numeric_limits<int64_t>::max(),
               "The seed of every random choice. -1 draws a new one");
@@ -98,11 +145,25 @@ EngineOptions EngineOptions::resolved() const {
   if (native && half) throw UsageError("the native back end has no {}", precision);
   if (!native && precision == "int16") throw UsageError("only the native back end has int16");
   if (precision == "auto" && native) engine.precision = "int16";
-  if (precision == "auto" && !native) engine.precision = engine.on_gpu() ? "fp16" : "fp32";
+  if (precision == "auto" && !native)
+    engine.precision = engine.device.starts_with("cuda") ? "fp16" : "fp32";
   engine.vector_target = resolve_vector_target(vector_target);
   if (threads == 0) engine.threads = core_count();
   if (seed < 0) engine.seed = static_cast<int64_t>(fresh_seed() >> 16);
   return engine;
+}
+
+std::vector<std::string> EngineOptions::devices() const { return split_devices(device); }
+
+std::string EngineOptions::learner_device() const {
+  return device.starts_with(kStandIn) ? "cpu" : devices().front();
+}
+
+std::vector<double> busy_seconds(const EngineOptions& engine) {
+  std::vector<double> seconds;
+  if (!engine.on_gpu()) return seconds;
+  for (const auto& queue : queues_of(engine)) seconds.push_back(queue->busy_seconds());
+  return seconds;
 }
 
 const char* precision_name(Precision precision) {
@@ -113,7 +174,8 @@ std::unique_ptr<Backend> make_backend(const Model& model, const EngineOptions& e
   const auto precision = static_cast<Precision>(
       std::ranges::find(kPrecisionNames, engine.precision) - kPrecisionNames.begin());
   if (engine.backend == "native") return make_cpu_backend(model, precision, engine.vector_target);
-  return torch_inference().make_backend(model, engine.device, precision);
+  if (!engine.on_gpu()) return torch_inference().make_backend(model, precision);
+  return make_queued_backend(model, queues_of(engine), {engine.device, "torch", precision, ""});
 }
 
 std::unique_ptr<Evaluator> make_evaluator(const Model& model, const EngineOptions& engine) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "base/options.h"
 #include "net/evaluator.h"
@@ -16,18 +17,24 @@ struct EngineOptions {
   std::string precision = "auto";
   std::string vector_target = "auto";
   int threads = 0;
+  int max_batch = 256;
   int cache_mb = 32;
   int64_t seed = -1;
 
   void declare(Options& options);
   // A copy with every automatic choice made. Throws if the machine cannot do what is asked.
   EngineOptions resolved() const;
-  bool on_gpu() const { return device.starts_with("cuda"); }
+  // These three take resolved options. A stand-in counts as a GPU.
+  bool on_gpu() const { return device != "cpu"; }
+  std::vector<std::string> devices() const;
+  std::string learner_device() const;
 };
 
 const char* precision_name(Precision precision);
 
-// Both take resolved options.
+// These take resolved options.
+// For how long each GPU has had inference to do, in this process.
+std::vector<double> busy_seconds(const EngineOptions& engine);
 std::unique_ptr<Backend> make_backend(const Model& model, const EngineOptions& engine);
 std::unique_ptr<Evaluator> make_evaluator(const Model& model, const EngineOptions& engine);
 

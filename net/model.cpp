@@ -78,6 +78,10 @@ bool Model::is_spatial(int node) const {
   return op != Op::globals && op != Op::pool && op != Op::linear;
 }
 
+bool Model::has_output(std::string_view name) const {
+  return std::ranges::find(outputs, name, &Output::name) != outputs.end();
+}
+
 int Model::output_index(std::string_view name) const {
   const auto found = std::ranges::find(outputs, name, &Output::name);
   if (found == outputs.end()) throw Error("the network has no output '{}'", name);

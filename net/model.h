@@ -64,6 +64,7 @@ struct Model {
   const Tensor& tensor(const Node& node, std::string_view part) const;
   Tensor& tensor(const Node& node, std::string_view part);
   bool is_spatial(int node) const;
+  bool has_output(std::string_view name) const;
   // The index in `outputs`. Throws if there is none of that name.
   int output_index(std::string_view name) const;
   int input_channels(Op input) const;

@@ -49,7 +49,8 @@ void parse_graph(const std::string& text, Model& model) {
   for (const Json& entry : graph.at("nodes")) {
     const auto op_name = entry.at("op").get<std::string>();
     const auto* op = std::ranges::find(kOpNames, op_name);
-    if (op == kOpNames.end()) throw Error("its operation '{}' needs a newer Keima", op_name);
+    if (op == kOpNames.end())
+      throw NewerFormatError("its operation '{}' needs a newer Keima", op_name);
     Node node = {.name = entry.at("name"),
                  .op = static_cast<Op>(op - kOpNames.begin()),
                  .inputs = {},
@@ -72,7 +73,7 @@ Model to_model(TensorFile file) {
   };
   if (take("format") != kFormat) throw Error("it is a safetensors file, but no Keima network");
   if (const std::string version = take("format_version"); version != kFormatVersion) {
-    throw Error("its format version '{}' needs a newer Keima", version);
+    throw NewerFormatError("its format version '{}' needs a newer Keima", version);
   }
   Model model;
   model.encoder = take("encoder");
@@ -110,8 +111,10 @@ void save_network(const Path& path, const Model& model) {
 Model parse_network(std::string_view bytes, const std::string& file_name) {
   try {
     return to_model(parse_tensor_file(bytes));
+  } catch (const NewerFormatError& error) {
+    throw NewerFormatError("cannot load the network {}: {}", file_name, error.what());
   } catch (const Error& error) {
-    throw Error("cannot load the network {}: {}", file_name, error.what());
+    throw DamageError("cannot load the network {}: {}", file_name, error.what());
   }
 }
 

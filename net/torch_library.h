@@ -4,6 +4,7 @@
 #include <string>
 
 #include "net/backend.h"
+#include "net/device.h"
 #include "net/model.h"
 
 namespace keima {
@@ -17,9 +18,10 @@ class TorchInference {
 
   virtual bool cuda_compiled_in() const = 0;
   virtual int cuda_device_count() const = 0;
-  // `device` is "cpu" or "cuda:N". On the CPU, each batch runs on the calling thread alone.
-  virtual std::unique_ptr<Backend> make_backend(const Model& model, const std::string& device,
-                                                Precision precision) const = 0;
+  // For the CPU, where each batch runs on the calling thread alone.
+  virtual std::unique_ptr<Backend> make_backend(const Model& model, Precision precision) const = 0;
+  // "cuda:N", or "cpu" to run the same code with no GPU.
+  virtual std::unique_ptr<Device> make_device(const std::string& name) const = 0;
 };
 
 // Loads the Torch library on first use, for good, and asks it for a service. Throws an Error that

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "search/search_options.h"
 #include "search/tree.h"
 
@@ -20,6 +22,12 @@ class Puct {
     const float sum = sign_ * static_cast<float>(child.utility_sum) -
                       worst_loss_ * static_cast<float>(child.in_flight);
     return (tries > 0 ? sum / tries : unvisited_utility_) + exploration_ * prior / (1 + tries);
+  }
+
+  // The visits after which a child's priority, at its present utility, would be down to `level`.
+  float visits_until(const TreeNode& child, float prior, float level) const {
+    const float gap = level - sign_ * child.utility();
+    return gap > 0 ? exploration_ * prior / gap - 1 : std::numeric_limits<float>::infinity();
   }
 
  private:

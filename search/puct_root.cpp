@@ -1,7 +1,9 @@
-// The root of Silver et al., "Mastering the game of Go without human knowledge" (2017).
+// The root of Silver et al., "Mastering the game of Go without human knowledge" (2017), with
+// the forced playouts of Wu, "Accelerating self-play learning in Go" (2019).
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <ranges>
 
 #include "search/puct.h"
@@ -15,7 +17,11 @@ class PuctRoot final : public RootPolicy {
  public:
   PuctRoot(const Root& root, int visits, const RootOptions& options, const SearchOptions& search,
            Random& random)
-      : root_(root), visits_(visits), temperature_(options.temperature), search_(search) {
+      : root_(root),
+        visits_(visits),
+        temperature_(options.temperature),
+        forcing_(static_cast<float>(options.forced_playouts)),
+        search_(search) {
     for (const RootMove& move : root.moves) priors_.push_back(move.prior);
     if (options.noise_weight > 0) add_noise(options, random);
   }
@@ -33,6 +39,9 @@ class PuctRoot final : public RootPolicy {
     int best = 0;
     float best_priority = -std::numeric_limits<float>::infinity();
     for (const int move : moves()) {
+      const auto count = static_cast<float>(root_.child(move).visits + root_.child(move).in_flight);
+      if (forcing_ > 0 && count > 0 && count < forced_visits(move, static_cast<float>(tries - 1)))
+        return move;
       const float priority = puct.priority(root_.child(move), priors_[move]);
       if (priority > best_priority) {
         best = move;
@@ -61,12 +70,33 @@ class PuctRoot final : public RootPolicy {
     std::vector<float> visits;
     for (const int move : moves()) visits.push_back(static_cast<float>(root_.child(move).visits));
     if (std::ranges::max(visits) == 0) return priors_;
+    if (forcing_ > 0) prune_forced(visits);
     normalise(visits);
     return visits;
   }
 
  private:
   std::ranges::iota_view<int, int> moves() const { return std::views::iota(0, root_.size()); }
+
+  // A move that noise has brought up gets enough visits to show whether it is good.
+  float forced_visits(int move, float all_visits) const {
+    return std::sqrt(forcing_ * priors_[move] * all_visits);
+  }
+
+  // Takes back the forced visits that PUCT would not have made, so the target does not learn them.
+  void prune_forced(std::vector<float>& visits) const {
+    const float all_visits = std::reduce(visits.begin(), visits.end());
+    const int best = std::ranges::max(moves(), {}, [&](int move) { return visits[move]; });
+    const Puct puct(root_.tree[Tree::kRoot], root_.player, 0, search_);
+    const float level = puct.priority(root_.child(best), priors_[best]);
+    for (const int move : moves()) {
+      if (move == best || visits[move] == 0) continue;
+      const float earned = std::ceil(puct.visits_until(root_.child(move), priors_[move], level));
+      const float kept =
+          std::max(earned, visits[move] - std::ceil(forced_visits(move, all_visits)));
+      if (kept < visits[move]) visits[move] = kept > 1 ? kept : 0;
+    }
+  }
 
   // The total concentration is fixed, so that one setting suits every board size.
   void add_noise(const RootOptions& options, Random& random) {
@@ -85,6 +115,7 @@ class PuctRoot final : public RootPolicy {
   const Root& root_;
   int visits_;
   double temperature_;
+  float forcing_;
   SearchOptions search_;
   std::vector<float> priors_;
 };

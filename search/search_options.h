@@ -26,7 +26,8 @@ struct RootOptions {
   double value_scale = 0.25;  // Gumbel: how far values outweigh the prior.
   double noise_weight = 0;    // PUCT: the share of Dirichlet noise in the prior.
   double noise_total = 10.83;
-  double temperature = 0;  // PUCT: the move is drawn by visits^(1/temperature).
+  double forced_playouts = 0;  // PUCT: the k of Wu (2019). 0 turns them off.
+  double temperature = 0;      // PUCT: the move is drawn by visits^(1/temperature).
 };
 
 }  // namespace keima

@@ -12,12 +12,6 @@ namespace keima {
 constexpr std::string_view kShardExtension = ".games";
 constexpr std::string_view kFrameMagic = "\x28\xb5\x2f\xfd";
 
-// An intact record that this version cannot read.
-class NewerFormatError : public Error {
- public:
-  using Error::Error;
-};
-
 std::string to_frame(const GameRecord& game);
 
 // The length of the frame that `bytes` starts with, or 0 if they end before it does.

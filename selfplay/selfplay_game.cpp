@@ -9,7 +9,7 @@ namespace keima {
 namespace {
 
 constexpr int kMovesToDecide = 3;
-constexpr int kMinDecidedVisits = 8;
+constexpr int kMinReducedVisits = 8;
 constexpr float kSmallestShare = 1e-4F;
 
 GameRecord new_record(const SelfplaySettings& settings, Random& random) {
@@ -68,13 +68,16 @@ void SelfplayGame::start_search() {
   if (record_.networks.empty() || record_.networks.back() != network.name) {
     record_.networks.push_back(std::move(network.name));
   }
-  effort_ = is_decided() ? static_cast<float>(options_.decided_effort) : 1;
+  const bool is_full = options_.full_share >= 1 || random_.chance(options_.full_share);
+  const double decided_effort = is_decided() ? options_.decided_effort : 1;
+  const double effort = std::min(decided_effort, is_full ? 1 : options_.fast_effort);
+  weight_ = is_full ? static_cast<float>(decided_effort) : 0;
 
   const Position& position = search_.position();
   SearchPlan plan;
-  plan.visits = std::max(static_cast<int>(effort_ * static_cast<float>(options_.visits)),
-                         std::min(options_.visits, kMinDecidedVisits));
-  plan.root = options_.root;
+  plan.visits = std::max(static_cast<int>(effort * options_.visits),
+                         std::min(options_.visits, kMinReducedVisits));
+  plan.root = is_full ? options_.root : RootOptions{.temperature = options_.root.temperature};
   if (position.move_count() >= options_.temperature_moves) plan.root.temperature = 0;
   if (options_.skip_pointless_moves) plan.moves = worthwhile_moves(position);
   plan.seed = random_.next();
@@ -100,7 +103,7 @@ bool SelfplayGame::play_move() {
       {.turn = {player, result.move},
        .network = static_cast<uint16_t>(record_.networks.size() - 1),
        .visits = static_cast<uint32_t>(result.visits),
-       .weight = effort_,
+       .weight = weight_,
        .value = player == Color::black ? result.value : result.value.for_opponent(),
        .target = sparse_target(result)});
   // Workers that share a seed but not a network play different games, which need different ids.

@@ -41,7 +41,7 @@ class SelfplayGame final : public ScheduledGame {
   GameRecord record_;
   Search search_;
   std::shared_ptr<Evaluator> evaluator_;
-  float effort_ = 1;
+  float weight_ = 1;  // Of the move that is being searched.
 };
 
 }  // namespace keima

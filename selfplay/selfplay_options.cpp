@@ -24,10 +24,18 @@ void SelfplayOptions::declare(Options& options) {
               "PUCT: the share of Dirichlet noise in the root's prior");
   options.add("selfplay.noise_total", root.noise_total, 0.01, 1000,
               "PUCT: the noise's alpha, summed over the moves");
+  options.add("selfplay.forced_playouts", root.forced_playouts, 0, 100,
+              "PUCT: a move that has been tried gets at least sqrt(this x prior x visits) visits, "
+              "which the target then leaves out");
   options.add("selfplay.temperature", root.temperature, 0, 10,
               "PUCT: opening moves are drawn by visits to the power 1 / this");
   options.add("selfplay.temperature_moves", temperature_moves, 0, 10'000,
               "PUCT: the length of that opening. After it the most visited move is played");
+  options.add("selfplay.full_share", full_share, 0.01, 1,
+              "The share of the moves that get a full search and are trained on. The rest get a "
+              "fast one, with no noise");
+  options.add("selfplay.fast_effort", fast_effort, 0.001, 1,
+              "The share of the visits that a fast search gets");
   options.add("selfplay.komi_spread", komi_spread, 0, 100,
               "The standard deviation of komi, which varies in half points");
   options.add("selfplay.skip_pointless_moves", skip_pointless_moves,

@@ -23,6 +23,8 @@ struct SelfplayOptions {
   int visits = 32;
   RootOptions root = {.method = RootMethod::gumbel, .noise_weight = 0.25, .temperature = 1};
   int temperature_moves = 10;
+  double full_share = 1;
+  double fast_effort = 0.2;
   double komi_spread = 1.5;
   bool skip_pointless_moves = true;
   double decided_winrate = 0.97;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "selfplay/record_format.h"
 
@@ -12,7 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int64_t kMaxShardBytes = 1 << 30;
+// Longer than any frame.
+constexpr int64_t kMaxPieceBytes = 128 << 20;
 
 struct Frame {
   size_t length = 0;
@@ -51,31 +53,62 @@ std::optional<GameRecord> last_game(std::string_view bytes, const Path& path) {
 }  // namespace
 
 void ShardReader::read_new(const Visit& visit) {
+  std::map<Path, Shard> known = std::exchange(shards_, {});
   for (const Path& path : list_files(root_, kShardExtension)) {
-    if (fs::file_size(path) > read_up_to_[path]) read_shard(path, visit);
+    // A learner may prune a shard, or set it aside, at any time.
+    std::error_code gone;
+    const uintmax_t size = fs::file_size(path, gone);
+    Shard& shard = shards_[path] = known[path];
+    if (!gone && size > shard.bytes) read_shard(path, shard, visit);
   }
 }
 
-void ShardReader::read_shard(const Path& path, const Visit& visit) {
-  int64_t& offset = read_up_to_[path];
-  const std::string contents = read_file(path, kMaxShardBytes, offset);
-  for (std::string_view rest = contents; !rest.empty();) {
-    Frame frame = read_frame(rest, path);
+void ShardReader::read_shard(const Path& path, Shard& shard, const Visit& visit) {
+  for (int64_t wanted = piece_bytes_;;) {
+    const int64_t start = shard.bytes;
+    const std::string piece = read_part(path, start, wanted);
+    const bool is_last = std::ssize(piece) < wanted;
+    read_piece(piece, is_last || wanted >= kMaxPieceBytes, path, shard, visit);
+    if (is_last || (shard.bytes == start && wanted >= kMaxPieceBytes)) return;
+    wanted = shard.bytes == start ? 2 * wanted : piece_bytes_;
+  }
+}
+
+void ShardReader::read_piece(std::string_view bytes, bool is_last, const Path& path, Shard& shard,
+                             const Visit& visit) {
+  while (!bytes.empty()) {
+    Frame frame = read_frame(bytes, path);
     if (!frame.game) {
-      const size_t next = next_sound_frame(rest, path);
-      if (frame.fault.empty() && next == std::string_view::npos) return;
-      spdlog::warn("{} is damaged at byte {}: {}", path.string(), offset,
+      const size_t next = next_sound_frame(bytes, path);
+      if (next == std::string_view::npos && (frame.fault.empty() || !is_last)) return;
+      spdlog::warn("{} is damaged at byte {}: {}", path.string(), shard.bytes,
                    frame.fault.empty() ? "the frame's length is wrong" : frame.fault);
       ++damaged_;
-      frame.length = std::min(next, rest.size());
-    } else if (seen_.insert(frame.game->id).second) {
-      visit(*frame.game);
+      shard.is_damaged = true;
+      frame.length = std::min(next, bytes.size());
     } else {
-      ++duplicates_;
+      shard.newest_time = std::max(shard.newest_time, frame.game->time);
+      if (seen_.insert(frame.game->id).second) {
+        visit(*frame.game);
+      } else {
+        ++duplicates_;
+      }
     }
-    rest.remove_prefix(frame.length);
-    offset += static_cast<int64_t>(frame.length);
+    bytes.remove_prefix(frame.length);
+    shard.bytes += static_cast<int64_t>(frame.length);
   }
+}
+
+std::string sound_frames(const Path& shard) {
+  const std::string contents = read_file(shard, std::numeric_limits<int64_t>::max());
+  std::string sound;
+  for (std::string_view rest = contents; !rest.empty();) {
+    const Frame frame = read_frame(rest, shard);
+    if (frame.game) sound += rest.substr(0, frame.length);
+    rest.remove_prefix(frame.game ? frame.length
+                                  : std::min(next_sound_frame(rest, shard), rest.size()));
+  }
+  return sound;
 }
 
 std::vector<GameRecord> sample_games(const Path& root, int count) {

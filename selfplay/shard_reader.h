@@ -14,7 +14,16 @@ class ShardReader {
  public:
   using Visit = std::function<void(const GameRecord&)>;
 
-  explicit ShardReader(Path root) : root_(std::move(root)) {}
+  // What has been read of one.
+  struct Shard {
+    int64_t bytes = 0;
+    int64_t newest_time = 0;
+    bool is_damaged = false;
+  };
+
+  // It holds about `piece_bytes` of a shard at a time.
+  explicit ShardReader(Path root, int64_t piece_bytes = 1 << 20)
+      : root_(std::move(root)), piece_bytes_(piece_bytes) {}
 
   // Visits each game that is new since the last call, once however often it is stored. Damage gives
   // a warning, and the games after it are read. A last frame that is cut short is no damage.
@@ -23,16 +32,24 @@ class ShardReader {
   int64_t games() const { return std::ssize(seen_); }
   int64_t duplicates() const { return duplicates_; }
   int64_t damaged() const { return damaged_; }
+  // Those that were there at the last call.
+  const std::map<Path, Shard>& shards() const { return shards_; }
 
  private:
-  void read_shard(const Path& path, const Visit& visit);
+  void read_shard(const Path& path, Shard& shard, const Visit& visit);
+  void read_piece(std::string_view bytes, bool is_last, const Path& path, Shard& shard,
+                  const Visit& visit);
 
   Path root_;
-  std::map<Path, int64_t> read_up_to_;
+  int64_t piece_bytes_;
+  std::map<Path, Shard> shards_;
   std::unordered_set<uint64_t> seen_;
   int64_t duplicates_ = 0;
   int64_t damaged_ = 0;
 };
+
+// A shard's readable games, as a shard.
+std::string sound_frames(const Path& shard);
 
 // Up to `count` games, spread evenly through the shards and ending with the last. It reads little.
 std::vector<GameRecord> sample_games(const Path& root, int count);

@@ -2,6 +2,8 @@
 
 #include <fmt/chrono.h>
 
+#include <utility>
+
 #include "base/random.h"
 #include "selfplay/record_format.h"
 
@@ -27,20 +29,33 @@ ShardWriter::ShardWriter(Path folder, int64_t shard_bytes)
 
 void ShardWriter::write(GameRecord game) {
   if (game.time == 0) game.time = now().time_since_epoch().count();
-  if (!shard_ || written_ >= shard_bytes_) {
-    sync();
-    shard_.emplace(folder_ / new_shard_name());
+  const std::string frame = to_frame(game);
+  const std::scoped_lock lock(mutex_);
+  if (!shard_ || written_ >= shard_bytes_ || !std::filesystem::exists(path_)) {
+    sync_locked();
+    shard_.emplace(path_ = folder_ / new_shard_name());
     written_ = 0;
   }
-  const std::string frame = to_frame(game);
+  if (!unsynced_) unsynced_.emplace();
+  // If the disk fills, no later game may follow the half that was written.
+  const int64_t before = std::exchange(written_, shard_bytes_);
   shard_->write(frame);
-  written_ += std::ssize(frame);
-  if (since_sync_.seconds() >= kSyncSeconds) sync();
+  written_ = before + std::ssize(frame);
 }
 
 void ShardWriter::sync() {
-  if (shard_) shard_->sync();
-  since_sync_ = {};
+  const std::scoped_lock lock(mutex_);
+  sync_locked();
+}
+
+void ShardWriter::sync_when_due() {
+  const std::scoped_lock lock(mutex_);
+  if (unsynced_ && unsynced_->seconds() >= kSyncSeconds) sync_locked();
+}
+
+void ShardWriter::sync_locked() {
+  if (shard_ && unsynced_) shard_->sync();
+  unsynced_.reset();
 }
 
 }  // namespace keima

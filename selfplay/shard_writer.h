@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <optional>
 
 #include "base/files.h"
@@ -8,21 +9,28 @@
 
 namespace keima {
 
-// Appends games to shards of its own, so any number of writers can share a folder.
+// Appends games to shards of its own, so any number of writers can share a folder. If its shard is
+// moved or deleted, it starts another. Any thread may call it.
 class ShardWriter {
  public:
   explicit ShardWriter(Path folder, int64_t shard_bytes = 64 << 20);
 
-  // The game is with the operating system on return, and is synced with those a few seconds later.
+  // The game is with the operating system on return.
   void write(GameRecord game);
   void sync();
+  // Syncs games that have waited a few seconds. Cheap to call often.
+  void sync_when_due();
 
  private:
+  void sync_locked();
+
   Path folder_;
   int64_t shard_bytes_;
-  int64_t written_ = 0;
+  std::mutex mutex_;
+  Path path_;
   std::optional<AppendFile> shard_;
-  Stopwatch since_sync_;
+  int64_t written_ = 0;
+  std::optional<Stopwatch> unsynced_;  // Since the oldest game that is not synced.
 };
 
 }  // namespace keima

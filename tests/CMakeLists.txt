@@ -22,3 +22,6 @@ add_subdirectory(selfplay)
 add_subdirectory(match)
 add_subdirectory(train)
 add_subdirectory(gtp)
+
+add_executable(feeding_benchmark benchmarks/feeding.cpp)
+target_link_libraries(feeding_benchmark PRIVATE keima_train)

@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <ranges>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "net/network_file.h"
@@ -19,6 +21,22 @@ std::string note(const Model& network, const std::string& key) {
 template <typename Number>
 void read_note(const Model& network, const std::string& key, Number& number) {
   number = std::max(parse_number<Number>(note(network, key)).value_or(0), Number{0});
+}
+
+Checkpoint split_checkpoint(Model whole) {
+  Checkpoint checkpoint{std::move(whole)};
+  Model& network = checkpoint.network;
+  for (auto& [name, tensor] : network.tensors) {
+    if (name.starts_with(kLearnerPrefix))
+      checkpoint.learner[name.substr(kLearnerPrefix.size())] = std::move(tensor);
+  }
+  std::erase_if(network.tensors,
+                [](const auto& entry) { return entry.first.starts_with(kLearnerPrefix); });
+  checkpoint.leg.limits = note(network, "leg_limits");
+  read_note(network, "leg_seconds", checkpoint.leg.seconds);
+  read_note(network, "leg_generations", checkpoint.leg.generations);
+  std::erase_if(network.notes, [](const auto& entry) { return entry.first.starts_with("leg_"); });
+  return checkpoint;
 }
 
 }  // namespace
@@ -50,40 +68,47 @@ std::string network_name(const Model& network) {
   return totals.run_id.empty() ? "unnamed" : fmt::format("{}-{}", totals.run_id, totals.generation);
 }
 
-void publish(const RunFolder& run, const Checkpoint& checkpoint) {
+void save_checkpoint(const RunFolder& run, const Checkpoint& checkpoint) {
   Model whole = checkpoint.network;
-  for (const auto& [name, tensor] : checkpoint.learner) {
+  for (const auto& [name, tensor] : checkpoint.learner)
     whole.tensors[std::string(kLearnerPrefix) + name] = tensor;
-  }
+  whole.notes["leg_limits"] = checkpoint.leg.limits;
+  whole.notes["leg_seconds"] = fmt::format("{:.3f}", checkpoint.leg.seconds);
+  whole.notes["leg_generations"] = std::to_string(checkpoint.leg.generations);
   save_network(run.checkpoint(), whole);
+}
+
+void publish(const RunFolder& run, const Checkpoint& checkpoint) {
+  save_checkpoint(run, checkpoint);
   make_folder(run.networks());
   save_network(run.network(read_totals(checkpoint.network).generation), checkpoint.network);
 }
 
 std::optional<Checkpoint> load_checkpoint(const RunFolder& run) {
-  if (!std::filesystem::exists(run.checkpoint())) {
-    const std::vector<int> generations = run.generations();
-    const Path path = generations.empty() ? run.latest() : run.network(generations.back());
-    if (!std::filesystem::exists(path)) return std::nullopt;
-    Checkpoint checkpoint{load_network(path), {}};
-    spdlog::warn("the run has no checkpoint, so it goes on from {} with a new optimiser",
-                 path.string());
-    return checkpoint;
-  }
-  Checkpoint checkpoint;
-  try {
-    checkpoint.network = load_network(run.checkpoint());
-  } catch (const Error& error) {
-    throw Error("{}; move it away to go on from the newest network", error.what());
-  }
-  TensorMap& tensors = checkpoint.network.tensors;
-  for (auto& [name, tensor] : tensors) {
-    if (name.starts_with(kLearnerPrefix)) {
-      checkpoint.learner[name.substr(kLearnerPrefix.size())] = std::move(tensor);
+  std::vector<Path> candidates = {run.checkpoint()};
+  const std::vector<int> generations = run.generations();
+  for (const int generation : std::views::reverse(generations))
+    candidates.push_back(run.network(generation));
+  candidates.push_back(run.latest());
+
+  std::vector<Path> damaged;
+  std::string first_fault;
+  for (const Path& path : candidates) {
+    if (!std::filesystem::exists(path)) continue;
+    try {
+      Checkpoint checkpoint = split_checkpoint(load_network(path));
+      checkpoint.damaged = std::move(damaged);
+      if (path == run.checkpoint()) return checkpoint;
+      spdlog::warn("{}, so training goes on from {} with a new optimiser",
+                   first_fault.empty() ? "the run has no checkpoint" : first_fault, path.string());
+      return checkpoint;
+    } catch (const DamageError& error) {
+      damaged.push_back(path);
+      if (first_fault.empty()) first_fault = error.what();
     }
   }
-  std::erase_if(tensors, [](const auto& entry) { return entry.first.starts_with(kLearnerPrefix); });
-  return checkpoint;
+  if (damaged.empty()) return std::nullopt;
+  throw Error("{}, and the run has no sound network to go on from", first_fault);
 }
 
 }  // namespace keima

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "net/model.h"
 #include "train/run_folder.h"
@@ -25,15 +26,26 @@ RunTotals read_totals(const Model& network);
 // The name that game records know a network by.
 std::string network_name(const Model& network);
 
-struct Checkpoint {
-  Model network;
-  TensorMap learner;  // Empty for a learner that starts afresh.
+// How far an unfinished leg has come.
+struct Leg {
+  std::string limits;  // Its minutes and generations. Empty once it has finished.
+  double seconds = 0;
+  int generations = 0;
 };
 
+struct Checkpoint {
+  Model network;
+  TensorMap learner = {};  // Empty for a learner that starts afresh.
+  Leg leg = {};
+  std::vector<Path> damaged = {};  // Newer files that loading had to pass over.
+};
+
+void save_checkpoint(const RunFolder& run, const Checkpoint& checkpoint);
 // Writes the checkpoint, then the generation's network. After a stop in between, publishing the
 // stored checkpoint again puts the two in step.
 void publish(const RunFolder& run, const Checkpoint& checkpoint);
-// A run that has networks but no checkpoint goes on from the newest. Nothing for a new run.
+// Without a sound checkpoint, a run goes on from its newest sound network. Gives nothing for a new
+// run, and throws if all is damaged. Writes nothing.
 std::optional<Checkpoint> load_checkpoint(const RunFolder& run);
 
 }  // namespace keima

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <chrono>
+#include <future>
 #include <mutex>
 #include <thread>
 
@@ -12,15 +13,23 @@
 #include "selfplay/worker.h"
 #include "train/checkpoint.h"
 #include "train/stored_games.h"
+#include "train/upkeep.h"
 
 namespace keima {
 namespace {
 
+TargetOptions targets_for(const Model& network, TargetOptions targets) {
+  targets.with_reply = network.has_output("reply");
+  return targets;
+}
+
 class WorkerFeed : public Feed {
  public:
   WorkerFeed(const RunFolder& run, const TrainOptions& options, const Model& network)
-      : encoder_(encoder_for(network)),
-        targets_(options.targets),
+      : run_(run),
+        prunes_(options.prune_games),
+        encoder_(encoder_for(network)),
+        targets_(targets_for(network, options.targets)),
         reader_(run.games()),
         window_(options.window) {
     make_folder(run.games());
@@ -29,19 +38,15 @@ class WorkerFeed : public Feed {
     deleted_games_ = std::max<int64_t>(0, totals.games - reader_.games());
   }
 
-  GameSums gather(const Enough& enough) override {
-    GameSums sums = read_new_games();
-    while (!enough(counts())) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(200));
-      const GameSums more = read_new_games();
-      sums = {sums.games + more.games, sums.moves + more.moves,
-              sums.black_points + more.black_points};
-    }
-    return sums;
+  GameSums gather(const Enough& enough) override { return wait_for_games(enough); }
+
+  void tidy() final {
+    repair_shards(run_, reader_);
+    if (prunes_) prune_shards(reader_, window_.oldest_time());
   }
 
-  FeedCounts counts() const final {
-    return {deleted_games_ + reader_.games(), window_.rows_added(), evaluations_};
+  FeedCounts counts() const override {
+    return {deleted_games_ + reader_.games(), window_.rows_added(), 0};
   }
   const ReplayWindow& window() const final { return window_; }
 
@@ -52,19 +57,30 @@ class WorkerFeed : public Feed {
 
  protected:
   GameSums read_new_games() { return read_into_window(reader_, encoder_, targets_, 0, window_); }
-  void set_evaluations(int64_t count) { evaluations_ = count; }
+
+  GameSums wait_for_games(const Enough& enough) {
+    GameSums sums = read_new_games();
+    while (!enough(counts())) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(200));
+      const GameSums more = read_new_games();
+      sums = {sums.games + more.games, sums.moves + more.moves,
+              sums.black_points + more.black_points};
+    }
+    return sums;
+  }
 
  private:
+  RunFolder run_;
+  bool prunes_;
   const Encoder& encoder_;
   TargetOptions targets_;
   ShardReader reader_;
   ReplayWindow window_;
   int64_t deleted_games_ = 0;
-  int64_t evaluations_ = 0;
 };
 
 // Its games reach the window through the disk, as any worker's do.
-class SelfplayFeed final : public WorkerFeed {
+class SelfplayFeed : public WorkerFeed {
  public:
   SelfplayFeed(const RunFolder& run, const RunSettings& settings, const Model& network)
       : WorkerFeed(run, settings.train, network),
@@ -72,26 +88,47 @@ class SelfplayFeed final : public WorkerFeed {
         writer_(run.games()),
         // A resumed run must not play its first games again.
         worker_(
-            settings, engine_.threads, mix(engine_.seed, counts().games),
-            [this] { return network_; }, [this](const GameRecord& game) { store(game); }) {}
+            settings, engine_.threads, mix(engine_.seed, WorkerFeed::counts().games),
+            [this] { return current_network(); }, [this](const GameRecord& game) { store(game); }) {
+  }
 
-  void use_network(const Model& network) override {
-    network_ = {network_name(network), make_evaluator(network, engine_)};
+  void use_network(const Model& network) final {
+    NamedNetwork named{network_name(network), make_evaluator(network, engine_)};
+    const std::scoped_lock lock(mutex_);
+    std::swap(network_, named);
   }
 
   GameSums gather(const Enough& enough) override {
     const FeedCounts before = counts();
     unread_games_ = unread_rows_ = 0;
-    worker_.run([&] {
+    play([&] {
       return enough(
           {before.games + unread_games_, before.rows + unread_rows_, worker_.counts().evaluations});
     });
-    writer_.sync();
-    set_evaluations(worker_.counts().evaluations);
     return read_new_games();
   }
 
+  FeedCounts counts() const final {
+    FeedCounts counts = WorkerFeed::counts();
+    counts.evaluations = worker_.counts().evaluations;
+    return counts;
+  }
+
+ protected:
+  void play(const std::function<bool()>& should_pause) {
+    worker_.run([&] {
+      writer_.sync_when_due();
+      return should_pause();
+    });
+    writer_.sync();
+  }
+
  private:
+  NamedNetwork current_network() {
+    const std::scoped_lock lock(mutex_);
+    return network_;
+  }
+
   void store(const GameRecord& game) {
     writer_.write(game);
     ++unread_games_;
@@ -99,11 +136,43 @@ class SelfplayFeed final : public WorkerFeed {
   }
 
   EngineOptions engine_;
+  std::mutex mutex_;
   NamedNetwork network_;
   ShardWriter writer_;
   std::atomic<int64_t> unread_games_ = 0;
   std::atomic<int64_t> unread_rows_ = 0;
   Worker worker_;
+};
+
+class BackgroundSelfplayFeed final : public SelfplayFeed {
+ public:
+  using SelfplayFeed::SelfplayFeed;
+  // The future's own destructor then waits for the games to pause.
+  ~BackgroundSelfplayFeed() override { stopping_ = true; }
+
+  GameSums gather(const Enough& enough) override {
+    if (!playing_.valid()) {
+      playing_ =
+          std::async(std::launch::async, [this] { play([this] { return stopping_.load(); }); });
+    }
+    return wait_for_games([&](const FeedCounts& counts) {
+      // Self-play ends early only by failing.
+      if (playing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) playing_.get();
+      return enough(counts);
+    });
+  }
+
+  bool plays_in_background() const override { return true; }
+
+  void finish() override {
+    stopping_ = true;
+    if (playing_.valid()) playing_.get();
+    read_new_games();
+  }
+
+ private:
+  std::atomic<bool> stopping_ = false;
+  std::future<void> playing_;
 };
 
 class FixedFeed final : public Feed {
@@ -116,7 +185,7 @@ class FixedFeed final : public Feed {
     reader.read_new([&](const GameRecord& game) {
       const bool held_out = reader.games() % kHeldOutEvery == 0;
       (held_out ? held_out_ : trained_)
-          .add(encode_game(game, encoder_for(network), options.targets));
+          .add(encode_game(game, encoder_for(network), targets_for(network, options.targets)));
     });
     games_ = reader.games();
     if (trained_.size() == 0) throw Error("there are no game records in {}", games.string());
@@ -147,6 +216,8 @@ class FixedFeed final : public Feed {
 
 std::unique_ptr<Feed> make_selfplay_feed(const RunFolder& run, const RunSettings& settings,
                                          const Model& network) {
+  if (settings.engine.on_gpu())
+    return std::make_unique<BackgroundSelfplayFeed>(run, settings, network);
   return std::make_unique<SelfplayFeed>(run, settings, network);
 }
 

@@ -29,17 +29,24 @@ class Feed {
   virtual void use_network(const Model& /*network*/) {}
   // Returns the new games once it has had `enough`, with the window up to date.
   virtual GameSums gather(const Enough& enough) = 0;
+  // Repairs and prunes the run's shards. The rows so far must have been published.
+  virtual void tidy() {}
   virtual FeedCounts counts() const = 0;
   virtual const ReplayWindow& window() const = 0;
   // Draws rows that have not been trained on, given that the last `new_rows` have not.
   // False if there are none.
   virtual bool sample_fresh(int count, int64_t new_rows, Random& random,
                             TrainingBatch& batch) const = 0;
+  // Whether games go on between calls to `gather`.
+  virtual bool plays_in_background() const { return false; }
+  // Stops those, and throws if they have failed.
+  virtual void finish() {}
   // A fixed set has no new rows to set training's pace.
   virtual bool is_fixed() const { return false; }
 };
 
-// Plays the run's games in this process. It takes in other workers' games too.
+// Plays the run's games in this process: on a GPU all the time, and on a CPU in turns with
+// training. It takes in other workers' games too.
 std::unique_ptr<Feed> make_selfplay_feed(const RunFolder& run, const RunSettings& settings,
                                          const Model& network);
 // Waits for the games that separate workers write to the run.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "net/backend.h"
 #include "net/model.h"
 
@@ -16,6 +17,7 @@ struct TrainingBatch {
   InputRows input;
   bool padded = false;           // Whether any board is smaller than the batch's.
   std::vector<float> policy;     // [count, area + 1]: probabilities, pass last.
+  std::vector<float> reply;      // The same for the next move, zero where unknown. May be empty.
   std::vector<float> value;      // [count, 3]: probabilities of win, draw and loss.
   std::vector<float> score;      // [count], in units of score_unit(the row's own area).
   std::vector<float> ownership;  // [count, area], from -1 to 1.
@@ -28,6 +30,7 @@ struct Losses {
   double value = 0;      // Cross entropy.
   double score = 0;      // Huber.
   double ownership = 0;  // Cross entropy, the mean over the board.
+  double reply = 0;      // Cross entropy, if the network has that head.
 };
 
 enum class Optimiser : uint8_t { muon, adamw, sgd };
@@ -41,6 +44,13 @@ struct LearnerSettings {
   double value_weight = 1.0;
   double score_weight = 0.5;
   double ownership_weight = 1.5;
+  double reply_weight = 0.15;
+};
+
+// Training has diverged.
+class NotFiniteError : public Error {
+ public:
+  using Error::Error;
 };
 
 // Trains one network. Its calls throw Error, never Torch's exceptions.
@@ -48,7 +58,7 @@ class Learner {
  public:
   virtual ~Learner() = default;
 
-  // One optimiser step. Gives the losses before it, and throws if they are not finite.
+  // One optimiser step. Gives the losses before it, or throws a NotFiniteError.
   virtual Losses step(const TrainingBatch& batch, double learning_rate) = 0;
   // The losses of the averaged network, with nothing changed.
   virtual Losses measure(const TrainingBatch& batch) = 0;

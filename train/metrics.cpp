@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <span>
 #include <sstream>
 
 #include "base/text.h"
@@ -12,12 +13,13 @@ namespace {
 
 constexpr int64_t kMaxMetricsBytes = 1 << 30;
 
-constexpr std::array<std::pair<const char*, double Losses::*>, 5> kLosses = {{
+constexpr std::array<std::pair<const char*, double Losses::*>, 6> kLosses = {{
     {"loss", &Losses::total},
     {"policy_loss", &Losses::policy},
     {"value_loss", &Losses::value},
     {"score_loss", &Losses::score},
     {"ownership_loss", &Losses::ownership},
+    {"reply_loss", &Losses::reply},
 }};
 
 }  // namespace
@@ -33,8 +35,10 @@ std::string to_json(const GenerationMetrics& metrics) {
       {"samples_per_second", std::round(metrics.samples_per_second)},
       {"learning_rate", rounded(metrics.learning_rate, 1e12)},
   };
-  for (const auto& [name, loss] : kLosses) line[name] = rounded(metrics.trained.*loss, 1e6);
-  for (const auto& [name, loss] : kLosses) {
+  const auto losses =
+      std::span(kLosses).first(kLosses.size() - (metrics.trained.reply > 0 ? 0 : 1));
+  for (const auto& [name, loss] : losses) line[name] = rounded(metrics.trained.*loss, 1e6);
+  for (const auto& [name, loss] : losses) {
     auto& entry = line[std::string("fresh_") + name];
     if (metrics.fresh) entry = rounded((*metrics.fresh).*loss, 1e6);
   }

@@ -58,7 +58,7 @@ std::string RatingGames::run_name(size_t index) const {
   const auto last_part = [](const Run& run) {
     return std::filesystem::canonical(run.folder.root()).filename().string();
   };
-  const std::string name = last_part(runs_[index]);
+  std::string name = last_part(runs_[index]);
   if (std::ranges::count(runs_, name, last_part) == 1) return name;
   return (run(index).root() / "").lexically_normal().parent_path().string();
 }

@@ -12,10 +12,17 @@ int64_t ReplayWindow::capacity(int64_t run_rows) const {
   return std::min<int64_t>(std::llround(base * (1 + std::max(growth, 0.0))), options_.max_rows);
 }
 
-void ReplayWindow::add(std::vector<TrainingRow> rows) {
+void ReplayWindow::add(std::vector<TrainingRow> rows, int64_t time) {
   added_ += std::ssize(rows);
+  if (!rows.empty()) games_.push_back({time, std::ssize(rows)});
   for (TrainingRow& row : rows) rows_.push_back(std::move(row));
-  for (const int64_t limit = capacity(added_); size() > limit;) rows_.pop_front();
+  for (const int64_t limit = capacity(added_); size() > limit; rows_.pop_front()) {
+    if (--games_.front().rows_left == 0) games_.pop_front();
+  }
+}
+
+int64_t ReplayWindow::oldest_time() const {
+  return games_.empty() ? 0 : std::ranges::min(games_, {}, &Game::time).time;
 }
 
 void ReplayWindow::sample(int count, int64_t newest, Random& random, TrainingBatch& batch) const {

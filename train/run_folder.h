@@ -24,6 +24,7 @@ class RunFolder {
   Path metrics() const { return root_ / "metrics.jsonl"; }
   Path ratings() const { return root_ / "ratings"; }
   Path gating() const { return root_ / "gating"; }
+  Path damaged() const { return root_ / "damaged"; }
   Path report() const { return root_ / "report.html"; }
   Path log() const { return root_ / "train.log"; }
   Path lock() const { return root_ / "learner.lock"; }

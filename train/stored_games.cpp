@@ -21,7 +21,6 @@ GameSums read_into_window(ShardReader& reader, const Encoder& encoder, const Tar
     }
   };
 
-  const int64_t largest_window = window.capacity(std::numeric_limits<int64_t>::max());
   GameSums sums;
   Stopwatch since_message;
   reader.read_new([&](const GameRecord& game) {
@@ -30,7 +29,7 @@ GameSums read_into_window(ShardReader& reader, const Encoder& encoder, const Tar
     sums.black_points += Value::of_result(game.score).winrate();
     newest.emplace(game.time, game);
     held_rows += row_count(game);
-    keep_at_most(largest_window);
+    keep_at_most(window.capacity(std::max(min_run_rows, window.rows_added() + held_rows)));
     if (since_message.seconds() < 5) return;
     spdlog::info("Reading stored games: {} so far", reader.games());
     since_message = {};
@@ -38,7 +37,7 @@ GameSums read_into_window(ShardReader& reader, const Encoder& encoder, const Tar
   window.skip(std::max<int64_t>(0, min_run_rows - window.rows_added() - held_rows));
   keep_at_most(window.capacity(window.rows_added() + held_rows));
   for (; !newest.empty(); newest.erase(newest.begin())) {
-    window.add(encode_game(newest.begin()->second, encoder, targets));
+    window.add(encode_game(newest.begin()->second, encoder, targets), newest.begin()->first);
   }
   return sums;
 }

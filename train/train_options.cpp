@@ -5,6 +5,8 @@ namespace keima {
 void NetOptions::declare(Options& options) {
   options.add("net.blocks", blocks, 1, 80, "Residual blocks in a new network");
   options.add("net.channels", channels, 1, 1024, "Channels in a new network");
+  options.add("net.reply_head", reply_head,
+              "A new network also learns to predict the opponent's reply");
 }
 
 void TrainOptions::declare(Options& options) {
@@ -42,11 +44,18 @@ void TrainOptions::declare(Options& options) {
   options.add("train.score_weight", learner.score_weight, 0, 100, "The score loss's weight");
   options.add("train.ownership_weight", learner.ownership_weight, 0, 100,
               "The ownership loss's weight");
+  options.add("train.reply_weight", learner.reply_weight, 0, 100,
+              "The reply loss's weight, if the network has that head");
   options.add("train.gate_games", gate_games, 0, 1'000'000,
               "Games that a new network plays against the one in use, to replace it. With 0, every "
               "network does");
   options.add("train.gate_score", gate_score, 0, 1,
               "The share of those games' points that it needs");
+  options.add_limit("train.keep_networks", keep_networks, 1,
+                    "Networks older than this many generations are deleted, but for numbers 0 to "
+                    "9, 10, 20 and so on");
+  options.add("train.prune_games", prune_games,
+              "Delete each shard once all its games have left the replay window");
 }
 
 void RatingOptions::declare(Options& options) {

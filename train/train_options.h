@@ -7,10 +7,11 @@
 
 namespace keima {
 
-// The size of a new network.
+// The shape of a new network.
 struct NetOptions {
   int blocks = 4;
   int channels = 32;
+  bool reply_head = false;
 
   void declare(Options& options);
 };
@@ -18,6 +19,7 @@ struct NetOptions {
 struct TargetOptions {
   double outcome_share = 0.3;
   double td_lambda = 0.9;
+  bool with_reply = false;  // The network decides this.
 };
 
 struct WindowOptions {
@@ -37,6 +39,8 @@ struct TrainOptions {
   double final_rate = 0.1;
   int gate_games = 0;
   double gate_score = 0.55;
+  double keep_networks = kNoLimit;
+  bool prune_games = false;
   WindowOptions window;
   TargetOptions targets;
   LearnerSettings learner;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 
 #include "base/build_info.h"
 #include "base/error.h"
@@ -12,18 +13,21 @@
 #include "net/torch_library.h"
 #include "train/gate.h"
 #include "train/schedule.h"
+#include "train/upkeep.h"
 
 namespace keima {
 namespace {
 
 constexpr int kFreshRows = 512;
+constexpr int kMostAttempts = 4;
 constexpr double kReportSeconds = 15;
 constexpr double kReportShare = 0.002;  // Of the run's time, at most.
 
 std::unique_ptr<Learner> make_learner(const RunSettings& settings, const Checkpoint& start) {
   const auto* torch = static_cast<const TorchTraining*>(torch_service(TorchTraining::kServiceName));
-  std::unique_ptr<Learner> learner = torch->make_learner(
-      start.network, settings.train.learner, settings.engine.device, settings.engine.threads);
+  std::unique_ptr<Learner> learner =
+      torch->make_learner(start.network, settings.train.learner, settings.engine.learner_device(),
+                          settings.engine.threads);
   if (!start.learner.empty()) learner->restore(start.learner);
   return learner;
 }
@@ -39,13 +43,13 @@ void require_size(const Model& network, const char* key, int wanted, const RunFo
 }  // namespace
 
 Checkpoint starting_point(const RunFolder& run, const RunSettings& settings) {
-  const auto [blocks, channels] = settings.net;
+  const auto [blocks, channels, reply_head] = settings.net;
   if (std::optional<Checkpoint> stored = load_checkpoint(run)) {
     require_size(stored->network, "blocks", blocks, run);
     require_size(stored->network, "channels", channels, run);
     return std::move(*stored);
   }
-  Model network = make_residual_network(blocks, channels, settings.engine.seed);
+  Model network = make_residual_network(blocks, channels, settings.engine.seed, reply_head);
   write_totals({.run_id = fmt::format("{:08x}", fresh_seed() >> 32)}, network);
   return {std::move(network), {}};
 }
@@ -54,33 +58,47 @@ TrainingLoop::TrainingLoop(RunFolder run, RunSettings settings, Checkpoint start
                            std::unique_ptr<Feed> feed, TrainingObserver observer)
     : run_(std::move(run)),
       settings_(std::move(settings)),
-      start_(std::move(start)),
+      published_(std::move(start)),
       feed_(std::move(feed)),
       observer_(std::move(observer)),
-      learner_(make_learner(settings_, start_)),
-      totals_(read_totals(start_.network)),
-      totals_at_start_(totals_),
+      learner_(make_learner(settings_, published_)),
+      totals_(read_totals(published_.network)),
+      seconds_at_start_(totals_.seconds),
       random_(mix(settings_.engine.seed, totals_.steps)),
-      rating_(run_, settings_) {
-  feed_->use_network(start_.network);
+      rating_(run_, settings_),
+      leg_(options(), published_.leg),
+      meter_(settings_.engine) {
+  feed_->use_network(published_.network);
 }
 
-RunTotals TrainingLoop::run() {
-  clock_ = {};
-  publish(run_, start_);
+void TrainingLoop::open_run() {
+  remove_temporary_files(run_.root());
+  remove_temporary_files(run_.networks());
+  for (const Path& file : published_.damaged) set_aside(run_, file);
+  published_.leg = leg_.state();
+  publish(run_, published_);
   repair_metrics(run_.metrics());
+  feed_->tidy();
   progress_.generation = totals_.generation;
   progress_.games = feed_->counts().games;
   progress_.rating = rating_.newest();
-  offer_for_selfplay(start_.network);
-  while (!must_end() && !last_generation_ &&
-         totals_.generation - totals_at_start_.generation < options().generations) {
+  offer_for_selfplay(published_.network);
+}
+
+RunTotals TrainingLoop::run() {
+  leg_.start();
+  open_run();
+  while (!must_end() && !last_generation_ && leg_.generations_left() > 0) {
     const GameSums new_games = gather_rows();
     const bool has_rows = feed_->is_fixed() || feed_->counts().rows > totals_.rows;
     if (has_rows && !observer_.should_stop()) train_generation(new_games);
     rate(false);
-    if (clock_.seconds() >= next_report_seconds_) write_report();
+    if (leg_.seconds_running() >= next_report_seconds_) write_report();
   }
+  const bool is_finished = last_generation_ || seconds_left() <= 0 || leg_.generations_left() <= 0;
+  published_.leg = is_finished ? Leg() : leg_.state();
+  save_checkpoint(run_, published_);
+  feed_->finish();
   rate(true);
   write_report();
   totals_.games = std::max(totals_.games, feed_->counts().games);
@@ -98,11 +116,11 @@ GameSums TrainingLoop::gather_rows() {
   const int64_t evaluations_before = feed_->counts().evaluations;
   return feed_->gather([&](const FeedCounts& counts) {
     progress_.games = counts.games;
-    if (counts.evaluations > evaluations_before) {
+    if (counts.evaluations > evaluations_before && !feed_->plays_in_background()) {
       progress_.evals_per_second =
           static_cast<double>(counts.evaluations - evaluations_before) / phase.seconds();
     }
-    show_progress();
+    show_progress(true);
     const int64_t new_rows = counts.rows - totals_.rows;
     if (new_rows >= options().generation_rows || must_end()) return true;
     // Before training has been timed, it is taken to need as long as the rows did.
@@ -133,13 +151,35 @@ void TrainingLoop::train_generation(const GameSums& new_games) {
   if (2 * new_rows >= quota) metrics.new_games = new_games;
   metrics.fresh = measure_fresh_rows(new_rows);
 
+  for (int attempt = 1;; ++attempt) {
+    try {
+      take_steps(steps_for(new_rows), metrics);
+      break;
+    } catch (const NotFiniteError& error) {
+      roll_back(error, attempt);
+    }
+  }
+  publish_generation(metrics);
+}
+
+void TrainingLoop::take_steps(int64_t steps, GenerationMetrics& metrics) {
   const Stopwatch phase;
   const ReplayWindow& window = feed_->window();
-  const int64_t steps = steps_for(new_rows);
+  TrainingBatch next_batch;
+  const auto draw_next = [&] {
+    window.sample(options().batch_size, window.size(), random_, next_batch);
+  };
+  // A GPU's step leaves a core free to draw the next batch.
+  const std::launch policy = settings_.engine.on_gpu() ? std::launch::async : std::launch::deferred;
+  std::future<void> prefetch;
   MeanLosses losses;
   for (int64_t step = 0; step < steps && (step == 0 || !must_end());) {
-    window.sample(options().batch_size, window.size(), random_, batch_);
-    metrics.learning_rate = learning_rate(options(), totals_.steps, leg_progress());
+    if (!prefetch.valid()) prefetch = std::async(policy, draw_next);
+    prefetch.get();
+    std::swap(batch_, next_batch);
+    if (step + 1 < steps) prefetch = std::async(policy, draw_next);
+    metrics.learning_rate =
+        rate_factor_ * learning_rate(options(), totals_.steps, leg_.progress(share_of_generation_));
     losses.add(learner_->step(batch_, metrics.learning_rate));
     ++step;
     ++totals_.steps;
@@ -151,7 +191,27 @@ void TrainingLoop::train_generation(const GameSums& new_games) {
     progress_.loss = metrics.trained.total;
     show_progress();
   }
-  publish_generation(metrics);
+  // No step has seen what the last one did.
+  if (!std::isfinite(learner_->measure(batch_).total))
+    throw NotFiniteError("the new network's loss is not finite");
+}
+
+void TrainingLoop::roll_back(const NotFiniteError& error, int attempt) {
+  if (attempt == kMostAttempts) {
+    throw Error(
+        "{}, even at {} of the learning rate. The run stays at generation {}; lower "
+        "train.learning_rate",
+        error.what(), rate_factor_, totals_.generation);
+  }
+  spdlog::warn("{}, so training goes back to generation {}, at half the learning rate",
+               error.what(), totals_.generation);
+  rate_factor_ /= 2;
+  learner_.reset();
+  learner_ = make_learner(settings_, published_);
+  const RunTotals before = read_totals(published_.network);
+  totals_.steps = before.steps;
+  totals_.samples = before.samples;
+  share_of_generation_ = 0;
 }
 
 void TrainingLoop::publish_generation(GenerationMetrics metrics) {
@@ -159,18 +219,19 @@ void TrainingLoop::publish_generation(GenerationMetrics metrics) {
   progress_.generation = ++totals_.generation;
   progress_.games = totals_.games = std::max(totals_.games, feed_->counts().games);
   if (!feed_->is_fixed()) totals_.rows = feed_->counts().rows;
-  totals_.seconds = totals_at_start_.seconds + clock_.seconds();
+  totals_.seconds = seconds_at_start_ + leg_.seconds_running();
+  leg_.add_generation();
 
-  Checkpoint checkpoint{learner_->network(), learner_->state()};
-  write_totals(totals_, checkpoint.network);
-  auto& notes = checkpoint.network.notes;
+  published_ = {learner_->network(), learner_->state(), leg_.state()};
+  write_totals(totals_, published_.network);
+  auto& notes = published_.network.notes;
   notes["keima_version"] = version();
   notes["keima_commit"] = commit();
   notes["trained_on"] = feed_->is_fixed() ? "a fixed set of games"
                                           : fmt::format("self-play on {0}x{0}, {1} rules, komi {2}",
                                                         settings_.game.size, settings_.game.rules,
                                                         settings_.game.komi);
-  publish(run_, checkpoint);
+  publish(run_, published_);
 
   metrics.totals = totals_;
   metrics.window_rows = feed_->window().size();
@@ -184,20 +245,32 @@ void TrainingLoop::publish_generation(GenerationMetrics metrics) {
   file.sync();
 
   observer_.on_generation(metrics);
-  offer_for_selfplay(checkpoint.network);
+  offer_for_selfplay(published_.network);
+  feed_->tidy();
+  if (options().keep_networks != kNoLimit) prune_networks(run_, options().keep_networks);
   show_progress();
+}
+
+std::optional<Model> TrainingLoop::gate_holder() const {
+  if (options().gate_games == 0 || !std::filesystem::exists(run_.latest())) return std::nullopt;
+  try {
+    return load_network(run_.latest());
+  } catch (const DamageError& error) {
+    spdlog::warn("{}", error.what());
+    set_aside(run_, run_.latest());
+    return std::nullopt;
+  }
 }
 
 // Workers follow the run's latest network, so under gating that is the last one to have passed.
 void TrainingLoop::offer_for_selfplay(const Model& network) {
-  if (options().gate_games > 0 && std::filesystem::exists(run_.latest())) {
-    const Model holder = load_network(run_.latest());
-    selfplay_generation_ = read_totals(holder).generation;
+  if (const std::optional<Model> holder = gate_holder()) {
+    selfplay_generation_ = read_totals(*holder).generation;
     if (selfplay_generation_ < totals_.generation &&
         !passes_gate(
             run_, settings_, totals_.generation, selfplay_generation_,
             [&] { return show_progress_and_ask_to_stop(); })) {
-      return feed_->use_network(holder);
+      return feed_->use_network(*holder);
     }
   }
   save_network(run_.latest(), network);
@@ -208,8 +281,9 @@ void TrainingLoop::offer_for_selfplay(const Model& network) {
 void TrainingLoop::rate(bool is_last) {
   // A leg that is about to end is not over yet.
   const double seconds_left = is_last ? 0 : std::clamp(progress_.seconds_left, 1e-3, 1e9);
-  rating_.advance({totals_.generation, clock_.seconds(), seconds_left, progress_.evals_per_second},
-                  [&] { return show_progress_and_ask_to_stop(); });
+  rating_.advance(
+      {totals_.generation, leg_.seconds_running(), seconds_left, progress_.evals_per_second},
+      [&] { return show_progress_and_ask_to_stop(); });
   if (is_last) rating_.reload();
   progress_.rating = rating_.newest();
 }
@@ -222,7 +296,7 @@ void TrainingLoop::write_report() {
     spdlog::warn("the report was not written: {}", error.what());
   }
   next_report_seconds_ =
-      clock_.seconds() + std::max(kReportSeconds, clock.seconds() / kReportShare);
+      leg_.seconds_running() + std::max(kReportSeconds, clock.seconds() / kReportShare);
 }
 
 bool TrainingLoop::show_progress_and_ask_to_stop() {
@@ -230,15 +304,12 @@ bool TrainingLoop::show_progress_and_ask_to_stop() {
   return observer_.should_stop();
 }
 
-double TrainingLoop::leg_progress() const {
-  const double generations =
-      totals_.generation - totals_at_start_.generation + share_of_generation_;
-  return std::max(clock_.seconds() / (60 * options().minutes), generations / options().generations);
-}
-
-void TrainingLoop::show_progress() {
-  const double done = leg_progress();
-  progress_.seconds_left = done > 0 ? clock_.seconds() * std::max(0.0, 1 - done) / done : kNoLimit;
+void TrainingLoop::show_progress(bool waits_for_games) {
+  if (feed_->plays_in_background()) {
+    progress_.load = meter_.update(feed_->counts().evaluations, waits_for_games);
+    if (progress_.load) progress_.evals_per_second = progress_.load->evals_per_second;
+  }
+  progress_.seconds_left = leg_.expected_seconds_left(share_of_generation_);
   observer_.on_progress(progress_);
 }
 

@@ -4,10 +4,11 @@
 #include <memory>
 #include <optional>
 
-#include "base/stopwatch.h"
 #include "train/checkpoint.h"
 #include "train/feed.h"
+#include "train/leg_clock.h"
 #include "train/live_rating.h"
+#include "train/load_meter.h"
 #include "train/metrics.h"
 #include "train/report.h"
 
@@ -21,6 +22,7 @@ struct TrainingProgress {
   double samples_per_second = 0;
   std::optional<double> loss;
   std::optional<GenerationRating> rating;
+  std::optional<MachineLoad> load;  // Where self-play goes on during training.
 };
 
 struct TrainingObserver {
@@ -44,42 +46,46 @@ class TrainingLoop {
   RunTotals run();
   // That of the run's latest network.
   int selfplay_generation() const { return selfplay_generation_; }
+  const LegClock& leg() const { return leg_; }
   const LiveRating& rating() const { return rating_; }
 
  private:
+  void open_run();
   GameSums gather_rows();
   void train_generation(const GameSums& new_games);
+  void take_steps(int64_t steps, GenerationMetrics& metrics);
+  void roll_back(const NotFiniteError& error, int attempt);
   std::optional<Losses> measure_fresh_rows(int64_t new_rows);
   void publish_generation(GenerationMetrics metrics);
+  std::optional<Model> gate_holder() const;
   void offer_for_selfplay(const Model& network);
   void rate(bool is_last);
   void write_report();
   bool show_progress_and_ask_to_stop();
 
   int64_t steps_for(int64_t new_rows) const;
-  double seconds_left() const {
-    return 60 * options().minutes - clock_.seconds() - rating_.round_seconds();
-  }
+  double seconds_left() const { return leg_.seconds_left() - rating_.round_seconds(); }
   bool must_end() const { return seconds_left() <= 0 || observer_.should_stop(); }
-  double leg_progress() const;
-  void show_progress();
+  void show_progress(bool waits_for_games = false);
   const TrainOptions& options() const { return settings_.train; }
 
   RunFolder run_;
   RunSettings settings_;
-  Checkpoint start_;
+  Checkpoint published_;
   std::unique_ptr<Feed> feed_;
   TrainingObserver observer_;
   std::unique_ptr<Learner> learner_;
   RunTotals totals_;
-  RunTotals totals_at_start_;
+  double seconds_at_start_;
   Random random_;
   TrainingBatch batch_;
   LiveRating rating_;
   ReportWriter report_;
   double next_report_seconds_ = 0;
   int selfplay_generation_ = 0;
-  Stopwatch clock_;
+  LegClock leg_;
+  LoadMeter meter_;
+  double rate_factor_ = 1;          // Halved each time that training diverges.
   double share_of_generation_ = 0;  // Of the current generation's steps, those that are done.
   bool last_generation_ = false;
   TrainingProgress progress_;

@@ -29,21 +29,36 @@ std::vector<Value> value_targets(const GameRecord& game, const TargetOptions& op
 }
 
 TrainingRow encode_row(const GameRecord& game, const Position& position, const Value& black_value,
-                       const Encoder& encoder) {
+                       const Encoder& encoder, bool with_reply) {
   const Shape shape = game.shape;
   const Color player = position.to_move();
+  const auto moves = std::span(game.moves).subspan(position.move_count());
+  const bool has_reply =
+      with_reply && moves.size() > 1 && moves[1].turn.player != player && !moves[1].target.empty();
+  const int policies = has_reply ? 2 : 1;
   TrainingRow row = {.shape = shape,
                      .value = player == Color::black ? black_value : black_value.for_opponent(),
                      .planes = std::vector<uint32_t>(shape.area()),
                      .globals = std::vector<float>(encoder.global_count()),
-                     .policy = std::vector<uint16_t>(shape.area() + 1),
+                     .policy = std::vector<uint16_t>(policies * (shape.area() + 1)),
                      .ownership = game.ownership};
   encoder.encode(position, Symmetry(0, shape), row.planes, row.globals);
-  for (const TargetShare& entry : game.moves[position.move_count()].target) {
-    row.policy[shape.index(entry.move)] = entry.share;
+  for (int ply = 0; ply < policies; ++ply) {
+    for (const TargetShare& entry : moves[ply].target)
+      row.policy[ply * (shape.area() + 1) + shape.index(entry.move)] = entry.share;
   }
   for (int8_t& owner : row.ownership) owner = static_cast<int8_t>(owner * sign(player));
   return row;
+}
+
+// `probabilities` may be for a larger board, and end with the pass as `shares` do.
+void place_policy(std::span<const uint16_t> shares, Shape shape, Symmetry symmetry,
+                  std::span<float> probabilities) {
+  const float unit = 1 / static_cast<float>(std::accumulate(shares.begin(), shares.end(), 0));
+  for_each_image(shape, symmetry, [&](int index, int image) {
+    probabilities[image] = unit * static_cast<float>(shares[index]);
+  });
+  probabilities.back() = unit * static_cast<float>(shares.back());
 }
 
 }  // namespace
@@ -67,7 +82,8 @@ std::vector<TrainingRow> encode_game(const GameRecord& game, const Encoder& enco
     const Turn turn = game.moves[move].turn;
     position.set_to_move(turn.player);
     if (const int count = row_count(game, move); count > 0) {
-      rows.insert(rows.end(), count, encode_row(game, position, values[move], encoder));
+      rows.insert(rows.end(), count,
+                  encode_row(game, position, values[move], encoder, options.with_reply));
     }
     position.play(turn.move);
   }
@@ -86,20 +102,26 @@ void fill_batch(const std::vector<AugmentedRow>& rows, TrainingBatch& batch) {
   batch.padded = false;
   batch.policy.assign(count * (area + 1), 0);
   batch.ownership.assign(count * area, 0);
+  batch.reply.clear();
   batch.value.clear();
   batch.score.clear();
 
   for (int i = 0; i < count; ++i) {
     const TrainingRow& row = *rows[i].row;
-    const float unit = 1 / std::accumulate(row.policy.begin(), row.policy.end(), 0.0F);
-    float* policy = &batch.policy[i * (area + 1)];
     const Symmetry symmetry(rows[i].symmetry, row.shape, board.width);
     for_each_image(row.shape, symmetry, [&](int index, int image) {
       input.planes[i * area + image] = row.planes[index];
-      policy[image] = unit * static_cast<float>(row.policy[index]);
       batch.ownership[i * area + image] = row.ownership[index];
     });
-    policy[area] = unit * static_cast<float>(row.policy.back());
+    const size_t moves = row.shape.area() + 1;
+    const auto of_row = [&](std::vector<float>& all) {
+      return std::span(all).subspan(i * (area + 1), area + 1);
+    };
+    place_policy(std::span(row.policy).first(moves), row.shape, symmetry, of_row(batch.policy));
+    if (row.policy.size() > moves) {
+      batch.reply.resize(batch.policy.size());
+      place_policy(std::span(row.policy).last(moves), row.shape, symmetry, of_row(batch.reply));
+    }
     input.globals.insert(input.globals.end(), row.globals.begin(), row.globals.end());
     batch.value.insert(batch.value.end(), {row.value.win, row.value.draw, row.value.loss()});
     batch.score.push_back(row.value.score / score_unit(row.shape.area()));

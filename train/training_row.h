@@ -16,7 +16,7 @@ struct TrainingRow {
   Value value;
   std::vector<uint32_t> planes;
   std::vector<float> globals;
-  std::vector<uint16_t> policy;  // In proportion to the probabilities.
+  std::vector<uint16_t> policy;  // In proportion to the probabilities. The reply's may follow.
   std::vector<int8_t> ownership;
 };
 

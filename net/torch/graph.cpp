@@ -164,15 +164,18 @@ void Graph::mark_last_uses() {
 }
 
 GraphInput Graph::expand(const InputRows& rows, bool padded) const {
-  const at::Tensor words =
-      borrow(rows.planes, {rows.count, rows.height, rows.width, 1}, at::kInt).to(device_);
+  return expand(borrow(rows.planes, {rows.count, rows.height, rows.width, 1}, at::kInt).to(device_),
+                upload(rows.globals, {rows.count, global_count_}, device_), padded);
+}
+
+GraphInput Graph::expand(const at::Tensor& words, const at::Tensor& globals, bool padded) const {
   static_assert(std::endian::native == std::endian::little);
   const at::Tensor bytes = words.view(at::kByte).narrow(3, 0, (plane_count_ + 7) / 8);
   const at::Tensor bits = byte_bits_.index_select(0, bytes.to(at::kLong).flatten())
-                              .view({rows.count, rows.height, rows.width, -1});
+                              .view({words.size(0), words.size(1), words.size(2), -1});
   GraphInput input;
   input.planes = channels_first(bits.narrow(3, 0, plane_count_).contiguous());
-  input.globals = upload(rows.globals, {rows.count, global_count_}, device_);
+  input.globals = globals;
   if (padded) {
     const at::Tensor on_board = words.bitwise_and(1);
     input.mask = channels_first(on_board.to(spatial_type_));

@@ -37,6 +37,8 @@ class Graph {
 
   // With `padded`, plane 0 marks the points that are on the board.
   GraphInput expand(const InputRows& rows, bool padded) const;
+  // The same from tensors on the device: int32 [rows, height, width, 1], and the globals.
+  GraphInput expand(const at::Tensor& words, const at::Tensor& globals, bool padded) const;
 
   // Gives the outputs in fp32, as [rows, height, width, channels] or [rows, channels]. With a
   // positive `statistics_rate`, normalisation uses the batch's statistics and moves the running

@@ -40,13 +40,14 @@ int cuda_index(const std::string& name) {
   throw UsageError("unknown device '{}'; use cpu or cuda:N", name);
 }
 
-[[noreturn]] void throw_out_of_memory(std::string_view where) {
-  throw Error("the {} is out of memory; lower the batch size", where);
+[[noreturn]] void throw_out_of_memory(std::string_view where, const char* setting) {
+  throw Error("the {} is out of memory; lower {}", where, setting);
 }
 
-[[noreturn]] void throw_torch_failure(std::string_view message) {
+[[noreturn]] void throw_torch_failure(std::string_view message, const char* setting) {
   // The CPU's allocator has no exception type of its own.
-  if (message.find("DefaultCPUAllocator") != std::string_view::npos) throw_out_of_memory("machine");
+  if (message.find("DefaultCPUAllocator") != std::string_view::npos)
+    throw_out_of_memory("machine", setting);
   throw Error("LibTorch failed: {}", message.substr(0, message.find('\n')));
 }
 
@@ -84,19 +85,19 @@ void use_threads(int count) {
   current = count;
 }
 
-void rethrow_as_error() {
+void rethrow_as_error(const char* memory_setting) {
   try {
     throw;
   } catch (const Error&) {
     throw;
   } catch (const c10::OutOfMemoryError&) {
-    throw_out_of_memory("GPU");
+    throw_out_of_memory("GPU", memory_setting);
   } catch (const std::bad_alloc&) {
-    throw_out_of_memory("machine");
+    throw_out_of_memory("machine", memory_setting);
   } catch (const c10::Error& error) {
-    throw_torch_failure(error.what_without_backtrace());
+    throw_torch_failure(error.what_without_backtrace(), memory_setting);
   } catch (const std::exception& error) {
-    throw_torch_failure(error.what());
+    throw_torch_failure(error.what(), memory_setting);
   }
 }
 

@@ -18,17 +18,18 @@ bool has_native_bf16(c10::Device device);
 // How many cores Torch's calls on this thread may use. Other threads keep their own counts.
 void use_threads(int count);
 
-// Rethrows the exception being handled as an Error of one line.
-[[noreturn]] void rethrow_as_error();
+// Rethrows the exception being handled as an Error of one line. If memory ran out, it names the
+// setting to lower.
+[[noreturn]] void rethrow_as_error(const char* memory_setting);
 
 // Torch's exceptions must not leave the library: the program does not know their types, and their
 // messages hold a stack trace.
 template <typename Work>
-auto translating_errors(const Work& work) {
+auto translating_errors(const Work& work, const char* memory_setting = "selfplay.batch_size") {
   try {
     return work();
   } catch (...) {
-    rethrow_as_error();
+    rethrow_as_error(memory_setting);
   }
 }
 

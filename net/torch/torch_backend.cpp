@@ -2,46 +2,20 @@
 
 #include <c10/core/InferenceMode.h>
 
-#include "base/error.h"
-#include "net/folding.h"
-#include "net/torch/graph.h"
+#include "net/torch/inference_graph.h"
 #include "net/torch/runtime.h"
+#include "net/torch/torch_device.h"
 
 namespace keima {
 namespace {
 
-at::ScalarType scalar_type(Precision precision) {
-  switch (precision) {
-    case Precision::bf16:
-      return at::kBFloat16;
-    case Precision::fp16:
-      return at::kHalf;
-    case Precision::fp32:
-      return at::kFloat;
-    case Precision::int16:
-      break;
-  }
-  throw UsageError("the torch back end has no int16 precision; use fp32, bf16 or fp16");
-}
-
-Graph inference_graph(const Model& model, at::Device device, at::ScalarType type) {
-  const auto prepare = [&](const Node& node, const std::string& name) {
-    const Tensor& tensor = model.tensors.at(name);
-    at::Tensor copy = upload(tensor.values, tensor.shape, device).clone();
-    if (node.op != Op::conv) return copy;
-    if (copy.dim() == 4) copy = copy.contiguous(at::MemoryFormat::ChannelsLast);
-    return copy.to(type);
-  };
-  return {model, prepare, device, type};
-}
-
 // The work is all done in `submit`.
 class TorchBackend final : public Backend {
  public:
-  TorchBackend(const Model& model, at::Device device, Precision precision)
-      : graph_(inference_graph(fold_normalisation(model), device, scalar_type(precision))),
+  TorchBackend(const Model& model, Precision precision)
+      : graph_(inference_graph(model, open_device("cpu"), precision)),
         output_count_(model.outputs.size()),
-        info_{device.str(), "torch", precision, ""} {}
+        info_{"cpu", "torch", precision, ""} {}
 
   void submit(Inference& inference) override {
     if (inference.input.count == 0) {
@@ -73,12 +47,15 @@ class InferenceService final : public TorchInference {
 
   int cuda_device_count() const override { return translating_errors(keima::cuda_device_count); }
 
-  std::unique_ptr<Backend> make_backend(const Model& model, const std::string& device,
-                                        Precision precision) const override {
+  std::unique_ptr<Backend> make_backend(const Model& model, Precision precision) const override {
     return translating_errors([&] {
       use_threads(1);
-      return std::make_unique<TorchBackend>(model, open_device(device), precision);
+      return std::make_unique<TorchBackend>(model, precision);
     });
+  }
+
+  std::unique_ptr<Device> make_device(const std::string& name) const override {
+    return translating_errors([&] { return make_torch_device(open_device(name)); });
   }
 };
 

@@ -11,7 +11,7 @@ TEST(Files, AWriteReplacesTheFileAndLeavesNothingElse) {
   write_file(folder / "a", "first and longer");
   write_file(folder / "a", "second");
   EXPECT_EQ(read_file(folder / "a", 100), "second");
-  EXPECT_EQ(read_file(folder / "a", 100, 3), "ond");
+  EXPECT_EQ(read_part(folder / "a", 3, 100), "ond");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
 }
 

@@ -25,7 +25,8 @@ def assert_refused(arguments, status, cause, **options):
         (["--minutes", "-1"], "--minutes must be a number from 0"),
         (["--size", "26"], "--size must be a whole number from 2 to 25, not '26'"),
         (["--rules", "go\nmoku"], "must be cgos, chinese or tromp-taylor"),
-        (["--device", "tpu"], "must be auto, cpu, cuda or cuda:N"),
+        (["--device", "tpu"], "must be auto, cpu, cuda, cuda:N or a list"),
+        (["--device", "cuda:0,cuda:0"], "not 'cuda:0,cuda:0'"),
         (["--set", "selfplay.vists=3"], "did you mean 'selfplay.visits'?"),
         (["--set", "train.reuse"], "KEY=VALUE"),
         (["--set", "train.reuse=1,5"], "not '1,5'"),
@@ -52,7 +53,7 @@ def test_wrong_usage_touches_no_run(run, flags, cause):
         (["selfplay", "--out", "x"], 2, "needs --out and --games"),
         (["selfplay", "--out", "x", "--games", "0"], 2, "--games must be a whole number from 1"),
         (["selfplay", "--out", "x", "--games", "1", "--net", "absent"], 1, "absent: No such file"),
-        (["selfplay", "--run", "x"], 1, "x has no network yet"),
+        (["selfplay", "--run", "x", "--visits", "0"], 2, "--visits must be"),
         (["learn", "--run", "x", "--games", "."], 1, "no game records in ."),
         (["gtp", "--net", "."], 1, "Is a directory"),
         (["train", "--config", "absent.toml"], 1, "absent.toml: No such file"),
@@ -93,9 +94,10 @@ def test_a_bad_config_names_its_line(run, tmp_path):
     assert_refused(["train", "--run", run, "--config", config], 2, "my.toml:3: unknown key")
 
 
-def test_a_damaged_network_is_named(run):
+def test_a_damaged_network_is_named_and_a_run_with_no_sound_one_is_left_alone(run):
     checkpoint = run / "checkpoint.safetensors"
-    checkpoint.write_bytes(checkpoint.read_bytes()[:-100])
+    for path in run.rglob("*.safetensors"):
+        path.write_bytes(path.read_bytes()[:-100])
     before = snapshot(run)
     for command in [["train", "--run", run], ["gtp", "--net", checkpoint]]:
         assert_refused(command, 1, "checkpoint.safetensors: the file is cut short")

@@ -106,5 +106,19 @@ TEST(PuctRoot, PureNoiseMakesEveryMoveAsLikely) {
   for (const double share : shares) EXPECT_NEAR(share, 0.25, 0.03);
 }
 
+TEST(PuctRoot, ForcedPlayoutsAreMadeAndThenLeftOutOfTheTarget) {
+  constexpr int kVisits = 401;
+  Bandit bandit({0.9F, 0.1F, 0.1F, 0.9F});
+  const SearchResult plain = bandit.search(kVisits, {}, 1);
+  const SearchResult forced = bandit.search(kVisits, {.forced_playouts = 2}, 1);
+  for (const int arm : {1, 2}) {
+    EXPECT_EQ(forced.candidates[arm].visits,
+              std::ceil(std::sqrt(2 * kPriors[arm] * (kVisits - 1))));
+    EXPECT_GT(forced.candidates[arm].visits, 2 * plain.candidates[arm].visits);
+  }
+  for (int arm = 0; arm < kArms; ++arm)
+    EXPECT_NEAR(forced.candidates[arm].target, plain.candidates[arm].target, 0.008) << arm;
+}
+
 }  // namespace
 }  // namespace keima

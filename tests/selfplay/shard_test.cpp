@@ -94,5 +94,28 @@ TEST_F(Shards, AnIntactFrameOfAnImpossibleGameIsRefused) {
   EXPECT_TRUE(refused("its result", [](auto& g) { g.ownership.pop_back(); }));
 }
 
+TEST_F(Shards, PiecesOfAnySizeReadTheSame) {
+  std::string damaged = bytes + std::string(300, '\0');
+  damaged[to_frame(played[0]).size() + 40] ^= 1;
+  write_file(folder / "a.games", damaged);
+  const std::vector kept = {played[0], played[2], played[3]};
+  for (const int64_t piece_bytes : {1, 7, 100, 555, 1 << 20}) {
+    ShardReader reader(folder.path(), piece_bytes);
+    EXPECT_TRUE(read_new(reader) == kept) << piece_bytes;
+    EXPECT_EQ(reader.damaged(), 2) << piece_bytes;
+  }
+  EXPECT_EQ(sound_frames(folder / "a.games"),
+            to_frame(kept[0]) + to_frame(kept[1]) + to_frame(kept[2]));
+}
+
+TEST_F(Shards, AWriterWhoseShardIsTakenAwayStartsAnother) {
+  ShardWriter writer(folder.path());
+  writer.write(played[0]);
+  std::filesystem::remove(list_files(folder.path(), kShardExtension).at(0));
+  writer.write(played[1]);
+  ShardReader reader(folder.path());
+  EXPECT_EQ(read_new(reader).at(0).id, played[1].id);
+}
+
 }  // namespace
 }  // namespace keima

@@ -108,5 +108,23 @@ TEST(Scheduler, KeepsNetworksAndBoardSizesInSeparateBatches) {
   EXPECT_EQ(play(8), play(1));
 }
 
+TEST(Selfplay, OnlyFullSearchesAreTrainedOn) {
+  SelfplaySettings settings = small_selfplay();
+  settings.selfplay = {
+      .visits = 60, .root = {.noise_weight = 0.25}, .full_share = 0.25, .decided_winrate = 1};
+  std::array<double, 2> moves{};
+  std::array<double, 2> visits{};
+  for (const GameRecord& game : play_games(settings, 40)) {
+    for (const MoveRecord& move : game.moves) {
+      ++moves.at(static_cast<int>(move.weight));
+      visits.at(static_cast<int>(move.weight)) += move.visits;
+    }
+  }
+  EXPECT_NEAR(moves[1] / (moves[0] + moves[1]), 0.25, 0.04);
+  EXPECT_GE(visits[1] / moves[1], 60);
+  // A fast search has 12 visits, or more that it kept from a full one.
+  EXPECT_LT(visits[0] / moves[0], 25);
+}
+
 }  // namespace
 }  // namespace keima

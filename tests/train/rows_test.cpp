@@ -139,5 +139,18 @@ TEST(StoredGames, TheWindowTakesTheNewestGamesWhicheverShardHoldsThem) {
   }
 }
 
+TEST(Rows, TheReplyIsTheNextMovesTargetUnderTheSameSymmetry) {
+  const std::vector<TrainingRow> rows = encode_game(short_game(3), kEncoder, {.with_reply = true});
+  TrainingBatch batch;
+  for (int symmetry = 0; symmetry < 8; ++symmetry) {
+    fill_batch({{&rows[0], symmetry}, {&rows[1], symmetry}}, batch);
+    std::vector<float> expected(batch.policy.begin() + 10, batch.policy.end());
+    expected.resize(20);
+    EXPECT_EQ(batch.reply, expected);
+  }
+  fill_batch({{&rows[1], 0}}, batch);
+  EXPECT_TRUE(batch.reply.empty());
+}
+
 }  // namespace
 }  // namespace keima

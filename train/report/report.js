@@ -154,6 +154,9 @@ function fillLosses(section, runs) {
     lossChart(runs, "Value", "value_loss"),
     lossChart(runs, "Score", "score_loss"),
     lossChart(runs, "Ownership", "ownership_loss"),
+    ...(runs.some((run) => run.metrics.some((line) => line.reply_loss))
+      ? [lossChart(runs, "Opponent's reply", "reply_loss")]
+      : []),
     metricChart(runs, "Learning rate", "learning_rate", { format: formatExact, fromZero: true }),
   ], [{ name: "Trained rows", colour }, { name: "Fresh rows", colour, dashed: true }]);
 }

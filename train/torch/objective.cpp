@@ -43,8 +43,9 @@ at::Tensor ownership_loss(const at::Tensor& output, const at::Tensor& target,
 }  // namespace
 
 Losses LossTensors::values() const {
-  return {total.item<double>(), policy.item<double>(), value.item<double>(), score.item<double>(),
-          ownership.item<double>()};
+  return {total.item<double>(),     policy.item<double>(),
+          value.item<double>(),     score.item<double>(),
+          ownership.item<double>(), reply.defined() ? reply.item<double>() : 0};
 }
 
 Objective::Objective(const Model& model, const LearnerSettings& settings)
@@ -53,7 +54,11 @@ Objective::Objective(const Model& model, const LearnerSettings& settings)
       pass_(find_output(model, "pass", false, 1)),
       value_(find_output(model, "value", false, kOutcomes)),
       score_(find_output(model, "score", false, 1)),
-      ownership_(find_output(model, "ownership", true, 1)) {}
+      ownership_(find_output(model, "ownership", true, 1)) {
+  if (!model.has_output("reply")) return;
+  reply_ = find_output(model, "reply", true, 1);
+  reply_pass_ = find_output(model, "reply_pass", false, 1);
+}
 
 LossTensors Objective::operator()(const std::vector<at::Tensor>& outputs, const at::Tensor& mask,
                                   const TrainingBatch& batch) const {
@@ -62,16 +67,15 @@ LossTensors Objective::operator()(const std::vector<at::Tensor>& outputs, const 
     return upload(values, {batch.input.count, width}, outputs[0].device());
   };
 
-  at::Tensor point_logits = outputs[policy_].flatten(1);
-  at::Tensor on_board;
-  if (mask.defined()) {
-    on_board = mask.flatten(1).to(at::kFloat);
-    point_logits = point_logits.masked_fill(on_board.eq(0), kOffBoardLogit);
-  }
+  const at::Tensor on_board = mask.defined() ? mask.flatten(1).to(at::kFloat) : at::Tensor();
+  const auto move_loss = [&](int points, int pass, const std::vector<float>& probabilities) {
+    at::Tensor logits = outputs[points].flatten(1);
+    if (on_board.defined()) logits = logits.masked_fill(on_board.eq(0), kOffBoardLogit);
+    return cross_entropy(at::cat({logits, outputs[pass]}, 1), target(probabilities, area + 1));
+  };
 
   LossTensors losses;
-  losses.policy =
-      cross_entropy(at::cat({point_logits, outputs[pass_]}, 1), target(batch.policy, area + 1));
+  losses.policy = move_loss(policy_, pass_, batch.policy);
   losses.value = cross_entropy(outputs[value_], target(batch.value, kOutcomes));
   losses.score =
       at::huber_loss(outputs[score_], target(batch.score, 1), at::Reduction::Mean, kHuberDelta);
@@ -80,6 +84,10 @@ LossTensors Objective::operator()(const std::vector<at::Tensor>& outputs, const 
   losses.total = losses.policy.add(losses.value, settings_.value_weight)
                      .add(losses.score, settings_.score_weight)
                      .add(losses.ownership, settings_.ownership_weight);
+  if (reply_ >= 0 && !batch.reply.empty()) {
+    losses.reply = move_loss(reply_, reply_pass_, batch.reply);
+    losses.total = losses.total.add(losses.reply, settings_.reply_weight);
+  }
   return losses;
 }
 

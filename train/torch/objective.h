@@ -15,6 +15,7 @@ struct LossTensors {
   at::Tensor value;
   at::Tensor score;
   at::Tensor ownership;
+  at::Tensor reply;  // May be undefined.
 
   Losses values() const;
 };
@@ -36,6 +37,8 @@ class Objective {
   int value_;
   int score_;
   int ownership_;
+  int reply_ = -1;
+  int reply_pass_ = -1;
 };
 
 }  // namespace keima

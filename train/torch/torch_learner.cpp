@@ -97,10 +97,12 @@ class TorchLearner final : public Learner {
  private:
   template <typename Work>
   std::invoke_result_t<Work> run(const Work& work) const {
-    return translating_errors([&] {
-      use_threads(threads_);
-      return work();
-    });
+    return translating_errors(
+        [&] {
+          use_threads(threads_);
+          return work();
+        },
+        "train.batch_size");
   }
 
   // The graph casts each convolution's weight to bf16 itself. That is autocast without its cache,
@@ -137,10 +139,8 @@ class TorchLearner final : public Learner {
     const Losses losses = tensors.values();
     const double norm = gradients_.norm().item<double>();
     if (!std::isfinite(losses.total + norm + running_statistics().sum().item<double>())) {
-      throw Error(
-          "a training step is not finite (loss {:.4g}, gradient norm {:.4g}); "
-          "lower the learning rate",
-          losses.total, norm);
+      throw NotFiniteError("a training step is not finite (loss {:.4g}, gradient norm {:.4g})",
+                           losses.total, norm);
     }
     if (norm > kMaxGradientNorm) gradients_.mul_(kMaxGradientNorm / norm);
     return losses;
@@ -181,10 +181,12 @@ class TrainingService final : public TorchTraining {
     if (!(settings.momentum >= 0 && settings.momentum < 1)) {
       throw UsageError("momentum must be at least 0 and below 1, not {}", settings.momentum);
     }
-    return translating_errors([&] {
-      use_threads(threads);
-      return std::make_unique<TorchLearner>(model, settings, open_device(device), threads);
-    });
+    return translating_errors(
+        [&] {
+          use_threads(threads);
+          return std::make_unique<TorchLearner>(model, settings, open_device(device), threads);
+        },
+        "net.channels");
   }
 };
 

@@ -82,7 +82,7 @@ TEST(CpuBackend, AgreesWithLibTorch) {
   for (const auto cases :
        {board_size_cases, channel_count_cases, graph_cases, extreme_weight_cases}) {
     for (const Case& test : cases()) {
-      const auto torch = torch_inference().make_backend(test.model, "cpu", Precision::fp32);
+      const auto torch = torch_inference().make_backend(test.model, Precision::fp32);
       Expected expected;
       for (const std::vector<float>& output : evaluate(*torch, test.input)) {
         expected.emplace_back(output.begin(), output.end());

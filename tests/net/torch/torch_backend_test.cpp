@@ -24,7 +24,7 @@ Model network(int channels) {
 }
 
 std::unique_ptr<Backend> on_cpu(const Model& model, Precision precision = Precision::fp32) {
-  return torch_inference().make_backend(model, "cpu", precision);
+  return torch_inference().make_backend(model, precision);
 }
 
 double error_on(Backend& backend, const Model& model, int width, int height, int count) {
@@ -118,10 +118,10 @@ TEST(TorchBackend, RejectsWhatItCannotRun) {
   const TorchInference& torch = torch_inference();
   EXPECT_THROW(on_cpu(model, Precision::int16), UsageError);
   for (const char* device : {"", "tpu", "cuda:", "cuda:-1", "cuda:0x"}) {
-    EXPECT_THROW(torch.make_backend(model, device, Precision::fp32), UsageError) << device;
+    EXPECT_THROW(torch.make_device(device), UsageError) << device;
   }
   const std::string absent = "cuda:" + std::to_string(torch.cuda_device_count());
-  EXPECT_THROW(torch.make_backend(model, absent, Precision::fp32), Error);
+  EXPECT_THROW(torch.make_device(absent), Error);
 }
 
 TEST(TorchLibrary, ServesOnlyItsOwnBuild) {

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <future>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "base/stopwatch.h"
+#include "net/device.h"
+
+namespace keima {
+
+// The one thread that drives a Device. It joins and splits the work of any number of threads and
+// networks into batches of a few fixed sizes, and keeps two in flight.
+class DeviceQueue {
+ public:
+  DeviceQueue(std::unique_ptr<Device> device, int max_batch);
+  DeviceQueue(const DeviceQueue&) = delete;
+  DeviceQueue& operator=(const DeviceQueue&) = delete;
+  // Finishes the work that it has been given.
+  ~DeviceQueue();
+
+  std::unique_ptr<DeviceNetwork> load(const Model& model, Precision precision) {
+    return device_->load(model, precision);
+  }
+  // Both must be left alone until the future is ready. It holds the device's error, if any.
+  std::future<void> submit(const DeviceNetwork& network, Inference& inference);
+
+  // Those that are waiting or in flight.
+  int64_t unfinished_rows() const;
+  // The time for which it has had a batch in flight.
+  double busy_seconds() const;
+
+ private:
+  struct Job {
+    const DeviceNetwork* network;
+    Inference* inference;
+    int rows_taken = 0;
+    int rows_done = 0;
+    std::exception_ptr failure = nullptr;
+    std::promise<void> done = {};
+
+    bool can_join(const Job& other) const;
+  };
+  // Some of a job's rows.
+  struct Part {
+    std::shared_ptr<Job> job;
+    int first = 0;
+    int rows = 0;
+  };
+  struct Flight {
+    int slot = 0;
+    int rows = 0;
+    std::vector<Part> parts = {};
+    BatchShape shape = {};
+    HostBuffers buffers = {};
+    std::exception_ptr failure = nullptr;
+  };
+
+  void drive();
+  Flight take_batch();
+  void launch(Flight& flight);
+  void land(Flight& flight);
+
+  std::unique_ptr<Device> device_;
+  int max_batch_;
+  int next_slot_ = 0;
+  mutable std::mutex mutex_;
+  std::condition_variable has_work_;
+  std::deque<std::shared_ptr<Job>> waiting_;
+  int64_t waiting_rows_ = 0;
+  int64_t unfinished_rows_ = 0;
+  double busy_before_ = 0;
+  std::optional<Stopwatch> busy_now_;
+  bool closing_ = false;
+  std::thread owner_;
+};
+
+// The next of 8, 16, 32, 48, 64, 96, 128 and so on, but at most `max_batch`. A GPU library tunes
+// itself for each size that it meets.
+int padded_rows(int rows, int max_batch);
+
+// Runs a model on all the queues, giving each Inference to the one with least to do.
+std::unique_ptr<Backend> make_queued_backend(
+    const Model& model, const std::vector<std::shared_ptr<DeviceQueue>>& queues, BackendInfo info);
+
+}  // namespace keima

@@ -1,0 +1,110 @@
+// How fast the CPU can feed a GPU and a learner. docs/gpu.md gives the figures.
+
+#include <fmt/format.h>
+
+#include "base/system.h"
+#include "net/architecture.h"
+#include "net/deferring_device.h"
+#include "net/device_queue.h"
+#include "net/network_evaluator.h"
+#include "selfplay/worker.h"
+#include "tests/support/host_device.h"
+#include "train/replay_window.h"
+
+namespace keima {
+namespace {
+
+constexpr double kSeconds = 20;
+constexpr int kDeviceBatch = 256;
+constexpr double kDeviceSeconds = 0.010;
+
+const Model& network() {
+  static const Model model = make_residual_network(1, 8, 1);
+  return model;
+}
+
+// Copies outputs from a table of noise, so games vary and go on to their natural end.
+class FreeBackend final : public Backend {
+ public:
+  FreeBackend() : noise_(1 << 20) {
+    Random random(1);
+    for (float& x : noise_) x = static_cast<float>(random.normal());
+  }
+
+  void submit(Inference& inference) override {
+    const InputRows& input = inference.input;
+    inference.outputs.resize(network().outputs.size());
+    for (size_t i = 0; i < inference.outputs.size(); ++i) {
+      const int node = network().outputs[i].node;
+      const int size = input.count * network().nodes[node].channels *
+                       (network().is_spatial(node) ? input.width * input.height : 1);
+      const auto start = noise_.begin() + static_cast<int>(mix(calls_++) % (noise_.size() - size));
+      inference.outputs[i].assign(start, start + size);
+    }
+  }
+  void wait(Inference& /*inference*/) override {}
+  BackendInfo info() const override { return {}; }
+
+ private:
+  std::vector<float> noise_;
+  std::atomic<uint64_t> calls_ = 0;
+};
+
+double selfplay_rate(std::unique_ptr<Backend> backend, int size, int threads, int batch_size,
+                     int visits, const GameSink& sink) {
+  SelfplaySettings settings;
+  settings.game.size = size;
+  settings.selfplay.batch_size = batch_size;
+  settings.selfplay.visits = visits;
+  const NamedNetwork named{"",
+                           std::make_shared<NetworkEvaluator>(network(), std::move(backend), 1)};
+  Worker worker(settings, threads, 1, [&] { return NamedNetwork(named); }, sink);
+  const Stopwatch clock;
+  worker.run([&] { return clock.seconds() > kSeconds; });
+  return static_cast<double>(worker.counts().evaluations) / clock.seconds();
+}
+
+void measure_one_core(int size) {
+  std::vector<GameRecord> games;
+  const double rate = selfplay_rate(std::make_unique<FreeBackend>(), size, 1, 4, 32,
+                                    [&](const GameRecord& game) { games.push_back(game); });
+  ReplayWindow window({});
+  const Stopwatch encoding;
+  for (const GameRecord& game : games) window.add(encode_game(game, encoder_for(network()), {}));
+  const double encoded = static_cast<double>(window.rows_added()) / encoding.seconds();
+
+  constexpr int kRows = 1024;
+  Random random(1);
+  TrainingBatch batch;
+  double drawn = 0;
+  const Stopwatch drawing;
+  for (; drawing.seconds() < 2; drawn += kRows) window.sample(kRows, window.size(), random, batch);
+  fmt::print(
+      "{0}x{0}, one core: {1:.0f} evaluations/s of self-play ({2} games), {3:.0f} rows/s encoded, "
+      "{4:.0f} rows/s drawn\n",
+      size, rate, games.size(), encoded, drawn / drawing.seconds());
+}
+
+void measure_device() {
+  const auto host = [](const Model&) { return std::make_unique<FreeBackend>(); };
+  const auto queue = std::make_shared<DeviceQueue>(
+      std::make_unique<DeferringDevice>(std::make_unique<HostDevice>(host),
+                                        kDeviceSeconds / kDeviceBatch),
+      kDeviceBatch);
+  // Few visits take a thousand games beyond their openings, where features cost least.
+  const double rate = selfplay_rate(make_queued_backend(network(), {queue}, {}), 19, 2,
+                                    kDeviceBatch, 2, [](const GameRecord&) {});
+  fmt::print(
+      "19x19, two cores: {:.0f} evaluations/s, {:.1f}% of a device that takes {} ms for {}\n", rate,
+      100 * rate * kDeviceSeconds / kDeviceBatch, 1000 * kDeviceSeconds, kDeviceBatch);
+}
+
+}  // namespace
+}  // namespace keima
+
+int main() {
+  fmt::print("{}\n", keima::cpu_name());
+  keima::measure_one_core(9);
+  keima::measure_one_core(19);
+  keima::measure_device();
+}

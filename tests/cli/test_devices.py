@@ -1,0 +1,54 @@
+"""The GPU path, on stand-ins that run LibTorch on the CPU and defer all work."""
+
+import re
+
+from program import TINY, keima, keima_json, metrics, settings
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
+
+TWO = "--device=test:0,test:1"
+
+
+def test_the_stand_in_agrees_with_the_reference():
+    report = keima_json("bench", "--seconds=0.1", "--check", "--size=5", "--device=test:0")
+    assert (report["device"], report["backend"], report["precision"]) == ("test:0", "torch", "fp32")
+    assert report["policy_kl"] < 1e-8
+    assert report["value_error"] < 1e-5
+
+
+def test_matches_and_gtp_run_on_two_devices(tmp_path):
+    flags = ["--games=6", "--visits=8", "--size=7", "--out", tmp_path, "--set=engine.max_batch=2"]
+    assert (
+        keima_json("match", "--player=default", "--player=random", TWO, *flags)["pairs"][0]["wins"]
+        == 6
+    )
+    assert re.fullmatch(
+        r"= [C-G][3-7]\n\n", keima("gtp", TWO, "--visits=100", stdin="genmove b").stdout
+    )
+
+
+def test_training_goes_on_beside_selfplay_and_shows_the_load(tmp_path, background):
+    process = background("train", "--run", tmp_path, *TINY, TWO, "--threads=2")
+    while "loss" not in (line := process.stderr.readline()):
+        assert line
+    process.terminate()
+    assert process.wait(timeout=60) == 0
+    assert re.search(
+        r"GPU [1-9]\d*% [1-9]\d*%, (learner waits \d+%|games wait for the learner)", line
+    )
+    assert f"with {keima_json('games', tmp_path)['games']} games" in process.stderr.read()
+    keima("train", "--run", tmp_path, "--generations=1", TWO, *settings(train__generation_rows=400))
+    assert metrics(tmp_path)[-1]["samples"] > 0
+
+
+def test_an_output_that_is_not_finite_stops_a_worker_before_it_writes(tmp_path):
+    path = tmp_path / "huge.safetensors"
+    keima("net", "new", "--blocks=1", "--channels=8", "--out", path)
+    with safe_open(path, "np") as file:
+        metadata = {key: value for key, value in file.metadata().items() if key != "checksum"}
+    tensors = load_file(path)
+    tensors["stem.conv.weight"] *= 1e6
+    save_file(tensors, path, metadata)
+    flags = ["--device=test:0", "--precision=fp16", "--net", path, "--games=4", "--size=5"]
+    assert "not finite" in keima("selfplay", "--out", tmp_path / "games", *flags, status=1).stderr
+    assert list((tmp_path / "games").iterdir()) == []

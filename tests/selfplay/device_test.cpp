@@ -1,0 +1,139 @@
+#include <cmath>
+#include <set>
+
+#include "base/parallel.h"
+#include "net/architecture.h"
+#include "net/deferring_device.h"
+#include "net/device_queue.h"
+#include "net/engine_options.h"
+#include "net/network_evaluator.h"
+#include "search/parallel_search.h"
+#include "tests/net/reference/reference.h"
+#include "tests/support/games.h"
+#include "tests/support/host_device.h"
+#include "tests/support/scratch.h"
+
+namespace keima {
+namespace {
+
+using Queues = std::vector<std::shared_ptr<DeviceQueue>>;
+
+Model network(int seed) { return with_random_tensors(make_residual_network(1, 8, 1), seed); }
+
+// Its results do not depend on the batch, so they can be compared exactly.
+std::unique_ptr<Backend> native(const Model& model) {
+  return make_backend(model, EngineOptions{.device = "cpu"}.resolved());
+}
+
+Queues deferring_queues(int count, int max_batch, const HostDevice::MakeBackend& inner = native) {
+  Queues queues(count);
+  for (auto& queue : queues) {
+    queue = std::make_shared<DeviceQueue>(
+        std::make_unique<DeferringDevice>(std::make_unique<HostDevice>(inner)), max_batch);
+  }
+  return queues;
+}
+
+std::vector<std::vector<float>> outputs_of(Backend& backend, const InputRows& rows) {
+  Inference inference{rows, {}};
+  backend.submit(inference);
+  backend.wait(inference);
+  return inference.outputs;
+}
+
+// Fails on batches of one width, and notes the sizes that it meets.
+class PickyBackend final : public Backend {
+ public:
+  PickyBackend(const Model& model, std::set<int>& sizes) : inner_(native(model)), sizes_(sizes) {}
+
+  void submit(Inference& inference) override {
+    sizes_.insert(inference.input.count);
+    if (inference.input.width == 4) throw Error("out of memory");
+    inner_->submit(inference);
+  }
+  void wait(Inference& inference) override { inner_->wait(inference); }
+  BackendInfo info() const override { return {}; }
+
+ private:
+  std::unique_ptr<Backend> inner_;
+  std::set<int>& sizes_;
+};
+
+TEST(DeviceQueue, ManyThreadsNetworksAndSizesEachGetTheirOwnResults) {
+  const std::array models = {network(1), network(2)};
+  for (const int devices : {1, 2}) {
+    const Queues queues = deferring_queues(devices, 16);
+    const std::array queued = {make_queued_backend(models[0], queues, {}),
+                               make_queued_backend(models[1], queues, {})};
+    const std::array direct = {native(models[0]), native(models[1])};
+    run_parallel(4, [&](int thread, const std::atomic<bool>&) {
+      Random random(thread);
+      for (int round = 0; round < 40; ++round) {
+        std::array<Inference, 2> pair;
+        for (int i = 0; i < 2; ++i) {
+          pair[i].input = random_rows(models[i], 3 + random.chance(0.5), 3,
+                                      static_cast<int>(random.below(40)), random.next());
+          queued[i]->submit(pair[i]);
+        }
+        for (int i = 0; i < 2; ++i) {
+          queued[i]->wait(pair[i]);
+          ASSERT_TRUE(pair[i].outputs == outputs_of(*direct[i], pair[i].input));
+        }
+      }
+    });
+    for (const auto& queue : queues) {
+      EXPECT_GT(queue->busy_seconds(), 0);
+      EXPECT_EQ(queue->unfinished_rows(), 0);
+    }
+  }
+}
+
+TEST(DeviceQueue, BatchesHaveFewSizesAndAFailureReachesOnlyItsOwner) {
+  std::set<int> sizes;
+  const Model model = network(1);
+  const auto backend = make_queued_backend(
+      model,
+      deferring_queues(
+          1, 100, [&](const Model& any) { return std::make_unique<PickyBackend>(any, sizes); }),
+      {});
+  EXPECT_TRUE(
+      fails_with("out of memory", [&] { outputs_of(*backend, random_rows(model, 4, 4, 250, 1)); }));
+  for (int rows = 1; rows < 130; rows += 3) {
+    const InputRows input = random_rows(model, 2, 2, rows, rows);
+    ASSERT_TRUE(outputs_of(*backend, input) == outputs_of(*native(model), input));
+  }
+  EXPECT_EQ(sizes, std::set({8, 16, 32, 48, 64, 96, 100}));
+}
+
+TEST(DeferringDevice, ShowsAnEarlyReadAndAReusedSlot) {
+  DeferringDevice device(std::make_unique<HostDevice>(native));
+  const auto loaded = device.load(network(1), Precision::fp32);
+  const HostBuffers buffers = device.prepare(0, *loaded, {3, 3, 1});
+  device.launch(0);
+  EXPECT_TRUE(std::isnan(buffers.outputs[0][0]));
+  EXPECT_THROW(device.prepare(0, *loaded, {3, 3, 1}), std::logic_error);
+  device.wait(0);
+  EXPECT_TRUE(std::isfinite(buffers.outputs[0][0]));
+}
+
+TEST(DeviceQueue, SelfplayAndASharedSearchRunOnTwoDevices) {
+  const Model model = network(1);
+  const auto play = [&](std::unique_ptr<Backend> backend, int threads) {
+    const NamedNetwork named{"", std::make_shared<NetworkEvaluator>(model, std::move(backend), 1)};
+    std::set<uint64_t> ids;
+    Worker(
+        small_selfplay(4), threads, 1, [&] { return NamedNetwork(named); },
+        [&](const GameRecord& game) { ids.insert(game.id); }, 30)
+        .run([] { return false; });
+    Search search(Position(Shape{5, 5}, {}, 7), {});
+    search.start({500, {}, {}, 1});
+    run_search(search, *named.evaluator, {threads, 4});
+    EXPECT_EQ(search.visits(), 500);
+    return ids;
+  };
+  EXPECT_EQ(play(make_queued_backend(model, deferring_queues(2, 8), {}), 3),
+            play(native(model), 1));
+}
+
+}  // namespace
+}  // namespace keima
