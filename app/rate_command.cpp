@@ -105,9 +105,10 @@ void rate_runs(const CommandLine& line, const std::vector<RunFolder>& runs,
   load_run_settings(runs.front(), line, settings);
   require_one_size(line, runs, settings.game.size);
   const EngineOptions engine = settings.engine.resolved();
+  const Settings defaults;
   for (const char* key :
        {"match.handicap", "match.opening_moves", "match.clock", "match.increment"}) {
-    if (settings.options.find(key).get() != Settings().options.find(key).get())
+    if (settings.options.find(key).get() != defaults.options.find(key).get())
       throw UsageError("{} is for `keima match`, and does not apply to rating a run", key);
   }
   const MatchOptions& asked = settings.match;
@@ -125,7 +126,7 @@ void rate_runs(const CommandLine& line, const std::vector<RunFolder>& runs,
   // An anchor that the games to come will not supply is refused before them.
   const std::optional<int> anchor_generation =
       generation_of(anchor.name.substr(anchor.name.rfind('/') + 1));
-  if (!(anchor_generation && plan.rates(*anchor_generation)) &&
+  if (!anchor.name.empty() && !(anchor_generation && plan.rates(*anchor_generation)) &&
       std::ranges::find(references, anchor.name, &Player::name) == references.end()) {
     games.rate(records, anchor);
   }

@@ -6,15 +6,6 @@
 namespace keima {
 namespace {
 
-std::vector<int> count_uses(const Model& model) {
-  std::vector<int> uses(model.nodes.size());
-  for (const Node& node : model.nodes) {
-    for (const int input : node.inputs) ++uses[input];
-  }
-  for (const Output& output : model.outputs) ++uses[output.node];
-  return uses;
-}
-
 // The layers whose sum is the normalisation's input, or none if anything else reads them.
 std::vector<int> foldable_layers(const Model& model, const std::vector<int>& uses,
                                  const Node& norm) {
@@ -65,6 +56,15 @@ void remove_nodes(Model& model, const std::vector<bool>& removed) {
 }
 
 }  // namespace
+
+std::vector<int> count_uses(const Model& model) {
+  std::vector<int> uses(model.nodes.size());
+  for (const Node& node : model.nodes) {
+    for (const int input : node.inputs) ++uses[input];
+  }
+  for (const Output& output : model.outputs) ++uses[output.node];
+  return uses;
+}
 
 Model fold_normalisation(Model model) {
   const std::vector<int> uses = count_uses(model);

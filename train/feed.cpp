@@ -181,11 +181,12 @@ class FixedFeed final : public Feed {
       : trained_({options.window.max_rows, options.window.max_rows}),
         held_out_({options.window.max_rows, options.window.max_rows}) {
     constexpr int kHeldOutEvery = 20;
+    const Encoder& encoder = encoder_for(network);
+    const TargetOptions targets = targets_for(network, options.targets);
     ShardReader reader(games);
     reader.read_new([&](const GameRecord& game) {
       const bool held_out = reader.games() % kHeldOutEvery == 0;
-      (held_out ? held_out_ : trained_)
-          .add(encode_game(game, encoder_for(network), targets_for(network, options.targets)));
+      (held_out ? held_out_ : trained_).add(encode_game(game, encoder, targets));
     });
     games_ = reader.games();
     if (trained_.size() == 0) throw Error("there are no game records in {}", games.string());

@@ -171,10 +171,9 @@ void TrainingLoop::take_steps(int64_t steps, GenerationMetrics& metrics) {
   };
   // A GPU's step leaves a core free to draw the next batch.
   const std::launch policy = settings_.engine.on_gpu() ? std::launch::async : std::launch::deferred;
-  std::future<void> prefetch;
+  std::future<void> prefetch = std::async(policy, draw_next);
   MeanLosses losses;
   for (int64_t step = 0; step < steps && (step == 0 || !must_end());) {
-    if (!prefetch.valid()) prefetch = std::async(policy, draw_next);
     prefetch.get();
     std::swap(batch_, next_batch);
     if (step + 1 < steps) prefetch = std::async(policy, draw_next);

@@ -18,6 +18,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "net/folding.h"
 
 namespace keima {
 namespace {
@@ -81,15 +82,6 @@ at::Tensor add_in_place(at::Tensor x, const std::vector<at::Tensor>& values,
   return relu ? x.relu_() : x;
 }
 
-std::vector<int> count_readers(const Model& model) {
-  std::vector<int> readers(model.nodes.size());
-  for (const Node& node : model.nodes) {
-    for (const int input : node.inputs) ++readers[input];
-  }
-  for (const Output& output : model.outputs) ++readers[output.node];
-  return readers;
-}
-
 }  // namespace
 
 at::Tensor upload(const std::vector<float>& values, at::IntArrayRef shape, at::Device device) {
@@ -109,7 +101,7 @@ Graph::Graph(const Model& model, const TensorSource& source, at::Device device,
       global_count_(model.input_channels(Op::globals)),
       byte_bits_(bits_of_every_byte().to(device, spatial_type)),
       node_count_(model.nodes.size()) {
-  const std::vector<int> readers = count_readers(model);
+  const std::vector<int> readers = count_uses(model);
   // A step moves to the place of the last node it absorbs, where all its addends are ready.
   std::vector<std::optional<Step>> steps(node_count_);
   const auto is_open = [&](int node) {
