@@ -3,6 +3,7 @@
 #include "app/benchmark.h"
 #include "app/console.h"
 #include "app/networks.h"
+#include "app/tuning.h"
 #include "base/error.h"
 #include "base/system.h"
 #include "net/torch_library.h"
@@ -35,7 +36,6 @@ std::string rate_text(const NetworkRate& rate) {
   return fmt::format("{:.0f} evals/s, in batches of {}", rate.evals_per_second, rate.batch_size);
 }
 
-// On the CPU, since a GPU's fp32 may be TF32.
 EngineOptions reference_engine(EngineOptions engine) {
   engine.device = "cpu";
   engine.backend = "torch";
@@ -43,10 +43,23 @@ EngineOptions reference_engine(EngineOptions engine) {
   return engine;
 }
 
+void suggest(const Tuning& tuning, const EngineOptions& engine, Report& report) {
+  std::string flags = fmt::format("--threads {} --set selfplay.batch_size={}", tuning.threads,
+                                  tuning.games_per_batch);
+  if (engine.on_gpu()) flags += fmt::format(" --set engine.max_batch={}", tuning.max_batch);
+  const double rate = std::round(tuning.evals_per_second);
+  report.add("Suggested", fmt::format("{} (self-play: {} evals/s)", flags, rate),
+             {{"suggested",
+               {{"threads", tuning.threads},
+                {"selfplay_batch_size", tuning.games_per_batch},
+                {"max_batch", tuning.max_batch},
+                {"selfplay_evals_per_second", rate}}}});
+}
+
 void run_bench(const CommandLine& line) {
   Settings settings;
   line.apply(settings);
-  const double seconds = line.number("seconds", 9, 0.01, 86'400) / 3;
+  const double seconds = line.number("seconds", 12, 0.01, 86'400) / 4;
   const EngineOptions& engine = settings.engine = settings.engine.resolved();
   const Model model = chosen_network(line);
   if (line.has("check")) torch_inference();
@@ -75,6 +88,7 @@ void run_bench(const CommandLine& line) {
   report.add(
       "Network", rate_text(rate),
       {{"evals_per_second", std::round(rate.evals_per_second)}, {"batch_size", rate.batch_size}});
+  suggest(tune_selfplay(model, settings, rate, seconds), engine, report);
   if (!line.has("check")) return report.finish();
 
   const NetworkRate& torch = rates.back();
@@ -101,22 +115,22 @@ void run_bench(const CommandLine& line) {
 }  // namespace
 
 Command bench_command() {
-  return {
-      "bench",
-      "",
-      "Measure this machine's speed",
-      "It times one search, self-play and the network alone. Cache hits are not evaluations.\n\n"
-      "  keima bench\n"
-      "  keima bench --net 6x64.safetensors --check\n",
-      with_engine_flags(
-          {net_flag(),
-           {"size", "N", "game.size"},
-           {"rules", "NAME", "game.rules"},
-           {"seconds", "S", "", "About how long to measure, in all (default 9)"},
-           {"check", "", "",
-            "Compare speed and results with LibTorch in fp32, and fail if the results differ"},
-           json_flag()}),
-      run_bench};
+  return {"bench",
+          "",
+          "Measure this machine's speed",
+          "It times one search, self-play and the network alone, and suggests a batch size and a\n"
+          "thread count for self-play. Cache hits are not evaluations.\n\n"
+          "  keima bench\n"
+          "  keima bench --net 6x64.safetensors --check\n",
+          with_engine_flags(
+              {net_flag(),
+               {"size", "N", "game.size"},
+               {"rules", "NAME", "game.rules"},
+               {"seconds", "S", "", "About how long to measure, in all (default 12)"},
+               {"check", "", "",
+                "Compare speed and results with LibTorch in fp32, and fail if the results differ"},
+               json_flag()}),
+          run_bench};
 }
 
 }  // namespace keima

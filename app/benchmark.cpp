@@ -4,9 +4,11 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/error.h"
 #include "base/parallel.h"
 #include "base/stopwatch.h"
 #include "net/codec.h"
+#include "net/device_queue.h"
 #include "search/parallel_search.h"
 #include "search/softmax.h"
 #include "selfplay/worker.h"
@@ -15,7 +17,11 @@ namespace keima {
 namespace {
 
 constexpr int kSamplePositions = 1000;
-constexpr int kBatchSizes = 6;  // Each is twice the one before.
+constexpr int kSmallestBatch = 8;
+constexpr int kLargestCpuBatch = 256;
+constexpr int kLargestGpuBatch = 2048;
+// A device that takes longer has long been full, and larger trials would only hold the user up.
+constexpr double kLongestBatchSeconds = 0.2;
 constexpr int kRounds = 5;
 
 NetworkSource fixed_source(const Model& model, const EngineOptions& engine) {
@@ -56,6 +62,50 @@ double batch_rate(Backend& backend, const InputRows& rows, int threads, double s
   return std::accumulate(rates.begin(), rates.end(), 0.0);
 }
 
+double rate_at(int batch_size, const Model& model, EngineOptions engine,
+               const std::vector<Position>& positions, double seconds) {
+  engine.max_batch = batch_size;
+  // A GPU needs two batches in flight, and one more on its way.
+  const int callers =
+      engine.on_gpu() ? 3 * static_cast<int>(engine.devices().size()) : engine.threads;
+  return batch_rate(*make_backend(model, engine), encode_rows(model, positions, batch_size),
+                    callers, seconds);
+}
+
+int best_batch_size(const Model& model, const EngineOptions& engine,
+                    const std::vector<Position>& positions, double seconds) {
+  const int largest = engine.on_gpu() ? kLargestGpuBatch : kLargestCpuBatch;
+  const double each = seconds / (2 * (1 + std::log2(largest / kSmallestBatch)));
+  std::vector<NetworkRate> trials;
+  for (int size = kSmallestBatch; size <= largest; size *= 2) {
+    const auto trial = [&] { return rate_at(size, model, engine, positions, each); };
+    try {
+      trials.push_back({std::max(trial(), trial()), size});
+    } catch (const OutOfMemoryError&) {
+      if (trials.empty()) throw;
+      break;
+    }
+    if (size / trials.back().evals_per_second > kLongestBatchSeconds) break;
+  }
+  return first_near_the_best(trials).batch_size;
+}
+
+// cuDNN takes up to a second to choose its algorithms for each size of batch.
+void meet_every_batch_size(const Model& model, const RunSettings& settings) {
+  const EngineOptions& engine = settings.engine;
+  if (!engine.device.starts_with("cuda")) return;
+  const std::vector<Position> empty = {settings.game.empty_position()};
+  for (const std::string& name : engine.devices()) {
+    EngineOptions one = engine;
+    one.device = name;
+    const std::unique_ptr<Backend> backend = make_backend(model, one);
+    for (int size = 0; size < engine.max_batch;) {
+      size = padded_rows(size + 1, engine.max_batch);
+      batch_rate(*backend, encode_rows(model, empty, size), 1, 0);
+    }
+  }
+}
+
 std::vector<float> legal_policy(const Position& position, const Evaluation& evaluation) {
   std::vector<Move> moves;
   position.legal_moves(moves);
@@ -70,7 +120,7 @@ std::vector<float> legal_policy(const Position& position, const Evaluation& eval
 
 std::vector<Position> selfplay_positions(const Model& model, const Settings& settings) {
   SelfplaySettings quick = settings;
-  quick.selfplay.visits = std::min(quick.selfplay.visits, 8);
+  quick.selfplay.visits = std::min(quick.selfplay.visits, settings.game.size > 9 ? 2 : 8);
   std::vector<Position> positions;
   const auto keep = [&](const GameRecord& game) {
     Position position = start_position(game);
@@ -89,30 +139,16 @@ std::vector<Position> selfplay_positions(const Model& model, const Settings& set
 std::vector<NetworkRate> network_rates(const Model& model,
                                        const std::vector<EngineOptions>& engines,
                                        const std::vector<Position>& positions, double seconds) {
-  std::vector<std::unique_ptr<Backend>> backends;
-  backends.reserve(engines.size());
-  for (const EngineOptions& engine : engines) backends.push_back(make_backend(model, engine));
-  const auto rate = [&](size_t index, int batch_size, double duration) {
-    return batch_rate(*backends[index], encode_rows(model, positions, batch_size),
-                      engines[index].threads, duration);
-  };
-
-  std::vector<NetworkRate> rates(engines.size());
-  for (size_t index = 0; index < engines.size(); ++index) {
-    const int smallest = engines[index].on_gpu() ? 32 : 8;
-    double best = 0;
-    for (int trial = 0; trial < 2 * kBatchSizes; ++trial) {
-      const int size = smallest << trial % kBatchSizes;
-      const double measured = rate(index, size, seconds / (4 * kBatchSizes));
-      if (measured > best) rates[index].batch_size = size;
-      best = std::max(best, measured);
-    }
-  }
+  std::vector<NetworkRate> rates;
+  rates.reserve(engines.size());
+  for (const EngineOptions& engine : engines)
+    rates.push_back({0, best_batch_size(model, engine, positions, seconds / 2)});
   // Timed again, since the best of short trials flatters, and in turns, since machines drift.
   for (int round = 0; round < kRounds; ++round) {
     for (size_t index = 0; index < engines.size(); ++index) {
-      rates[index].evals_per_second +=
-          rate(index, rates[index].batch_size, seconds / (2 * kRounds)) / kRounds;
+      rates[index].evals_per_second += rate_at(rates[index].batch_size, model, engines[index],
+                                               positions, seconds / (2 * kRounds)) /
+                                       kRounds;
     }
   }
   return rates;
@@ -120,6 +156,7 @@ std::vector<NetworkRate> network_rates(const Model& model,
 
 double search_rate(const Model& model, const Settings& settings,
                    const std::vector<Position>& positions, double seconds) {
+  meet_every_batch_size(model, settings);
   const std::unique_ptr<Evaluator> evaluator = make_evaluator(model, settings.engine);
   // An opening, where no visit is spared its evaluation by the end of the game.
   const size_t opening = std::min<size_t>(settings.game.size, positions.size() - 1);
@@ -133,12 +170,19 @@ double search_rate(const Model& model, const Settings& settings,
   return search.visits() / clock.seconds();
 }
 
-double selfplay_rate(const Model& model, const Settings& settings, double seconds) {
+double selfplay_rate(const Model& model, const RunSettings& settings, double seconds) {
+  meet_every_batch_size(model, settings);
   Worker worker(settings, settings.engine.threads, mix(settings.engine.seed),
                 fixed_source(model, settings.engine), [](const GameRecord&) {});
-  const Stopwatch clock;
-  worker.run([&] { return clock.seconds() >= seconds && worker.counts().evaluations > 0; });
-  return static_cast<double>(worker.counts().evaluations) / clock.seconds();
+  const auto rate_over = [&](double duration) {
+    const int64_t before = worker.counts().evaluations;
+    const Stopwatch clock;
+    worker.run([&] { return clock.seconds() >= duration && worker.counts().evaluations > before; });
+    return static_cast<double>(worker.counts().evaluations - before) / clock.seconds();
+  };
+  // At first every game asks for the same few positions.
+  rate_over(seconds / 4);
+  return rate_over(seconds * 3 / 4);
 }
 
 Disagreement disagreement(const Model& model, const EngineOptions& engine,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "app/settings.h"
@@ -20,10 +21,18 @@ struct Disagreement {
   double score_error = 0;
 };
 
+// Trials come cheapest first, and a gain this small may be only noise.
+template <typename Trial>
+Trial first_near_the_best(const std::vector<Trial>& trials) {
+  const double best = std::ranges::max(trials, {}, &Trial::evals_per_second).evals_per_second;
+  return *std::ranges::find_if(
+      trials, [&](const Trial& trial) { return trial.evals_per_second >= 0.97 * best; });
+}
+
 // From all stages of games that the network plays against itself.
 std::vector<Position> selfplay_positions(const Model& model, const Settings& settings);
 
-// Each back end alone, for `seconds`, with every thread running batches of its best size.
+// Each back end alone, for `seconds`, kept busy with batches of its best size.
 std::vector<NetworkRate> network_rates(const Model& model,
                                        const std::vector<EngineOptions>& engines,
                                        const std::vector<Position>& positions, double seconds);
@@ -31,7 +40,7 @@ std::vector<NetworkRate> network_rates(const Model& model,
 double search_rate(const Model& model, const Settings& settings,
                    const std::vector<Position>& positions, double seconds);
 // Evaluations a second of whole self-play.
-double selfplay_rate(const Model& model, const Settings& settings, double seconds);
+double selfplay_rate(const Model& model, const RunSettings& settings, double seconds);
 
 Disagreement disagreement(const Model& model, const EngineOptions& engine,
                           const EngineOptions& reference, const std::vector<Position>& positions);

@@ -78,6 +78,7 @@ Command rate_command();
 Command net_new_command();
 Command net_info_command();
 Command bench_command();
+Command devices_command();
 Command options_command();
 
 }  // namespace keima

@@ -29,7 +29,7 @@ void dispatch(std::vector<std::string> words) {
   const std::vector<Command> commands = {train_command(), gtp_command(),      match_command(),
                                          rate_command(),  selfplay_command(), learn_command(),
                                          games_command(), net_new_command(),  net_info_command(),
-                                         bench_command(), options_command()};
+                                         bench_command(), devices_command(),  options_command()};
   if (words.empty()) throw UsageError("no command was given; `keima --help` lists them");
   if (words[0] == "--version") return print_line(fmt::format("Keima {} ({})", version(), commit()));
   if (words[0] == "help") {

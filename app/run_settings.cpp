@@ -39,6 +39,7 @@ void load_run_settings(const RunFolder& run, const CommandLine& line, Settings& 
     apply_layer([&](Settings& into) { load_config(run.config(), into.options); }, settings);
     if (is_written_by_keima(run.config()))
       settings.engine = {.max_batch = settings.engine.max_batch,
+                         .cuda_graphs = settings.engine.cuda_graphs,
                          .cache_mb = settings.engine.cache_mb};
   }
   apply_layer([&](Settings& into) { line.apply_configs(into); }, settings);

@@ -1,6 +1,6 @@
 keima_module(base
-  SOURCES build_info.cpp config_file.cpp files.cpp options.cpp process.cpp random.cpp system.cpp
-          text.cpp
+  SOURCES build_info.cpp random.cpp text.cpp
+  COLD config_file.cpp files.cpp options.cpp process.cpp system.cpp
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 

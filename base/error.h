@@ -27,6 +27,11 @@ class DamageError : public Error {
   using Error::Error;
 };
 
+class OutOfMemoryError : public Error {
+ public:
+  using Error::Error;
+};
+
 // An intact file that this version cannot read.
 class NewerFormatError : public Error {
  public:

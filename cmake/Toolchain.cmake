@@ -21,7 +21,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
 find_program(KEIMA_CCACHE ccache)
 if(KEIMA_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER "${KEIMA_CCACHE}")
+  # Without these, ccache passes over all that uses a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros "${KEIMA_CCACHE}")
 endif()
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-sign-compare -fno-math-errno)
@@ -33,11 +34,3 @@ if(KEIMA_SANITIZE)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${KEIMA_SANITIZE})
 endif()
-
-# keima_module(NAME SOURCES … [PUBLIC …] [PRIVATE …]) makes the static library keima_NAME.
-function(keima_module name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
-  add_library(keima_${name} STATIC ${arg_SOURCES})
-  target_include_directories(keima_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
-  target_link_libraries(keima_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-endfunction()

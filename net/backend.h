@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <future>
-#include <string>
 #include <vector>
 
 namespace keima {
@@ -27,13 +26,6 @@ struct Inference {
   std::future<void> pending = {};  // For a back end whose work goes on after `submit`.
 };
 
-struct BackendInfo {
-  std::string device;   // "cpu" or "cuda:N"
-  std::string backend;  // "native" or "torch"
-  Precision precision = Precision::fp32;
-  std::string vector_target;  // Such as "AVX2". Empty where we do not choose it.
-};
-
 // Runs one Model, on any board size and any number of rows. Many threads may use it at once, each
 // with its own Inference, which they must leave alone from `submit` until `wait` returns.
 class Backend {
@@ -42,7 +34,6 @@ class Backend {
 
   virtual void submit(Inference& inference) = 0;
   virtual void wait(Inference& inference) = 0;
-  virtual BackendInfo info() const = 0;
 };
 
 }  // namespace keima

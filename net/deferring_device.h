@@ -15,8 +15,8 @@ class DeferringDevice final : public Device {
   explicit DeferringDevice(std::unique_ptr<Device> inner, double seconds_per_row = 0)
       : inner_(std::move(inner)), seconds_per_row_(seconds_per_row) {}
 
-  std::unique_ptr<DeviceNetwork> load(const Model& model, Precision precision) override {
-    return inner_->load(model, precision);
+  std::unique_ptr<DeviceNetwork> load(const Model& model, const DeviceSettings& settings) override {
+    return inner_->load(model, settings);
   }
   HostBuffers prepare(int slot, const DeviceNetwork& network, BatchShape shape) override;
   void launch(int slot) override;

@@ -15,10 +15,19 @@ class DeviceNetwork {
   virtual ~DeviceNetwork() = default;
 };
 
+// How a Device is to run one network.
+struct DeviceSettings {
+  Precision precision = Precision::fp32;
+  int max_batch = 256;
+  bool use_graphs = false;
+};
+
 struct BatchShape {
   int width = 0;
   int height = 0;
   int rows = 0;
+
+  auto operator<=>(const BatchShape&) const = default;
 };
 
 // One slot's memory on our side, laid out as InputRows and Inference::outputs.
@@ -37,7 +46,8 @@ class Device {
 
   virtual ~Device() = default;
 
-  virtual std::unique_ptr<DeviceNetwork> load(const Model& model, Precision precision) = 0;
+  virtual std::unique_ptr<DeviceNetwork> load(const Model& model,
+                                              const DeviceSettings& settings) = 0;
   virtual HostBuffers prepare(int slot, const DeviceNetwork& network, BatchShape shape) = 0;
   virtual void launch(int slot) = 0;
   virtual void wait(int slot) = 0;

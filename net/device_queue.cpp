@@ -17,10 +17,9 @@ void copy_rows(std::span<const Value> from, size_t from_row, std::span<Value> to
 class QueuedBackend final : public Backend {
  public:
   QueuedBackend(const Model& model, const std::vector<std::shared_ptr<DeviceQueue>>& queues,
-                BackendInfo info)
-      : output_count_(model.outputs.size()), info_(std::move(info)) {
-    for (const auto& queue : queues)
-      copies_.push_back({queue, queue->load(model, info_.precision)});
+                const DeviceSettings& settings)
+      : output_count_(model.outputs.size()), max_batch_(settings.max_batch) {
+    for (const auto& queue : queues) copies_.push_back({queue, queue->load(model, settings)});
   }
 
   void submit(Inference& inference) override {
@@ -28,14 +27,12 @@ class QueuedBackend final : public Backend {
     if (inference.input.count == 0) return inference.outputs.assign(output_count_, {});
     const Copy& copy = *std::ranges::min_element(
         copies_, {}, [](const Copy& each) { return each.queue->unfinished_rows(); });
-    inference.pending = copy.queue->submit(*copy.network, inference);
+    inference.pending = copy.queue->submit(*copy.network, inference, max_batch_);
   }
 
   void wait(Inference& inference) override {
     if (inference.pending.valid()) inference.pending.get();
   }
-
-  BackendInfo info() const override { return info_; }
 
  private:
   struct Copy {
@@ -45,7 +42,7 @@ class QueuedBackend final : public Backend {
 
   std::vector<Copy> copies_;
   size_t output_count_;
-  BackendInfo info_;
+  int max_batch_;
 };
 
 }  // namespace
@@ -56,8 +53,9 @@ int padded_rows(int rows, int max_batch) {
 }
 
 std::unique_ptr<Backend> make_queued_backend(
-    const Model& model, const std::vector<std::shared_ptr<DeviceQueue>>& queues, BackendInfo info) {
-  return std::make_unique<QueuedBackend>(model, queues, std::move(info));
+    const Model& model, const std::vector<std::shared_ptr<DeviceQueue>>& queues,
+    const DeviceSettings& settings) {
+  return std::make_unique<QueuedBackend>(model, queues, settings);
 }
 
 bool DeviceQueue::Job::can_join(const Job& other) const {
@@ -66,8 +64,8 @@ bool DeviceQueue::Job::can_join(const Job& other) const {
   return network == other.network && ours.width == theirs.width && ours.height == theirs.height;
 }
 
-DeviceQueue::DeviceQueue(std::unique_ptr<Device> device, int max_batch)
-    : device_(std::move(device)), max_batch_(max_batch), owner_([this] { drive(); }) {}
+DeviceQueue::DeviceQueue(std::unique_ptr<Device> device)
+    : device_(std::move(device)), owner_([this] { drive(); }) {}
 
 DeviceQueue::~DeviceQueue() {
   {
@@ -78,8 +76,9 @@ DeviceQueue::~DeviceQueue() {
   owner_.join();
 }
 
-std::future<void> DeviceQueue::submit(const DeviceNetwork& network, Inference& inference) {
-  auto job = std::make_shared<Job>(Job{&network, &inference});
+std::future<void> DeviceQueue::submit(const DeviceNetwork& network, Inference& inference,
+                                      int max_batch) {
+  auto job = std::make_shared<Job>(Job{&network, &inference, max_batch});
   std::future<void> done = job->done.get_future();
   const std::scoped_lock lock(mutex_);
   waiting_.push_back(std::move(job));
@@ -128,8 +127,8 @@ DeviceQueue::Flight DeviceQueue::take_batch() {
   Flight flight{std::exchange(next_slot_, (next_slot_ + 1) % Device::kSlots)};
   for (const std::shared_ptr<Job>& job : waiting_) {
     const int rows =
-        std::min(job->inference->input.count - job->rows_taken, max_batch_ - flight.rows);
-    if (rows == 0 || !job->can_join(*waiting_.front())) continue;
+        std::min(job->inference->input.count - job->rows_taken, job->max_batch - flight.rows);
+    if (rows <= 0 || !job->can_join(*waiting_.front())) continue;
     flight.parts.push_back({job, job->rows_taken, rows});
     job->rows_taken += rows;
     flight.rows += rows;
@@ -143,7 +142,7 @@ DeviceQueue::Flight DeviceQueue::take_batch() {
 void DeviceQueue::launch(Flight& flight) {
   const Job& first = *flight.parts.front().job;
   const InputRows& sample = first.inference->input;
-  flight.shape = {sample.width, sample.height, padded_rows(flight.rows, max_batch_)};
+  flight.shape = {sample.width, sample.height, padded_rows(flight.rows, first.max_batch)};
   try {
     const HostBuffers& buffers = flight.buffers =
         device_->prepare(flight.slot, *first.network, flight.shape);

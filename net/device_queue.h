@@ -16,17 +16,17 @@ namespace keima {
 // networks into batches of a few fixed sizes, and keeps two in flight.
 class DeviceQueue {
  public:
-  DeviceQueue(std::unique_ptr<Device> device, int max_batch);
+  explicit DeviceQueue(std::unique_ptr<Device> device);
   DeviceQueue(const DeviceQueue&) = delete;
   DeviceQueue& operator=(const DeviceQueue&) = delete;
   // Finishes the work that it has been given.
   ~DeviceQueue();
 
-  std::unique_ptr<DeviceNetwork> load(const Model& model, Precision precision) {
-    return device_->load(model, precision);
+  std::unique_ptr<DeviceNetwork> load(const Model& model, const DeviceSettings& settings) {
+    return device_->load(model, settings);
   }
   // Both must be left alone until the future is ready. It holds the device's error, if any.
-  std::future<void> submit(const DeviceNetwork& network, Inference& inference);
+  std::future<void> submit(const DeviceNetwork& network, Inference& inference, int max_batch);
 
   // Those that are waiting or in flight.
   int64_t unfinished_rows() const;
@@ -37,6 +37,7 @@ class DeviceQueue {
   struct Job {
     const DeviceNetwork* network;
     Inference* inference;
+    int max_batch;
     int rows_taken = 0;
     int rows_done = 0;
     std::exception_ptr failure = nullptr;
@@ -65,7 +66,6 @@ class DeviceQueue {
   void land(Flight& flight);
 
   std::unique_ptr<Device> device_;
-  int max_batch_;
   int next_slot_ = 0;
   mutable std::mutex mutex_;
   std::condition_variable has_work_;
@@ -84,6 +84,7 @@ int padded_rows(int rows, int max_batch);
 
 // Runs a model on all the queues, giving each Inference to the one with least to do.
 std::unique_ptr<Backend> make_queued_backend(
-    const Model& model, const std::vector<std::shared_ptr<DeviceQueue>>& queues, BackendInfo info);
+    const Model& model, const std::vector<std::shared_ptr<DeviceQueue>>& queues,
+    const DeviceSettings& settings);
 
 }  // namespace keima

@@ -62,7 +62,7 @@ std::vector<std::shared_ptr<DeviceQueue>> queues_of(const EngineOptions& engine)
       const bool stands_in = name.starts_with(kStandIn);
       std::unique_ptr<Device> device = torch_inference().make_device(stands_in ? "cpu" : name);
       if (stands_in) device = std::make_unique<DeferringDevice>(std::move(device));
-      open[name] = std::make_shared<DeviceQueue>(std::move(device), engine.max_batch);
+      open[name] = std::make_shared<DeviceQueue>(std::move(device));
     }
     queues.push_back(open[name]);
   }
@@ -72,11 +72,9 @@ std::vector<std::shared_ptr<DeviceQueue>> queues_of(const EngineOptions& engine)
 // The driver is looked for first, since loading Torch takes a second.
 void require_gpu(int number) {
   if (!nvidia_driver_present()) throw Error("no NVIDIA driver or GPU was found");
-  if (!torch_inference().cuda_compiled_in()) {
-    throw Error("this build's LibTorch has no CUDA; set up again with KEIMA_CUDA=1");
-  }
-  const int count = torch_inference().cuda_device_count();
-  if (number >= count) throw Error("CUDA finds {} GPUs", count);
+  const TorchAbilities torch = torch_inference().abilities();
+  if (!torch.cuda) throw Error("this build's LibTorch has no CUDA; set up again with KEIMA_CUDA=1");
+  if (number >= torch.gpus) throw Error("CUDA finds {}", counted(torch.gpus, "GPU"));
 }
 
 std::string resolve_device(const EngineOptions& engine) {
@@ -130,6 +128,8 @@ void EngineOptions::declare(Options& options) {
   options.add("engine.threads", threads, 0, 1024, "Threads to use. 0 is one for each core");
   options.add("engine.max_batch", max_batch, 1, 65'536,
               "The most positions that a GPU evaluates at once");
+  options.add("engine.cuda_graphs", cuda_graphs,
+              "Replay each batch size's work as a CUDA graph, which speeds up small batches");
   options.add("engine.cache_mb", cache_mb, 0, 1 << 20, "Memory for remembered evaluations");
   options.add("engine.seed", seed, -1, std::numeric_limits<int64_t>::max(),
               "The seed of every random choice. -1 draws a new one");
@@ -175,7 +175,8 @@ std::unique_ptr<Backend> make_backend(const Model& model, const EngineOptions& e
       std::ranges::find(kPrecisionNames, engine.precision) - kPrecisionNames.begin());
   if (engine.backend == "native") return make_cpu_backend(model, precision, engine.vector_target);
   if (!engine.on_gpu()) return torch_inference().make_backend(model, precision);
-  return make_queued_backend(model, queues_of(engine), {engine.device, "torch", precision, ""});
+  return make_queued_backend(model, queues_of(engine),
+                             {precision, engine.max_batch, engine.cuda_graphs});
 }
 
 std::unique_ptr<Evaluator> make_evaluator(const Model& model, const EngineOptions& engine) {

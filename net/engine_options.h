@@ -18,6 +18,7 @@ struct EngineOptions {
   std::string vector_target = "auto";
   int threads = 0;
   int max_batch = 256;
+  bool cuda_graphs = false;
   int cache_mb = 32;
   int64_t seed = -1;
 

@@ -7,25 +7,13 @@
 #include "net/architecture.h"
 
 namespace keima {
-namespace {
-
-int find_output(const Model& model, const char* name, bool spatial, int channels) {
-  const int index = model.output_index(name);
-  const int node = model.outputs[index].node;
-  if (model.is_spatial(node) != spatial || model.nodes[node].channels != channels) {
-    throw Error("the output '{}' has the wrong shape", name);
-  }
-  return index;
-}
-
-}  // namespace
 
 KeimaDecoder::KeimaDecoder(const Model& model)
-    : policy_(find_output(model, "policy", true, 1)),
-      pass_(find_output(model, "pass", false, 1)),
-      value_(find_output(model, "value", false, 3)),
-      score_(find_output(model, "score", false, 1)),
-      ownership_(find_output(model, "ownership", true, 1)) {}
+    : policy_(model.output_index("policy", true, 1)),
+      pass_(model.output_index("pass", false, 1)),
+      value_(model.output_index("value", false, 3)),
+      score_(model.output_index("score", false, 1)),
+      ownership_(model.output_index("ownership", true, 1)) {}
 
 void KeimaDecoder::decode(const Inference& inference, int row, Symmetry symmetry,
                           bool with_ownership, Evaluation& evaluation) const {

@@ -88,6 +88,16 @@ int Model::output_index(std::string_view name) const {
   return static_cast<int>(found - outputs.begin());
 }
 
+int Model::output_index(std::string_view name, bool spatial, int channels) const {
+  const int index = output_index(name);
+  const int node = outputs[index].node;
+  if (is_spatial(node) != spatial || nodes[node].channels != channels) {
+    throw Error("the output '{}' has the wrong shape: it must be {} of width {}", name,
+                spatial ? "spatial" : "a vector", channels);
+  }
+  return index;
+}
+
 int Model::input_channels(Op input) const {
   const auto found = std::ranges::find(nodes, input, &Node::op);
   return found == nodes.end() ? 0 : found->channels;

@@ -67,6 +67,8 @@ struct Model {
   bool has_output(std::string_view name) const;
   // The index in `outputs`. Throws if there is none of that name.
   int output_index(std::string_view name) const;
+  // The same, but it also throws unless the output has this shape.
+  int output_index(std::string_view name, bool spatial, int channels) const;
   int input_channels(Op input) const;
   int64_t parameter_count() const;
 

@@ -9,6 +9,13 @@
 
 namespace keima {
 
+struct TorchAbilities {
+  std::string version;
+  bool cuda = false;  // Whether it is compiled in, as for graphs.
+  bool cuda_graphs = false;
+  int gpus = 0;
+};
+
 // What the Torch library offers for inference. Its calls throw Error, never Torch's exceptions.
 class TorchInference {
  public:
@@ -16,8 +23,7 @@ class TorchInference {
 
   virtual ~TorchInference() = default;
 
-  virtual bool cuda_compiled_in() const = 0;
-  virtual int cuda_device_count() const = 0;
+  virtual TorchAbilities abilities() const = 0;
   // For the CPU, where each batch runs on the calling thread alone.
   virtual std::unique_ptr<Backend> make_backend(const Model& model, Precision precision) const = 0;
   // "cuda:N", or "cpu" to run the same code with no GPU.

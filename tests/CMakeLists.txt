@@ -1,4 +1,3 @@
-find_package(GTest CONFIG REQUIRED)
 include(GoogleTest)
 
 # keima_test(NAME SOURCES … LIBRARIES …) makes NAME_tests. Suites named Slow* are labelled slow.
@@ -7,8 +6,7 @@ function(keima_test name)
   add_executable(${name}_tests ${arg_SOURCES})
   target_link_libraries(${name}_tests PRIVATE ${arg_LIBRARIES} GTest::gtest_main)
   target_compile_definitions(${name}_tests PRIVATE KEIMA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  # Optimising the tests' own code costs more build time than it saves in running them.
-  target_compile_options(${name}_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+  keima_compile_as(${name}_tests test)
   gtest_discover_tests(${name}_tests TEST_FILTER "-Slow*" DISCOVERY_MODE PRE_TEST)
   gtest_discover_tests(${name}_tests TEST_FILTER "Slow*" DISCOVERY_MODE PRE_TEST
                        PROPERTIES LABELS slow)

@@ -21,6 +21,15 @@ struct TrainingBatch {
   std::vector<float> value;      // [count, 3]: probabilities of win, draw and loss.
   std::vector<float> score;      // [count], in units of score_unit(the row's own area).
   std::vector<float> ownership;  // [count, area], from -1 to 1.
+  // The learner turns the rows on its own device, if these are not empty.
+  std::vector<int32_t> symmetries;       // [any, area + 1]: the point that each point shows.
+  std::vector<int32_t> symmetry_of_row;  // [count]
+};
+
+// A batch on a Learner's device, turned and expanded.
+class StagedBatch {
+ public:
+  virtual ~StagedBatch() = default;
 };
 
 // Means over the rows. `total` is the weighted sum that training lowers.
@@ -58,10 +67,14 @@ class Learner {
  public:
   virtual ~Learner() = default;
 
+  // Unlike the rest, this may be called on another thread, during a step.
+  virtual std::unique_ptr<StagedBatch> stage(const TrainingBatch& batch) const = 0;
   // One optimiser step. Gives the losses before it, or throws a NotFiniteError.
-  virtual Losses step(const TrainingBatch& batch, double learning_rate) = 0;
+  virtual Losses step(const StagedBatch& batch, double learning_rate) = 0;
+  Losses step(const TrainingBatch& batch, double rate) { return step(*stage(batch), rate); }
   // The losses of the averaged network, with nothing changed.
-  virtual Losses measure(const TrainingBatch& batch) = 0;
+  virtual Losses measure(const StagedBatch& batch) = 0;
+  Losses measure(const TrainingBatch& batch) { return measure(*stage(batch)); }
   // The averaged network, which is the one to play with.
   virtual Model network() const = 0;
 

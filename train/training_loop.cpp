@@ -165,21 +165,21 @@ void TrainingLoop::train_generation(const GameSums& new_games) {
 void TrainingLoop::take_steps(int64_t steps, GenerationMetrics& metrics) {
   const Stopwatch phase;
   const ReplayWindow& window = feed_->window();
-  TrainingBatch next_batch;
   const auto draw_next = [&] {
-    window.sample(options().batch_size, window.size(), random_, next_batch);
+    window.sample(options().batch_size, window.size(), random_, batch_);
+    return learner_->stage(batch_);
   };
-  // A GPU's step leaves a core free to draw the next batch.
+  // A GPU's step leaves a core free to draw and send the next batch.
   const std::launch policy = settings_.engine.on_gpu() ? std::launch::async : std::launch::deferred;
-  std::future<void> prefetch = std::async(policy, draw_next);
+  std::future<std::unique_ptr<StagedBatch>> prefetch = std::async(policy, draw_next);
+  std::unique_ptr<StagedBatch> batch;
   MeanLosses losses;
   for (int64_t step = 0; step < steps && (step == 0 || !must_end());) {
-    prefetch.get();
-    std::swap(batch_, next_batch);
+    batch = prefetch.get();
     if (step + 1 < steps) prefetch = std::async(policy, draw_next);
     metrics.learning_rate =
         rate_factor_ * learning_rate(options(), totals_.steps, leg_.progress(share_of_generation_));
-    losses.add(learner_->step(batch_, metrics.learning_rate));
+    losses.add(learner_->step(*batch, metrics.learning_rate));
     ++step;
     ++totals_.steps;
     totals_.samples += options().batch_size;
@@ -191,7 +191,7 @@ void TrainingLoop::take_steps(int64_t steps, GenerationMetrics& metrics) {
     show_progress();
   }
   // No step has seen what the last one did.
-  if (!std::isfinite(learner_->measure(batch_).total))
+  if (!std::isfinite(learner_->measure(*batch).total))
     throw NotFiniteError("the new network's loss is not finite");
 }
 

@@ -1,7 +1,9 @@
 #include "train/training_row.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "base/random.h"
@@ -51,14 +53,30 @@ TrainingRow encode_row(const GameRecord& game, const Position& position, const V
   return row;
 }
 
-// `probabilities` may be for a larger board, and end with the pass as `shares` do.
-void place_policy(std::span<const uint16_t> shares, Shape shape, Symmetry symmetry,
-                  std::span<float> probabilities) {
+// Copies a row's points to the corner of a board that is `width` wide, times `unit`.
+template <typename From, typename To>
+void place_points(const From* from, Shape shape, To* to, int width, To unit = 1) {
+  for (int y = 0; y < shape.height; ++y) {
+    for (int x = 0; x < shape.width; ++x)
+      to[y * width + x] = unit * static_cast<To>(from[y * shape.width + x]);
+  }
+}
+
+// Both end with the pass.
+void place_policy(std::span<const uint16_t> shares, Shape shape, Shape board, float* to) {
   const float unit = 1 / static_cast<float>(std::accumulate(shares.begin(), shares.end(), 0));
-  for_each_image(shape, symmetry, [&](int index, int image) {
-    probabilities[image] = unit * static_cast<float>(shares[index]);
+  place_points(shares.data(), shape, to, board.width, unit);
+  to[board.area()] = unit * static_cast<float>(shares.back());
+}
+
+// The pass, and points beyond the row's own board, stay where they are.
+void append_symmetry(int number, Shape shape, Shape board, std::vector<int32_t>& symmetries) {
+  symmetries.resize(symmetries.size() + board.area() + 1);
+  const std::span sources = std::span(symmetries).last(board.area() + 1);
+  std::iota(sources.begin(), sources.end(), 0);
+  for_each_image(shape, Symmetry(number, shape, board.width), [&](int index, int image) {
+    sources[image] = index / shape.width * board.width + index % shape.width;
   });
-  probabilities.back() = unit * static_cast<float>(shares.back());
 }
 
 }  // namespace
@@ -105,22 +123,25 @@ void fill_batch(const std::vector<AugmentedRow>& rows, TrainingBatch& batch) {
   batch.reply.clear();
   batch.value.clear();
   batch.score.clear();
+  batch.symmetries.clear();
+  batch.symmetry_of_row.clear();
 
+  std::map<std::array<int, 3>, int> listed;
   for (int i = 0; i < count; ++i) {
     const TrainingRow& row = *rows[i].row;
-    const Symmetry symmetry(rows[i].symmetry, row.shape, board.width);
-    for_each_image(row.shape, symmetry, [&](int index, int image) {
-      input.planes[i * area + image] = row.planes[index];
-      batch.ownership[i * area + image] = row.ownership[index];
-    });
+    const auto [symmetry, is_new] = listed.try_emplace(
+        {rows[i].symmetry, row.shape.width, row.shape.height}, static_cast<int>(listed.size()));
+    if (is_new) append_symmetry(rows[i].symmetry, row.shape, board, batch.symmetries);
+    batch.symmetry_of_row.push_back(symmetry->second);
+
+    place_points(row.planes.data(), row.shape, &input.planes[i * area], board.width);
+    place_points(row.ownership.data(), row.shape, &batch.ownership[i * area], board.width);
     const size_t moves = row.shape.area() + 1;
-    const auto of_row = [&](std::vector<float>& all) {
-      return std::span(all).subspan(i * (area + 1), area + 1);
-    };
-    place_policy(std::span(row.policy).first(moves), row.shape, symmetry, of_row(batch.policy));
-    if (row.policy.size() > moves) {
+    const std::span shares(row.policy);
+    place_policy(shares.first(moves), row.shape, board, &batch.policy[i * (area + 1)]);
+    if (shares.size() > moves) {
       batch.reply.resize(batch.policy.size());
-      place_policy(std::span(row.policy).last(moves), row.shape, symmetry, of_row(batch.reply));
+      place_policy(shares.last(moves), row.shape, board, &batch.reply[i * (area + 1)]);
     }
     input.globals.insert(input.globals.end(), row.globals.begin(), row.globals.end());
     batch.value.insert(batch.value.end(), {row.value.win, row.value.draw, row.value.loss()});

@@ -88,8 +88,6 @@ class CpuBackend final : public Backend {
 
   void wait(Inference& /*inference*/) override {}
 
-  BackendInfo info() const override { return {"cpu", "native", precision_, target_.name}; }
-
  private:
   struct FiltersForSide {
     std::once_flag transformed;

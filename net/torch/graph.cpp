@@ -23,16 +23,6 @@
 namespace keima {
 namespace {
 
-template <typename Element>
-at::Tensor borrow(const std::vector<Element>& values, at::IntArrayRef shape, at::ScalarType type) {
-  const int64_t size = c10::multiply_integers(shape);
-  if (std::ssize(values) != size) {
-    throw Error("a batch or tensor holds {} values where its shape needs {}", values.size(), size);
-  }
-  // Torch has no read-only tensors.
-  return at::from_blob(const_cast<Element*>(values.data()), shape, type);
-}
-
 // Views between Torch's order of axes and the order in memory.
 at::Tensor channels_last(const at::Tensor& x) { return x.permute({0, 2, 3, 1}); }
 at::Tensor channels_first(const at::Tensor& x) { return x.permute({0, 3, 1, 2}); }
@@ -84,6 +74,15 @@ at::Tensor add_in_place(at::Tensor x, const std::vector<at::Tensor>& values,
 
 }  // namespace
 
+at::Tensor borrow(const void* values, int64_t count, at::IntArrayRef shape, at::ScalarType type) {
+  const int64_t size = c10::multiply_integers(shape);
+  if (count != size) {
+    throw Error("a batch or tensor holds {} values where its shape needs {}", count, size);
+  }
+  // Torch has no read-only tensors.
+  return at::from_blob(const_cast<void*>(values), shape, type);
+}
+
 at::Tensor upload(const std::vector<float>& values, at::IntArrayRef shape, at::Device device) {
   return borrow(values, shape, at::kFloat).to(device);
 }
@@ -95,8 +94,7 @@ void download(const at::Tensor& tensor, std::vector<float>& values) {
 
 Graph::Graph(const Model& model, const TensorSource& source, at::Device device,
              at::ScalarType spatial_type)
-    : device_(device),
-      spatial_type_(spatial_type),
+    : spatial_type_(spatial_type),
       plane_count_(model.input_channels(Op::planes)),
       global_count_(model.input_channels(Op::globals)),
       byte_bits_(bits_of_every_byte().to(device, spatial_type)),
@@ -155,9 +153,9 @@ void Graph::mark_last_uses() {
   }
 }
 
-GraphInput Graph::expand(const InputRows& rows, bool padded) const {
-  return expand(borrow(rows.planes, {rows.count, rows.height, rows.width, 1}, at::kInt).to(device_),
-                upload(rows.globals, {rows.count, global_count_}, device_), padded);
+GraphInput Graph::expand(const InputRows& rows) const {
+  return expand(borrow(rows.planes, {rows.count, rows.height, rows.width, 1}, at::kInt),
+                borrow(rows.globals, {rows.count, global_count_}, at::kFloat), false);
 }
 
 GraphInput Graph::expand(const at::Tensor& words, const at::Tensor& globals, bool padded) const {

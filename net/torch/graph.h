@@ -21,7 +21,13 @@ struct GraphInput {
   at::Tensor board_points;  // Where the mask is 1, as indices into rows * height * width.
 };
 
-// An fp32 tensor on `device`. On the CPU it borrows `values`. Throws unless they fit the shape.
+// A view of our own memory. Throws unless the values fit the shape.
+at::Tensor borrow(const void* values, int64_t count, at::IntArrayRef shape, at::ScalarType type);
+template <typename Element>
+at::Tensor borrow(const std::vector<Element>& values, at::IntArrayRef shape, at::ScalarType type) {
+  return borrow(values.data(), std::ssize(values), shape, type);
+}
+// An fp32 tensor on `device`. On the CPU it borrows `values`.
 at::Tensor upload(const std::vector<float>& values, at::IntArrayRef shape, at::Device device);
 // Copies a tensor's elements in row-major order.
 void download(const at::Tensor& tensor, std::vector<float>& values);
@@ -35,9 +41,12 @@ class Graph {
   Graph(const Model& model, const TensorSource& source, at::Device device,
         at::ScalarType spatial_type);
 
-  // With `padded`, plane 0 marks the points that are on the board.
-  GraphInput expand(const InputRows& rows, bool padded) const;
-  // The same from tensors on the device: int32 [rows, height, width, 1], and the globals.
+  int global_count() const { return global_count_; }
+
+  // For the CPU.
+  GraphInput expand(const InputRows& rows) const;
+  // From tensors on the device: int32 [rows, height, width, 1], and the globals. With `padded`,
+  // plane 0 marks the points that are on the board.
   GraphInput expand(const at::Tensor& words, const at::Tensor& globals, bool padded) const;
 
   // Gives the outputs in fp32, as [rows, height, width, channels] or [rows, channels]. With a
@@ -65,7 +74,6 @@ class Graph {
   static at::Tensor compute(const Step& step, const std::vector<at::Tensor>& values,
                             const GraphInput& input, double statistics_rate);
 
-  at::Device device_;
   at::ScalarType spatial_type_;
   int plane_count_;
   int global_count_;

@@ -1,12 +1,13 @@
 #include "net/torch/runtime.h"
 
+#include <ATen/Context.h>
 #include <ATen/Parallel.h>
-#include <ATen/cpu/Utils.h>
 #include <ATen/detail/CUDAHooksInterface.h>
 #include <c10/core/DeviceGuard.h>
 
 #include <charconv>
 #include <cstdlib>
+#include <mutex>
 #include <string_view>
 
 #include "base/error.h"
@@ -29,6 +30,24 @@ void keep_freed_memory() {
 #endif
 }
 
+bool cpu_has_bf16() {
+#ifdef __x86_64__
+  return __builtin_cpu_supports("avx512bf16") != 0;
+#else
+  return false;
+#endif
+}
+
+// Every thread shares these, so they are set before any uses a GPU.
+void start_cuda() {
+  at::Context& context = at::globalContext();
+  context.lazyInitDevice(c10::kCUDA);
+  // Batches have a few fixed sizes, so trying each algorithm once pays.
+  context.setBenchmarkCuDNN(true);
+  // Whoever asks for fp32 wants its accuracy, and TF32 has no more than fp16's.
+  context.setAllowTF32CuDNN(false);
+}
+
 int cuda_index(const std::string& name) {
   constexpr std::string_view kPrefix = "cuda:";
   if (name.starts_with(kPrefix)) {
@@ -41,13 +60,17 @@ int cuda_index(const std::string& name) {
 }
 
 [[noreturn]] void throw_out_of_memory(std::string_view where, const char* setting) {
-  throw Error("the {} is out of memory; lower {}", where, setting);
+  throw OutOfMemoryError("the {} is out of memory; lower {}", where, setting);
 }
 
 [[noreturn]] void throw_torch_failure(std::string_view message, const char* setting) {
-  // The CPU's allocator has no exception type of its own.
-  if (message.find("DefaultCPUAllocator") != std::string_view::npos)
-    throw_out_of_memory("machine", setting);
+  // Only Torch's own GPU allocator has an exception type for this.
+  const auto says = [&](const char* words) {
+    return message.find(words) != std::string_view::npos;
+  };
+  if (says("DefaultCPUAllocator")) throw_out_of_memory("machine", setting);
+  if (says("out of memory") || says("ALLOC_FAILED") || says("ALLOCATION_FAILED"))
+    throw_out_of_memory("GPU", setting);
   throw Error("LibTorch failed: {}", message.substr(0, message.find('\n')));
 }
 
@@ -67,11 +90,13 @@ c10::Device open_device(const std::string& name) {
   if (index >= cuda_device_count()) {
     throw Error("cannot use {}: the number of GPUs is {}", name, cuda_device_count());
   }
+  static std::once_flag started;
+  std::call_once(started, start_cuda);
   return {c10::kCUDA, static_cast<c10::DeviceIndex>(index)};
 }
 
 bool has_native_bf16(c10::Device device) {
-  if (device.is_cpu()) return at::cpu::is_avx512_bf16_supported();
+  if (device.is_cpu()) return cpu_has_bf16();
   const c10::DeviceGuard current(device);
   return at::detail::getCUDAHooks().supportsBFloat16ConvolutionWithCuDNNv8();
 }

@@ -1,8 +1,10 @@
 #include "net/torch/torch_backend.h"
 
 #include <c10/core/InferenceMode.h>
+#include <torch/version.h>
 
 #include "net/torch/inference_graph.h"
+#include "net/torch/replays.h"
 #include "net/torch/runtime.h"
 #include "net/torch/torch_device.h"
 
@@ -14,8 +16,7 @@ class TorchBackend final : public Backend {
  public:
   TorchBackend(const Model& model, Precision precision)
       : graph_(inference_graph(model, open_device("cpu"), precision)),
-        output_count_(model.outputs.size()),
-        info_{"cpu", "torch", precision, ""} {}
+        output_count_(model.outputs.size()) {}
 
   void submit(Inference& inference) override {
     if (inference.input.count == 0) {
@@ -25,7 +26,7 @@ class TorchBackend final : public Backend {
     translating_errors([&] {
       use_threads(1);
       const c10::InferenceMode inference_mode;
-      const std::vector<at::Tensor> outputs = graph_.run(graph_.expand(inference.input, false));
+      const std::vector<at::Tensor> outputs = graph_.run(graph_.expand(inference.input));
       inference.outputs.resize(output_count_);
       for (size_t i = 0; i < output_count_; ++i) download(outputs[i], inference.outputs[i]);
     });
@@ -33,19 +34,19 @@ class TorchBackend final : public Backend {
 
   void wait(Inference& /*inference*/) override {}
 
-  BackendInfo info() const override { return info_; }
-
  private:
   Graph graph_;
   size_t output_count_;
-  BackendInfo info_;
 };
 
 class InferenceService final : public TorchInference {
  public:
-  bool cuda_compiled_in() const override { return translating_errors(keima::cuda_compiled_in); }
-
-  int cuda_device_count() const override { return translating_errors(keima::cuda_device_count); }
+  TorchAbilities abilities() const override {
+    return translating_errors([] {
+      return TorchAbilities{TORCH_VERSION, cuda_compiled_in(), Replays::cuda_graphs_compiled_in(),
+                            cuda_device_count()};
+    });
+  }
 
   std::unique_ptr<Backend> make_backend(const Model& model, Precision precision) const override {
     return translating_errors([&] {

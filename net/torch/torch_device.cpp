@@ -3,7 +3,6 @@
 
 #include "net/torch/torch_device.h"
 
-#include <ATen/Context.h>
 #include <ATen/ops/empty.h>
 #include <c10/core/Event.h>
 #include <c10/core/InferenceMode.h>
@@ -16,7 +15,9 @@
 #include <optional>
 #include <thread>
 
+#include "net/torch/capture_lock.h"
 #include "net/torch/inference_graph.h"
+#include "net/torch/replays.h"
 #include "net/torch/runtime.h"
 
 namespace keima {
@@ -32,8 +33,9 @@ struct TorchNetwork final : DeviceNetwork {
     int channels;
   };
 
-  TorchNetwork(const Model& model, at::Device device, Precision precision)
-      : graph(inference_graph(model, device, precision)),
+  TorchNetwork(const Model& model, at::Device device, const DeviceSettings& settings)
+      : graph(inference_graph(model, device, settings.precision)),
+        replays(settings.use_graphs ? std::make_unique<Replays>(graph, device) : nullptr),
         globals(model.input_channels(Op::globals)) {
     for (const Output& output : model.outputs) {
       outputs.push_back({model.is_spatial(output.node), model.nodes[output.node].channels});
@@ -41,6 +43,7 @@ struct TorchNetwork final : DeviceNetwork {
   }
 
   Graph graph;
+  std::unique_ptr<Replays> replays;
   int globals;
   std::vector<OutputShape> outputs;
 };
@@ -69,18 +72,17 @@ class TorchDevice final : public Device {
  public:
   explicit TorchDevice(at::Device device) : device_(device), stream_(c10::Stream::DEFAULT, device) {
     if (device.is_cpu()) return;
-    at::globalContext().lazyInitDevice(device.type());
-    // Batches have a few fixed sizes, so trying each algorithm once pays.
-    at::globalContext().setBenchmarkCuDNN(true);
+    const auto lock = lock_for_gpu_work();
     // A stream of the pool does not wait for the learner, which works on the default one.
     stream_ = c10::impl::VirtualGuardImpl(device.type())
                   .getStreamFromGlobalPool(device, /*isHighPriority=*/false);
   }
 
-  std::unique_ptr<DeviceNetwork> load(const Model& model, Precision precision) override {
+  std::unique_ptr<DeviceNetwork> load(const Model& model, const DeviceSettings& settings) override {
     return translating_errors(
         [&] {
-          auto network = std::make_unique<TorchNetwork>(model, device_, precision);
+          const auto lock = lock_for_gpu_work();
+          auto network = std::make_unique<TorchNetwork>(model, device_, settings);
           // The weights were converted on this thread's stream, which ours does not wait for.
           if (!device_.is_cpu())
             c10::impl::VirtualGuardImpl(device_.type()).getStream(device_).synchronize();
@@ -92,33 +94,34 @@ class TorchDevice final : public Device {
   HostBuffers prepare(int slot, const DeviceNetwork& network, BatchShape shape) override {
     Slot& own = slots_[slot];
     own.network = static_cast<const TorchNetwork*>(&network);
-    return on_stream([&] {
-      const bool pinned = !device_.is_cpu();
-      HostBuffers buffers;
-      buffers.planes =
-          own.planes.resize<uint32_t>({shape.rows, shape.height, shape.width, 1}, at::kInt, pinned);
-      buffers.globals =
-          own.globals.resize<float>({shape.rows, own.network->globals}, at::kFloat, pinned);
-      own.outputs.resize(own.network->outputs.size());
-      for (size_t i = 0; i < own.outputs.size(); ++i) {
-        const auto [spatial, channels] = own.network->outputs[i];
-        const int64_t row_size = (spatial ? shape.width * shape.height : 1) * channels;
-        buffers.outputs.push_back(
-            own.outputs[i].resize<float>({shape.rows, row_size}, at::kFloat, pinned));
-      }
-      return buffers;
-    });
+    own.shape = shape;
+    Replays* replays = own.network->replays.get();
+    const bool records = replays != nullptr && !replays->has(shape);
+    return on_stream(
+        [&] {
+          const bool pinned = !device_.is_cpu();
+          HostBuffers buffers;
+          buffers.planes = own.planes.resize<uint32_t>({shape.rows, shape.height, shape.width, 1},
+                                                       at::kInt, pinned);
+          buffers.globals =
+              own.globals.resize<float>({shape.rows, own.network->globals}, at::kFloat, pinned);
+          own.outputs.resize(own.network->outputs.size());
+          for (size_t i = 0; i < own.outputs.size(); ++i) {
+            const auto [spatial, channels] = own.network->outputs[i];
+            const int64_t row_size = (spatial ? shape.width * shape.height : 1) * channels;
+            buffers.outputs.push_back(
+                own.outputs[i].resize<float>({shape.rows, row_size}, at::kFloat, pinned));
+          }
+          if (records) replays->record(shape, own.planes.tensor(), own.globals.tensor());
+          return buffers;
+        },
+        records);
   }
 
   void launch(int slot) override {
     Slot& own = slots_[slot];
     on_stream([&] {
-      const auto on_device = [&](const HostBuffer& buffer) {
-        return buffer.tensor().to(device_, buffer.tensor().scalar_type(), /*non_blocking=*/true);
-      };
-      const Graph& graph = own.network->graph;
-      const std::vector<at::Tensor> outputs =
-          graph.run(graph.expand(on_device(own.planes), on_device(own.globals), false));
+      const std::vector<at::Tensor> outputs = run(own);
       for (size_t i = 0; i < outputs.size(); ++i) {
         own.outputs[i].tensor().copy_(outputs[i].flatten(1).contiguous(), /*non_blocking=*/true);
       }
@@ -138,16 +141,31 @@ class TorchDevice final : public Device {
  private:
   struct Slot {
     const TorchNetwork* network = nullptr;
+    BatchShape shape;
     HostBuffer planes;
     HostBuffer globals;
     std::vector<HostBuffer> outputs;
     std::optional<c10::Event> finished;
   };
 
+  std::vector<at::Tensor> run(const Slot& slot) const {
+    const at::Tensor& planes = slot.planes.tensor();
+    const at::Tensor& globals = slot.globals.tensor();
+    if (slot.network->replays) return slot.network->replays->replay(slot.shape, planes, globals);
+    const auto on_device = [&](const at::Tensor& tensor) {
+      return tensor.to(device_, tensor.scalar_type(), /*non_blocking=*/true);
+    };
+    const Graph& graph = slot.network->graph;
+    return graph.run(graph.expand(on_device(planes), on_device(globals), false));
+  }
+
   template <typename Work>
-  std::invoke_result_t<Work> on_stream(const Work& work) const {
+  std::invoke_result_t<Work> on_stream(const Work& work, bool captures = false) const {
     return translating_errors(
         [&] {
+          const auto alone = captures ? lock_for_capture() : std::unique_lock<std::shared_mutex>();
+          const auto shared =
+              captures ? std::shared_lock<std::shared_mutex>() : lock_for_gpu_work();
           use_threads(1);
           const c10::InferenceMode inference_mode;
           const c10::StreamGuard guard(stream_);

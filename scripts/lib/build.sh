@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154  # root, build_dir and env_dir are set elsewhere in lib/
+# shellcheck shell=bash disable=SC2154  # The variables are set elsewhere in lib/
 # Configures and builds build/ with the environment's tools.
 
 available_memory_mb() {
@@ -28,9 +28,15 @@ cmake_setting() { sed -n "s/^$1:[A-Z]*=//p" "$build_dir/CMakeCache.txt" 2>/dev/n
 
 configure() {
   local werror=OFF fresh=() log=$build_dir/configure.log
+  local compiler=$env_dir/bin/c++ bundle='' generator=Ninja result=build.ninja
   if [[ ${CI:-} == true ]]; then werror=ON; fi
+  if [[ $flavour == system ]]; then
+    compiler=$(command -v "${CXX:-c++}") bundle=$bundle_dir
+    command -v ninja >/dev/null || generator='Unix Makefiles' result=Makefile
+  fi
 
-  if [[ ! -e $build_dir/build.ninja || $(cmake_setting CMAKE_PREFIX_PATH) != "$env_dir" ||
+  if [[ ! -e $build_dir/$result || $(cmake_setting CMAKE_PREFIX_PATH) != "$env_dir" ||
+    $(cmake_setting CMAKE_CXX_COMPILER) != "$compiler" ||
     $(cmake_setting CMAKE_HOME_DIRECTORY) != "$root" ]]; then
     fresh=(--fresh)
   elif [[ $(cmake_setting KEIMA_WERROR) == "$werror" ]]; then
@@ -39,21 +45,21 @@ configure() {
 
   say "configuring $build_dir"
   # CMake writes this file last, so its absence marks a run that did not finish.
-  rm -f "$build_dir/build.ninja"
-  if ! cmake "${fresh[@]}" -S "$root" -B "$build_dir" -G Ninja -DCMAKE_BUILD_TYPE=Release \
-    -DCMAKE_CXX_COMPILER="$env_dir/bin/c++" -DCMAKE_PREFIX_PATH="$env_dir" \
+  rm -f "$build_dir"/{build.ninja,Makefile}
+  if ! cmake "${fresh[@]}" -S "$root" -B "$build_dir" -G "$generator" -DCMAKE_BUILD_TYPE=Release \
+    -DCMAKE_CXX_COMPILER="$compiler" -DCMAKE_PREFIX_PATH="$env_dir" -DKEIMA_BUNDLE="$bundle" \
     -DKEIMA_WERROR="$werror" &>"$log"; then
     cat "$log"
     die "CMake failed"
   fi
 }
 
-# Filters Ninja's output. The step that stamps the version runs every time, so a build that ends
+# Filters the build's output. The step that stamps the version runs every time, so a build that ends
 # at once is shown only if it compiled something or failed.
 show_real_work() {
   local early status=0
   IFS= read -r -d '' -t 2 early || status=$?
-  if ((status > 128)) || [[ $early =~ Building|Linking|FAILED|ninja:\ (error|fatal) ]]; then
+  if ((status > 128)) || [[ $early =~ Building|Linking|FAILED|ninja:\ (error|fatal)|\*\*\* ]]; then
     say "building"
     printf '%s' "$early"
     cat
@@ -61,12 +67,13 @@ show_real_work() {
 }
 
 configure_and_build() {
-  local jobs
+  local jobs tool=ninja
   jobs=$(job_count)
   enter_environment
   configure
   cd "$build_dir" || exit
-  ninja -j "$jobs" "$@" 2>&1 | show_real_work || die "the build failed"
+  [[ -e build.ninja ]] || tool="make"
+  "$tool" -j "$jobs" "$@" 2>&1 | show_real_work || die "the build failed"
 }
 
 # build TARGET... brings the environment and those targets up to date.

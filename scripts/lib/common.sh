@@ -7,6 +7,7 @@ shopt -s inherit_errexit
 
 root=$(readlink -f "${BASH_SOURCE[0]%/*}/../..")
 build_dir=$root/build
+bundle_dir=$root/bundle
 
 say() { printf 'keima: %s\n' "$*" >&2; }
 
@@ -34,5 +35,7 @@ locked() (
 
 # shellcheck source=scripts/lib/environment.sh
 source "$root/scripts/lib/environment.sh"
+# shellcheck source=scripts/lib/system.sh
+source "$root/scripts/lib/system.sh"
 # shellcheck source=scripts/lib/build.sh
 source "$root/scripts/lib/build.sh"

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2154  # root and build_dir come from common.sh
+# shellcheck shell=bash disable=SC2154  # root, build_dir and bundle_dir come from common.sh
 # Finds or makes the pinned environments.
 
 # pins SECTION... prints those sections of pins.txt, one package a line.
@@ -44,13 +44,38 @@ nvidia_driver_present() {
 remembered_flavour() { cat "$build_dir/flavour" 2>/dev/null || true; }
 
 # Prints cpu or cuda.
-choose_flavour() {
+conda_flavour() {
   local choice=${KEIMA_CUDA:-$(remembered_flavour)}
   case $choice in
     0 | cpu) echo cpu ;;
     1 | cuda) echo cuda ;;
-    '' | auto) if nvidia_driver_present; then echo cuda; else echo cpu; fi ;;
+    '' | auto | system) if nvidia_driver_present; then echo cuda; else echo cpu; fi ;;
     *) die "KEIMA_CUDA must be 0, 1 or auto, not '$choice'" ;;
+  esac
+}
+
+conda_environment_path() { environment_path "$1" common "$1" pypi; }
+
+# Prints cpu or cuda for conda-forge's compiler and LibTorch, or system for the machine's own.
+choose_flavour() {
+  local conda installed
+  conda=$(conda_flavour)
+  installed=$(conda_environment_path "$conda")
+  case ${KEIMA_TOOLCHAIN:-} in
+    system) echo system ;;
+    conda) echo "$conda" ;;
+    '')
+      if [[ -n ${KEIMA_CUDA:-} ]]; then
+        echo "$conda"
+      elif [[ $(remembered_flavour) == system ]]; then
+        echo system
+      elif [[ -d $bundle_dir ]] && ! is_complete "$installed"; then
+        echo system
+      else
+        echo "$conda"
+      fi
+      ;;
+    *) die "KEIMA_TOOLCHAIN must be conda or system, not '$KEIMA_TOOLCHAIN'" ;;
   esac
 }
 
@@ -111,13 +136,15 @@ conda_create() {
     die "could not install from conda-forge: check the network and the disk, then run this again"
 }
 
+pinned_cuda_version() { pins cuda | sed -n 's/^cuda-version=//p'; }
+
 install_build_environment() {
   local prefix=$1 flavour=$2 version
   if [[ $flavour == cuda ]]; then
     say "installing the compiler and CUDA LibTorch in $prefix"
     say "this downloads 4 GB, once; KEIMA_CUDA=0 picks the CPU version, which is 0.5 GB"
     # Lets a machine with no GPU, such as a cluster's login node, build for one that has it.
-    version=$(pins cuda | sed -n 's/^cuda-version=//p')
+    version=$(pinned_cuda_version)
     export CONDA_OVERRIDE_CUDA=$version
   else
     say "installing the compiler and libraries in $prefix (this downloads 0.5 GB, once)"
@@ -132,17 +159,38 @@ install_lint_environment() {
   conda_create "$1" lint
 }
 
-# Sets env_dir to the environment that builds and tests Keima.
+# Sets flavour, python_program, and env_dir: the folder that holds LibTorch.
 prepare_environment() {
-  local flavour
   flavour=$(choose_flavour)
-  env_dir=$(environment_path "$flavour" common "$flavour" pypi)
-  make_once "$env_dir" install_build_environment "$env_dir" "$flavour"
+  if [[ $flavour == system ]]; then
+    prepare_system_toolchain
+  else
+    env_dir=$(conda_environment_path "$flavour")
+    python_program=$env_dir/bin/python
+    make_once "$env_dir" install_build_environment "$env_dir" "$flavour"
+  fi
   # Only now, so that a download that was abandoned is not started again unasked.
   if [[ $flavour != "$(remembered_flavour)" ]]; then
     { mkdir -p "$build_dir" && echo "$flavour" >"$build_dir/flavour"; } 2>/dev/null ||
       die "cannot write to $build_dir"
   fi
+}
+
+install_pytorch_environment() {
+  say "installing PyTorch for comparison in $1, which shares most of its files with LibTorch"
+  CONDA_OVERRIDE_CUDA=$(pinned_cuda_version) conda_create "$1" pytorch
+}
+
+# Prints a Python that has PyTorch. The CUDA build environment has only LibTorch.
+python_with_torch() {
+  local prefix
+  if [[ $flavour != cuda ]]; then
+    echo "$python_program"
+    return
+  fi
+  prefix=$(environment_path pytorch pytorch)
+  make_once "$prefix" install_pytorch_environment "$prefix"
+  echo "$prefix/bin/python"
 }
 
 # Sets lint_dir to the environment that holds the lint tools.
@@ -153,9 +201,10 @@ prepare_lint_environment() {
 
 # Puts env_dir's tools first, and drops settings that were meant for another compiler or Python.
 enter_environment() {
+  # Lets checkouts in different folders share compiled objects.
+  export CCACHE_BASEDIR=$root
+  if [[ $flavour == system ]]; then return; fi
   unset CPPFLAGS CXXFLAGS LDFLAGS CPATH CPLUS_INCLUDE_PATH LIBRARY_PATH PYTHONHOME PYTHONPATH
   export PATH=$env_dir/bin:$PATH CXX=$env_dir/bin/c++ CMAKE_PREFIX_PATH=$env_dir
   export PYTHONNOUSERSITE=1
-  # Lets checkouts in different folders share compiled objects.
-  export CCACHE_BASEDIR=$root
 }

@@ -60,6 +60,9 @@ def read_units(build: Path) -> list[Unit]:
         # CMake ends every command with -o OBJECT -c SOURCE. The compiler's own warnings are left to
         # the build, since clang's differ from GCC's.
         flags = [flag for flag in flags[: flags.index("-o")] if not flag.startswith("-W")]
+        # Clang cannot read GCC's precompiled headers, which would hide a missing #include anyway.
+        if "-include" in flags:
+            del flags[flags.index("-include") : flags.index("-include") + 2]
         units.append(Unit(Path(entry["file"]), Path(entry["directory"]), compiler, tuple(flags)))
     return units
 

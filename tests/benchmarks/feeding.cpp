@@ -1,4 +1,4 @@
-// How fast the CPU can feed a GPU and a learner. docs/gpu.md gives the figures.
+// How fast the CPU can feed a GPU and a learner. docs/performance.md gives the figures.
 
 #include <fmt/format.h>
 
@@ -43,7 +43,6 @@ class FreeBackend final : public Backend {
     }
   }
   void wait(Inference& /*inference*/) override {}
-  BackendInfo info() const override { return {}; }
 
  private:
   std::vector<float> noise_;
@@ -87,13 +86,12 @@ void measure_one_core(int size) {
 
 void measure_device() {
   const auto host = [](const Model&) { return std::make_unique<FreeBackend>(); };
-  const auto queue = std::make_shared<DeviceQueue>(
-      std::make_unique<DeferringDevice>(std::make_unique<HostDevice>(host),
-                                        kDeviceSeconds / kDeviceBatch),
-      kDeviceBatch);
+  const auto queue = std::make_shared<DeviceQueue>(std::make_unique<DeferringDevice>(
+      std::make_unique<HostDevice>(host), kDeviceSeconds / kDeviceBatch));
   // Few visits take a thousand games beyond their openings, where features cost least.
-  const double rate = selfplay_rate(make_queued_backend(network(), {queue}, {}), 19, 2,
-                                    kDeviceBatch, 2, [](const GameRecord&) {});
+  const double rate =
+      selfplay_rate(make_queued_backend(network(), {queue}, {.max_batch = kDeviceBatch}), 19, 2,
+                    kDeviceBatch, 2, [](const GameRecord&) {});
   fmt::print(
       "19x19, two cores: {:.0f} evaluations/s, {:.1f}% of a device that takes {} ms for {}\n", rate,
       100 * rate * kDeviceSeconds / kDeviceBatch, 1000 * kDeviceSeconds, kDeviceBatch);

@@ -16,6 +16,7 @@ COMMANDS = [
     "net new",
     "net info",
     "bench",
+    "devices",
     "options",
     "match",
     "rate",
@@ -111,3 +112,13 @@ def test_bench_checks_int16_against_torch_on_the_built_in_network():
     assert 0 < report["policy_kl"] < 0.001
     assert 0 < report["value_error"] < 0.005
     assert report["positions"] > 500
+
+
+def test_devices_describes_the_build():
+    report = keima_json("devices")
+    assert (
+        report["vector_targets"][0]
+        == keima_json("bench", "--seconds=0.01", "--size=3", "--device=cpu")["vector_target"]
+    )
+    assert report["torch"].startswith("2.")
+    assert ("CUDA          compiled in" in keima("devices").stdout) == report["cuda"]

@@ -1,19 +1,53 @@
 """The GPU path, on stand-ins that run LibTorch on the CPU and defer all work."""
 
 import re
+import shlex
+import subprocess
 
-from program import TINY, keima, keima_json, metrics, settings
+import pytest
+from program import ROOT, TINY, keima, keima_json, metrics, settings
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 TWO = "--device=test:0,test:1"
 
 
-def test_the_stand_in_agrees_with_the_reference():
-    report = keima_json("bench", "--seconds=0.1", "--check", "--size=5", "--device=test:0")
+@pytest.mark.parametrize("graphs", ["false", "true"])
+def test_the_stand_in_agrees_with_the_reference(graphs):
+    flags = ["--seconds=0.1", "--size=5", "--device=test:0", *settings(engine__cuda_graphs=graphs)]
+    report = keima_json("bench", "--check", *flags)
     assert (report["device"], report["backend"], report["precision"]) == ("test:0", "torch", "fp32")
     assert report["policy_kl"] < 1e-8
     assert report["value_error"] < 1e-5
+
+
+@pytest.mark.parametrize("device", ["--device=cpu", TWO])
+def test_selfplay_takes_the_flags_that_bench_suggests(tmp_path, device):
+    text = keima("bench", "--seconds=0.1", "--size=5", "--threads=2", device).stdout
+    flags = shlex.split(re.search(r"^Suggested +(.*) \(", text, re.M)[1])
+    assert flags[:2] in (["--threads", "1"], ["--threads", "2"])
+    assert ("engine.max_batch" in flags[-1]) == (device == TWO)
+    played = keima_json("selfplay", "--out", tmp_path, "--games=2", "--size=5", device, *flags)
+    assert played["games"] == 2
+
+
+def gpu_check(*flags):
+    return subprocess.run([ROOT / "scripts/gpu-check", *flags], capture_output=True, text=True)
+
+
+def test_gpu_check_runs_to_its_end_on_the_cpu():
+    done = gpu_check("--device=cpu", "--seconds=5")
+    assert done.returncode == 0, done.stdout + done.stderr
+    for words in ["bf16 against CPU", "samples/s", "times that", "of the network's rate"]:
+        assert words in done.stdout
+
+
+def test_gpu_check_fails_with_no_gpu():
+    if keima_json("devices")["gpus"] > 0:
+        pytest.skip("this machine has a GPU")
+    done = gpu_check()
+    assert done.returncode == 1
+    assert "no GPU can be used" in done.stdout
 
 
 def test_matches_and_gtp_run_on_two_devices(tmp_path):
@@ -28,7 +62,9 @@ def test_matches_and_gtp_run_on_two_devices(tmp_path):
 
 
 def test_training_goes_on_beside_selfplay_and_shows_the_load(tmp_path, background):
-    process = background("train", "--run", tmp_path, *TINY, TWO, "--threads=2")
+    process = background(
+        "train", "--run", tmp_path, *TINY, TWO, "--threads=2", "--set=engine.cuda_graphs=true"
+    )
     while "loss" not in (line := process.stderr.readline()):
         assert line
     process.terminate()

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -161,8 +162,58 @@ def test_an_abandoned_choice_is_not_remembered(checkout):
     assert checkout.helper("choose_flavour") == "cpu"
 
 
+def with_own_toolchain(checkout, version="2.11.0+cu130"):
+    """Gives the variables of a machine that has CMake, a compiler and PyTorch, and the bundle."""
+    site = checkout.folder / "site"
+    (site / "torch").mkdir(parents=True)
+    (site / "torch/__init__.py").touch()
+    (site / "torch-0.dist-info").mkdir()
+    (site / "torch-0.dist-info/METADATA").write_text(f"Name: torch\nVersion: {version}\n")
+    (checkout.root / "bundle").mkdir()
+    checkout.helper('pins bundle >"$bundle_dir/packages.txt"')
+    path = f"{checkout.folder / 'fakes'}:{checkout.variables['PATH']}"
+    return {"PATH": path, "PYTHONPATH": str(site), "KEIMA_PYTHON": sys.executable, "CXX": "true"}
+
+
+def test_a_bundle_builds_with_the_machines_own_pytorch_and_no_conda(checkout):
+    machine = with_own_toolchain(checkout)
+    assert checkout.run(**machine).returncode == 0
+    assert checkout.run(**machine).stderr == ""
+    assert checkout.calls("micromamba") == []
+    [call] = checkout.calls("cmake")
+    assert f"-DCMAKE_PREFIX_PATH={checkout.folder}/site/torch " in call
+    assert f"-DKEIMA_BUNDLE={checkout.root}/bundle " in call
+
+
+def test_making_a_bundle_does_not_move_a_machine_off_conda(checkout):
+    checkout.run()
+    machine = with_own_toolchain(checkout)
+    assert checkout.helper("choose_flavour") == "cpu"
+    checkout.run(KEIMA_TOOLCHAIN="system", **machine)
+    assert checkout.helper("choose_flavour") == "system"
+    assert checkout.helper("choose_flavour", KEIMA_TOOLCHAIN="conda") == "cpu"
+
+
+def test_a_checkout_copied_with_its_build_folder_takes_the_bundle(checkout):
+    checkout.run()
+    with_own_toolchain(checkout)
+    assert checkout.helper("choose_flavour", HOME=str(checkout.folder / "other")) == "system"
+
+
+def test_an_old_pytorch_is_named(checkout):
+    result = checkout.run(**with_own_toolchain(checkout, "2.9.1"))
+    assert result.returncode == 1
+    assert "PyTorch 2.9.1, and 2.10 or newer is needed" in result.stderr
+
+
 @pytest.mark.parametrize(
-    ("name", "value"), [("KEIMA_CUDA", "yes"), ("KEIMA_JOBS", "0"), ("KEIMA_CACHE", "a cache")]
+    ("name", "value"),
+    [
+        ("KEIMA_CUDA", "yes"),
+        ("KEIMA_JOBS", "0"),
+        ("KEIMA_CACHE", "a cache"),
+        ("KEIMA_TOOLCHAIN", "mine"),
+    ],
 )
 def test_a_bad_variable_is_a_one_line_error(checkout, name, value):
     checkout.run()

@@ -25,11 +25,11 @@ std::unique_ptr<Backend> native(const Model& model) {
   return make_backend(model, EngineOptions{.device = "cpu"}.resolved());
 }
 
-Queues deferring_queues(int count, int max_batch, const HostDevice::MakeBackend& inner = native) {
+Queues deferring_queues(int count, const HostDevice::MakeBackend& inner = native) {
   Queues queues(count);
   for (auto& queue : queues) {
     queue = std::make_shared<DeviceQueue>(
-        std::make_unique<DeferringDevice>(std::make_unique<HostDevice>(inner)), max_batch);
+        std::make_unique<DeferringDevice>(std::make_unique<HostDevice>(inner)));
   }
   return queues;
 }
@@ -52,7 +52,6 @@ class PickyBackend final : public Backend {
     inner_->submit(inference);
   }
   void wait(Inference& inference) override { inner_->wait(inference); }
-  BackendInfo info() const override { return {}; }
 
  private:
   std::unique_ptr<Backend> inner_;
@@ -62,9 +61,9 @@ class PickyBackend final : public Backend {
 TEST(DeviceQueue, ManyThreadsNetworksAndSizesEachGetTheirOwnResults) {
   const std::array models = {network(1), network(2)};
   for (const int devices : {1, 2}) {
-    const Queues queues = deferring_queues(devices, 16);
-    const std::array queued = {make_queued_backend(models[0], queues, {}),
-                               make_queued_backend(models[1], queues, {})};
+    const Queues queues = deferring_queues(devices);
+    const std::array queued = {make_queued_backend(models[0], queues, {.max_batch = 16}),
+                               make_queued_backend(models[1], queues, {.max_batch = 24})};
     const std::array direct = {native(models[0]), native(models[1])};
     run_parallel(4, [&](int thread, const std::atomic<bool>&) {
       Random random(thread);
@@ -94,8 +93,8 @@ TEST(DeviceQueue, BatchesHaveFewSizesAndAFailureReachesOnlyItsOwner) {
   const auto backend = make_queued_backend(
       model,
       deferring_queues(
-          1, 100, [&](const Model& any) { return std::make_unique<PickyBackend>(any, sizes); }),
-      {});
+          1, [&](const Model& any) { return std::make_unique<PickyBackend>(any, sizes); }),
+      {.max_batch = 100});
   EXPECT_TRUE(
       fails_with("out of memory", [&] { outputs_of(*backend, random_rows(model, 4, 4, 250, 1)); }));
   for (int rows = 1; rows < 130; rows += 3) {
@@ -107,7 +106,7 @@ TEST(DeviceQueue, BatchesHaveFewSizesAndAFailureReachesOnlyItsOwner) {
 
 TEST(DeferringDevice, ShowsAnEarlyReadAndAReusedSlot) {
   DeferringDevice device(std::make_unique<HostDevice>(native));
-  const auto loaded = device.load(network(1), Precision::fp32);
+  const auto loaded = device.load(network(1), {});
   const HostBuffers buffers = device.prepare(0, *loaded, {3, 3, 1});
   device.launch(0);
   EXPECT_TRUE(std::isnan(buffers.outputs[0][0]));
@@ -131,7 +130,7 @@ TEST(DeviceQueue, SelfplayAndASharedSearchRunOnTwoDevices) {
     EXPECT_EQ(search.visits(), 500);
     return ids;
   };
-  EXPECT_EQ(play(make_queued_backend(model, deferring_queues(2, 8), {}), 3),
+  EXPECT_EQ(play(make_queued_backend(model, deferring_queues(2), {.max_batch = 8}), 3),
             play(native(model), 1));
 }
 

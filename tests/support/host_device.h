@@ -15,7 +15,8 @@ class HostDevice final : public Device {
 
   explicit HostDevice(MakeBackend make_backend) : make_backend_(std::move(make_backend)) {}
 
-  std::unique_ptr<DeviceNetwork> load(const Model& model, Precision /*precision*/) override {
+  std::unique_ptr<DeviceNetwork> load(const Model& model,
+                                      const DeviceSettings& /*settings*/) override {
     auto network = std::make_unique<Network>();
     network->model = model;
     network->backend = make_backend_(model);

@@ -4,6 +4,7 @@
 
 #include "net/architecture.h"
 #include "selfplay/shard_writer.h"
+#include "tests/support/batches.h"
 #include "tests/support/games.h"
 #include "tests/support/scratch.h"
 #include "train/replay_window.h"
@@ -64,6 +65,7 @@ TEST(TrainingBatch, ASymmetryMovesInputsPolicyAndOwnershipTogether) {
   for (int symmetry = 0; symmetry < 8; ++symmetry) {
     TrainingBatch batch;
     fill_batch({{&small, symmetry}, {&large, 0}}, batch);
+    batch = turned(batch);
     ASSERT_EQ(batch.input.width, 6);
     EXPECT_TRUE(batch.padded);
     for (int point = 0; point < 36; ++point) {
@@ -144,6 +146,7 @@ TEST(Rows, TheReplyIsTheNextMovesTargetUnderTheSameSymmetry) {
   TrainingBatch batch;
   for (int symmetry = 0; symmetry < 8; ++symmetry) {
     fill_batch({{&rows[0], symmetry}, {&rows[1], symmetry}}, batch);
+    batch = turned(batch);
     std::vector<float> expected(batch.policy.begin() + 10, batch.policy.end());
     expected.resize(20);
     EXPECT_EQ(batch.reply, expected);

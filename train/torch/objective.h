@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "train/learner.h"
+#include "train/torch/staging.h"
 
 namespace keima {
 
@@ -26,9 +26,8 @@ class Objective {
   // Throws an Error if the model lacks an output, or has one of the wrong shape.
   Objective(const Model& model, const LearnerSettings& settings);
 
-  // `outputs` are Graph::run's, and `mask` is its input's.
-  LossTensors operator()(const std::vector<at::Tensor>& outputs, const at::Tensor& mask,
-                         const TrainingBatch& batch) const;
+  // `outputs` are Graph::run's.
+  LossTensors operator()(const std::vector<at::Tensor>& outputs, const DeviceBatch& batch) const;
 
  private:
   LearnerSettings settings_;

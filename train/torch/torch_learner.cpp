@@ -1,6 +1,7 @@
 #include "train/torch/torch_learner.h"
 
 #include <ATen/ops/zeros.h>
+#include <c10/core/DeviceGuard.h>
 
 #include <algorithm>
 #include <cmath>
@@ -8,6 +9,7 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "net/torch/capture_lock.h"
 #include "net/torch/graph.h"
 #include "net/torch/runtime.h"
 #include "train/torch/objective.h"
@@ -38,7 +40,8 @@ class TorchLearner final : public Learner {
  public:
   TorchLearner(const Model& model, const LearnerSettings& settings, at::Device device, int threads)
       : model_(model),
-        threads_(threads),
+        device_(device),
+        threads_(device.is_cpu() ? threads : 1),
         average_steps_(settings.average_steps),
         layout_(model),
         objective_(model, settings),
@@ -49,7 +52,14 @@ class TorchLearner final : public Learner {
         training_graph_(graph_over(weights_, /*trains=*/true)),
         averaged_graph_(graph_over(averaged_, /*trains=*/false)) {}
 
-  Losses step(const TrainingBatch& batch, double learning_rate) override {
+  // Every thread has a GPU's default stream, so a step comes after the staging of its batch.
+  std::unique_ptr<StagedBatch> stage(const TrainingBatch& batch) const override {
+    return run([&] {
+      return std::make_unique<DeviceBatch>(stage_batch(batch, training_graph_, device_));
+    });
+  }
+
+  Losses step(const StagedBatch& batch, double learning_rate) override {
     if (!std::isfinite(learning_rate) || learning_rate < 0) {
       throw Error("cannot train at a learning rate of {}", learning_rate);
     }
@@ -65,7 +75,7 @@ class TorchLearner final : public Learner {
     });
   }
 
-  Losses measure(const TrainingBatch& batch) override {
+  Losses measure(const StagedBatch& batch) override {
     return run([&] { return losses_of(averaged_graph_, batch, 0).values(); });
   }
 
@@ -87,7 +97,7 @@ class TorchLearner final : public Learner {
   void restore(const TensorMap& state) override {
     run([&] {
       const StepCount steps = StepCount::read(state, "steps");
-      const at::Tensor weights = layout_.read(state, "weights/", layout_.size(), weights_.device());
+      const at::Tensor weights = layout_.read(state, "weights/", layout_.size(), device_);
       updater_.restore(state);
       weights_.copy_(weights);
       steps_ = steps;
@@ -99,6 +109,8 @@ class TorchLearner final : public Learner {
   std::invoke_result_t<Work> run(const Work& work) const {
     return translating_errors(
         [&] {
+          const auto lock = lock_for_gpu_work();
+          const c10::DeviceGuard current(device_);
           use_threads(threads_);
           return work();
         },
@@ -116,20 +128,19 @@ class TorchLearner final : public Learner {
       }
       return tensor;
     };
-    return {model_, source, buffer.device(), spatial_type(buffer.device())};
+    return {model_, source, device_, spatial_type(device_)};
   }
 
-  LossTensors losses_of(const Graph& graph, const TrainingBatch& batch,
+  LossTensors losses_of(const Graph& graph, const StagedBatch& staged,
                         double statistics_rate) const {
-    if (batch.input.count < 1) throw Error("a training batch needs at least one row");
-    const GraphInput input = graph.expand(batch.input, batch.padded);
-    return objective_(graph.run(input, statistics_rate), input.mask, batch);
+    const auto& batch = static_cast<const DeviceBatch&>(staged);
+    return objective_(graph.run(batch.input, statistics_rate), batch);
   }
 
   at::Tensor running_statistics() const { return weights_.slice(0, layout_.trainable_end()); }
 
   // Leaves the clipped gradient in gradients_.
-  Losses differentiate(const TrainingBatch& batch) {
+  Losses differentiate(const StagedBatch& batch) {
     // The first steps take a plain mean, which forgets the initial statistics at once.
     const double statistics_rate = std::max(kStatisticsRate, 1 / (steps_.value() + 1));
     const LossTensors tensors = losses_of(training_graph_, batch, statistics_rate);
@@ -147,7 +158,7 @@ class TorchLearner final : public Learner {
   }
 
   // The forward pass moves the running statistics before anything is known to be finite.
-  Losses differentiate_or_undo(const TrainingBatch& batch) {
+  Losses differentiate_or_undo(const StagedBatch& batch) {
     const at::Tensor before = running_statistics().clone();
     try {
       return differentiate(batch);
@@ -158,6 +169,7 @@ class TorchLearner final : public Learner {
   }
 
   Model model_;
+  at::Device device_;
   int threads_;
   double average_steps_;
   ParameterLayout layout_;
@@ -183,6 +195,7 @@ class TrainingService final : public TorchTraining {
     }
     return translating_errors(
         [&] {
+          const auto lock = lock_for_gpu_work();
           use_threads(threads);
           return std::make_unique<TorchLearner>(model, settings, open_device(device), threads);
         },

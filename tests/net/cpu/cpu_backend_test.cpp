@@ -31,7 +31,7 @@ void for_each_backend(const Model& model, Check check) {
   for (const std::string& target : cpu_vector_targets()) {
     for (const Precision precision : {Precision::int16, Precision::fp32}) {
       SCOPED_TRACE(target + (precision == Precision::int16 ? " int16" : " fp32"));
-      check(*make_cpu_backend(model, precision, target));
+      check(*make_cpu_backend(model, precision, target), precision, target);
     }
   }
 }
@@ -43,8 +43,8 @@ double largest_magnitude(const std::vector<double>& values) {
 // Each output is judged on its own scale, unless that is small by chance.
 void expect_agreement(const Case& test, const Expected& expected) {
   SCOPED_TRACE(test.name);
-  for_each_backend(test.model, [&](Backend& backend) {
-    const double tolerance = backend.info().precision == Precision::int16 ? 2e-3 : 2e-5;
+  for_each_backend(test.model, [&](Backend& backend, Precision precision, auto) {
+    const double tolerance = precision == Precision::int16 ? 2e-3 : 2e-5;
     const Outputs actual = evaluate(backend, test.input);
     ASSERT_EQ(actual.size(), expected.size());
     for (size_t output = 0; output < expected.size(); ++output) {
@@ -95,7 +95,7 @@ TEST(CpuBackend, AgreesWithLibTorch) {
 
 TEST(CpuBackend, GivesARowTheSameBitsInAnyBatch) {
   const Model model = small_network();
-  for_each_backend(model, [&](Backend& backend) {
+  for_each_backend(model, [&](Backend& backend, auto...) {
     for (const int size : {2, 7, 9}) {
       // Enough rows for several groups, and for every remainder of a register block.
       const InputRows input = random_rows(model, size, size, 23, 1);
@@ -116,7 +116,7 @@ TEST(CpuBackend, KeepsNothingFromOneBatchToTheNext) {
   const InputRows input = random_rows(model, 5, 5, 2, 1);
   InputRows poison = random_rows(model, 8, 7, 3, 2);
   std::ranges::fill(poison.globals, std::numeric_limits<float>::quiet_NaN());
-  for_each_backend(model, [&](Backend& backend) {
+  for_each_backend(model, [&](Backend& backend, auto...) {
     const Outputs before = evaluate(backend, input);
     evaluate(backend, poison);
     EXPECT_TRUE(evaluate(backend, input) == before);
@@ -127,8 +127,8 @@ TEST(CpuBackend, ServesManyThreadsFromItsFirstCall) {
   const Model model = small_network();
   std::vector<InputRows> inputs;
   for (const int size : {4, 6, 7, 9}) inputs.push_back(random_rows(model, size, size, 3, size));
-  for_each_backend(model, [&](Backend& shared) {
-    const auto lone = make_cpu_backend(model, shared.info().precision, shared.info().vector_target);
+  for_each_backend(model, [&](Backend& shared, Precision precision, const std::string& target) {
+    const auto lone = make_cpu_backend(model, precision, target);
     std::vector<Outputs> expected(inputs.size());
     for (size_t i = 0; i < inputs.size(); ++i) expected[i] = evaluate(*lone, inputs[i]);
     std::vector<std::jthread> threads(4);
@@ -160,12 +160,16 @@ TEST(CpuBackend, TakesAnEmptyBatchAndRefusesAShortOne) {
 }
 
 TEST(CpuBackend, UsesTheTargetAskedFor) {
-  const Model model = two_convolutions(4);
-  const auto chosen = [&](const std::string& target) {
-    return make_cpu_backend(model, Precision::int16, target)->info().vector_target;
+  const Model model = small_network();
+  const InputRows input = random_rows(model, 9, 9, 2, 1);
+  const auto outputs = [&](const std::string& target) {
+    return evaluate(*make_cpu_backend(model, Precision::fp32, target), input);
   };
-  for (const std::string& target : cpu_vector_targets()) EXPECT_EQ(chosen(target), target);
-  EXPECT_EQ(chosen("auto"), cpu_vector_targets().front());
+  const std::vector<std::string> targets = cpu_vector_targets();
+  EXPECT_TRUE(outputs("auto") == outputs(targets.front()));
+  if (std::ranges::count(targets, "AVX2") == 0) GTEST_SKIP() << "this CPU has no AVX2";
+  // The oldest target has no fused multiply-add, so it rounds otherwise.
+  EXPECT_FALSE(outputs("AVX2") == outputs(targets.back()));
 }
 
 TEST(CpuBackend, RefusesOtherTargetsAndPrecisions) {

@@ -1,3 +1,3 @@
-keima_test(torch_backend SOURCES torch_backend_test.cpp
-  LIBRARIES keima_torch_loader keima_test_reference)
+keima_test(torch_backend SOURCES torch_backend_test.cpp torch_device_test.cpp
+  LIBRARIES keima_net keima_test_reference)
 add_dependencies(torch_backend_tests keima_torch)

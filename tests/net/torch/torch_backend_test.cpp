@@ -120,7 +120,7 @@ TEST(TorchBackend, RejectsWhatItCannotRun) {
   for (const char* device : {"", "tpu", "cuda:", "cuda:-1", "cuda:0x"}) {
     EXPECT_THROW(torch.make_device(device), UsageError) << device;
   }
-  const std::string absent = "cuda:" + std::to_string(torch.cuda_device_count());
+  const std::string absent = "cuda:" + std::to_string(torch.abilities().gpus);
   EXPECT_THROW(torch.make_device(absent), Error);
 }
 

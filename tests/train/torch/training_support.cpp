@@ -9,6 +9,7 @@
 #include "base/random.h"
 #include "net/architecture.h"
 #include "net/torch_library.h"
+#include "tests/support/test_device.h"
 
 namespace keima {
 namespace {
@@ -64,7 +65,7 @@ std::unique_ptr<Learner> make_learner(const Model& model, const LearnerSettings&
                                       int threads, Precision precision) {
   setenv("KEIMA_BF16", precision == Precision::bf16 ? "1" : "0", /*overwrite=*/1);
   return static_cast<const TorchTraining*>(torch_service(TorchTraining::kServiceName))
-      ->make_learner(model, settings, "cpu", threads);
+      ->make_learner(model, settings, device_under_test(), threads);
 }
 
 Losses reference_losses(const Model& model, const TrainingBatch& batch,

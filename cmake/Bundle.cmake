@@ -1,0 +1,27 @@
+# The libraries' usual targets, from the folder that scripts/bundle makes. fmt and spdlog are used
+# as headers only, since their binaries may need a newer libstdc++ than the machine has.
+
+# bundled(TARGET [FILE libNAME] [DEFINES …] [NEEDS …])
+function(bundled target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "FILE" "DEFINES;NEEDS")
+  add_library(${target} INTERFACE IMPORTED)
+  target_include_directories(${target} INTERFACE "${KEIMA_BUNDLE}/include")
+  target_compile_definitions(${target} INTERFACE ${arg_DEFINES})
+  if(arg_FILE)
+    file(GLOB library "${KEIMA_BUNDLE}/lib/${arg_FILE}.so*")
+    if(NOT library)
+      message(FATAL_ERROR "${KEIMA_BUNDLE} has no ${arg_FILE}: make it again with scripts/bundle")
+    endif()
+  endif()
+  target_link_libraries(${target} INTERFACE ${library} ${arg_NEEDS})
+endfunction()
+
+bundled(cxxopts::cxxopts)
+bundled(fmt::fmt DEFINES FMT_HEADER_ONLY)
+bundled(hwy::hwy FILE libhwy DEFINES HWY_SHARED_DEFINE)
+bundled(nlohmann_json::nlohmann_json)
+bundled(spdlog::spdlog DEFINES SPDLOG_FMT_EXTERNAL NEEDS fmt::fmt Threads::Threads)
+bundled(tomlplusplus::tomlplusplus)
+bundled(zstd::libzstd_shared FILE libzstd)
+bundled(GTest::gtest FILE libgtest DEFINES GTEST_LINKED_AS_SHARED_LIBRARY=1)
+bundled(GTest::gtest_main FILE libgtest_main NEEDS GTest::gtest)

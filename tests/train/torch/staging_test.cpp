@@ -1,0 +1,43 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <future>
+
+#include "net/architecture.h"
+#include "tests/support/batches.h"
+#include "tests/train/torch/training_support.h"
+
+namespace keima {
+namespace {
+
+TEST(Staging, TurnsInputsAndEveryTargetAsTheBatchSays) {
+  const Model model = with_random_tensors(make_residual_network(3, 7, 1, /*reply_head=*/true), 2);
+  TrainingBatch batch = random_batch(model, 3, 2, 5, 1);
+  batch.reply = random_batch(model, 3, 2, 5, 2).policy;
+  const TrainingBatch upright = batch;
+  // The last is not its own inverse.
+  batch.symmetries = {0, 1, 2, 3, 4, 5, 6, 2, 1, 0, 5, 4, 3, 6, 1, 2, 3, 4, 5, 0, 6};
+  batch.symmetry_of_row = {2, 0, 1, 2, 1};
+
+  const auto learner = make_learner(model);
+  const Losses losses = learner->measure(batch);
+  expect_near(losses, learner->measure(turned(batch)));
+  EXPECT_GT(losses.reply, 0);
+  EXPECT_GT(std::abs(losses.total - learner->measure(upright).total), 1e-3);
+}
+
+TEST(Staging, ABatchStagedDuringAStepOutlivesItsSource) {
+  const Model model = small_network();
+  const auto ahead = make_learner(model, kPlainDescent);
+  const auto plain = make_learner(model, kPlainDescent);
+  const auto stage = [&](int seed) { return ahead->stage(random_batch(model, 5, 5, 8, seed)); };
+  auto next = std::async(std::launch::async, stage, 0);
+  for (int step = 0; step < 6; ++step) {
+    const std::unique_ptr<StagedBatch> batch = next.get();
+    next = std::async(std::launch::async, stage, step + 1);
+    expect_near(ahead->step(*batch, 1e-3), plain->step(random_batch(model, 5, 5, 8, step), 1e-3));
+  }
+}
+
+}  // namespace
+}  // namespace keima

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "net/torch/graph.h"
+#include "train/learner.h"
+
+namespace keima {
+
+// The targets are laid out as TrainingBatch's.
+struct DeviceBatch final : StagedBatch {
+  GraphInput input;
+  at::Tensor policy;
+  at::Tensor reply;  // May be undefined.
+  at::Tensor value;
+  at::Tensor score;
+  at::Tensor ownership;
+};
+
+// The result shares no memory with `batch`. On a GPU it is ready in the order of the current
+// stream.
+DeviceBatch stage_batch(const TrainingBatch& batch, const Graph& graph, at::Device device);
+
+}  // namespace keima
