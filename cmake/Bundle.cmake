@@ -1,5 +1,4 @@
-# The libraries' usual targets, from the folder that scripts/bundle makes. fmt and spdlog are used
-# as headers only, since their binaries may need a newer libstdc++ than the machine has.
+# The libraries' usual targets, from the folder that scripts/bundle makes.
 
 # bundled(TARGET [FILE libNAME] [DEFINES …] [NEEDS …])
 function(bundled target)
@@ -17,10 +16,11 @@ function(bundled target)
 endfunction()
 
 bundled(cxxopts::cxxopts)
-bundled(fmt::fmt DEFINES FMT_HEADER_ONLY)
+bundled(fmt::fmt FILE libfmt DEFINES FMT_SHARED)
 bundled(hwy::hwy FILE libhwy DEFINES HWY_SHARED_DEFINE)
 bundled(nlohmann_json::nlohmann_json)
-bundled(spdlog::spdlog DEFINES SPDLOG_FMT_EXTERNAL NEEDS fmt::fmt Threads::Threads)
+bundled(spdlog::spdlog FILE libspdlog
+        DEFINES SPDLOG_COMPILED_LIB SPDLOG_SHARED_LIB SPDLOG_FMT_EXTERNAL NEEDS fmt::fmt Threads::Threads)
 bundled(tomlplusplus::tomlplusplus)
 bundled(zstd::libzstd_shared FILE libzstd)
 bundled(GTest::gtest FILE libgtest DEFINES GTEST_LINKED_AS_SHARED_LIBRARY=1)

@@ -10,7 +10,7 @@ fill_bundle() {
   cp -RL "$prefix"/include/{cxxopts.hpp,fmt,gtest,hwy,nlohmann,spdlog,toml++,zstd.h,zstd_errors.h} \
     "$new/include"
   # Each goes by the name that the loader asks for. Links do not survive every way of copying.
-  for library in hwy zstd gtest gtest_main; do
+  for library in fmt spdlog hwy zstd gtest gtest_main; do
     name=$(find "$prefix/lib" -maxdepth 1 -name "lib$library.so.*" | LC_ALL=C sort | sed -n 1p)
     cp -L "$name" "$new/lib"
   done
