@@ -13,6 +13,7 @@ namespace {
 
 constexpr double kMaxPolicyKl = 0.001;
 constexpr double kMaxValueError = 0.005;
+constexpr double kMaxBf16ValueError = 0.02;  // It has only eight bits.
 
 // Shows people each figure as it comes, or gathers them into one line of JSON.
 class Report {
@@ -106,9 +107,10 @@ void run_bench(const CommandLine& line) {
               {"score_error", error.score_error},
               {"positions", positions.size()}});
   report.finish();
-  if (!(error.policy_kl <= kMaxPolicyKl && error.value_error <= kMaxValueError)) {
+  const double value_limit = engine.precision == "bf16" ? kMaxBf16ValueError : kMaxValueError;
+  if (!(error.policy_kl <= kMaxPolicyKl && error.value_error <= value_limit)) {
     throw Error("{} is too far from the reference: the limits are {} policy KL and {} value error",
-                engine.precision, kMaxPolicyKl, kMaxValueError);
+                engine.precision, kMaxPolicyKl, value_limit);
   }
 }
 

@@ -20,7 +20,7 @@ std::string load_text(const MachineLoad& load) {
   std::string text = "GPU";
   for (const double busy : load.gpu_busy)
     text += fmt::format(" {:.0f}%", 100 * std::min(busy, 1.0));
-  if (load.learner_waiting < 0.01) return text + ", games wait for the learner";
+  if (load.learner_waiting < 0.01) return text + ", learner is behind";
   return text + fmt::format(", learner waits {:.0f}%", 100 * load.learner_waiting);
 }
 

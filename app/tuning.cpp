@@ -28,6 +28,8 @@ Tuning tune_selfplay(const Model& model, RunSettings settings, const NetworkRate
                      double seconds) {
   EngineOptions& engine = settings.engine;
   if (engine.on_gpu()) engine.max_batch = network.batch_size;
+  // A trial is over in the opening, where a cache would answer most of the games.
+  engine.cache_mb = 0;
   const std::vector<int> counts = thread_counts(engine.threads);
   std::vector<Tuning> trials;
   for (const int threads : counts) {

@@ -2,7 +2,7 @@ keima_module(base
   SOURCES build_info.cpp random.cpp text.cpp
   COLD config_file.cpp files.cpp options.cpp process.cpp system.cpp
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+  PRIVATE spdlog::spdlog tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 
 # Runs on every build, and touches its header only when the commit or a header has changed.
 set(stamp "${PROJECT_BINARY_DIR}/generated/build_stamp.h")

@@ -1,6 +1,7 @@
 #include "base/files.h"
 
 #include <fcntl.h>
+#include <spdlog/spdlog.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -45,9 +46,12 @@ void File::sync() const {
 
 AppendFile::AppendFile(const Path& path) : File(path, O_WRONLY | O_CREAT | O_APPEND) {}
 
-// A file system without locks gives another error, and must not keep the run from starting.
 bool FileLock::try_lock() const {
-  return flock(file_.descriptor(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+  if (flock(file_.descriptor(), LOCK_EX | LOCK_NB) == 0) return true;
+  if (errno == EWOULDBLOCK) return false;
+  spdlog::warn(
+      "this file system has no locks, so nothing keeps a second process out of the folder");
+  return true;
 }
 
 std::string read_file(const Path& path, int64_t max_bytes) {

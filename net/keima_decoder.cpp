@@ -35,7 +35,8 @@ void KeimaDecoder::decode(const Inference& inference, int row, Symmetry symmetry
 
   if (!std::isfinite(total + evaluation.value.score) ||
       !std::ranges::all_of(evaluation.policy, [](float x) { return std::isfinite(x); })) {
-    throw Error("the network gave an output that is not finite");
+    throw Error(
+        "the network gave an output that is not finite (if fp16 overflowed, use --precision bf16)");
   }
 
   evaluation.ownership.resize(with_ownership ? area : 0);

@@ -2,6 +2,10 @@
 
 #include <spdlog/spdlog.h>
 
+#include <chrono>
+#include <thread>
+#include <utility>
+
 #include "base/error.h"
 #include "net/network_file.h"
 #include "train/checkpoint.h"
@@ -18,7 +22,9 @@ std::filesystem::file_time_type change_time(const Path& path) {
 
 LatestNetwork::LatestNetwork(const RunFolder& run, EngineOptions engine)
     : path_(run.latest()), engine_(std::move(engine)) {
-  load();
+  // A learner that starts again replaces a damaged network.
+  for (refresh_unless_damaged(); !network_.evaluator; refresh_unless_damaged())
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
 }
 
 NamedNetwork LatestNetwork::current() const {
@@ -28,18 +34,26 @@ NamedNetwork LatestNetwork::current() const {
 
 void LatestNetwork::refresh() {
   try {
-    if (change_time(path_) != loaded_time_) load();
+    refresh_unless_damaged();
+    last_fault_.clear();
   } catch (const Error& error) {
-    spdlog::warn("{}", error.what());
+    if (std::exchange(last_fault_, error.what()) != error.what()) spdlog::warn("{}", error.what());
   }
 }
 
-void LatestNetwork::load() {
-  loaded_time_ = change_time(path_);
-  const Model model = load_network(path_);
-  NamedNetwork network{network_name(model), make_evaluator(model, engine_)};
-  const std::scoped_lock lock(mutex_);
-  network_ = std::move(network);
+void LatestNetwork::refresh_unless_damaged() {
+  const std::filesystem::file_time_type time = change_time(path_);
+  // It is absent for a moment while the learner sets a damaged one aside.
+  if (time == read_time_ || !std::filesystem::exists(path_)) return;
+  try {
+    const Model model = load_network(path_);
+    NamedNetwork network{network_name(model), make_evaluator(model, engine_)};
+    const std::scoped_lock lock(mutex_);
+    std::swap(network_, network);
+  } catch (const DamageError& error) {
+    spdlog::warn("{}; waiting for the learner to replace it", error.what());
+  }
+  read_time_ = time;
 }
 
 }  // namespace keima

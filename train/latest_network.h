@@ -11,20 +11,21 @@ namespace keima {
 // Follows the network that a run's learner published last.
 class LatestNetwork {
  public:
-  // Throws if the run has no readable network yet.
+  // Waits until the run has a sound network.
   LatestNetwork(const RunFolder& run, EngineOptions engine);
 
   // Any thread may call `current`, and one thread `refresh`.
   NamedNetwork current() const;
-  // A file that cannot be read gives a warning, and the present network stays.
+  // A file that cannot be read gives a warning, and is tried again. The present network stays.
   void refresh();
 
  private:
-  void load();
+  void refresh_unless_damaged();
 
   Path path_;
   EngineOptions engine_;
-  std::filesystem::file_time_type loaded_time_;
+  std::filesystem::file_time_type read_time_;
+  std::string last_fault_;
   mutable std::mutex mutex_;
   NamedNetwork network_;
 };

@@ -1,9 +1,16 @@
 #include "net/torch/replays.h"
 
 #include <ATen/ops/zeros_like.h>
+#include <torch/version.h>
 
 #include "base/error.h"
 #include "net/torch/capture_lock.h"
+
+// After 2.11, dropping a graph frees the cuBLAS workspace that other graphs of its stream still
+// use.
+#if TORCH_VERSION_MAJOR > 2 || TORCH_VERSION_MINOR > 11
+#undef KEIMA_CUDA_GRAPHS
+#endif
 
 #ifdef KEIMA_CUDA_GRAPHS
 #include <ATen/cuda/CUDAGraph.h>
@@ -13,7 +20,7 @@ namespace keima {
 
 Replays::Replays(const Graph& network, at::Device device) : network_(network), device_(device) {
   if (device.is_cpu() || cuda_graphs_compiled_in()) return;
-  throw Error("engine.cuda_graphs is set, but CUDA's headers were not found when Keima was built");
+  throw Error("engine.cuda_graphs needs a build with CUDA's headers, and LibTorch 2.10 or 2.11");
 }
 
 Replays::~Replays() {
@@ -42,6 +49,8 @@ void Replays::record(BatchShape shape, const at::Tensor& words, const at::Tensor
 #ifdef KEIMA_CUDA_GRAPHS
   if (device_.is_cuda()) {
     c10::cuda::getCurrentCUDAStream().synchronize();
+    // Earlier networks' pools are freed only here: a capture that is short of memory cannot do it.
+    if (recordings_.empty()) c10::cuda::CUDACachingAllocator::emptyCache();
     const auto pool = recordings_.empty() ? at::cuda::graph_pool_handle()
                                           : recordings_.begin()->second.graph->pool();
     recording.graph = std::make_shared<at::cuda::CUDAGraph>();

@@ -58,6 +58,7 @@ class Check:
         self.on_gpu = self.device != "cpu"
         self.first_device = "cuda:0" if self.device == "cuda" else self.device.split(",")[0]
         self.has_graphs = False
+        self.is_shareable = True
         self.benches: dict[Work, Json] = {}
 
     def _run(self, *command: object, **variables: str) -> str:
@@ -99,6 +100,8 @@ class Check:
         if found["gpus"] == 0:
             raise StepError(f"no GPU can be used ({text}). --device cpu checks the CPU")
         if shutil.which("nvidia-smi"):
+            modes = self._run("nvidia-smi", "--query-gpu=compute_mode", "--format=csv,noheader")
+            self.is_shareable = "Exclusive" not in modes
             query = "--query-gpu=name,memory.total,driver_version"
             text += "; " + "; ".join(
                 self._run("nvidia-smi", query, "--format=csv,noheader").splitlines()
@@ -226,7 +229,8 @@ def check_results(check: Check, report: Report) -> None:
         steps["Graph tests"] = partial(check.tests, "torch_backend_tests", "Graphs/*")
     for name in ["fp32", "fp16", "bf16"] + ([] if check.on_gpu else ["int16"]):
         steps[f"{name} against CPU"] = partial(check.precision, name)
-    with ThreadPoolExecutor(max(1, len(os.sched_getaffinity(0)) // 2)) as pool:
+    at_once = max(1, len(os.sched_getaffinity(0)) // 2) if check.is_shareable else 1
+    with ThreadPoolExecutor(at_once) as pool:
         for label, future in [(label, pool.submit(step)) for label, step in steps.items()]:
             report.add(label, future.result)
 

@@ -32,14 +32,18 @@ require_program() {
 # Prints PyTorch's folder without importing it, which takes seconds.
 find_pytorch() {
   "$python_program" -c '
-import importlib.metadata, importlib.util, re, sys
+import importlib.metadata, importlib.util, os, re, sys
 spec = importlib.util.find_spec("torch")
 if spec is None or spec.origin is None:
     sys.exit(f"keima: {sys.executable} has no PyTorch: name one that has in KEIMA_PYTHON")
 version = importlib.metadata.version("torch")
 if tuple(map(int, re.findall("[0-9]+", version)[:2])) < (2, 10):
     sys.exit(f"keima: {sys.executable} has PyTorch {version}, and 2.10 or newer is needed")
-print(spec.submodule_search_locations[0])' </dev/null
+folder = os.path.dirname(spec.origin)
+if not os.path.exists(f"{folder}/include/ATen/ATen.h"):
+    sys.exit(f"keima: {folder} has no C++ headers: install PyTorch with pip, or use conda "
+             "(KEIMA_TOOLCHAIN=conda)")
+print(folder)' </dev/null
 }
 
 prepare_system_toolchain() {

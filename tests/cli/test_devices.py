@@ -69,9 +69,7 @@ def test_training_goes_on_beside_selfplay_and_shows_the_load(tmp_path, backgroun
         assert line
     process.terminate()
     assert process.wait(timeout=60) == 0
-    assert re.search(
-        r"GPU [1-9]\d*% [1-9]\d*%, (learner waits \d+%|games wait for the learner)", line
-    )
+    assert re.search(r"GPU [1-9]\d*% [1-9]\d*%, (learner waits \d+%|learner is behind)", line)
     assert f"with {keima_json('games', tmp_path)['games']} games" in process.stderr.read()
     keima("train", "--run", tmp_path, "--generations=1", TWO, *settings(train__generation_rows=400))
     assert metrics(tmp_path)[-1]["samples"] > 0

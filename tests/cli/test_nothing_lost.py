@@ -189,6 +189,23 @@ def test_a_network_that_claims_absurd_sizes_is_refused_in_little_memory(tmp_path
         assert "cannot load the network" in done.stderr
 
 
+def test_a_worker_waits_out_a_damaged_network_and_follows_new_settings(run, tmp_path, background):
+    (run / "latest.safetensors").write_bytes(b"damaged")
+    worker = background("selfplay", "--run", run, "--threads=1", "--device=cpu")
+    assert "waiting for the learner to replace it" in worker.stderr.readline()
+    keima("learn", "--run", run, "--generations=0")
+    assert "Playing 5x5" in worker.stderr.readline()
+    keima("learn", "--run", run, "--generations=0", "--size=4")
+    while "Playing 4x4" not in (line := worker.stderr.readline()):
+        assert line
+    before = keima_json("games", run)["games"]
+    wait_for(lambda: keima_json("games", run)["games"] > before, worker)
+    worker.terminate()
+    assert worker.wait(timeout=60) == 0
+    keima("games", run, "--sgf", tmp_path / "sgf")
+    assert any("SZ[4]" in path.read_text() for path in (tmp_path / "sgf").rglob("*.sgf"))
+
+
 def test_workers_come_and_go_while_a_learner_learns(tmp_path, background):
     def worker():
         return background("selfplay", "--run", tmp_path, "--threads=1", "--device=cpu", "--seed=1")

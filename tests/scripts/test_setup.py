@@ -165,7 +165,8 @@ def test_an_abandoned_choice_is_not_remembered(checkout):
 def with_own_toolchain(checkout, version="2.11.0+cu130"):
     """Gives the variables of a machine that has CMake, a compiler and PyTorch, and the bundle."""
     site = checkout.folder / "site"
-    (site / "torch").mkdir(parents=True)
+    (site / "torch/include/ATen").mkdir(parents=True)
+    (site / "torch/include/ATen/ATen.h").touch()
     (site / "torch/__init__.py").touch()
     (site / "torch-0.dist-info").mkdir()
     (site / "torch-0.dist-info/METADATA").write_text(f"Name: torch\nVersion: {version}\n")
