@@ -43,7 +43,7 @@ double largest_magnitude(const std::vector<double>& values) {
 // Each output is judged on its own scale, unless that is small by chance.
 void expect_agreement(const Case& test, const Expected& expected) {
   SCOPED_TRACE(test.name);
-  for_each_backend(test.model, [&](Backend& backend, Precision precision, auto) {
+  for_each_backend(test.model, [&](Backend& backend, Precision precision, const auto&) {
     const double tolerance = precision == Precision::int16 ? 2e-3 : 2e-5;
     const Outputs actual = evaluate(backend, test.input);
     ASSERT_EQ(actual.size(), expected.size());
@@ -95,7 +95,7 @@ TEST(CpuBackend, AgreesWithLibTorch) {
 
 TEST(CpuBackend, GivesARowTheSameBitsInAnyBatch) {
   const Model model = small_network();
-  for_each_backend(model, [&](Backend& backend, auto...) {
+  for_each_backend(model, [&](Backend& backend, const auto&...) {
     for (const int size : {2, 7, 9}) {
       // Enough rows for several groups, and for every remainder of a register block.
       const InputRows input = random_rows(model, size, size, 23, 1);
@@ -116,7 +116,7 @@ TEST(CpuBackend, KeepsNothingFromOneBatchToTheNext) {
   const InputRows input = random_rows(model, 5, 5, 2, 1);
   InputRows poison = random_rows(model, 8, 7, 3, 2);
   std::ranges::fill(poison.globals, std::numeric_limits<float>::quiet_NaN());
-  for_each_backend(model, [&](Backend& backend, auto...) {
+  for_each_backend(model, [&](Backend& backend, const auto&...) {
     const Outputs before = evaluate(backend, input);
     evaluate(backend, poison);
     EXPECT_TRUE(evaluate(backend, input) == before);
