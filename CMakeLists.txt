@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(Keima VERSION 0.1.0 LANGUAGES CXX)
+# Lizzie complains of an engine whose version has a second number below 15.
+project(Keima VERSION 0.15.0 LANGUAGES CXX)
 
 option(KEIMA_TORCH "Build the LibTorch library: training, CUDA and the reference back end" ON)
 option(KEIMA_TESTS "Build the tests" ON)

@@ -1,8 +1,9 @@
 add_executable(keima
+  analysis_command.cpp
   bench_command.cpp benchmark.cpp command.cpp console.cpp devices_command.cpp games_command.cpp
   gtp_command.cpp main.cpp match_command.cpp net_command.cpp networks.cpp options_command.cpp
-  players.cpp rate_command.cpp run_settings.cpp selfplay_command.cpp settings.cpp sprt_watch.cpp
-  standings_output.cpp train_command.cpp tuning.cpp)
+  players.cpp rate_command.cpp run_settings.cpp selfplay_command.cpp settings.cpp sgf_command.cpp
+  sprt_watch.cpp standings_output.cpp train_command.cpp tuning.cpp)
 target_link_libraries(keima PRIVATE keima_gtp keima_train cxxopts::cxxopts
                                     nlohmann_json::nlohmann_json)
 keima_compile_as(keima cold)

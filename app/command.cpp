@@ -60,6 +60,11 @@ Flag with_default(Flag flag, std::string value) {
   return flag;
 }
 
+Flag with_alias(Flag flag, std::string word) {
+  flag.alias = std::move(word);
+  return flag;
+}
+
 Flag net_flag() { return {"net", "FILE", "", "The network (default: the one built in)"}; }
 
 Flag json_flag() { return {"json", "", "", "Write JSON lines to stdout"}; }
@@ -90,8 +95,12 @@ std::string help_text(const Command& command) { return make_parser(command).help
 
 CommandLine::CommandLine(const Command& command, const std::vector<std::string>& arguments)
     : command_(command) {
+  std::vector<std::string> words = arguments;
+  for (const Flag& flag : command.flags) {
+    if (!flag.alias.empty()) std::ranges::replace(words, flag.alias, "--" + flag.name);
+  }
   std::vector<const char*> argv = {"keima"};
-  for (const std::string& argument : arguments) argv.push_back(argument.c_str());
+  for (const std::string& argument : words) argv.push_back(argument.c_str());
   cxxopts::Options parser = make_parser(command);
   parser.allow_unrecognised_options();
   try {

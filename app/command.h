@@ -16,6 +16,7 @@ struct Flag {
   std::string key = {};
   std::string help = {};
   std::string own_default = {};  // Where the command's default is not the option's.
+  std::string alias = {};        // Another program's word for it.
 };
 
 class CommandLine;
@@ -32,6 +33,7 @@ struct Command {
 // Adds the flags that every command with a network shares.
 std::vector<Flag> with_engine_flags(std::vector<Flag> flags);
 Flag with_default(Flag flag, std::string value);
+Flag with_alias(Flag flag, std::string word);
 Flag net_flag();
 Flag json_flag();
 
@@ -72,7 +74,9 @@ Command train_command();
 Command learn_command();
 Command selfplay_command();
 Command games_command();
+Command sgf_command();
 Command gtp_command();
+Command analysis_command();
 Command match_command();
 Command rate_command();
 Command net_new_command();

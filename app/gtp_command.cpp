@@ -4,6 +4,7 @@
 
 #include "app/networks.h"
 #include "base/build_info.h"
+#include "base/system.h"
 #include "gtp/protocol.h"
 
 namespace keima {
@@ -12,13 +13,21 @@ namespace {
 void run_gtp(const CommandLine& line) {
   Settings settings;
   line.apply(settings);
-  const PlayOptions play = settings.play_limits();
+  settings.gtp.ponder |= line.has("ponder");
   const EngineOptions machine = settings.engine.resolved();
-  Engine engine(make_evaluator(chosen_network(line), machine),
-                {play, settings.search, machine.threads, static_cast<uint64_t>(machine.seed)},
-                settings.game.empty_position());
+  const EngineSettings thinking{.play = settings.play_limits(),
+                                .clock_lifts_visits = !settings.options.was_set("play.visits"),
+                                .search = settings.search,
+                                .gtp = settings.gtp,
+                                .analysis_width = settings.analysis.width,
+                                .threads = machine.threads,
+                                .seed = static_cast<uint64_t>(machine.seed)};
+  const Position start = settings.game.empty_position();
+  Session session{Engine(evaluator_for_clients(line, machine, settings.play), thinking),
+                  Game(start.shape(), start.rules(), start.komi()), GameSaver(line.text("save")),
+                  LineReader(read_standard_input, kMaxGtpLineBytes), std::cout};
   spdlog::info("Keima {} is ready for GTP: {}", version(), describe(machine));
-  serve_gtp(engine, std::cin, std::cout);
+  serve_gtp(session);
 }
 
 }  // namespace
@@ -28,11 +37,16 @@ Command gtp_command() {
           "",
           "Play over the Go Text Protocol",
           "Give this command to a Go client, or type `genmove b`, `play w e5` and `showboard`.\n\n"
-          "  keima gtp --net runs/9x9/latest.safetensors --seconds 2\n",
+          "  keima gtp --net runs/9x9/latest.safetensors --seconds 2\n"
+          "  keima gtp --rules japanese --ponder --lag 1 --save games\n",
           with_engine_flags({net_flag(),
                              {"visits", "N", "play.visits"},
                              {"seconds", "S", "play.seconds"},
-                             with_default({"rules", "NAME", "game.rules"}, "chinese")}),
+                             with_default({"rules", "NAME", "game.rules"}, "chinese"),
+                             {"lag", "S", "gtp.lag"},
+                             {"resign", "WINRATE", "gtp.resign_winrate"},
+                             {"ponder", "", "", "Think during the opponent's turn"},
+                             {"save", "DIR", "", "Keep every game that it plays, as SGF"}}),
           run_gtp};
 }
 

@@ -29,6 +29,7 @@ Conditions make_conditions(const CommandLine& line, const Settings& settings, co
   Conditions conditions{settings.game, settings.match};
   const MatchOptions& match = settings.match;
   if (match.increment > 0 && !match.has_clock()) throw UsageError("--increment needs --clock");
+  match.time_control();
   if (match.handicap > 0) {
     if (line.has("openings"))
       throw UsageError("with --openings, a handicap belongs in the SGF files");
@@ -151,6 +152,7 @@ Command match_command() {
        with_default({"visits", "N", "play.visits"}, "100"),
        {"seconds", "S", "play.seconds"},
        {"clock", "S", "match.clock"},
+       {"overtime", "FORM", "match.overtime"},
        {"increment", "S", "match.increment"},
        {"size", "N", "game.size"},
        {"rules", "NAME", "game.rules"},

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/embedded_file.h"
+#include "net/komi_bridge.h"
 #include "net/network_file.h"
+#include "net/training_origin.h"
 
 KEIMA_EMBED_FILE(built_in_network_bytes, KEIMA_DEFAULT_NETWORK)
 
@@ -14,6 +16,17 @@ Model built_in_network() { return parse_network(built_in_network_bytes(), "that 
 Model chosen_network(const CommandLine& line) {
   const std::optional<std::string> path = line.text("net");
   return path ? load_network(*path) : built_in_network();
+}
+
+std::unique_ptr<Evaluator> evaluator_for_clients(const CommandLine& line,
+                                                 const EngineOptions& engine,
+                                                 const PlayOptions& play) {
+  const Model model = chosen_network(line);
+  std::unique_ptr<Evaluator> evaluator = make_evaluator(model, engine);
+  const std::optional<TrainingOrigin> origin = origin_of(model);
+  if (!origin) return evaluator;
+  return with_komi_bridge(std::move(evaluator), origin->komi - play.komi_reach,
+                          origin->komi + play.komi_reach);
 }
 
 std::string describe(const EngineOptions& engine) {

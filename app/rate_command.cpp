@@ -106,8 +106,8 @@ void rate_runs(const CommandLine& line, const std::vector<RunFolder>& runs,
   require_one_size(line, runs, settings.game.size);
   const EngineOptions engine = settings.engine.resolved();
   const Settings defaults;
-  for (const char* key :
-       {"match.handicap", "match.opening_moves", "match.clock", "match.increment"}) {
+  for (const char* key : {"match.handicap", "match.opening_moves", "match.clock", "match.increment",
+                          "match.overtime"}) {
     if (settings.options.find(key).get() != defaults.options.find(key).get())
       throw UsageError("{} is for `keima match`, and does not apply to rating a run", key);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/options.h"
+#include "gtp/gtp_options.h"
 #include "match/conditions.h"
 #include "search/play_options.h"
 #include "train/train_options.h"
@@ -12,6 +13,8 @@ struct Settings : RunSettings {
   Settings() {
     declare(options);
     play.declare(options);
+    gtp.declare(options);
+    analysis.declare(options);
     match.declare(options);
   }
   Settings(const Settings&) = delete;
@@ -22,6 +25,8 @@ struct Settings : RunSettings {
   PlayOptions play_limits(bool has_clock = false) const;
 
   PlayOptions play;
+  GtpOptions gtp;
+  AnalysisOptions analysis;
   MatchOptions match;
   Options options;
 };

@@ -67,6 +67,7 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
   Settings asked;
   load_run_settings(run, line, asked);
   RunSettings settings = static_cast<const RunSettings&>(asked);
+  settings.require_area_rules();
   settings.engine = settings.engine.resolved();
 
   // All that can be refused without the lock is, so that a mistake leaves no folder behind.

@@ -1,6 +1,7 @@
 keima_module(base
   SOURCES build_info.cpp random.cpp text.cpp
-  COLD config_file.cpp files.cpp options.cpp process.cpp system.cpp
+  COLD config_file.cpp encoding.cpp files.cpp iconv_decoder.cpp legacy_encodings.cpp
+       line_reader.cpp options.cpp process.cpp system.cpp
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE spdlog::spdlog tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 

@@ -3,14 +3,24 @@
 #include <toml++/toml.h>
 
 #include "base/build_info.h"
+#include "base/encoding.h"
 #include "base/error.h"
-#include "base/text.h"
 
 namespace keima {
 namespace {
 
 constexpr int kConfigFormat = 1;
 constexpr int64_t kMaxConfigBytes = 1 << 20;
+
+// Text that is copied from a web page has no-break spaces, which TOML refuses.
+std::string plain_text(std::string_view bytes) {
+  constexpr std::string_view kNoBreakSpace = "\u00a0";
+  std::string text = with_plain_line_ends(decode_text(bytes).text);
+  for (size_t at = 0; (at = text.find(kNoBreakSpace, at)) != std::string::npos;) {
+    text.replace(at, kNoBreakSpace.size(), kNoBreakSpace.size(), ' ');
+  }
+  return text;
+}
 
 std::string value_text(const std::string& key, const toml::node& node) {
   if (const auto* text = node.as_string()) return text->get();
@@ -38,7 +48,7 @@ void load_value(const Path& path, const std::string& key, const toml::node& node
 void load_config(const Path& path, Options& options) {
   toml::table file;
   try {
-    file = toml::parse(to_utf8(read_file(path, kMaxConfigBytes)));
+    file = toml::parse(plain_text(read_file(path, kMaxConfigBytes)));
   } catch (const toml::parse_error& error) {
     throw UsageError("{}:{}: {}", path.string(), error.source().begin.line, error.description());
   }

@@ -66,12 +66,33 @@ void Options::add_text(std::string key, std::string& field, std::string allowed,
       {std::move(key), std::move(allowed), std::move(help), true, [&field] { return field; }, set});
 }
 
+void Options::add_words(std::string key, std::string& field, std::string help) {
+  const auto set = [&field](std::string_view text) {
+    // A run's config.toml is written with no escapes.
+    if (text != one_line(text) || text.find_first_of("\"\\") != std::string_view::npos)
+      return false;
+    field = text;
+    return true;
+  };
+  options_.push_back({std::move(key), "text with no quote or backslash", std::move(help), true,
+                      [&field] { return field; }, set});
+}
+
 void Options::add_choice(std::string key, std::string& field, const std::vector<std::string>& names,
                          std::string help) {
   add_indexed(
       std::move(key), names, std::move(help),
       [&field, names] { return static_cast<int>(std::ranges::find(names, field) - names.begin()); },
       [&field, names](int index) { field = names[index]; });
+}
+
+void Options::add_choice(std::string key, std::string& field, const std::vector<std::string>& names,
+                         std::optional<std::string> (*canonical)(std::string_view),
+                         std::string help) {
+  add_choice(std::move(key), field, names, std::move(help));
+  options_.back().set = [canonical, set = options_.back().set](std::string_view text) {
+    return set(canonical(text).value_or(std::string(text)));
+  };
 }
 
 void Options::add_indexed(std::string key, const std::vector<std::string>& names, std::string help,

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -36,8 +37,14 @@ class Options {
   void add_limit(std::string key, double& field, int min, std::string help);
   void add_text(std::string key, std::string& field, std::string allowed,
                 std::function<bool(std::string_view)> is_allowed, std::string help);
+  // Any one line, with its case kept.
+  void add_words(std::string key, std::string& field, std::string help);
   void add_choice(std::string key, std::string& field, const std::vector<std::string>& names,
                   std::string help);
+
+  // `canonical` gives the name that an alias stands for.
+  void add_choice(std::string key, std::string& field, const std::vector<std::string>& names,
+                  std::optional<std::string> (*canonical)(std::string_view), std::string help);
 
   // `names` are in the order of the enumerators.
   template <typename Enum>

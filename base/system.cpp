@@ -1,13 +1,16 @@
 #include "base/system.h"
 
 #include <dlfcn.h>
+#include <poll.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <ctime>
@@ -76,6 +79,17 @@ std::optional<int> terminal_columns() {
   if (isatty(STDERR_FILENO) == 0) return std::nullopt;
   winsize size{};
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
+
+bool read_standard_input(std::string& bytes, bool waits) {
+  pollfd input = {STDIN_FILENO, POLLIN, 0};
+  if (poll(&input, 1, waits ? 500 : 0) <= 0) return true;
+  std::array<char, 1 << 14> buffer;
+  const ssize_t count = read(STDIN_FILENO, buffer.data(), buffer.size());
+  if (count > 0) bytes.append(buffer.data(), count);
+  return count > 0 || (count < 0 && (errno == EINTR || errno == EAGAIN));
 }
 
 void set_default_environment(const char* name, const char* value) { setenv(name, value, 0); }

@@ -17,6 +17,10 @@ std::filesystem::path executable_path();
 // The width of the terminal on stderr, or nothing if stderr is not one.
 std::optional<int> terminal_columns();
 
+double cpu_seconds();
+// A LineReader's source.
+bool read_standard_input(std::string& bytes, bool waits);
+
 // Sets an environment variable unless the user has.
 void set_default_environment(const char* name, const char* value);
 // Loads a shared library, for good, and finds a function in it.

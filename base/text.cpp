@@ -43,24 +43,14 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
   std::string text;
   for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
     uint32_t code = unit(i);
-    if (code >> 10 == 0x36 && i + 3 < bytes.size()) {
+    if (code >> 10 == 0x36 && i + 3 < bytes.size() && unit(i + 2) >> 10 == 0x37) {
       i += 2;
       code = 0x10000 + ((code & 0x3ff) << 10 | (unit(i) & 0x3ff));
     }
-    append_utf8(text, code);
+    const bool is_half_a_pair = code >> 11 == 0x1b;
+    append_utf8(text, is_half_a_pair ? 0xfffd : code);
   }
   return text;
-}
-
-// Of the character that the bytes start with, or 0 if that is not UTF-8.
-size_t utf8_length(std::string_view bytes) {
-  const auto ones = [&](size_t i) { return std::countl_one(static_cast<uint8_t>(bytes[i])); };
-  const size_t length = std::max(ones(0), 1);
-  if (ones(0) == 1 || length > std::min<size_t>(4, bytes.size())) return 0;
-  for (size_t i = 1; i < length; ++i) {
-    if (ones(i) != 1) return 0;
-  }
-  return length;
 }
 
 }  // namespace
@@ -101,6 +91,20 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& ch
     return "";
   }
   return fmt::format("; did you mean '{}'?", *nearest);
+}
+
+size_t utf8_length(std::string_view bytes) {
+  const auto byte = [&](size_t i) { return static_cast<uint8_t>(bytes[i]); };
+  if (byte(0) < 0x80) return 1;
+  const size_t length = std::countl_one(byte(0));
+  if (byte(0) < 0xc2 || length > std::min<size_t>(4, bytes.size())) return 0;
+  uint32_t code = byte(0) & 0x7f >> length;
+  for (size_t i = 1; i < length; ++i) {
+    if (std::countl_one(byte(i)) != 1) return 0;
+    code = code << 6 | (byte(i) & 0x3f);
+  }
+  const bool is_padded = length > 2 && code < (length == 3 ? 0x800 : 0x10000);
+  return is_padded || code >> 11 == 0x1b || code > 0x10ffff ? 0 : length;
 }
 
 std::string to_utf8(std::string_view bytes) {

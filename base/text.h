@@ -27,6 +27,8 @@ std::optional<Number> parse_number(std::string_view text) {
 // "; did you mean 'X'?" for the choice nearest a mistyped word, or "" if none is near.
 std::string suggestion(std::string_view word, const std::vector<std::string>& choices);
 
+// Of the character that the bytes start with, or 0 if that is not UTF-8. They may not be empty.
+size_t utf8_length(std::string_view bytes);
 // UTF-8 without a byte-order mark, from UTF-8, UTF-16 or, failing those, Latin-1.
 std::string to_utf8(std::string_view bytes);
 

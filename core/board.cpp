@@ -106,6 +106,7 @@ Cell Board::play(Cell cell, Color player) {
   stone.color = player;
   stone.held |= 1 << static_cast<int>(player);
   hash_ ^= stone_hash(cell, player);
+  ++stone_counts_[static_cast<int>(player)];
 
   for (const Cell head : chains) {
     if (head != kNoCell) --cells_[head].liberties;
@@ -137,6 +138,7 @@ void Board::merge(Cell a, Cell b) {
 }
 
 void Board::remove_chain(Cell head) {
+  stone_counts_[static_cast<int>(at(head))] -= chain_size(head);
   for_each_stone(head, [&](Cell stone) {
     hash_ ^= stone_hash(stone, at(stone));
     cells_[stone].color = Color::empty;

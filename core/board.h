@@ -41,6 +41,7 @@ class Board {
   bool has_ever_held(Cell cell, Color player) const {
     return (cells_[cell].held >> static_cast<int>(player) & 1) != 0;
   }
+  int stone_count(Color player) const { return stone_counts_[static_cast<int>(player)]; }
   // Of the stones alone.
   uint64_t hash() const { return hash_; }
 
@@ -86,6 +87,7 @@ class Board {
   Shape shape_;
   int stride_;
   uint64_t hash_ = 0;
+  std::array<int, 2> stone_counts_ = {};
   std::vector<CellState> cells_;
 };
 

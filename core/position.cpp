@@ -6,9 +6,36 @@
 namespace keima {
 
 Position::Position(Board start, Rules rules, float komi, Color to_move)
-    : board_(std::move(start)), rules_(rules), komi_(komi) {
+    : board_(start.shape()), rules_(rules), komi_(komi) {
   history_.reserve(4 * shape().area());
-  history_.push_back({board_.hash(), to_move, Move::pass()});
+  set_board(std::move(start), to_move);
+}
+
+void Position::set_board(Board board, Color to_move) {
+  for (const Color player : {Color::black, Color::white})
+    placed_[static_cast<int>(player)] += board.stone_count(player) - board_.stone_count(player);
+  board_ = std::move(board);
+  white_has_begun_ |= board_.stone_count(Color::white) > 0;
+  if (!white_has_begun_) handicap_ = board_.stone_count(Color::black);
+  ko_cell_ = kNoCell;
+  passes_ = 0;
+  has_no_result_ = false;
+  history_.assign(1, {board_.hash(), to_move, Move::pass()});
+}
+
+int Position::handicap_bonus() const {
+  if (rules_.handicap_bonus == HandicapBonus::none || handicap() == 0) return 0;
+  return handicap() - (rules_.handicap_bonus == HandicapBonus::each_but_one ? 1 : 0);
+}
+
+// Territory is area less a point for each stone played. Unless it follows a pass, the side to move
+// has an even chance of playing one stone more than the other.
+float Position::area_komi() const {
+  const float komi = komi_ + static_cast<float>(handicap_bonus());
+  if (!rules_.counts_territory()) return komi;
+  const float last_stone =
+      recent_move(0) == Move::pass() ? 0 : 0.5F * static_cast<float>(sign(to_move()));
+  return komi + static_cast<float>(placed_[0] - placed_[1]) + last_stone;
 }
 
 std::optional<Move> Position::recent_move(int age) const {
@@ -34,6 +61,14 @@ bool Position::repeats_position(Cell cell) const {
   });
 }
 
+bool Position::has_cycled_twice() const {
+  const Situation& now = history_.back();
+  int repeats = 0;
+  for (int i = move_count(); i > 0 && !history_[i].last_move.is_pass(); --i)
+    repeats += history_[i - 1].stones == now.stones && history_[i - 1].to_move == now.to_move;
+  return repeats >= 2;
+}
+
 Legality Position::legality(Move move) const {
   if (move.is_pass()) return Legality::legal;
   if (!shape().contains(move)) return Legality::off_board;
@@ -56,10 +91,16 @@ void Position::legal_moves(std::vector<Move>& moves) const {
 
 void Position::play(Move move) {
   const Color player = to_move();
+  const bool may_cycle = rules_.ko == KoRule::simple && !move.is_pass() &&
+                         board_.has_ever_held(board_.cell(move), player);
   ko_cell_ = move.is_pass() ? kNoCell : board_.play(board_.cell(move), player);
   ko_player_ = opponent(player);
   passes_ = move.is_pass() ? passes_ + 1 : 0;
   history_.push_back({board_.hash(), opponent(player), move});
+  has_no_result_ = may_cycle && has_cycled_twice();
+  if (!move.is_pass()) ++placed_[static_cast<int>(player)];
+  white_has_begun_ |= player == Color::white;
+  if (!white_has_begun_) handicap_ = board_.stone_count(Color::black);
 }
 
 void Position::set_to_move(Color player) {
@@ -71,7 +112,8 @@ void Position::set_to_move(Color player) {
 
 bool Position::operator==(const Position& other) const {
   return shape() == other.shape() && rules_ == other.rules_ && komi_ == other.komi_ &&
-         passes_ == other.passes_ && history_ == other.history_;
+         passes_ == other.passes_ && handicap_ == other.handicap_ && placed_ == other.placed_ &&
+         history_ == other.history_;
 }
 
 }  // namespace keima

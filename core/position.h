@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -21,13 +22,25 @@ class Position {
   Shape shape() const { return board_.shape(); }
   const Rules& rules() const { return rules_; }
   float komi() const { return komi_; }
+  // Black's stones from before White's first turn, whether set up or played. One is no handicap.
+  int handicap() const { return handicap_ >= 2 ? handicap_ : 0; }
+  int handicap_bonus() const;
+  // The komi at which an area count gives about the result that these rules will. It lets a network
+  // that knows only area rules play under any.
+  float area_komi() const;
+  // The opponent's stones that have left the board.
+  int prisoners_of(Color player) const {
+    return placed_[static_cast<int>(opponent(player))] - board_.stone_count(opponent(player));
+  }
   Color to_move() const { return history_.back().to_move; }
   int move_count() const { return static_cast<int>(history_.size()) - 1; }
   // The last move for 0, the one before it for 1, and so on.
   std::optional<Move> recent_move(int age) const;
   bool pass_ends_game() const { return passes_ >= 1; }
   // Play may still go on, as it does when a count is disputed.
-  bool is_over() const { return passes_ >= 2; }
+  bool is_over() const { return passes_ >= 2 || has_no_result_; }
+  // Under simple ko, a cycle with no pass in it has come round twice.
+  bool has_no_result() const { return has_no_result_; }
 
   Legality legality(Move move) const;
   bool is_legal(Move move) const { return legality(move) == Legality::legal; }
@@ -42,6 +55,14 @@ class Position {
   void play(Move move);
   // For play out of turn.
   void set_to_move(Color player);
+  void set_rules(Rules rules, float komi) {
+    rules_ = rules;
+    komi_ = komi;
+  }
+  // The game goes on as if the last passes had not counted towards its end.
+  void resume() { passes_ = 0; }
+  // Replaces the stones. Prisoners stay, and earlier moves are forgotten.
+  void set_board(Board board, Color to_move);
 
   bool operator==(const Position& other) const;
 
@@ -57,6 +78,7 @@ class Position {
   bool is_forbidden_suicide(Cell cell) const;
   bool is_ko_recapture(Cell cell) const { return cell == ko_cell_ && to_move() == ko_player_; }
   bool repeats_position(Cell cell) const;
+  bool has_cycled_twice() const;
 
   Board board_;
   Rules rules_;
@@ -64,6 +86,10 @@ class Position {
   Cell ko_cell_ = kNoCell;
   Color ko_player_ = Color::black;
   int passes_ = 0;
+  bool has_no_result_ = false;
+  bool white_has_begun_ = false;
+  int handicap_ = 0;
+  std::array<int, 2> placed_ = {};
   std::vector<Situation> history_;  // Ends with the present.
 };
 

@@ -1,22 +1,57 @@
 #include "core/rules.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace keima {
 namespace {
 
 struct RuleSet {
   std::string_view name;
+  std::string_view aliases;
   Rules rules;
 };
 
+constexpr Rules kJapanese = {KoRule::simple, false, true, Scoring::territory, Tax::seki};
+
+constexpr Rules area(KoRule ko, bool suicide, HandicapBonus bonus, Tax tax = Tax::none) {
+  return {ko, suicide, true, Scoring::area, tax, bonus};
+}
+
+// Clients take a name to mean what it does in KataGo.
 constexpr std::array kRuleSets = {
-    RuleSet{"cgos", {.ko = KoRule::positional}},
-    RuleSet{"chinese", {.ko = KoRule::simple, .removes_dead_stones = true}},
-    RuleSet{"tromp-taylor", {.ko = KoRule::positional, .suicide = true}},
+    RuleSet{"cgos", "", {.ko = KoRule::positional}},
+    RuleSet{"chinese", "cn china", area(KoRule::simple, false, HandicapBonus::each_stone)},
+    RuleSet{"chinese-ogs", "chinese-kgs",
+            area(KoRule::positional, false, HandicapBonus::each_stone)},
+    RuleSet{"japanese", "jp jpn japan", kJapanese},
+    RuleSet{"korean", "ko kr korea", kJapanese},
+    RuleSet{"aga", "bga french", area(KoRule::situational, false, HandicapBonus::each_but_one)},
+    RuleSet{"new-zealand", "nz", area(KoRule::situational, true, HandicapBonus::none)},
+    RuleSet{"ing", "goe", area(KoRule::positional, true, HandicapBonus::none)},
+    RuleSet{"tromp-taylor", "tt", {.ko = KoRule::positional, .suicide = true}},
+    RuleSet{"stone-scoring", "stone ancient-area",
+            area(KoRule::simple, false, HandicapBonus::none, Tax::all)},
 };
+
+std::string letters(std::string_view text) {
+  std::string kept = lower_case(text);
+  std::erase_if(kept, [](char c) { return c == ' ' || c == '-' || c == '_' || c == '/'; });
+  return kept;
+}
+
+const RuleSet* find_rule_set(std::string_view text) {
+  const std::string wanted = letters(text);
+  for (const RuleSet& set : kRuleSets) {
+    std::vector<std::string> names = split_words(set.aliases);
+    names.emplace_back(set.name);
+    if (std::ranges::count(names, wanted, letters) > 0) return &set;
+  }
+  return nullptr;
+}
 
 }  // namespace
 
@@ -27,11 +62,14 @@ std::vector<std::string> rule_set_names() {
   return names;
 }
 
+std::optional<std::string> rule_set_name(std::string_view text) {
+  const RuleSet* set = find_rule_set(text);
+  return set == nullptr ? std::nullopt : std::optional<std::string>(set->name);
+}
+
 Rules rules_named(std::string_view name) {
-  for (const RuleSet& set : kRuleSets) {
-    if (set.name == name) return set.rules;
-  }
-  throw Error("unknown rules '{}'", name);
+  if (const RuleSet* set = find_rule_set(name)) return set->rules;
+  throw Error("unknown rules '{}'{}", name, suggestion(name, rule_set_names()));
 }
 
 }  // namespace keima

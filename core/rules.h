@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,12 +9,21 @@
 namespace keima {
 
 enum class KoRule : uint8_t { simple, positional, situational };
+enum class Scoring : uint8_t { area, territory };
+// With `seki`, eyes in seki score nothing. With `all`, each living group also pays two points.
+enum class Tax : uint8_t { none, seki, all };
+// The points that White gets for Black's handicap stones.
+enum class HandicapBonus : uint8_t { none, each_stone, each_but_one };
 
-// Every rule set counts area.
 struct Rules {
   KoRule ko = KoRule::positional;
   bool suicide = false;  // Of several stones. One stone's suicide changes nothing, and is illegal.
   bool removes_dead_stones = false;  // Otherwise every stone left at the end is alive.
+  Scoring scoring = Scoring::area;
+  Tax tax = Tax::none;
+  HandicapBonus handicap_bonus = HandicapBonus::none;
+
+  bool counts_territory() const { return scoring == Scoring::territory; }
 
   bool operator==(const Rules&) const = default;
 };
@@ -22,6 +32,8 @@ struct Rules {
 constexpr double kMaxKomi = 1000;
 
 std::vector<std::string> rule_set_names();
+// One of those names, from itself or an alias, in any case and with any punctuation.
+std::optional<std::string> rule_set_name(std::string_view text);
 // Throws for an unknown name.
 Rules rules_named(std::string_view name);
 

@@ -1,6 +1,7 @@
 #include "core/scoring.h"
 
 #include "core/pass_alive.h"
+#include "core/seki.h"
 
 namespace keima {
 
@@ -30,6 +31,21 @@ Owners area_owners(const Board& board, std::span<const Move> dead) {
   return owners;
 }
 
+std::vector<float> ownership_of(const Board& board, std::span<const Move> dead) {
+  const Owners owners = area_owners(board, dead);
+  std::vector<float> ownership;
+  ownership.reserve(board.shape().area());
+  board.for_each_point([&](Move, Cell cell) {
+    ownership.push_back(owners[cell] == Color::empty ? 0 : static_cast<float>(sign(owners[cell])));
+  });
+  return ownership;
+}
+
+Position as_capture_game(Position position) {
+  position.set_rules({position.rules().ko, position.rules().suicide}, position.area_komi());
+  return position;
+}
+
 std::vector<Move> provably_dead(const Position& position) {
   std::vector<Move> dead;
   if (!position.rules().removes_dead_stones) return dead;
@@ -42,11 +58,28 @@ std::vector<Move> provably_dead(const Position& position) {
 }
 
 float score(const Position& position, std::span<const Move> dead) {
-  const Owners owners = area_owners(position.board(), dead);
-  int lead = 0;
-  position.board().for_each_point([&](Move, Cell cell) {
-    if (owners[cell] != Color::empty) lead += sign(owners[cell]);
+  if (position.has_no_result()) return 0;
+  const Board& board = position.board();
+  const Rules& rules = position.rules();
+  const Owners owners = area_owners(board, dead);
+  std::optional<Groups> groups;
+  if (rules.tax != Tax::none) groups = survey_groups(board, owners);
+
+  int lead = -position.handicap_bonus();
+  board.for_each_point([&](Move, Cell cell) {
+    const Color owner = owners[cell];
+    const bool is_living_stone = board.has_stone(cell) && board.at(cell) == owner;
+    if (is_living_stone) {
+      if (!rules.counts_territory()) lead += sign(owner);
+      return;
+    }
+    if (groups && groups->in_seki[cell]) return;
+    if (owner != Color::empty) lead += sign(owner);
+    if (rules.counts_territory() && board.has_stone(cell)) lead -= sign(board.at(cell));
   });
+  if (rules.counts_territory())
+    lead += position.prisoners_of(Color::black) - position.prisoners_of(Color::white);
+  if (rules.tax == Tax::all) lead -= 2 * (groups->living[0] - groups->living[1]);
   return static_cast<float>(lead) - position.komi();
 }
 

@@ -12,8 +12,15 @@ namespace keima {
 // empty points.
 Owners area_owners(const Board& board, std::span<const Move> dead = {});
 
-// Black's area less White's and the komi.
+// The same as 1 for Black, -1 for White and 0, in the order of Shape::index.
+std::vector<float> ownership_of(const Board& board, std::span<const Move> dead);
+
+// Black's points less White's, with komi, under the position's rules. No result is 0.
 float score(const Position& position, std::span<const Move> dead);
+
+// The same stones and history under rules that count area with every stone alive, at a komi that
+// keeps about the same result.
+Position as_capture_game(Position position);
 
 // The stones that the count removes with no judgement: those inside the opponent's pass-alive
 // area, under rules that remove dead stones at all.

@@ -1,12 +1,89 @@
 #include "core/sgf_game.h"
 
 #include <algorithm>
+#include <array>
+#include <bitset>
+#include <functional>
+#include <ranges>
 
 #include "base/error.h"
 #include "base/random.h"
+#include "core/notation.h"
 #include "core/symmetry.h"
 
 namespace keima {
+namespace {
+
+// Hears of something that breaks the rules, and of what will be done unless it throws.
+using OnFault = std::function<void(const std::string& fault, std::string_view remedy)>;
+
+// In the order of Legality.
+constexpr std::array kFaults = {"",           "is off the board", "is occupied",
+                                "is suicide", "retakes a ko",     "repeats a position"};
+
+Board edited(const Board& board, const std::vector<Turn>& edits, const OnFault& on_fault) {
+  std::vector<Color> colors(board.cell_count(), Color::edge);
+  board.for_each_point([&](Move, Cell cell) { colors[cell] = board.at(cell); });
+  for (const auto& [color, point] : edits) {
+    if (color == Color::edge || !board.shape().contains(point)) {
+      throw Error("a set-up stone is misplaced");
+    }
+    colors[board.cell(point)] = color;
+  }
+
+  // A Board cannot hold a chain with no liberty, so stones are found outwards from empty points.
+  std::vector<Cell> reached;
+  board.for_each_point([&](Move, Cell cell) {
+    if (colors[cell] == Color::empty) reached.push_back(cell);
+  });
+  Board result(board.shape());
+  for (size_t i = 0; i < reached.size(); ++i) {
+    const Color from = colors[reached[i]];
+    for (const Cell next : board.neighbours(reached[i])) {
+      if (colors[next] > Color::white || result.has_stone(next)) continue;
+      if (from != Color::empty && from != colors[next]) continue;
+      result.play(next, colors[next]);
+      reached.push_back(next);
+    }
+  }
+  if (std::ssize(reached) < board.shape().area()) {
+    on_fault("a set-up stone has no liberty", "such stones are taken off");
+  }
+  return result;
+}
+
+std::string move_fault(const SgfGame& game, size_t index, Legality legality) {
+  const std::string place =
+      index < game.move_lines.size() ? fmt::format("line {}: ", game.move_lines[index]) : "";
+  const std::string point =
+      legality == Legality::off_board ? "it" : vertex_text(game.moves[index].turn.move, game.shape);
+  return fmt::format("{}move {} is illegal: {} {}", place, index + 1, point,
+                     kFaults[static_cast<int>(legality)]);
+}
+
+Position replay_with(const SgfGame& game, Rules rules, const OnFault& on_fault) {
+  const Color usual_first = game.handicap >= 2 ? Color::white : Color::black;
+  Position position(edited(Board(game.shape), game.setup, on_fault), rules, game.komi,
+                    game.first_player.value_or(usual_first));
+  const auto prepare = [&](const std::vector<Turn>& edits, Color player) {
+    if (!edits.empty()) position.set_board(edited(position.board(), edits, on_fault), player);
+    position.set_to_move(player);
+  };
+  for (size_t i = 0; i < game.moves.size(); ++i) {
+    const auto [player, move] = game.moves[i].turn;
+    prepare(game.moves[i].edits, player);
+    const Legality legality = position.legality(move);
+    if (legality == Legality::off_board || legality == Legality::occupied) {
+      throw Error("{}", move_fault(game, i, legality));
+    }
+    if (legality != Legality::legal) on_fault(move_fault(game, i, legality), "it is played anyway");
+    position.play(move);
+  }
+  prepare(game.final_edits, game.final_player.value_or(position.to_move()));
+  return position;
+}
+
+}  // namespace
 
 Board set_up_board(Shape shape, const std::vector<Turn>& stones) {
   Board board(shape);
@@ -22,18 +99,34 @@ Board set_up_board(Shape shape, const std::vector<Turn>& stones) {
   return board;
 }
 
-Position replay(const SgfGame& game, Rules rules) {
-  const Color usual_first = game.handicap >= 2 ? Color::white : Color::black;
-  Position position(set_up_board(game.shape, game.setup), rules, game.komi,
-                    game.first_player.value_or(usual_first));
-  for (const SgfGame::Node& node : game.moves) {
-    position.set_to_move(node.turn.player);
-    if (!position.is_legal(node.turn.move)) {
-      throw Error("move {} is illegal", position.move_count() + 1);
-    }
-    position.play(node.turn.move);
+std::vector<Turn> net_edits(const std::vector<Turn>& edits) {
+  std::vector<Turn> last;
+  std::bitset<Move::pass().bits() + 1> seen;
+  for (const Turn edit : std::views::reverse(edits)) {
+    if (!seen.test(edit.move.bits())) last.push_back(edit);
+    seen.set(edit.move.bits());
   }
-  return position;
+  std::ranges::reverse(last);
+  return last;
+}
+
+Position replay(const SgfGame& game, Rules rules) {
+  return replay_with(game, rules,
+                     [](const std::string& fault, std::string_view) { throw Error("{}", fault); });
+}
+
+Position replay_as_recorded(const SgfGame& game, Rules rules, std::vector<std::string>* warnings) {
+  return replay_with(game, rules, [&](const std::string& fault, std::string_view remedy) {
+    if (warnings != nullptr) warnings->push_back(fmt::format("{}; {}", fault, remedy));
+  });
+}
+
+void truncate(SgfGame& game, size_t moves) {
+  if (game.moves.size() <= moves) return;
+  game.final_edits = std::move(game.moves[moves].edits);
+  game.final_player = game.moves[moves].turn.player;
+  game.moves.resize(moves);
+  game.move_lines.resize(std::min(moves, game.move_lines.size()));
 }
 
 uint64_t symmetric_key(const SgfGame& game) {
@@ -46,7 +139,11 @@ uint64_t symmetric_key(const SgfGame& game) {
     };
     uint64_t key = mix(game.shape.width, game.shape.height);
     for (const Turn stone : game.setup) key += image(stone);
-    for (const SgfGame::Node& node : game.moves) key = mix(key, image(node.turn));
+    for (const SgfGame::Node& node : game.moves) {
+      for (const Turn edit : node.edits) key += image(edit);
+      key = mix(key, image(node.turn));
+    }
+    for (const Turn edit : game.final_edits) key += image(edit);
     least = std::min(least, key);
   }
   return least;

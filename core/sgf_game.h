@@ -14,6 +14,8 @@ struct SgfGame {
     Turn turn;
     std::string comment = {};
     std::optional<double> seconds_left = {};
+    // Set-up before the move. A stone replaces what is there, and Color::empty clears a point.
+    std::vector<Turn> edits = {};
   };
 
   Shape shape;
@@ -30,13 +32,26 @@ struct SgfGame {
   std::string round = {};
   std::string time_limit = {};
   std::string overtime = {};
-  std::string comment = {};  // On the whole game.
+  std::string comment = {};            // On the whole game.
+  std::vector<Turn> final_edits = {};  // Set-up after the last move.
+  std::optional<Color> final_player = {};
+  bool states_komi = true;
+  std::vector<std::string> warnings = {};  // What the reader had to guess or skip.
+  std::vector<int> move_lines = {};        // For messages: where the moves stand in their file.
 };
 
 // Stones that are put on the board. Throws if one is off it, or captures, or is captured.
 Board set_up_board(Shape shape, const std::vector<Turn>& stones);
-// The position after the last move. Throws if a move is illegal.
+// The last edit of each point, in order.
+std::vector<Turn> net_edits(const std::vector<Turn>& edits);
+// The position at the end. Throws if a move is illegal, or set-up leaves a stone with no liberty.
 Position replay(const SgfGame& game, Rules rules);
+// The same, but it plays ko violations and suicides, and takes off set-up stones with no liberty,
+// adding a warning for each. It throws only for a move on a stone or off the board.
+Position replay_as_recorded(const SgfGame& game, Rules rules,
+                            std::vector<std::string>* warnings = nullptr);
+// Ends a longer game just before move `moves + 1`, with that move's set-up and player.
+void truncate(SgfGame& game, size_t moves);
 // Equal for two games if a symmetry takes the stones and moves of one to those of the other.
 uint64_t symmetric_key(const SgfGame& game);
 

@@ -1,21 +1,22 @@
 #pragma once
 
-#include <string>
+#include <cstdint>
+#include <functional>
 #include <string_view>
-#include <vector>
 
-// SGF's syntax, with no meaning given to any property.
+#include "core/sgf_tree.h"
+
 namespace keima {
 
-struct SgfProperty {
-  std::string name;
-  std::vector<std::string> values;  // In UTF-8, with escapes undone. Never empty.
-  int line = 0;
-};
+// The limits of one game.
+constexpr int kMaxSgfNodes = 1'000'000;
+constexpr int kMaxSgfValues = 2'000'000;
+constexpr int kMaxSgfValueBytes = 1 << 20;
 
-using SgfNode = std::vector<SgfProperty>;
+using SgfTreeVisitor = std::function<void(SgfTree)>;
 
-// The main line of each game in a file. Text around the games is skipped. Throws "line N: …".
-std::vector<std::vector<SgfNode>> parse_main_lines(std::string_view bytes);
+// Visits each game in a file's bytes, holding only one at a time. Text around the games is skipped.
+// Throws "line N: …".
+void parse_sgf_trees(std::string_view bytes, const SgfTreeVisitor& visit);
 
 }  // namespace keima

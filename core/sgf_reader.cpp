@@ -1,135 +1,187 @@
 #include "core/sgf_reader.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
-#include "core/sgf_parser.h"
+#include "core/rules_text.h"
+#include "core/sgf_komi.h"
+#include "core/sgf_values.h"
 
 namespace keima {
 namespace {
 
-constexpr int64_t kMaxSgfBytes = 64 << 20;
+constexpr int64_t kMaxFileBytes = 64 << 20;
+// To check a move for superko takes time in proportion to its number. A pass is free.
+constexpr size_t kMaxMoves = 20'000;
+// Moves and set-up stones in all the games that are held at once.
+constexpr size_t kMaxHeldTurns = 10'000'000;
 constexpr int kDefaultSize = 19;
 
 [[noreturn]] void refuse(const SgfProperty& property, std::string_view value,
                          std::string_view why) {
-  throw Error("line {}: {}[{}] {}", property.line, property.name, value.substr(0, 20), why);
+  throw Error("{}", sgf_remark(property, value, why));
 }
 
-// "a:b" gives both parts, and "a" gives it twice.
-std::pair<std::string_view, std::string_view> split_pair(std::string_view value) {
-  const size_t colon = value.find(':');
-  return {trim(value.substr(0, colon)), trim(value.substr(colon + 1))};
+// Facts about the game belong in the root, but are not always there.
+const SgfProperty* find_fact(const SgfTree& tree, std::string_view name) {
+  for (const SgfNode* node = &tree.root();; node = &tree.nodes[node->children.front()]) {
+    const SgfProperty* property = node->find(name);
+    if (property != nullptr && !trim(property->value()).empty()) return property;
+    if (node->children.empty()) return nullptr;
+  }
 }
 
-Shape read_shape(const SgfNode& root) {
-  Shape shape{kDefaultSize, kDefaultSize};
-  for (const SgfProperty& property : root) {
-    const std::string_view value = trim(property.values[0]);
-    if (property.name == "GM" && !value.empty() && value != "1")
-      refuse(property, value, "is not Go");
-    if (property.name != "SZ" || value.empty()) continue;
-    const auto [width, height] = split_pair(value);
-    shape = {parse_number<int>(width).value_or(0), parse_number<int>(height).value_or(0)};
-    if (!shape.is_supported()) {
-      refuse(property, value, fmt::format("is no size from {} to {}", kMinSize, kMaxSize));
+std::string joined_text(const SgfProperty* property) {
+  return property == nullptr ? "" : fmt::to_string(fmt::join(property->values, "\n"));
+}
+
+void read_facts(const SgfTree& tree, SgfGame& game) {
+  const auto text = [&](std::string_view name) {
+    const SgfProperty* property = find_fact(tree, name);
+    return property == nullptr ? "" : std::string(trim(one_line(property->value())));
+  };
+  game.black_name = text("PB");
+  game.white_name = text("PW");
+  game.result = text("RE");
+  game.date = text("DT");
+  game.round = text("RO");
+  game.time_limit = text("TM");
+  game.overtime = text("OT");
+  game.comment = joined_text(find_fact(tree, "GC"));
+  if (const SgfProperty* handicap = find_fact(tree, "HA")) {
+    game.handicap = parse_sgf_handicap(handicap->value(), game.shape);
+  }
+  if (const SgfProperty* rules = find_fact(tree, "RU")) {
+    try {
+      game.rules = rules_text(parse_rules(rules->value()));
+    } catch (const Error&) {
+      game.warnings.push_back(sgf_remark(*rules, rules->value(), "names no known rules"));
     }
   }
-  return shape;
 }
 
-Move read_point(const SgfProperty& property, std::string_view value, Shape shape) {
-  const std::string letters = lower_case(value);
-  if (letters.size() != 2 || letters[0] < 'a' || letters[0] >= 'a' + shape.width ||
-      letters[1] < 'a' || letters[1] >= 'a' + shape.height) {
-    refuse(property, value, "is not on the board");
-  }
-  return Move::at(letters[0] - 'a', letters[1] - 'a');
+void check_length(const SgfProperty& property, const SgfGame& game) {
+  if (game.moves.size() < kMaxMoves) return;
+  throw Error("line {}: the limit is {} moves in a main line", property.line, kMaxMoves);
 }
 
-Move read_move(const SgfProperty& property, Shape shape) {
-  const std::string value = lower_case(trim(property.values[0]));
-  const bool old_pass = value == "tt" && !shape.contains(Move::at(19, 19));
-  if (value.empty() || value == "pass" || old_pass) return Move::pass();
-  return read_point(property, value, shape);
-}
-
-void read_setup(const SgfProperty& property, Color color, SgfGame& game) {
-  for (const std::string& value : property.values) {
+// They wait in `final_edits` for a move to claim them.
+void read_edits(const SgfProperty* property, Color color, SgfGame& game) {
+  if (property == nullptr) return;
+  check_length(*property, game);
+  std::vector<Turn>& edits = game.final_edits;
+  for (const std::string& value : property->values) {
     if (trim(value).empty()) continue;
-    const auto [first_text, last_text] = split_pair(value);
-    const Move first = read_point(property, first_text, game.shape);
-    const Move last = read_point(property, last_text, game.shape);
-    const int left = std::min(first.x(), last.x());
-    const int right = std::max(first.x(), last.x());
-    const int top = std::min(first.y(), last.y());
-    const int bottom = std::max(first.y(), last.y());
-    std::erase_if(game.setup, [&](Turn stone) {
-      return stone.move.x() >= left && stone.move.x() <= right && stone.move.y() >= top &&
-             stone.move.y() <= bottom;
-    });
-    for (int y = top; y <= bottom && color != Color::empty; ++y) {
-      for (int x = left; x <= right; ++x) game.setup.push_back({color, Move::at(x, y)});
+    const std::optional<SgfRectangle> points = parse_sgf_rectangle(value, game.shape);
+    if (!points) refuse(*property, value, "is not on the board");
+    for (int y = points->top_left.y(); y <= points->bottom_right.y(); ++y) {
+      for (int x = points->top_left.x(); x <= points->bottom_right.x(); ++x)
+        edits.push_back({color, Move::at(x, y)});
     }
+    if (std::ssize(edits) > 2 * game.shape.area()) edits = net_edits(edits);
   }
 }
 
-void read_information(const SgfProperty& property, SgfGame& game) {
-  const std::string& name = property.name;
-  const auto text = [&] { return one_line(trim(property.values[0])); };
-  if (name == "PB") game.black_name = text();
-  if (name == "PW") game.white_name = text();
-  if (name == "RE") game.result = text();
-  if (name == "RO") game.round = text();
-  if (name == "HA") game.handicap = parse_number<int>(text()).value_or(0);
-  if (name == "PL" && game.moves.empty()) {
-    const std::string player = lower_case(text());
-    game.first_player = player.starts_with('w') || player == "2" ? Color::white : Color::black;
+void read_move(const SgfNode& node, const SgfProperty& property, SgfGame& game) {
+  const std::optional<Move> move = parse_sgf_move(property.value(), game.shape);
+  if (!move) refuse(property, property.value(), "is not on the board");
+  if (!move->is_pass()) check_length(property, game);
+  const bool is_black = property.name == "B";
+  SgfGame::Node played{{is_black ? Color::black : Color::white, *move},
+                       joined_text(node.find("C"))};
+  if (const SgfProperty* clock = node.find(is_black ? "BL" : "WL")) {
+    const std::optional<double> seconds = parse_number<double>(trim(clock->value()));
+    if (seconds && std::isfinite(*seconds)) played.seconds_left = seconds;
   }
+  played.edits = net_edits(std::exchange(game.final_edits, {}));
+  game.final_player.reset();
+  game.moves.push_back(std::move(played));
+  game.move_lines.push_back(property.line);
 }
 
-SgfGame read_game(const std::vector<SgfNode>& nodes) {
-  SgfGame game{read_shape(nodes.front())};
-  for (const SgfNode& node : nodes) {
-    for (const SgfProperty& property : node) {
-      const std::string& name = property.name;
-      if (name == "AB" || name == "AW" || name == "AE") {
-        if (!game.moves.empty()) return game;
-        read_setup(property,
-                   name == "AB"   ? Color::black
-                   : name == "AW" ? Color::white
-                                  : Color::empty,
-                   game);
-      } else if (name == "B" || name == "W") {
-        const Color player = name == "B" ? Color::black : Color::white;
-        game.moves.push_back({{player, read_move(property, game.shape)}});
-      } else {
-        read_information(property, game);
-      }
-    }
+void read_node(const SgfNode& node, const SgfNode& root, SgfGame& game) {
+  if (const SgfProperty* komi = find_komi(node); komi != nullptr && !game.states_komi) {
+    const std::optional<float> points = read_komi(*komi, root, &game.warnings);
+    game.states_komi = points.has_value();
+    game.komi = points.value_or(0);
   }
-  return game;
+  read_edits(node.find("AB"), Color::black, game);
+  read_edits(node.find("AW"), Color::white, game);
+  read_edits(node.find("AE"), Color::empty, game);
+  if (const SgfProperty* player = node.find("PL")) {
+    (game.moves.empty() ? game.first_player : game.final_player) =
+        parse_sgf_player(player->value());
+  }
+  if (const SgfProperty* move = node.move()) read_move(node, *move, game);
+}
+
+SgfTreeVisitor collect_into(std::vector<SgfGame>& games) {
+  return [&games, turns = size_t{0}](const SgfTree& tree) mutable {
+    const SgfGame& game = games.emplace_back(read_main_line(tree));
+    turns += game.setup.size() + game.final_edits.size();
+    for (const SgfGame::Node& node : game.moves) turns += 1 + node.edits.size();
+    if (turns > kMaxHeldTurns) {
+      throw Error("game {}: the limit is {} moves and stones in a file", games.size(),
+                  kMaxHeldTurns);
+    }
+  };
 }
 
 }  // namespace
 
+Shape read_shape(const SgfTree& tree) {
+  if (const SgfProperty* kind = find_fact(tree, "GM")) {
+    if (parse_number<int>(trim(kind->value())) != 1) refuse(*kind, kind->value(), "is not Go");
+  }
+  const SgfProperty* size = find_fact(tree, "SZ");
+  if (size == nullptr) return {kDefaultSize, kDefaultSize};
+  if (const std::optional<Shape> shape = parse_sgf_size(size->value())) return *shape;
+  refuse(*size, size->value(), fmt::format("is no size from {} to {}", kMinSize, kMaxSize));
+}
+
+SgfGame read_main_line(const SgfTree& tree) {
+  SgfGame game{.shape = read_shape(tree), .states_komi = false, .warnings = tree.warnings};
+  read_facts(tree, game);
+  for (const int index : tree.main_line()) read_node(tree.nodes[index], tree.root(), game);
+  game.final_edits = net_edits(game.final_edits);
+  game.setup = std::exchange(game.moves.empty() ? game.final_edits : game.moves.front().edits, {});
+  std::erase_if(game.setup, [](Turn edit) { return edit.player == Color::empty; });
+  if (game.handicap > 0 && game.setup.empty() && !game.moves.empty() &&
+      game.moves.front().turn.player == Color::white) {
+    game.warnings.push_back(fmt::format("HA[{}] comes with no handicap stones", game.handicap));
+  }
+  return game;
+}
+
 std::vector<SgfGame> parse_sgf(std::string_view bytes) {
   std::vector<SgfGame> games;
-  for (const std::vector<SgfNode>& nodes : parse_main_lines(bytes))
-    games.push_back(read_game(nodes));
+  parse_sgf_trees(bytes, collect_into(games));
   return games;
 }
 
-std::vector<SgfGame> read_sgf(const Path& path) {
-  const std::string bytes = read_file(path, kMaxSgfBytes);
+void read_sgf_trees(const Path& path, const SgfTreeVisitor& visit) {
+  const std::string bytes = read_file(path, kMaxFileBytes);
   try {
-    std::vector<SgfGame> games = parse_sgf(bytes);
-    if (games.empty()) throw Error("it holds no SGF game");
-    return games;
+    bool found = false;
+    parse_sgf_trees(bytes, [&](SgfTree tree) {
+      found = true;
+      visit(std::move(tree));
+    });
+    if (!found) throw Error("it holds no SGF game");
   } catch (const Error& error) {
     throw Error("{}: {}", path.string(), error.what());
   }
+}
+
+std::vector<SgfGame> read_sgf(const Path& path) {
+  std::vector<SgfGame> games;
+  read_sgf_trees(path, collect_into(games));
+  return games;
 }
 
 }  // namespace keima

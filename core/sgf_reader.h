@@ -5,13 +5,20 @@
 
 #include "base/files.h"
 #include "core/sgf_game.h"
+#include "core/sgf_parser.h"
 
 namespace keima {
 
-// The main line of each game, as far as any set-up that follows a move. It reads the board size,
-// players, result, round, handicap, set-up and moves, and checks no move's legality.
+// Throws "line N: …" unless the game is Go on a supported board.
+Shape read_shape(const SgfTree& tree);
+// Checks that points are on the board, but no move's legality. Throws "line N: …".
+SgfGame read_main_line(const SgfTree& tree);
+// The main line of each game.
 std::vector<SgfGame> parse_sgf(std::string_view bytes);
-// Gives at least one game, or throws an Error that names the file.
+
+// These find at least one game, or throw. They put the file's name in every Error, the visitor's
+// too.
+void read_sgf_trees(const Path& path, const SgfTreeVisitor& visit);
 std::vector<SgfGame> read_sgf(const Path& path);
 
 }  // namespace keima

@@ -2,56 +2,137 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "base/build_info.h"
+#include "core/sgf_values.h"
 
 namespace keima {
 namespace {
 
-std::string property(std::string_view name, std::string_view value) {
-  if (value.empty()) return "";
-  std::string text = fmt::format("{}[", name);
-  for (const char c : value) {
-    if (c == ']' || c == '\\') text += '\\';
-    text += c;
+// The names of rule sets that other programs know.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kUsualRuleNames = {{
+    {"japanese", "Japanese"},
+    {"korean", "Korean"},
+    {"chinese", "Chinese"},
+    {"aga", "AGA"},
+    {"new-zealand", "NZ"},
+    {"ing", "GOE"},
+    {"tromp-taylor", "Tromp-Taylor"},
+}};
+
+std::string usual_name(const std::string& rules) {
+  const std::optional<std::string> name = rule_set_name(rules);
+  for (const auto& [ours, usual] : kUsualRuleNames) {
+    if (name == ours) return std::string(usual);
   }
-  return text + "]";
+  return rules;
 }
 
-std::string point(Move move) {
-  if (move.is_pass()) return "[]";
-  return fmt::format("[{:c}{:c}]", 'a' + move.x(), 'a' + move.y());
+void add_text(SgfNode& node, std::string_view name, const std::string& text) {
+  if (!text.empty()) node.set(name, text);
 }
 
-std::string setup_property(std::string_view name, const std::vector<Turn>& setup, Color player) {
-  std::string points;
-  for (const Turn& stone : setup) {
-    if (stone.player == player) points += point(stone.move);
+void add_edits(SgfNode& node, const std::vector<Turn>& edits) {
+  const std::vector<Turn> net = net_edits(edits);
+  for (const auto& [name, color] :
+       {std::pair("AB", Color::black), {"AW", Color::white}, {"AE", Color::empty}}) {
+    for (const Turn edit : net) {
+      if (edit.player == color) node.add_value(name, sgf_value(edit.move));
+    }
   }
-  return points.empty() ? "" : fmt::format("{}{}", name, points);
+}
+
+void add_facts(SgfNode& root, const SgfGame& game) {
+  if (game.states_komi) root.set("KM", fmt::to_string(game.komi));
+  add_text(root, "RU", usual_name(game.rules));
+  add_text(root, "PB", game.black_name);
+  add_text(root, "PW", game.white_name);
+  add_text(root, "RE", game.result);
+  add_edits(root, game.setup);
+  if (game.handicap >= 2) root.set("HA", fmt::to_string(game.handicap));
+  if (game.first_player) root.set("PL", sgf_value(*game.first_player));
+  add_text(root, "DT", game.date);
+  add_text(root, "RO", game.round);
+  add_text(root, "TM", game.time_limit);
+  add_text(root, "OT", game.overtime);
+  add_text(root, "GC", game.comment);
+}
+
+void write_node(const SgfNode& node, std::string& text) {
+  text += ';';
+  for (const SgfProperty& property : node.properties) {
+    text += property.name;
+    for (const std::string& value : property.values) {
+      text += '[';
+      for (const char c : value) {
+        if (c == ']' || c == '\\') text += '\\';
+        text += c;
+      }
+      text += ']';
+    }
+  }
 }
 
 }  // namespace
 
-std::string sgf_text(const SgfGame& game) {
-  const auto [width, height] = game.shape;
-  const std::string size =
-      width == height ? fmt::format("{}", width) : fmt::format("{}:{}", width, height);
-  std::string text =
-      fmt::format("(;FF[4]GM[1]CA[UTF-8]AP[Keima:{}]SZ[{}]KM[{}]", version(), size, game.komi);
-  text += property("RU", game.rules) + property("PB", game.black_name) +
-          property("PW", game.white_name) + property("RE", game.result) +
-          setup_property("AB", game.setup, Color::black) +
-          setup_property("AW", game.setup, Color::white);
-  if (game.handicap > 0) text += fmt::format("HA[{}]", game.handicap);
-  if (game.first_player) text += game.first_player == Color::black ? "PL[B]" : "PL[W]";
-  text += property("DT", game.date) + property("RO", game.round) + property("TM", game.time_limit) +
-          property("OT", game.overtime) + property("GC", game.comment);
-  for (const SgfGame::Node& node : game.moves) {
-    const char color = node.turn.player == Color::black ? 'B' : 'W';
-    text += fmt::format("\n;{}{}{}", color, point(node.turn.move), property("C", node.comment));
-    if (node.seconds_left) text += fmt::format("{}L[{:.2f}]", color, *node.seconds_left);
-  }
-  return text + ")\n";
+SgfTree new_sgf_tree(Shape shape) {
+  SgfTree tree;
+  tree.root().properties = {{"FF", {"4"}},
+                            {"GM", {"1"}},
+                            {"CA", {"UTF-8"}},
+                            {"AP", {fmt::format("Keima:{}", version())}},
+                            {"SZ", {sgf_value(shape)}}};
+  return tree;
 }
+
+SgfTree to_tree(const SgfGame& game) {
+  SgfTree tree = new_sgf_tree(game.shape);
+  add_facts(tree.root(), game);
+  int last = 0;
+  const auto next_node = [&]() -> SgfNode& {
+    last = tree.add_child(last);
+    return tree.nodes[last];
+  };
+  for (const SgfGame::Node& played : game.moves) {
+    // FF[4] allows no node with both set-up and a move.
+    if (!played.edits.empty()) add_edits(next_node(), played.edits);
+    SgfNode& node = next_node();
+    const std::string player = sgf_value(played.turn.player);
+    node.set(player, sgf_value(played.turn.move));
+    add_text(node, "C", played.comment);
+    if (played.seconds_left) node.set(player + "L", fmt::format("{:.2f}", *played.seconds_left));
+  }
+  if (!game.final_edits.empty() || game.final_player) {
+    SgfNode& node = next_node();
+    add_edits(node, game.final_edits);
+    if (game.final_player) node.set("PL", sgf_value(*game.final_player));
+  }
+  return tree;
+}
+
+std::string sgf_text(const SgfTree& tree) {
+  constexpr int kClose = -1;
+  std::string text;
+  for (std::vector<int> pending = {0}; !pending.empty();) {
+    const int index = pending.back();
+    pending.pop_back();
+    if (index == kClose) {
+      text += ')';
+      continue;
+    }
+    const SgfNode& node = tree.nodes[index];
+    if (index > 0) text += '\n';
+    if (index == 0 || tree.nodes[node.parent].children.size() > 1) {
+      text += '(';
+      pending.push_back(kClose);
+    }
+    write_node(node, text);
+    pending.insert(pending.end(), node.children.rbegin(), node.children.rend());
+  }
+  return text + "\n";
+}
+
+std::string sgf_text(const SgfGame& game) { return sgf_text(to_tree(game)); }
 
 }  // namespace keima

@@ -4,12 +4,30 @@
 #include <string>
 #include <string_view>
 
-#include "gtp/engine.h"
+#include "gtp/arguments.h"
+#include "gtp/session.h"
 
 namespace keima {
 
-// Gives the reply, or throws an Error whose message is the failure's.
-std::string run_gtp_command(Engine& engine, std::string_view name,
-                            std::span<const std::string> arguments);
+struct GtpCommand {
+  static constexpr int kAny = 1 << 16;
+
+  std::string_view name;
+  int min_arguments;
+  int max_arguments;
+  // Gives the reply, or throws an Error whose message is the failure's.
+  std::string (*run)(Session&, Arguments);
+};
+
+std::span<const GtpCommand> board_commands();
+std::span<const GtpCommand> play_commands();
+std::span<const GtpCommand> clock_commands();
+std::span<const GtpCommand> analysis_commands();
+std::span<const GtpCommand> setting_commands();
+
+// Chooses and plays a move, or resigns, and gives the reply's word.
+std::string generate_move(Session& session, Color player, Watch watch, bool cleans_up = false);
+
+std::string run_gtp_command(Session& session, std::string_view name, Arguments arguments);
 
 }  // namespace keima

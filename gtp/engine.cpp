@@ -1,87 +1,188 @@
 #include "gtp/engine.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "base/stopwatch.h"
 #include "core/scoring.h"
-#include "search/ending.h"
+#include "search/deliberation.h"
 #include "search/parallel_search.h"
 
 namespace keima {
+namespace {
 
-Engine::Engine(std::unique_ptr<Evaluator> evaluator, const EngineSettings& settings, Position start)
+constexpr int kEndlessVisits = 2'000'000'000;
+constexpr int kMostMovesFollowed = 4;
+constexpr double kTreeBytesCopiedPerSecond = 3e8;  // On a slow and busy machine.
+constexpr double kLookSeconds = 0.001;
+constexpr int kPointsPerOpeningMove = 16;
+constexpr float kOpeningWinrateSlack = 0.025F;
+constexpr double kOpeningVisitShare = 0.15;
+
+// The moves that lead from one position to the other, if there are a few that do.
+std::optional<std::vector<Move>> moves_between(Position from, const Position& to) {
+  const int count = to.move_count() - from.move_count();
+  if (count < 0 || count > kMostMovesFollowed || from.shape() != to.shape()) return std::nullopt;
+  std::vector<Move> moves;
+  for (int age = count - 1; age >= 0; --age) {
+    moves.push_back(to.recent_move(age).value());
+    if (!from.is_legal(moves.back())) return std::nullopt;
+    from.play(moves.back());
+  }
+  return from == to ? std::optional(moves) : std::nullopt;
+}
+
+}  // namespace
+
+Engine::Engine(std::unique_ptr<Evaluator> evaluator, const EngineSettings& settings)
     : evaluator_(std::move(evaluator)),
       settings_(settings),
-      search_(std::move(start), settings.search) {}
-
-void Engine::new_game(Shape shape) {
-  turns_.clear();
-  replay(shape, position().komi());
+      search_(Position(Shape{kMinSize, kMinSize}, {}, 0), settings.search),
+      random_(settings.seed),
+      salt_(random_.next()) {
+  search_.reserve_memory();
 }
 
-void Engine::set_komi(float komi) { replay(position().shape(), komi); }
-
-bool Engine::undo() {
-  if (turns_.empty()) return false;
-  turns_.pop_back();
-  replay(position().shape(), position().komi());
-  return true;
+void Engine::start_new_game() {
+  resignations_ = {};
+  forget();
 }
 
-void Engine::replay(Shape shape, float komi) {
-  Position replayed(shape, position().rules(), komi);
-  for (const auto& [player, move] : turns_) {
-    replayed.set_to_move(player);
-    replayed.play(move);
-  }
-  search_.reset(replayed);
+void Engine::forget() {
+  search_.reset(Position(search_.position()));
+  salt_ = random_.next();
 }
 
-void Engine::give_turn_to(Color player) {
-  if (player == position().to_move()) return;
-  Position turned = position();
-  turned.set_to_move(player);
-  search_.reset(turned);
+void Engine::follow(const Position& position, double seconds) {
+  const std::optional<std::vector<Move>> moves = moves_between(search_.position(), position);
+  const double copying = static_cast<double>(search_.tree().bytes()) / kTreeBytesCopiedPerSecond;
+  if (!moves || copying > seconds / 2) return search_.reset(position);
+  for (const Move move : *moves) search_.play(move);
 }
 
-bool Engine::play(Turn turn) {
-  Position turned = position();
-  turned.set_to_move(turn.player);
-  const Legality legality = turned.legality(turn.move);
-  if (legality != Legality::legal && legality != Legality::superko) return false;
-  give_turn_to(turn.player);
-  search_.play(turn.move);
-  turns_.push_back(turn);
-  return true;
-}
-
-Move Engine::generate_move(Color player) {
-  const Stopwatch clock;
-  give_turn_to(player);
-  Move move = think({}, settings_.play.seconds);
-  if (move.is_pass()) {
-    std::vector<Move> better = moves_before_passing(position(), *evaluator_);
-    if (!better.empty()) move = think(std::move(better), settings_.play.seconds - clock.seconds());
-  }
-  play({player, move});
-  return move;
-}
-
-Move Engine::think(std::vector<Move> moves, double seconds) {
-  const Stopwatch clock;
+SearchPlan Engine::plan_for(const Watch& watch) const {
   SearchPlan plan;
-  plan.visits = settings_.play.visit_limit();
-  plan.moves = std::move(moves);
-  plan.seed = settings_.seed;
+  plan.visits = kEndlessVisits;
+  plan.salt = salt_;
+  plan.bans = watch.bans;
+  plan.ownership = watch.ownership;
+  return plan;
+}
+
+void Engine::report(const Watch& watch) {
+  if (!watch.on_report || search_.root() == nullptr) return;
+  SearchReport found = make_report(search_, watch.shape);
+  if (found.position.ownership.empty()) found.position.ownership = first_ownership_;
+  watch.on_report(found);
+}
+
+void Engine::run(const Watch& watch, const std::function<bool()>& is_done) {
+  first_ownership_.clear();
+  if (watch.ownership != OwnershipDetail::none)
+    first_ownership_ = evaluator_->evaluate(search_.position()).ownership;
+  const Stopwatch clock;
+  double next_look = 0;
+  double next_report = watch.interval;
+  run_search(search_, *evaluator_, {settings_.threads, settings_.play.batch_size}, [&] {
+    const double now = clock.seconds();
+    if (now < next_look) return false;
+    next_look = now + kLookSeconds;
+    if (now >= next_report) {
+      report(watch);
+      next_report = clock.seconds() + watch.interval;
+    }
+    return watch.should_stop() || is_done();
+  });
+}
+
+Decision Engine::choose_move(const Position& position, const Clock& clock, bool cleans_up,
+                             const Watch& watch) {
+  const Stopwatch stopwatch;
+  const PlayOptions& play = settings_.play;
+  TimeBudget budget = clock.budget(position, settings_.gtp.lag);
+  const double cap =
+      clock.is_running() && play.seconds == kNoLimit ? settings_.gtp.clock_seconds : play.seconds;
+  // Some is kept for a second search.
+  budget = {std::min(budget.usual, 0.9 * cap), std::min(budget.most, cap)};
+
+  Position seen = cleans_up ? as_capture_game(position) : position;
+  // The opponent's pass ended the game once already.
+  if (cleans_up && seen.is_over()) seen.resume();
+  follow(seen, budget.usual);
+  SearchPlan plan = plan_for(watch);
+  const bool is_on_clock =
+      clock.is_running() && settings_.clock_lifts_visits && budget.most != kNoLimit;
+  if (!is_on_clock) plan.visits = play.visit_limit();
+  const int visit_limit = plan.visits;
+  Deliberation deliberation(search_, *evaluator_, std::move(plan), cleans_up);
+
+  std::optional<SearchResult> result;
+  for (double end = budget.usual; !result;
+       end = std::min(budget.most, stopwatch.seconds() + budget.usual)) {
+    const Stopwatch searching;
+    const int visits_before = search_.visits();
+    run(watch, [&] {
+      const double left = end - stopwatch.seconds();
+      const int visits = search_.visits() - visits_before;
+      // The rate means little at first, and rises as the cache fills.
+      const double in_time = visits < 50 ? kNoLimit : 1.2 * left * visits / searching.seconds();
+      return left <= 0 || is_decided(search_, std::min<double>(in_time, visit_limit - visits));
+    });
+    result = deliberation.conclude(
+        [&] { return stopwatch.seconds() >= (budget.usual + budget.most) / 2; });
+  }
+  report(watch);
+  return {varied(*result), result->value, result->visits};
+}
+
+Move Engine::varied(const SearchResult& result) {
+  const Position& position = search_.position();
+  const double temperature = settings_.gtp.opening_temperature;
+  const int stones =
+      position.board().stone_count(Color::black) + position.board().stone_count(Color::white);
+  if (temperature == 0 || stones * kPointsPerOpeningMove >= position.shape().area())
+    return result.move;
+  const std::vector<Opinion> moves = make_report(search_, {.view = position.to_move()}).moves;
+  if (moves.empty() || moves[0].move != result.move) return result.move;
+  std::vector<float> weights;
+  for (const Opinion& each : moves) {
+    const double share = static_cast<double>(each.visits) / moves[0].visits;
+    const bool is_sound =
+        share >= kOpeningVisitShare && each.utility >= moves[0].utility - 2 * kOpeningWinrateSlack;
+    weights.push_back(is_sound ? static_cast<float>(std::pow(share, 1 / temperature)) : 0);
+  }
+  return moves[random_.pick(weights)].move;
+}
+
+bool Engine::should_resign(const Position& position, const Decision& decision) {
+  return resignations_[static_cast<int>(position.to_move())].should_resign(
+      position, decision.value, settings_.gtp.resign_winrate);
+}
+
+void Engine::analyse(const Position& position, const Watch& watch) {
+  follow(position, kNoLimit);
+  SearchPlan plan = plan_for(watch);
+  plan.prunes = true;
+  plan.root.prior_temperature = prior_temperature(settings_.analysis_width);
   search_.start(std::move(plan));
-  run_search(search_, *evaluator_, {settings_.threads, settings_.play.batch_size},
-             [&] { return clock.seconds() >= seconds; });
-  return search_.result().move;
+  run(watch, [] { return false; });
+  report(watch);
 }
 
-std::vector<Move> Engine::removed_stones() {
-  if (!position().rules().removes_dead_stones) return {};
-  return dead_stones(position(), *evaluator_);
+void Engine::ponder(const Position& position, const std::function<bool()>& should_stop) {
+  analyse(position, {should_stop});
 }
 
-float Engine::final_score() { return score(position(), removed_stones()); }
+const std::vector<Move>& Engine::removed_stones(const Position& position) {
+  if (judged_ == position) return removed_;
+  removed_.clear();
+  const Stopwatch clock;
+  if (position.rules().removes_dead_stones)
+    removed_ = judge(position, *evaluator_, [&] {
+                 return clock.seconds() > settings_.count_seconds;
+               }).dead;
+  judged_ = position;
+  return removed_;
+}
 
 }  // namespace keima

@@ -1,51 +1,86 @@
 #pragma once
 
+#include <functional>
 #include <memory>
-#include <vector>
+#include <optional>
 
-#include "net/evaluator.h"
+#include "gtp/gtp_options.h"
+#include "search/clock.h"
+#include "search/judgement.h"
 #include "search/play_options.h"
-#include "search/search.h"
+#include "search/report.h"
+#include "search/resignation.h"
 
 namespace keima {
 
 struct EngineSettings {
   PlayOptions play;
+  bool clock_lifts_visits = true;  // Unless the user has asked for that limit.
   SearchOptions search;
+  GtpOptions gtp;
+  double analysis_width = 0;
+  double count_seconds = 10;  // The most that judging dead stones may take.
   int threads = 1;
   uint64_t seed = 0;
 };
 
-// One game and the player of it, so that a protocol has only to parse and print.
+// How a search is followed from outside. One thread at a time calls these.
+struct Watch {
+  std::function<bool()> should_stop = [] { return false; };
+  // Every `interval` seconds, and at the end.
+  std::function<void(const SearchReport&)> on_report = nullptr;
+  double interval = kNoLimit;
+  ReportShape shape = {};
+  OwnershipDetail ownership = OwnershipDetail::none;
+  MoveBans bans = {};
+};
+
+struct Decision {
+  Move move;
+  Value value;
+  int visits = 0;
+};
+
+// The thinking of one player. It is handed positions, and keeps what it has learnt while they
+// follow from one another.
 class Engine {
  public:
-  Engine(std::unique_ptr<Evaluator> evaluator, const EngineSettings& settings, Position start);
+  Engine(std::unique_ptr<Evaluator> evaluator, const EngineSettings& settings);
 
-  const Position& position() const { return search_.position(); }
+  // All but `search` may be changed at any time.
+  EngineSettings& settings() { return settings_; }
+  Evaluator& evaluator() { return *evaluator_; }
+  void start_new_game();
+  // Drops the tree, and draws new symmetries.
+  void forget();
 
-  void new_game(Shape shape);
-  void set_komi(float komi);
-  // Either side may play at any time. False if the move is illegal; superko is left to the referee.
-  bool play(Turn turn);
-  // False if there is no move to take back.
-  bool undo();
-  // Searches, and plays the move that it gives.
-  Move generate_move(Color player);
+  // With `cleans_up`, it captures the opponent's dead stones before it passes.
+  Decision choose_move(const Position& position, const Clock& clock, bool cleans_up,
+                       const Watch& watch);
+  bool should_resign(const Position& position, const Decision& decision);
+  // These two go on until they are stopped.
+  void analyse(const Position& position, const Watch& watch);
+  void ponder(const Position& position, const std::function<bool()>& should_stop);
 
   // Those that the count removes: none, under rules that take every stone as alive.
-  std::vector<Move> removed_stones();
-  // Black's lead.
-  float final_score();
+  const std::vector<Move>& removed_stones(const Position& position);
 
  private:
-  void replay(Shape shape, float komi);
-  void give_turn_to(Color player);
-  Move think(std::vector<Move> moves, double seconds);
+  void follow(const Position& position, double seconds);
+  SearchPlan plan_for(const Watch& watch) const;
+  void run(const Watch& watch, const std::function<bool()>& is_done);
+  void report(const Watch& watch);
+  Move varied(const SearchResult& result);
 
   std::unique_ptr<Evaluator> evaluator_;
   EngineSettings settings_;
   Search search_;
-  std::vector<Turn> turns_;
+  Random random_;
+  uint64_t salt_;
+  std::array<Resignation, 2> resignations_;
+  std::vector<float> first_ownership_;  // The network's own, for a search that adds no visit.
+  std::optional<Position> judged_;
+  std::vector<Move> removed_;
 };
 
 }  // namespace keima

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <istream>
-#include <optional>
 #include <ostream>
 
 #include "base/error.h"
@@ -13,18 +11,14 @@
 namespace keima {
 namespace {
 
-constexpr size_t kMaxLineBytes = 1 << 16;
-
-// Without its comment and control characters, and cut just past the limit.
-std::optional<std::string> read_line(std::istream& input) {
-  if (input.peek() == EOF) return std::nullopt;
-  std::string line;
-  bool in_comment = false;
-  for (int c = input.get(); c != EOF && c != '\n'; c = input.get()) {
-    in_comment |= c == '#';
-    if (in_comment || line.size() > kMaxLineBytes || (std::iscntrl(c) != 0 && c != '\t')) continue;
-    line += static_cast<char>(c);
+// Without its comment, its control characters, or the byte-order mark of a script from Windows.
+std::string cleaned(std::string line) {
+  for (const std::string_view mark : {"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"}) {
+    if (line.starts_with(mark)) line.erase(0, mark.size());
   }
+  line.erase(std::min(line.find('#'), line.size()));
+  std::ranges::replace(line, '\t', ' ');
+  std::erase_if(line, [](unsigned char c) { return std::iscntrl(c) != 0; });
   return line;
 }
 
@@ -32,24 +26,58 @@ bool is_id(const std::string& word) {
   return std::ranges::all_of(word, [](unsigned char c) { return std::isdigit(c) != 0; });
 }
 
+// False after `quit`.
+bool answer(Session& session, const std::string& line) {
+  const std::string text = cleaned(line);
+  const std::vector<std::string> all_words = split_words(text);
+  if (all_words.empty()) return true;
+  session.id = is_id(all_words[0]) ? all_words[0] : "";
+  session.is_streaming = false;
+  const auto words = std::span(all_words).subspan(session.id.empty() ? 0 : 1);
+  std::ostream& output = session.output;
+  try {
+    if (text.size() > kMaxGtpLineBytes) throw Error("the line is over {} bytes", kMaxGtpLineBytes);
+    if (words.empty()) throw Error("unknown command");
+    const std::string reply = run_gtp_command(session, words[0], words.subspan(1));
+    if (!session.is_streaming) output << '=' << session.id << ' ';
+    if (!session.is_streaming || !reply.empty()) output << reply << '\n';
+    output << '\n' << std::flush;
+  } catch (const Error& error) {
+    // Only a failing network comes to this, and the reply can no longer say so.
+    if (session.is_streaming) throw;
+    output << '?' << session.id << ' ' << one_line(error.what()) << "\n\n" << std::flush;
+    return true;
+  }
+  if (session.saver.is_saving()) session.saver.save(session.game.record());
+  return words[0] != "quit";
+}
+
 }  // namespace
 
-void serve_gtp(Engine& engine, std::istream& input, std::ostream& output) {
-  while (const std::optional<std::string> line = read_line(input)) {
-    // A script saved on Windows may begin with a byte-order mark.
-    const std::vector<std::string> all_words = split_words(to_utf8(*line));
-    if (all_words.empty()) continue;
-    const std::string id = is_id(all_words[0]) ? all_words[0] : "";
-    const auto words = std::span(all_words).subspan(id.empty() ? 0 : 1);
-    try {
-      if (line->size() > kMaxLineBytes) throw Error("the line is over {} bytes", kMaxLineBytes);
-      if (words.empty()) throw Error("unknown command");
-      const std::string reply = run_gtp_command(engine, words[0], words.subspan(1));
-      output << '=' << id << ' ' << reply << "\n\n" << std::flush;
-      if (words[0] == "quit") return;
-    } catch (const Error& error) {
-      output << '?' << id << ' ' << error.what() << "\n\n" << std::flush;
-    }
+void Session::open_stream() {
+  if (!std::exchange(is_streaming, true)) output << '=' << id << '\n' << std::flush;
+}
+
+void Session::stream(std::string_view line) {
+  open_stream();
+  output << line << '\n' << std::flush;
+}
+
+void Session::start_new_game() {
+  engine.start_new_game();
+  saver.start_new_game();
+  clocks.fill(Clock(clocks[0].control()));
+  pondered.reset();
+}
+
+void serve_gtp(Session& session) {
+  while (true) {
+    const bool ponders =
+        session.engine.settings().gtp.ponder && session.pondered == session.game.position();
+    if (ponders && !session.input.is_ready())
+      session.engine.ponder(session.game.position(), [&] { return session.input.is_ready(); });
+    const std::optional<std::string> line = session.input.next();
+    if (!line || !answer(session, *line)) return;
   }
 }
 

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <iosfwd>
-
-#include "gtp/engine.h"
+#include "gtp/session.h"
 
 namespace keima {
 
 // Answers GTP version 2 until `quit` or the end of the input.
-void serve_gtp(Engine& engine, std::istream& input, std::ostream& output);
+void serve_gtp(Session& session);
 
 }  // namespace keima

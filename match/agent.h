@@ -36,8 +36,8 @@ class Agent {
   virtual ~Agent() = default;
 
   virtual void begin_game(const Referee& referee, uint64_t seed) = 0;
-  // Gives nothing to resign. The time on its clock may be infinite.
-  virtual std::optional<Move> choose_move(const Referee& referee, double seconds_left) = 0;
+  // Gives nothing to resign.
+  virtual std::optional<Move> choose_move(const Referee& referee, const Clock& clock) = 0;
   virtual void observe_opponent(Turn turn) = 0;
   virtual std::vector<Move> dead_stones(const Position& position) = 0;
 };

@@ -8,7 +8,7 @@ BatchedGame::BatchedGame(const Conditions& conditions, Fixture fixture, Sink sin
       referee_(conditions, fixture_),
       thinkers_{Thinker(*fixture_.black, referee_.position(), mix(fixture_.seed, 0)),
                 Thinker(*fixture_.white, referee_.position(), mix(fixture_.seed, 1))} {
-  mover().start_move();
+  mover().start_move(referee_.is_playing_on());
 }
 
 bool BatchedGame::play_move() {
@@ -23,7 +23,7 @@ bool BatchedGame::play_move() {
     sink_(referee_.record());
     return false;
   }
-  mover().start_move();
+  mover().start_move(referee_.is_playing_on());
   return true;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/sgf_game.h"
+#include "search/clock.h"
 #include "selfplay/selfplay_options.h"
 
 namespace keima {
@@ -17,6 +18,7 @@ struct MatchOptions {
   int opening_moves = 4;
   double clock = kNoLimit;
   double increment = 0;
+  std::string overtime = {};
   double reply_seconds = 120;
   int jobs = 0;
   int batch_size = 32;
@@ -24,7 +26,9 @@ struct MatchOptions {
   double sprt_beta = 0.05;
 
   void declare(Options& options);
-  bool has_clock() const { return clock != kNoLimit; }
+  bool has_clock() const { return clock != kNoLimit || !overtime.empty(); }
+  // Throws a UsageError for both an increment and overtime.
+  TimeControl time_control() const;
 };
 
 // All that decides how games go, but for the players.

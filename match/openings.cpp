@@ -29,6 +29,7 @@ SgfGame to_opening(const SgfGame& record, const Conditions& conditions, bool alw
   opening.first_player = record.first_player;
   const bool cut = always_cut || !record.result.empty();
   for (const SgfGame::Node& node : record.moves) {
+    if (!node.edits.empty()) break;
     if (cut && opening.moves.size() == conditions.match.opening_moves) break;
     opening.moves.push_back({node.turn});
   }

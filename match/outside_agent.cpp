@@ -1,10 +1,10 @@
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <set>
 
 #include "base/text.h"
 #include "core/notation.h"
+#include "core/rules_text.h"
 #include "core/scoring.h"
 #include "match/gtp_client.h"
 
@@ -20,15 +20,6 @@ int64_t whole_seconds(double seconds) {
 
 std::string excerpt(std::string_view reply) { return one_line(to_utf8(reply.substr(0, 60))); }
 
-// GTP has no command for rules, but KataGo's is widely copied.
-std::string katago_rules(const Rules& rules) {
-  constexpr std::array kKoNames = {"SIMPLE", "POSITIONAL", "SITUATIONAL"};
-  return fmt::format(R"({{"ko":"{}","scoring":"AREA","tax":"NONE","suicide":{},"hasButton":false,)"
-                     R"("whiteHandicapBonus":"0","friendlyPassOk":{}}})",
-                     kKoNames[static_cast<int>(rules.ko)], rules.suicide,
-                     rules.removes_dead_stones);
-}
-
 class OutsideAgent final : public Agent {
  public:
   OutsideAgent(const Player& player, const Conditions& conditions, ShouldStop should_stop)
@@ -41,14 +32,10 @@ class OutsideAgent final : public Agent {
     }
     require(fmt::format("boardsize {}", conditions_.game.size));
     require("clear_board");
-    offer("kata-set-rules", katago_rules(rules_named(conditions_.game.rules)));
+    // GTP has no command for rules, but KataGo's is widely copied.
+    offer("kata-set-rules", rules_json(rules_named(conditions_.game.rules)));
     require(fmt::format("komi {}", conditions_.game.komi));
-    const MatchOptions& match = conditions_.match;
-    if (!match.has_clock()) return;
-    if (match.increment > 0 &&
-        offer("kata-time_settings", fmt::format("fischer {} {}", match.clock, match.increment)))
-      return;
-    offer("time_settings", fmt::format("{} 0 0", std::max<int64_t>(1, whole_seconds(match.clock))));
+    if (conditions_.match.has_clock()) send_time_control(conditions_.match.time_control());
   }
 
   // Handicap stones go as moves, since an engine may give itself points for a declared handicap.
@@ -58,15 +45,18 @@ class OutsideAgent final : public Agent {
     for (const SgfGame::Node& node : referee.record().moves) observe_opponent(node.turn);
   }
 
-  std::optional<Move> choose_move(const Referee& referee, double seconds_left) override {
+  std::optional<Move> choose_move(const Referee& referee, const Clock& clock) override {
     const char* color = color_text(referee.position().to_move());
     double seconds = conditions_.match.reply_seconds;
     if (conditions_.match.has_clock()) {
-      offer("time_left", fmt::format("{} {} 0", color, whole_seconds(seconds_left)));
-      seconds = seconds_left + kClockGraceSeconds;
+      const bool counts_periods = clock.control().kind == TimeControl::Kind::byo_yomi;
+      const int count =
+          counts_periods && !knows_periods_ ? std::min(clock.count_left(), 1) : clock.count_left();
+      offer("time_left",
+            fmt::format("{} {} {}", color, whole_seconds(clock.seconds_left()), count));
+      seconds = clock.longest_move() + kClockGraceSeconds;
     }
-    const bool cleans_up =
-        referee.phase() == Referee::Phase::playing_on && known_->contains("kgs-genmove_cleanup");
+    const bool cleans_up = referee.is_playing_on() && known_->contains("kgs-genmove_cleanup");
     const std::string command =
         fmt::format("{} {}", cleans_up ? "kgs-genmove_cleanup" : "genmove", color);
     const GtpClient::Reply reply = client_.ask(command, seconds);
@@ -97,6 +87,27 @@ class OutsideAgent final : public Agent {
  private:
   Shape shape() const { return {conditions_.game.size, conditions_.game.size}; }
 
+  // Plain GTP knows only Canadian overtime, and one period of one stone is the safest likeness.
+  void send_time_control(const TimeControl& control) {
+    using Kind = TimeControl::Kind;
+    if (control.kind == Kind::fischer &&
+        offer("kata-time_settings", fmt::format("fischer {} {}", control.main, control.period)))
+      return;
+    const int64_t main = whole_seconds(control.main);
+    const int64_t period = std::max<int64_t>(1, whole_seconds(control.period));
+    if (control.count == 0) {
+      offer("time_settings", fmt::format("{} 0 0", std::max<int64_t>(1, main)));
+      return;
+    }
+    const bool is_canadian = control.kind == Kind::canadian;
+    knows_periods_ =
+        !is_canadian &&
+        offer("kgs-time_settings", fmt::format("byoyomi {} {} {}", main, period, control.count));
+    if (!knows_periods_)
+      offer("time_settings",
+            fmt::format("{} {} {}", main, period, is_canadian ? control.count : 1));
+  }
+
   GtpClient::Reply ask(const std::string& command) {
     return client_.ask(command, conditions_.match.reply_seconds);
   }
@@ -115,6 +126,7 @@ class OutsideAgent final : public Agent {
 
   const Conditions& conditions_;
   GtpClient client_;
+  bool knows_periods_ = false;
   std::optional<std::set<std::string>> known_;
 };
 

@@ -8,35 +8,33 @@
 namespace keima {
 namespace {
 
-// An even share of the clock for the moves that are likely to be left.
-double seconds_for_move(const Position& position, double seconds_left, double increment) {
-  int empty = 0;
-  const Board& board = position.board();
-  board.for_each_point([&](Move, Cell cell) { empty += board.at(cell) == Color::empty; });
-  const double moves_left = std::max(10.0, empty / 2.0);
-  return std::min(seconds_left / moves_left + increment, seconds_left / 2);
-}
+// Nothing lies between the player and the clock.
+constexpr double kLagSeconds = 0.01;
 
 class OwnAgent final : public Agent {
  public:
-  OwnAgent(const Player& player, double increment, ShouldStop should_stop)
-      : player_(player), increment_(increment), should_stop_(std::move(should_stop)) {}
+  OwnAgent(const Player& player, ShouldStop should_stop)
+      : player_(player), should_stop_(std::move(should_stop)) {}
 
   void begin_game(const Referee& referee, uint64_t seed) override {
     thinker_.emplace(player_, referee.position(), seed);
   }
 
-  std::optional<Move> choose_move(const Referee& referee, double seconds_left) override {
-    const Stopwatch clock;
+  std::optional<Move> choose_move(const Referee& referee, const Clock& clock) override {
+    const Stopwatch stopwatch;
     const Thinking& thinking = player_.thinking;
-    const double seconds = std::min(thinking.play.seconds,
-                                    seconds_for_move(referee.position(), seconds_left, increment_));
+    const TimeBudget budget = clock.budget(referee.position(), kLagSeconds);
+    double seconds = budget.usual;
+    const auto is_late = [&] {
+      return stopwatch.seconds() >= std::min(seconds, thinking.play.seconds) || should_stop_();
+    };
     std::optional<Move> move;
-    for (thinker_->start_move(); !move; move = thinker_->finish_search()) {
+    for (thinker_->start_move(referee.is_playing_on()); !move;
+         move = thinker_->finish_search(is_late)) {
       run_search(thinker_->search(), thinker_->evaluator(),
-                 {thinking.threads, thinking.play.batch_size},
-                 [&] { return clock.seconds() >= seconds || should_stop_(); });
+                 {thinking.threads, thinking.play.batch_size}, is_late);
       if (should_stop_()) throw Interrupted();
+      seconds = budget.most;
     }
     thinker_->observe(*move);
     return move;
@@ -49,16 +47,15 @@ class OwnAgent final : public Agent {
 
  private:
   const Player& player_;
-  double increment_;
   ShouldStop should_stop_;
   std::optional<Thinker> thinker_;
 };
 
 }  // namespace
 
-std::unique_ptr<Agent> make_own_agent(const Player& player, const Conditions& conditions,
+std::unique_ptr<Agent> make_own_agent(const Player& player, const Conditions& /*conditions*/,
                                       Agent::ShouldStop should_stop) {
-  return std::make_unique<OwnAgent>(player, conditions.match.increment, std::move(should_stop));
+  return std::make_unique<OwnAgent>(player, std::move(should_stop));
 }
 
 }  // namespace keima

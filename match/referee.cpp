@@ -27,7 +27,12 @@ SgfGame start_record(const Conditions& conditions, const Fixture& fixture) {
   record.white_name = fixture.white->name;
   record.date = fmt::format("{:%F}", std::chrono::system_clock::now());
   record.round = std::to_string(fixture.round);
-  if (conditions.match.has_clock()) record.time_limit = fmt::to_string(conditions.match.clock);
+  const TimeControl control = conditions.match.time_control();
+  if (conditions.match.has_clock()) record.time_limit = fmt::to_string(control.main);
+  if (control.count > 0) {
+    const bool is_canadian = control.kind == TimeControl::Kind::canadian;
+    record.overtime = conditions.match.overtime + (is_canadian ? " Canadian" : " byo-yomi");
+  }
   if (conditions.match.increment > 0)
     record.overtime = fmt::format("{} fischer", conditions.match.increment);
   if (!record.moves.empty()) record.moves.back().comment = "The opening ends here.";
@@ -52,7 +57,10 @@ void Referee::play(Move move, std::optional<double> seconds_left) {
   position_.play(move);
   record_.moves.push_back({{player, move}, "", seconds_left});
   passes_ = move.is_pass() ? passes_ + 1 : 0;
-  if (passes_ == 2 && phase_ == Phase::playing && position_.rules().removes_dead_stones) {
+  if (position_.has_no_result()) {
+    record_.comment = "A cycle gave no result, which counts as a draw.";
+    count(0);
+  } else if (passes_ == 2 && phase_ == Phase::playing && position_.rules().removes_dead_stones) {
     phase_ = Phase::marking;
   } else if (passes_ == 2) {
     count(score(position_));
@@ -72,6 +80,12 @@ void Referee::mark_dead(std::span<const Move> by_black, std::span<const Move> by
     return count(std::abs(first) < std::abs(second) ? first : second);
   }
   record_.moves.back().comment = "The players disagree on the dead stones, so play goes on.";
+  // Capturing must cost nothing now.
+  if (position_.rules().counts_territory()) {
+    Rules area = position_.rules();
+    area.scoring = Scoring::area;
+    position_.set_rules(area, position_.area_komi());
+  }
   phase_ = Phase::playing_on;
   passes_ = 0;
 }

@@ -21,6 +21,7 @@ class Referee {
   Referee(const Conditions& conditions, const Fixture& fixture);
 
   Phase phase() const { return phase_; }
+  bool is_playing_on() const { return phase_ == Phase::playing_on; }
   const Position& position() const { return position_; }
   const SgfGame& record() const { return record_; }
 

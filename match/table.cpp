@@ -17,7 +17,7 @@ class LiveGame {
         referee_(conditions, fixture),
         agents_(agents),
         seed_(fixture.seed) {
-    seconds_left_.fill(options_.clock);
+    clocks_.fill(Clock(options_.time_control()));
   }
 
   const SgfGame& play() {
@@ -39,20 +39,25 @@ class LiveGame {
 
   void take_turn() {
     const Color mover = referee_.position().to_move();
-    double& seconds_left = seconds_left_[static_cast<int>(mover)];
-    const Stopwatch clock;
+    Clock& clock = clocks_[static_cast<int>(mover)];
+    const Stopwatch stopwatch;
+    const auto is_late = [&] {
+      return stopwatch.seconds() >= clock.longest_move() + kClockGraceSeconds;
+    };
     std::optional<Move> move;
     try {
-      move = call(mover).choose_move(referee_, seconds_left);
+      move = call(mover).choose_move(referee_, clock);
     } catch (const EngineTimeout&) {
-      if (seconds_left - clock.seconds() > -kClockGraceSeconds) throw;
+      if (!is_late()) throw;
     }
-    seconds_left -= clock.seconds();
-    if (seconds_left <= -kClockGraceSeconds)
+    // The grace is for the whole game, and not for each move.
+    double& overrun = overruns_[static_cast<int>(mover)];
+    overrun += std::max(0.0, stopwatch.seconds() - clock.longest_move());
+    if (overrun >= kClockGraceSeconds)
       return referee_.lose(mover, Referee::Loss::time, "ran out of time");
-    seconds_left += options_.increment;
+    clock.spend(stopwatch.seconds());
     if (!move) return referee_.lose(mover, Referee::Loss::resignation);
-    referee_.play(*move, options_.has_clock() ? std::optional(seconds_left) : std::nullopt);
+    referee_.play(*move, options_.has_clock() ? std::optional(clock.seconds_left()) : std::nullopt);
     if (referee_.phase() != Referee::Phase::over)
       call(opponent(mover)).observe_opponent({mover, *move});
   }
@@ -67,7 +72,8 @@ class LiveGame {
   Referee referee_;
   std::array<Agent*, 2> agents_;
   uint64_t seed_;
-  std::array<double, 2> seconds_left_{};
+  std::array<Clock, 2> clocks_;
+  std::array<double, 2> overruns_{};
   Color last_called_ = Color::black;
 };
 

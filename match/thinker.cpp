@@ -2,46 +2,52 @@
 
 #include "core/scoring.h"
 #include "match/baselines.h"
-#include "search/ending.h"
+#include "search/judgement.h"
 
 namespace keima {
+namespace {
+
+SearchOptions search_options(const Player& player) {
+  SearchOptions options = player.thinking.search;
+  options.always_counts = player.kind != Player::Kind::network;
+  return options;
+}
+
+}  // namespace
 
 Thinker::Thinker(const Player& player, const Position& start, uint64_t seed)
     : player_(player),
       random_(seed),
       salt_(random_.next()),
-      search_(start, player.thinking.search) {}
+      search_(start, search_options(player)) {}
 
-void Thinker::start_move() {
-  has_doubted_pass_ = false;
-  start_search(player_.kind == Player::Kind::random ? sensible_moves(search_.position())
-                                                    : std::vector<Move>());
-}
-
-void Thinker::start_search(std::vector<Move> moves) {
+void Thinker::start_move(bool cleans_up) {
+  if (cleans_up && search_.position().rules().removes_dead_stones) {
+    Position resumed = as_capture_game(search_.position());
+    resumed.resume();
+    search_.reset(resumed);
+  }
   SearchPlan plan;
   plan.visits = player_.thinking.play.visit_limit();
-  // With one visit, this draws the move from the even policy.
-  if (player_.kind == Player::Kind::random) plan.root.temperature = 1;
-  plan.moves = std::move(moves);
+  if (player_.kind == Player::Kind::random) {
+    // With one visit, this draws the move from the even policy.
+    plan.root.temperature = 1;
+    plan.moves = sensible_moves(search_.position());
+  }
   plan.salt = salt_;
   plan.seed = random_.next();
-  search_.start(std::move(plan));
+  deliberation_.emplace(search_, evaluator(), std::move(plan), cleans_up);
 }
 
-std::optional<Move> Thinker::finish_search() {
-  const Move move = search_.result().move;
-  if (!move.is_pass() || player_.kind != Player::Kind::network || has_doubted_pass_) return move;
-  std::vector<Move> better = moves_before_passing(search_.position(), evaluator());
-  if (better.empty()) return move;
-  has_doubted_pass_ = true;
-  start_search(std::move(better));
-  return std::nullopt;
+std::optional<Move> Thinker::finish_search(const std::function<bool()>& is_hurried) {
+  if (player_.kind != Player::Kind::network) return search_.result().move;
+  const std::optional<SearchResult> result = deliberation_.value().conclude(is_hurried);
+  return result ? std::optional(result->move) : std::nullopt;
 }
 
 std::vector<Move> Thinker::dead_stones() const {
   if (player_.kind != Player::Kind::network) return provably_dead(search_.position());
-  return keima::dead_stones(search_.position(), evaluator());
+  return judge(search_.position(), evaluator()).dead;
 }
 
 }  // namespace keima

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "match/player.h"
-#include "search/search.h"
+#include "search/deliberation.h"
 
 namespace keima {
 
@@ -16,21 +16,20 @@ class Thinker {
   Search& search() { return search_; }
   Evaluator& evaluator() const { return *player_.evaluator; }
 
-  void start_move();
+  // While a disputed count is played out, it captures the dead stones.
+  void start_move(bool cleans_up);
   // Takes the result of the search. Gives nothing if it has started another instead.
-  std::optional<Move> finish_search();
+  std::optional<Move> finish_search(const std::function<bool()>& is_hurried = [] { return false; });
   // Every move of the game, its own too.
   void observe(Move move) { search_.play(move); }
   std::vector<Move> dead_stones() const;
 
  private:
-  void start_search(std::vector<Move> moves);
-
   const Player& player_;
   Random random_;
   uint64_t salt_;  // So that two games from one opening are independent samples.
   Search search_;
-  bool has_doubted_pass_ = false;
+  std::optional<Deliberation> deliberation_;
 };
 
 }  // namespace keima

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <list>
 #include <vector>
 
 #include "core/position.h"
@@ -21,6 +22,9 @@ struct Request {
 struct Batch {
   std::vector<Request> requests;
   Inference inference;
+  // For an Evaluator that has other positions evaluated in place of some, and corrects the results.
+  std::list<Position> stand_ins = {};
+  std::vector<Request> corrected = {};
 };
 
 // Many threads may use one Evaluator at once, each with its own Batch. The batch, its positions and
@@ -31,6 +35,8 @@ class Evaluator {
 
   // Positions with equal keys get equal evaluations.
   virtual uint64_t key(const Position& position) const = 0;
+  // False if the network is known to have been trained on other boards only.
+  virtual bool suits(Shape /*shape*/) const { return true; }
   // Encodes the positions on the calling thread, and starts the work.
   virtual void submit(Batch& batch) = 0;
   virtual void wait(Batch& batch) = 0;

@@ -44,7 +44,7 @@ float parity_wave(float our_komi, int area) {
 
 void encode_globals(const Position& position, std::span<float> globals) {
   const auto area = static_cast<float>(position.shape().area());
-  const float our_komi = static_cast<float>(-sign(position.to_move())) * position.komi();
+  const float our_komi = static_cast<float>(-sign(position.to_move())) * position.area_komi();
   const float bounded_komi = std::clamp(our_komi, -area - 1, area + 1);
   const float lead = position.pass_ends_game() ? standing_lead(position) : 0;
   globals[Global::komi] = bounded_komi / 10;
@@ -68,9 +68,11 @@ uint64_t KeimaEncoder::key(const Position& position) const {
   state = state << 1 | static_cast<int>(position.rules().suicide);
   state = state << 1 | static_cast<int>(position.to_move());
   state = state << 1 | static_cast<int>(position.pass_ends_game());
-  state = state << 32 | std::bit_cast<uint32_t>(position.komi());
-  // That rule decides whether a pass would win.
-  auto recent = static_cast<uint64_t>(position.rules().removes_dead_stones);
+  state = state << 32 | std::bit_cast<uint32_t>(position.area_komi());
+  // These rules decide whether a pass would win.
+  const Rules& rules = position.rules();
+  uint64_t recent = static_cast<int>(rules.removes_dead_stones) | static_cast<int>(rules.tax) << 1 |
+                    static_cast<int>(rules.scoring) << 3;
   for (int age = 0; age < kRecentMoves; ++age) {
     recent = recent << 16 | position.recent_move(age).value_or(Move::pass()).bits();
   }

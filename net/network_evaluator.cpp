@@ -9,7 +9,8 @@ NetworkEvaluator::NetworkEvaluator(const Model& model, std::unique_ptr<Backend> 
     : encoder_(encoder_for(model)),
       decoder_(make_decoder(model)),
       backend_(std::move(backend)),
-      seed_(seed) {}
+      seed_(seed),
+      size_warning_(model) {}
 
 Symmetry NetworkEvaluator::symmetry(const Request& request) const {
   const Shape shape = request.position->shape();
@@ -19,6 +20,7 @@ Symmetry NetworkEvaluator::symmetry(const Request& request) const {
 void NetworkEvaluator::submit(Batch& batch) {
   if (batch.requests.empty()) return;
   const Shape shape = batch.requests.front().position->shape();
+  size_warning_.check(shape);
   const int area = shape.area();
   const int globals = encoder_.global_count();
   InputRows& input = batch.inference.input;

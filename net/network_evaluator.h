@@ -4,6 +4,7 @@
 
 #include "net/codec.h"
 #include "net/evaluator.h"
+#include "net/size_warning.h"
 
 namespace keima {
 
@@ -13,6 +14,7 @@ class NetworkEvaluator final : public Evaluator {
   NetworkEvaluator(const Model& model, std::unique_ptr<Backend> backend, uint64_t seed);
 
   uint64_t key(const Position& position) const override { return encoder_.key(position); }
+  bool suits(Shape shape) const override { return size_warning_.suits(shape); }
   void submit(Batch& batch) override;
   void wait(Batch& batch) override;
 
@@ -23,6 +25,7 @@ class NetworkEvaluator final : public Evaluator {
   std::unique_ptr<Decoder> decoder_;
   std::unique_ptr<Backend> backend_;
   uint64_t seed_;
+  SizeWarning size_warning_;
 };
 
 }  // namespace keima

@@ -1,4 +1,6 @@
 keima_module(search
-  SOURCES ending.cpp gumbel_root.cpp parallel_search.cpp play_options.cpp puct.cpp puct_root.cpp
-          search.cpp search_options.cpp tree.cpp
+  SOURCES gumbel_root.cpp parallel_search.cpp puct.cpp puct_root.cpp rollouts.cpp search.cpp
+          tree.cpp
+  COLD clock.cpp deliberation.cpp ending.cpp judgement.cpp play_options.cpp report.cpp
+       resignation.cpp search_options.cpp
   PUBLIC keima_net)

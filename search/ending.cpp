@@ -1,30 +1,23 @@
 #include "search/ending.h"
 
-#include <span>
+#include <algorithm>
 
-#include "core/pass_alive.h"
 #include "core/scoring.h"
 
 namespace keima {
 namespace {
 
-// Stones in seki lie near zero, and must stay alive.
-constexpr float kDeadOwnership = -0.3F;
+constexpr float kSettledOwnership = 0.15F;
 
-// For Black, with each side to move. The positions have no history, since after a pass the network
-// expects the game to end with every stone alive.
-std::vector<float> mean_ownership(const Position& position, Evaluator& evaluator) {
-  std::vector<float> mean(position.shape().area());
-  for (const Color player : {Color::black, Color::white}) {
-    const Position fresh(position.board(), position.rules(), position.komi(), player);
-    const std::vector<float> ownership = evaluator.evaluate(fresh).ownership;
-    for (int i = 0; i < mean.size(); ++i)
-      mean[i] += static_cast<float>(sign(player)) * ownership[i] / 2;
-  }
-  return mean;
+bool is_settled(const Board& board, const Owners& owners, const Judgement& judgement, Move point) {
+  const Color owner = owners[board.cell(point)];
+  if (owner == Color::empty) return false;
+  const std::vector<float>& attacked = judgement.ownership[static_cast<int>(opponent(owner))];
+  return static_cast<float>(sign(owner)) * attacked[board.shape().index(point)] > kSettledOwnership;
 }
 
-// Moves that work towards capturing the opponent's `dead` stones.
+}  // namespace
+
 std::vector<Move> capturing_moves(const Position& position, std::span<const Move> dead) {
   const Board& board = position.board();
   const Color us = position.to_move();
@@ -44,51 +37,31 @@ std::vector<Move> capturing_moves(const Position& position, std::span<const Move
   return safe_liberties.empty() ? others : safe_liberties;
 }
 
-// The points that are still nobody's.
-std::vector<Move> neutral_moves(const Position& position, std::span<const Move> dead) {
-  const Owners owners = area_owners(position.board(), dead);
-  std::vector<Move> moves;
-  position.board().for_each_point([&](Move move, Cell cell) {
-    if (owners[cell] == Color::empty && position.is_legal(move)) moves.push_back(move);
-  });
-  return moves;
+bool must_capture(const Position& position, std::span<const Move> dead) {
+  const auto result = [&](std::span<const Move> removed) {
+    return Value::of_result(static_cast<float>(sign(position.to_move())) * score(position, removed))
+        .winrate();
+  };
+  return result(dead) > result(provably_dead(position));
 }
 
-}  // namespace
+bool is_nearly_over(const Position& position, const Judgement& judgement) {
+  const std::vector<float> ownership = ownership_of(position.board(), judgement.dead);
+  return std::ranges::count(ownership, 0) * 6 <= position.shape().area();
+}
 
-std::vector<Move> dead_stones(const Position& position, Evaluator& evaluator) {
+std::vector<Move> open_moves(const Position& position, const Judgement& judgement) {
   const Board& board = position.board();
-  const std::vector<float> ownership = mean_ownership(position, evaluator);
-  CellMap<float> chain_ownership(board, 0);
+  const Owners owners = area_owners(board, judgement.dead);
+  std::vector<Move> moves;
+  bool can_fill = false;
   board.for_each_point([&](Move move, Cell cell) {
-    if (!board.has_stone(cell)) return;
-    chain_ownership[board.chain(cell)] += static_cast<float>(sign(board.at(cell))) *
-                                          ownership[board.shape().index(move)] /
-                                          static_cast<float>(board.chain_size(cell));
+    if (!position.is_legal(move) || is_settled(board, owners, judgement, move)) return;
+    moves.push_back(move);
+    can_fill |= owners[cell] == Color::empty && board.liberties_after(cell, position.to_move()) > 1;
   });
-
-  const Owners proven = pass_alive_area(board, position.rules().suicide);
-  std::vector<Move> dead;
-  board.for_each_point([&](Move move, Cell cell) {
-    if (!board.has_stone(cell)) return;
-    const bool is_dead = proven[cell] == Color::empty
-                             ? chain_ownership[board.chain(cell)] < kDeadOwnership
-                             : proven[cell] != board.at(cell);
-    if (is_dead) dead.push_back(move);
-  });
-  return dead;
-}
-
-std::vector<Move> moves_before_passing(const Position& position, Evaluator& evaluator) {
-  const std::vector<Move> dead = dead_stones(position, evaluator);
-  const float true_lead = static_cast<float>(sign(position.to_move())) * score(position, dead);
-  const float true_result = Value::of_result(true_lead).winrate();
-  const float standing_result = Value::of_result(standing_lead(position)).winrate();
-  if (true_result > standing_result) return capturing_moves(position, dead);
-  if (true_result < standing_result && position.rules().removes_dead_stones) {
-    return neutral_moves(position, dead);
-  }
-  return {};
+  if (!can_fill) moves.push_back(Move::pass());
+  return moves;
 }
 
 }  // namespace keima

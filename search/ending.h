@@ -1,17 +1,24 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "net/evaluator.h"
+#include "search/judgement.h"
 
-// The judgement that ending a game takes, beyond what the rules can prove.
+// The moves that make sense at the end of a game.
 namespace keima {
 
-// Stones inside the opponent's pass-alive area, and chains that the network gives to the opponent.
-std::vector<Move> dead_stones(const Position& position, Evaluator& evaluator);
+// Those that work towards capturing the opponent's `dead` stones. None fills a true eye.
+std::vector<Move> capturing_moves(const Position& position, std::span<const Move> dead);
 
-// A search counts the board as it stands, so it can misjudge a pass while dead stones are on it.
-// Gives the moves to choose from instead, or none if the pass is sound.
-std::vector<Move> moves_before_passing(const Position& position, Evaluator& evaluator);
+// Whether a count with every stone alive would give the side to move a worse result.
+bool must_capture(const Position& position, std::span<const Move> dead);
+
+// Whether so few points are nobody's that the game may be at its end.
+bool is_nearly_over(const Position& position, const Judgement& judgement);
+
+// Every point but those that one side encloses and keeps even if the other moves first. The pass is
+// among them unless a neutral point can safely be filled.
+std::vector<Move> open_moves(const Position& position, const Judgement& judgement);
 
 }  // namespace keima

@@ -57,7 +57,7 @@ class SharedSearch {
   void evaluate(std::span<Leaf> leaves, Batch& batch) const {
     batch.requests.clear();
     for (Leaf& leaf : leaves)
-      evaluator_.add(batch, leaf.position, leaf.evaluation, false, leaf.salt);
+      evaluator_.add(batch, leaf.position, leaf.evaluation, leaf.with_ownership, leaf.salt);
     evaluator_.submit(batch);
     evaluator_.wait(batch);
   }

@@ -7,6 +7,10 @@ void PlayOptions::declare(Options& options) {
                     "The most visits for a move, with those kept from the move before");
   options.add("play.seconds", seconds, 0, kNoLimit,
               "The most time for a move. Giving this alone lifts the limit on visits");
+  options.add(
+      "play.komi_reach", komi_reach, 0, kNoLimit,
+      "In GTP and analysis, a network sees a komi no further than this from its training's, "
+      "and its lead is corrected for the rest");
   options.add("play.batch_size", batch_size, 1, 4096,
               "The most leaves of one search that a thread evaluates at once");
 }

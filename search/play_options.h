@@ -11,6 +11,7 @@ struct PlayOptions {
   double visits = 1600;
   double seconds = kNoLimit;
   int batch_size = 8;
+  double komi_reach = 8;
 
   void declare(Options& options);
   int visit_limit() const { return static_cast<int>(std::min(visits, 2e9)); }

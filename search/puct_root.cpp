@@ -23,6 +23,11 @@ class PuctRoot final : public RootPolicy {
         forcing_(static_cast<float>(options.forced_playouts)),
         search_(search) {
     for (const RootMove& move : root.moves) priors_.push_back(move.prior);
+    if (options.prior_temperature != 1) {
+      for (float& prior : priors_)
+        prior = std::pow(prior, static_cast<float>(1 / options.prior_temperature));
+      normalise(priors_);
+    }
     if (options.noise_weight > 0) add_noise(options, random);
   }
 

@@ -7,18 +7,6 @@
 #include "search/softmax.h"
 
 namespace keima {
-namespace {
-
-// The result for the side to move, if the game is over or a pass would win it. Trying that pass
-// cannot be left to the policy: a search that overlooks it throws away won games.
-std::optional<Value> final_value(const Position& position) {
-  if (!position.pass_ends_game()) return std::nullopt;
-  const float lead = standing_lead(position);
-  if (position.is_over() || lead > 0) return Value::of_result(lead);
-  return std::nullopt;
-}
-
-}  // namespace
 
 Search::Search(Position position, const SearchOptions& options)
     : position_(std::move(position)),
@@ -37,7 +25,7 @@ void Search::play(Move move) {
   root_policy_.reset();
   const std::span<const Edge> edges = tree_.edges(Tree::kRoot);
   const auto edge = std::ranges::find(edges, move, &Edge::move);
-  if (edge != edges.end() && tree_.child(*edge).edge_count > 0) {
+  if (edge != edges.end() && !plan_.bans.reach(1) && tree_.child(*edge).edge_count > 0) {
     tree_.keep_subtree(edge->child);
   } else {
     tree_.clear();
@@ -45,7 +33,10 @@ void Search::play(Move move) {
 }
 
 void Search::start(SearchPlan plan) {
+  // Such bans shape the tree, which then suits no other search.
+  if (plan.bans.reach(1) || plan_.bans.reach(1)) tree_.clear();
   plan_ = std::move(plan);
+  ownership_.clear();
   random_ = Random(plan_.seed);
   root_policy_.reset();
   if (visits() > 0) prepare_root();
@@ -53,10 +44,13 @@ void Search::start(SearchPlan plan) {
 
 void Search::prepare_root() {
   const Shape shape = position_.shape();
-  std::vector<bool> allowed(shape.area() + 1);
+  std::vector<bool> allowed(shape.area() + 1, plan_.moves.empty());
   for (const Move move : plan_.moves) allowed[shape.index(move)] = true;
   const std::span<const Edge> edges = tree_.edges(Tree::kRoot);
-  const auto is_allowed = [&](const Edge& edge) -> bool { return allowed[shape.index(edge.move)]; };
+  const auto is_allowed = [&](const Edge& edge) -> bool {
+    return allowed[shape.index(edge.move)] &&
+           !plan_.bans.forbids(shape, {position_.to_move(), edge.move}, 0);
+  };
   const bool any_move = std::ranges::none_of(edges, is_allowed);
 
   root_.player = position_.to_move();
@@ -76,6 +70,7 @@ void Search::prepare_root() {
 Search::Gathered Search::gather(Leaf& leaf) {
   int move = RootPolicy::kNothingNow;
   if (root_policy_) {
+    if (plan_.prunes && tree_.is_full() && tree_[Tree::kRoot].in_flight == 0) tree_.prune();
     if (!tree_.is_full()) move = root_policy_->select();
     if (move == RootPolicy::kNothingNow) {
       return tree_[Tree::kRoot].in_flight > 0 ? Gathered::blocked : Gathered::done;
@@ -83,17 +78,45 @@ Search::Gathered Search::gather(Leaf& leaf) {
   }
   leaf.position = position_;
   leaf.salt = plan_.salt;
+  leaf.with_ownership = plan_.ownership != OwnershipDetail::none;
   leaf.path.assign(1, Tree::kRoot);
   if (root_policy_) {
     descend(leaf, root_.moves[move].edge);
-    if (const std::optional<Value> value = final_value(leaf.position)) {
-      back_up(leaf, *value);
-      return Gathered::visited;
-    }
+    if (visit_final_position(leaf)) return Gathered::visited;
   }
+  leaf.ends_game = root_policy_ && leaf.position.is_over();
+  // After a pass, a network expects the game to end with every stone alive.
+  if (judges_endings()) leaf.position.resume();
   if (tree_[leaf.path.back()].awaits_evaluation()) return Gathered::blocked;
   for (const NodeId node : leaf.path) ++tree_[node].in_flight;
   return Gathered::leaf;
+}
+
+// A pass that would win ends the game too. Trying it cannot be left to the policy: a search that
+// overlooks it throws away won games.
+bool Search::visit_final_position(const Leaf& leaf) {
+  const Position& position = leaf.position;
+  if (!position.has_no_result() && (!position.pass_ends_game() || judges_endings())) return false;
+  const float lead = standing_lead(position);
+  if (!position.is_over() && lead <= 0) return false;
+  back_up(leaf, Value::of_result(lead));
+  if (leaf.with_ownership)
+    note_ownership(leaf, ownership_of(position.board(), provably_dead(position)), 1);
+  return true;
+}
+
+void Search::note_ownership(const Leaf& leaf, std::span<const float> ownership, int sign) {
+  const std::span<const Edge> edges = tree_.edges(Tree::kRoot);
+  ownership_.resize(1 + edges.size());
+  ownership_[0].add(ownership, sign);
+  if (plan_.ownership != OwnershipDetail::each_move || leaf.path.size() < 2) return;
+  ownership_[1 + std::ranges::find(edges, leaf.path[1], &Edge::child) - edges.begin()].add(
+      ownership, sign);
+}
+
+const OwnershipMean& Search::ownership(int edge) const {
+  static const OwnershipMean none;
+  return ownership_.empty() ? none : ownership_[1 + edge];
 }
 
 void Search::descend(Leaf& leaf, int root_edge) {
@@ -111,8 +134,10 @@ void Search::descend(Leaf& leaf, int root_edge) {
 
 void Search::absorb(const Leaf& leaf) {
   cancel(leaf);
-  expand(leaf.path.back(), leaf);
+  if (!leaf.ends_game) expand(leaf.path.back(), leaf);
   back_up(leaf, leaf.evaluation.value);
+  if (leaf.with_ownership)
+    note_ownership(leaf, leaf.evaluation.ownership, sign(leaf.position.to_move()));
   if (!root_policy_) prepare_root();
 }
 
@@ -122,6 +147,13 @@ void Search::cancel(const Leaf& leaf) {
 
 void Search::expand(NodeId node, const Leaf& leaf) {
   leaf.position.legal_moves(legal_moves_);
+  if (const int depth = static_cast<int>(leaf.path.size()) - 1;
+      depth > 0 && plan_.bans.reach(depth)) {
+    std::erase_if(legal_moves_, [&](Move move) {
+      return plan_.bans.forbids(position_.shape(), {leaf.position.to_move(), move}, depth);
+    });
+    if (legal_moves_.empty()) legal_moves_.push_back(Move::pass());
+  }
   priors_.clear();
   for (const Move move : legal_moves_) {
     priors_.push_back(leaf.evaluation.policy[position_.shape().index(move)]);
@@ -142,6 +174,7 @@ void Search::back_up(const Leaf& leaf, const Value& value) {
     node.win_sum += black.win;
     node.draw_sum += black.draw;
     node.score_sum += black.score;
+    node.score_square_sum += black.score * black.score;
   }
 }
 

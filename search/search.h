@@ -7,6 +7,8 @@
 #include "base/random.h"
 #include "core/position.h"
 #include "net/evaluation.h"
+#include "search/move_bans.h"
+#include "search/ownership_mean.h"
 #include "search/root_policy.h"
 
 namespace keima {
@@ -18,8 +20,13 @@ struct Leaf {
   Position position;
   Evaluation evaluation;  // For the caller to fill.
   std::vector<NodeId> path;
-  uint64_t salt = 0;  // For Evaluator::add.
+  // These two are for Evaluator::add.
+  uint64_t salt = 0;
+  bool with_ownership = false;
+  bool ends_game = false;
 };
+
+enum class OwnershipDetail : uint8_t { none, root, each_move };
 
 struct SearchPlan {
   int visits = 1;  // With the root's own evaluation, and visits kept from earlier searches.
@@ -27,6 +34,9 @@ struct SearchPlan {
   std::vector<Move> moves;  // Those that the root may play. If none is legal, it may play any.
   uint64_t seed = 0;
   uint64_t salt = 0;  // Of its evaluations. Searches with one salt share the cache.
+  MoveBans bans = {};
+  OwnershipDetail ownership = OwnershipDetail::none;
+  bool prunes = false;  // Whether a full tree is pruned, or ends the search.
 };
 
 // For the side to move.
@@ -61,6 +71,14 @@ class Search {
   const Position& position() const { return position_; }
   int visits() const { return tree_[Tree::kRoot].visits; }
 
+  const Tree& tree() const { return tree_; }
+  // The root's moves, once it has been evaluated.
+  const Root* root() const { return root_policy_ ? &root_ : nullptr; }
+  // Over the visits since `start`: those through a root edge, or all.
+  const OwnershipMean& ownership(int edge = -1) const;
+  void set_memory(int64_t bytes) { tree_.set_cap(bytes); }
+  void reserve_memory() { tree_.reserve(); }
+
   // These three need every leaf to have come back. `play` keeps the tree below the move.
   void reset(const Position& position);
   void play(Move move);
@@ -74,9 +92,15 @@ class Search {
   SearchResult result();
 
  private:
+  // Whether the network judges a game that two passes have ended, since dead stones will come off.
+  bool judges_endings() const {
+    return position_.rules().removes_dead_stones && !options_.always_counts;
+  }
+  bool visit_final_position(const Leaf& leaf);
   void prepare_root();
   void descend(Leaf& leaf, int root_edge);
   void expand(NodeId node, const Leaf& leaf);
+  void note_ownership(const Leaf& leaf, std::span<const float> ownership, int sign);
   void back_up(const Leaf& leaf, const Value& value);
 
   Position position_;
@@ -86,6 +110,7 @@ class Search {
   Random random_{0};
   Root root_;
   std::unique_ptr<RootPolicy> root_policy_;  // Made once the root has been evaluated.
+  std::vector<OwnershipMean> ownership_;     // The root's, and then each edge's.
   std::vector<Move> legal_moves_;
   std::vector<float> priors_;
 };

@@ -12,7 +12,8 @@ void SearchOptions::declare(Options& options) {
               "What the largest lead is worth, where a win is worth 1");
   options.add(
       "search.tree_mb", tree_mb, 1, 16384,
-      "Memory for one search's tree. A search ends at half of it, since a tree is copied to grow");
+      "Memory for one search's tree, which fills half of it, as it is copied at times. A move's "
+      "search then ends, while pondering and analysis prune the tree and go on");
 }
 
 }  // namespace keima

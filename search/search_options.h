@@ -13,6 +13,8 @@ struct SearchOptions {
   double first_play_reduction = 0.2;
   double score_utility = 0.3;
   int tree_mb = 1024;
+  // Self-play has nobody to judge dead stones, so it counts the board as it stands under any rules.
+  bool always_counts = false;
 
   void declare(Options& options);
 };
@@ -22,9 +24,10 @@ enum class RootMethod : uint8_t { gumbel, puct };
 // How the root spends its visits and picks its move. As they stand, these are for the best play.
 struct RootOptions {
   RootMethod method = RootMethod::puct;
-  int candidates = 8;         // Gumbel: the moves that sequential halving starts with.
-  double value_scale = 0.25;  // Gumbel: how far values outweigh the prior.
-  double noise_weight = 0;    // PUCT: the share of Dirichlet noise in the prior.
+  int candidates = 8;            // Gumbel: the moves that sequential halving starts with.
+  double value_scale = 0.25;     // Gumbel: how far values outweigh the prior.
+  double noise_weight = 0;       // PUCT: the share of Dirichlet noise in the prior.
+  double prior_temperature = 1;  // PUCT: above 1, the search is wider.
   double noise_total = 10.83;
   double forced_playouts = 0;  // PUCT: the k of Wu (2019). 0 turns them off.
   double temperature = 0;      // PUCT: the move is drawn by visits^(1/temperature).

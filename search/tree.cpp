@@ -1,6 +1,18 @@
 #include "search/tree.h"
 
+#include <algorithm>
+#include <array>
+#include <bit>
+
 namespace keima {
+
+const Edge* Tree::most_visited(const Edge& edge) const {
+  if (child(edge).edge_count == 0) return nullptr;
+  const std::span<const Edge> replies = edges(edge.child);
+  const Edge& best =
+      *std::ranges::max_element(replies, {}, [&](const Edge& any) { return child(any).visits; });
+  return child(best).visits > 0 ? &best : nullptr;
+}
 
 NodeId Tree::add_node() {
   nodes_.emplace_back();
@@ -19,12 +31,36 @@ void Tree::clear() {
   edges_.clear();
 }
 
-void Tree::keep_subtree(NodeId id) {
+void Tree::reserve() {
+  is_reserved_ = true;
+  // The leaves in flight when it fills may take it a little further.
+  const int64_t room = max_bytes_ / 2 + (16 << 20);
+  nodes_.reserve(room / sizeof(TreeNode));
+  edges_.reserve(room / sizeof(Edge));
+}
+
+void Tree::prune() {
+  // By the bit width of a node's visits, with its children at their largest.
+  std::array<int64_t, 32> cost = {};
+  for (NodeId id = 0; id < nodes_.size(); ++id) {
+    const int children = id == kRoot ? nodes_[id].edge_count : nodes_[id].opened;
+    cost[std::bit_width(static_cast<unsigned>(nodes_[id].visits))] +=
+        static_cast<int64_t>(nodes_[id].edge_count * sizeof(Edge) + children * sizeof(TreeNode));
+  }
+  int width = 31;
+  for (int64_t kept = cost[width]; width > 1 && kept + cost[width - 1] <= max_bytes_ / 4;)
+    kept += cost[--width];
+  keep(kRoot, 1 << (width - 1));
+}
+
+void Tree::keep(NodeId id, int min_visits) {
   std::vector<TreeNode> kept_nodes = {nodes_[id]};
   std::vector<Edge> kept_edges;
-  kept_nodes.reserve(nodes_.size());
-  kept_edges.reserve(edges_.size());
+  kept_nodes.reserve(is_reserved_ ? nodes_.capacity() : nodes_.size());
+  kept_edges.reserve(is_reserved_ ? edges_.capacity() : edges_.size());
   for (size_t next = 0; next < kept_nodes.size(); ++next) {
+    if (next > 0 && kept_nodes[next].visits < min_visits)
+      kept_nodes[next].edge_count = kept_nodes[next].opened = 0;
     const std::span old_edges(edges_.data() + kept_nodes[next].first_edge,
                               kept_nodes[next].edge_count);
     kept_nodes[next].first_edge = static_cast<uint32_t>(kept_edges.size());

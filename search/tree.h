@@ -24,6 +24,7 @@ struct TreeNode {
   double win_sum = 0;
   double draw_sum = 0;
   double score_sum = 0;
+  double score_square_sum = 0;
   float first_utility = 0;  // Of this position's own evaluation.
   int visits = 0;
   int in_flight = 0;  // Leaves below this node that are gathered but not absorbed.
@@ -60,18 +61,30 @@ class Tree {
     return edge.child == kNoNode ? kUnvisited : nodes_[edge.child];
   }
 
-  // Growing and re-rooting hold two copies for a moment, so half of the cap is full.
-  bool is_full() const {
-    return 2 * (nodes_.size() * sizeof(TreeNode) + edges_.size() * sizeof(Edge)) >= max_bytes_;
+  // The edge that continues this one's line, or null if none has a visit.
+  const Edge* most_visited(const Edge& edge) const;
+
+  int64_t bytes() const {
+    return static_cast<int64_t>(nodes_.size() * sizeof(TreeNode) + edges_.size() * sizeof(Edge));
   }
+  // Growing and re-rooting hold two copies for a moment, so half of the cap is full.
+  bool is_full() const { return 2 * bytes() >= max_bytes_; }
+  void set_cap(int64_t max_bytes) { max_bytes_ = max_bytes; }
+  // Takes address space for the whole cap, so that growing never pauses to copy.
+  void reserve();
 
   NodeId add_node();
   std::span<Edge> add_edges(NodeId id, int count);
   void clear();
   // Makes `id` the root, and frees all that is not below it.
-  void keep_subtree(NodeId id);
+  void keep_subtree(NodeId id) { keep(id, 0); }
+  // Frees half of the room. The least visited nodes keep their figures, but lose all below them.
+  void prune();
 
  private:
+  void keep(NodeId id, int min_visits);
+
+  bool is_reserved_ = false;
   int64_t max_bytes_;
   std::vector<TreeNode> nodes_;
   std::vector<Edge> edges_;

@@ -30,6 +30,7 @@ struct MoveRecord {
   bool operator==(const MoveRecord&) const = default;
 };
 
+// A cycle with no result counts as reaching the limit, with a score of 0.
 enum class Ending : uint8_t { passes, move_limit };
 
 // A game with all that training needs. It holds no input planes, so it outlives any encoder.

@@ -22,6 +22,11 @@ GameRecord new_record(const SelfplaySettings& settings, Random& random) {
   return record;
 }
 
+SearchOptions counting(SearchOptions options) {
+  options.always_counts = true;
+  return options;
+}
+
 // Untrained players end their games at once and fill their own eyes, which teaches little.
 std::vector<Move> worthwhile_moves(const Position& position) {
   const Board& board = position.board();
@@ -58,7 +63,7 @@ SelfplayGame::SelfplayGame(const SelfplaySettings& settings, uint64_t seed,
       sink_(sink),
       random_(seed),
       record_(new_record(settings, random_)),
-      search_(start_position(record_), settings.search) {
+      search_(start_position(record_), counting(settings.search)) {
   start_search();
 }
 
@@ -121,13 +126,11 @@ bool SelfplayGame::play_move() {
 
 void SelfplayGame::finish() {
   const Position& position = search_.position();
-  record_.ending = position.is_over() ? Ending::passes : Ending::move_limit;
+  record_.ending =
+      position.is_over() && !position.has_no_result() ? Ending::passes : Ending::move_limit;
   record_.score = score(position);
-  const Owners owners = area_owners(position.board(), provably_dead(position));
-  position.board().for_each_point([&](Move, Cell cell) {
-    const int owner = owners[cell] == Color::empty ? 0 : sign(owners[cell]);
+  for (const float owner : ownership_of(position.board(), provably_dead(position)))
     record_.ownership.push_back(static_cast<int8_t>(owner));
-  });
   sink_(record_);
 }
 

@@ -1,5 +1,6 @@
 #include "selfplay/selfplay_options.h"
 
+#include "base/error.h"
 #include "core/move.h"
 #include "core/rules.h"
 
@@ -7,8 +8,15 @@ namespace keima {
 
 void GameOptions::declare(Options& options) {
   options.add("game.size", size, kMinSize, kMaxSize, "The board size");
-  options.add_choice("game.rules", rules, rule_set_names(), "The rules");
+  options.add_choice("game.rules", rules, rule_set_names(), rule_set_name, "The rules");
   options.add("game.komi", komi, -kMaxKomi, kMaxKomi, "The komi, or its mean in self-play");
+}
+
+void SelfplaySettings::require_area_rules() const {
+  if (!rules_named(game.rules).counts_territory()) return;
+  throw UsageError(
+      "self-play needs rules that count area, not {}; a network trained on those plays any rules",
+      game.rules);
 }
 
 void SelfplayOptions::declare(Options& options) {

@@ -40,6 +40,9 @@ struct SelfplaySettings {
   GameOptions game;
   SearchOptions search;
   SelfplayOptions selfplay;
+
+  // Throws a UsageError for rules that self-play cannot count.
+  void require_area_rules() const;
 };
 
 }  // namespace keima

@@ -14,7 +14,9 @@ Worker::Worker(SelfplaySettings settings, int threads, uint64_t seed, NetworkSou
         ++games_;
         positions_ += std::ssize(game.moves);
       }),
-      pool_([this] { return next_game(); }, threads, settings_.selfplay.batch_size, max_games) {}
+      pool_([this] { return next_game(); }, threads, settings_.selfplay.batch_size, max_games) {
+  settings_.require_area_rules();
+}
 
 std::unique_ptr<ScheduledGame> Worker::next_game() {
   const int64_t number = started_++;

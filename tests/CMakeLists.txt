@@ -23,3 +23,8 @@ add_subdirectory(gtp)
 
 add_executable(feeding_benchmark benchmarks/feeding.cpp)
 target_link_libraries(feeding_benchmark PRIVATE keima_train)
+
+# It links only under Clang, with -fsanitize=fuzzer-no-link in the flags: see docs/building.md.
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp)
+target_link_libraries(fuzzer PRIVATE keima_gtp)
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)

@@ -11,6 +11,7 @@
 #include "net/architecture.h"
 #include "net/network_file.h"
 #include "net/torch_library.h"
+#include "net/training_origin.h"
 #include "train/gate.h"
 #include "train/schedule.h"
 #include "train/upkeep.h"
@@ -227,9 +228,8 @@ void TrainingLoop::publish_generation(GenerationMetrics metrics) {
   notes["keima_version"] = version();
   notes["keima_commit"] = commit();
   notes["trained_on"] = feed_->is_fixed() ? "a fixed set of games"
-                                          : fmt::format("self-play on {0}x{0}, {1} rules, komi {2}",
-                                                        settings_.game.size, settings_.game.rules,
-                                                        settings_.game.komi);
+                                          : origin_text({settings_.game.size, settings_.game.komi},
+                                                        settings_.game.rules);
   publish(run_, published_);
 
   metrics.totals = totals_;

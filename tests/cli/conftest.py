@@ -1,7 +1,9 @@
 import shutil
+from contextlib import ExitStack
 
 import pytest
-from program import TINY, keima, start
+from lib.gtp_process import GtpProcess
+from program import BINARY, TINY, keima, start
 
 
 @pytest.fixture(scope="session")
@@ -30,3 +32,15 @@ def background():
     for process in processes:
         process.kill()
         process.wait()
+
+
+@pytest.fixture
+def gtp():
+    """Starts `keima gtp`, and ends it with the test."""
+    with ExitStack() as stack:
+
+        def launch(*flags, **options):
+            command = [BINARY, "gtp", "--device=cpu", "--seed=1", *flags]
+            return stack.enter_context(GtpProcess(command, **options))
+
+        yield launch

@@ -13,6 +13,7 @@ COMMANDS = [
     "learn",
     "games",
     "gtp",
+    "analysis",
     "net new",
     "net info",
     "bench",

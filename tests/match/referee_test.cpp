@@ -66,12 +66,21 @@ TEST(Referee, AnIllegalMoveForfeitsAndIsNotRecorded) {
   }
 }
 
+TEST(Referee, ATripleKoIsADraw) {
+  Referee referee = referee_at(".XO...XO...XO. XO.O.X.XO.XO.O .XO...XO...XO.", "japanese", 6.5);
+  play(referee, "c2 g2 n2 b2 h2 m2 c2 g2 n2 b2 h2 m2");
+  EXPECT_EQ(referee.record().result, "0");
+  EXPECT_NE(referee.record().comment.find("no result"), std::string::npos);
+}
+
 TEST(Referee, AnEndlessGameStopsAtTheMoveLimit) {
   Referee referee = referee_at(".. ..", "chinese", 0.5);
   while (referee.phase() != Referee::Phase::over) {
     std::vector<Move> moves;
     referee.position().legal_moves(moves);
-    referee.play(moves.front());
+    // A cycle with a pass in it has a result.
+    const bool passes = referee.position().move_count() % 7 == 6;
+    referee.play(passes && !referee.position().pass_ends_game() ? Move::pass() : moves.front());
   }
   EXPECT_EQ(referee.record().moves.size(), 100);
   EXPECT_NE(referee.record().comment.find("move limit"), std::string::npos);

@@ -1,0 +1,45 @@
+#include "gtp/game_saver.h"
+
+#include <fmt/chrono.h>
+#include <spdlog/spdlog.h>
+
+#include <chrono>
+
+#include "base/error.h"
+#include "base/random.h"
+#include "core/sgf_writer.h"
+
+namespace keima {
+
+GameSaver::GameSaver(std::optional<Path> folder) : folder_(std::move(folder)) {
+  if (folder_) make_folder(*folder_);
+}
+
+void GameSaver::start_new_game() {
+  file_.reset();
+  names_ = {};
+  last_text_.clear();
+}
+
+void GameSaver::save(SgfGame record) {
+  if (!folder_) return;
+  if (!file_) {
+    const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+    date_ = fmt::format("{:%F}", now);
+    // A bridge may run several engines on one folder.
+    file_ = *folder_ / fmt::format("{:%Y%m%d-%H%M%S}-{:08x}.sgf", now, fresh_seed() >> 32);
+  }
+  if (!names_[0].empty()) record.black_name = names_[0];
+  if (!names_[1].empty()) record.white_name = names_[1];
+  record.date = date_;
+  std::string text = sgf_text(record);
+  if (text == last_text_) return;
+  try {
+    write_file(*file_, text, Sync::later);
+  } catch (const Error& error) {
+    spdlog::warn("the game was not saved: {}", error.what());
+  }
+  last_text_ = std::move(text);
+}
+
+}  // namespace keima

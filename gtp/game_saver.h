@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "base/files.h"
+#include "core/sgf_game.h"
+
+namespace keima {
+
+// Keeps a file for each game in which the engine has moved, and rewrites it as the game goes on.
+class GameSaver {
+ public:
+  // With no folder it does nothing. Throws if the folder cannot be made.
+  explicit GameSaver(std::optional<Path> folder);
+
+  void start_new_game();
+  void note_player(Color color, const std::string& name) { names_[static_cast<int>(color)] = name; }
+  bool is_saving() const { return folder_ && !(names_[0].empty() && names_[1].empty()); }
+  // A failure gives a warning, since the game must go on.
+  void save(SgfGame record);
+
+ private:
+  std::optional<Path> folder_;
+  std::optional<Path> file_;
+  std::array<std::string, 2> names_;
+  std::string date_;
+  std::string last_text_;
+};
+
+}  // namespace keima

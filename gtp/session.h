@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <iosfwd>
+
+#include "base/line_reader.h"
+#include "gtp/engine.h"
+#include "gtp/game.h"
+#include "gtp/game_saver.h"
+
+namespace keima {
+
+constexpr size_t kMaxGtpLineBytes = 1 << 16;
+
+// All that GTP commands work on.
+struct Session {
+  Engine engine;
+  Game game;
+  GameSaver saver;
+  LineReader input;
+  std::ostream& output;
+  std::array<Clock, 2> clocks = {};
+  // The position after the engine's last move, while it is worth thinking about.
+  std::optional<Position> pondered = {};
+  std::string id = {};  // Of the command that is running.
+  bool is_streaming = false;
+
+  // Opens the reply if need be, and sends a line of it. The command must not fail after this.
+  void stream(std::string_view line);
+  void open_stream();
+  void start_new_game();
+};
+
+}  // namespace keima

@@ -1,0 +1,119 @@
+#include "search/deliberation.h"
+
+#include <algorithm>
+
+#include "core/scoring.h"
+#include "search/ending.h"
+
+namespace keima {
+namespace {
+
+// A smaller gain is within the network's noise, or the worth of who fills the last neutral point.
+constexpr float kClearPoints = 2;
+constexpr int kLineLength = 2;
+
+// Only at the end of a game can a move be so, and not while a ko is being fought.
+bool may_be_needless(const Position& position, Evaluator& evaluator) {
+  if (!position.rules().removes_dead_stones) return false;
+  if (position.recent_move(0) == Move::pass()) return true;
+  const Board& board = position.board();
+  if (4 * (board.stone_count(Color::black) + board.stone_count(Color::white)) <
+      board.shape().area())
+    return false;
+  bool has_ko = false;
+  board.for_each_point([&](Move move, Cell) { has_ko |= position.legality(move) == Legality::ko; });
+  return !has_ko && is_nearly_over(position, judge(position, evaluator, [] { return true; }));
+}
+
+// The mover's lead in area once the search's line after that move is played, and dead stones are
+// off.
+float lead_after(const Search& search, Move move, Evaluator& evaluator,
+                 const std::function<bool()>& is_hurried) {
+  const Tree& tree = search.tree();
+  Position position = search.position();
+  position.set_rules({position.rules().ko, position.rules().suicide}, 0);
+  const std::span<const Edge> root = tree.edges(Tree::kRoot);
+  const Edge* edge = &*std::ranges::find(root, move, &Edge::move);
+  for (int ply = 0; ply < kLineLength && edge != nullptr; ++ply) {
+    position.play(edge->move);
+    edge = tree.most_visited(*edge);
+  }
+  return static_cast<float>(sign(search.position().to_move())) *
+         score(position, judge(position, evaluator, is_hurried).dead);
+}
+
+float searched_lead(const Search& search, Move move) {
+  const std::span<const Edge> edges = search.tree().edges(Tree::kRoot);
+  const TreeNode& child = search.tree().child(*std::ranges::find(edges, move, &Edge::move));
+  const TreeNode& node = child.visits > 0 ? child : search.tree()[Tree::kRoot];
+  return static_cast<float>(sign(search.position().to_move())) * node.value().score;
+}
+
+// A small network sees dangers that are not there, and rollouts miss those that take skill. So the
+// search must find the danger, and rollouts must bear it out.
+bool is_clearly_better(const Search& search, Move move, Move other, Evaluator& evaluator,
+                       const std::function<bool()>& is_hurried) {
+  return searched_lead(search, move) - searched_lead(search, other) > kClearPoints &&
+         lead_after(search, move, evaluator, is_hurried) -
+                 lead_after(search, other, evaluator, is_hurried) >
+             kClearPoints;
+}
+
+}  // namespace
+
+Deliberation::Deliberation(Search& search, Evaluator& evaluator, SearchPlan plan, bool cleans_up)
+    : search_(search), evaluator_(evaluator), plan_(std::move(plan)), cleans_up_(cleans_up) {
+  search_.start(plan_);
+}
+
+std::optional<SearchResult> Deliberation::conclude(const std::function<bool()>& is_hurried) {
+  SearchResult result = search_.result();
+  if (doubted_) {
+    const bool keeps = may_keep_doubted_ && is_clearly_better(search_, doubted_->move, result.move,
+                                                              evaluator_, is_hurried);
+    return keeps ? doubted_ : result;
+  }
+  plan_.moves = better_moves(result.move, is_hurried);
+  if (plan_.moves.empty() || std::ranges::count(plan_.moves, result.move) > 0) return result;
+  doubted_ = std::move(result);
+  search_.start(plan_);
+  return std::nullopt;
+}
+
+std::vector<Move> Deliberation::better_moves(Move choice, const std::function<bool()>& is_hurried) {
+  const Position& position = search_.position();
+  const Rules& rules = position.rules();
+  if (!choice.is_pass() && !cleans_up_ && !may_be_needless(position, evaluator_)) return {};
+  const Judgement judgement = judge(position, evaluator_, is_hurried);
+
+  const auto is_theirs = [&](Move stone) {
+    return position.board().at(stone) != position.to_move();
+  };
+  const bool captures = cleans_up_
+                            ? std::ranges::any_of(judgement.dead, is_theirs)
+                            : !rules.counts_territory() && must_capture(position, judgement.dead);
+  may_keep_doubted_ = !captures || !choice.is_pass();
+  if (!captures) {
+    return rules.removes_dead_stones || !choice.is_pass() ? open_moves(position, judgement)
+                                                          : std::vector<Move>();
+  }
+  if (!choice.is_pass() && !cleans_up_) return {};
+  const std::vector<Move> moves = capturing_moves(position, judgement.dead);
+  return moves.empty() ? std::vector{Move::pass()} : moves;
+}
+
+bool is_decided(const Search& search, double visits_to_come) {
+  const Root* root = search.root();
+  if (root == nullptr) return false;
+  int first = 0;
+  int second = 0;
+  for (int move = 0; move < root->size(); ++move) {
+    const int visits = root->child(move).visits;
+    second = std::max(second, std::min(first, visits));
+    first = std::max(first, visits);
+  }
+  const int in_flight = search.tree()[Tree::kRoot].in_flight;
+  return first > 0 && (root->size() == 1 || first - second > visits_to_come + in_flight);
+}
+
+}  // namespace keima

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "net/evaluator.h"
+#include "search/search.h"
+
+namespace keima {
+
+// The choice of one move. A network knows only games that are played until every dead stone is
+// captured, so near the end its first choice may be doubted, and a second search made among the
+// moves that suit the rules. The caller runs the searches.
+class Deliberation {
+ public:
+  // With `cleans_up`, it does not pass while the opponent has a dead stone.
+  Deliberation(Search& search, Evaluator& evaluator, SearchPlan plan, bool cleans_up = false);
+
+  // Takes the result of the search. Gives nothing if it has started another instead.
+  std::optional<SearchResult> conclude(const std::function<bool()>& is_hurried = [] {
+    return false;
+  });
+
+ private:
+  std::vector<Move> better_moves(Move choice, const std::function<bool()>& is_hurried);
+
+  Search& search_;
+  Evaluator& evaluator_;
+  SearchPlan plan_;
+  bool cleans_up_;
+  std::optional<SearchResult> doubted_;
+  bool may_keep_doubted_ = false;
+};
+
+// Whether so many more visits cannot change which move has the most.
+bool is_decided(const Search& search, double visits_to_come);
+
+}  // namespace keima

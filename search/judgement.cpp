@@ -1,0 +1,74 @@
+#include "search/judgement.h"
+
+#include <cmath>
+
+#include "core/pass_alive.h"
+#include "core/scoring.h"
+#include "search/ownership_mean.h"
+#include "search/rollouts.h"
+
+namespace keima {
+namespace {
+
+constexpr int kRolloutsForEachSide = 200;
+constexpr int kFewestRollouts = 4;
+// A small network is slow to call a group dead, and on another size of board it is no guide at all.
+constexpr float kNetworkShare = 1.0F / 3;
+
+// It has no history, since after a pass the network expects the game to end with every stone alive.
+std::vector<float> network_ownership(const Position& position, Color first, Evaluator& evaluator) {
+  Position fresh = as_capture_game(position);
+  fresh.set_board(position.board(), first);
+  std::vector<float> ownership = evaluator.evaluate(fresh).ownership;
+  for (float& owner : ownership) owner *= static_cast<float>(sign(first));
+  return ownership;
+}
+
+std::vector<Move> dead_stones(const Position& position, const Judgement& judgement) {
+  const Board& board = position.board();
+  CellMap<float> chain_ownership(board, 0);
+  board.for_each_point([&](Move move, Cell cell) {
+    if (!board.has_stone(cell)) return;
+    const int index = board.shape().index(move);
+    const float black = (judgement.ownership[0][index] + judgement.ownership[1][index]) / 2;
+    chain_ownership[board.chain(cell)] += static_cast<float>(sign(board.at(cell))) * black /
+                                          static_cast<float>(board.chain_size(cell));
+  });
+
+  const Owners proven = pass_alive_area(board, position.rules().suicide);
+  std::vector<Move> dead;
+  board.for_each_point([&](Move move, Cell cell) {
+    if (!board.has_stone(cell)) return;
+    const bool is_dead = proven[cell] == Color::empty ? chain_ownership[board.chain(cell)] < 0
+                                                      : proven[cell] != board.at(cell);
+    if (is_dead) dead.push_back(move);
+  });
+  return dead;
+}
+
+}  // namespace
+
+Judgement judge(const Position& position, Evaluator& evaluator,
+                const std::function<bool()>& should_stop) {
+  Random random(position.board().hash());
+  std::array<OwnershipMean, 2> means;
+  for (int round = 0; round < kRolloutsForEachSide && (round < kFewestRollouts || !should_stop());
+       ++round) {
+    for (const Color first : {Color::black, Color::white})
+      means[static_cast<int>(first)].add(roll_out(position.board(), first, random), 1);
+  }
+
+  Judgement judgement;
+  for (const Color first : {Color::black, Color::white}) {
+    std::vector<float>& ownership = judgement.ownership[static_cast<int>(first)] =
+        means[static_cast<int>(first)].mean();
+    if (!evaluator.suits(position.shape())) continue;
+    const std::vector<float> guess = network_ownership(position, first, evaluator);
+    for (size_t i = 0; i < ownership.size(); ++i)
+      ownership[i] = std::lerp(ownership[i], guess[i], kNetworkShare);
+  }
+  judgement.dead = dead_stones(position, judgement);
+  return judgement;
+}
+
+}  // namespace keima

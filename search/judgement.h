@@ -1,0 +1,24 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <vector>
+
+#include "net/evaluator.h"
+
+// Whose each point is, beyond what the rules can prove.
+namespace keima {
+
+struct Judgement {
+  // For Black, by Shape::index, with Black and then White to move.
+  std::array<std::vector<float>, 2> ownership;
+  // Stones in the opponent's pass-alive area, and chains that the opponent owns whoever moves.
+  std::vector<Move> dead;
+};
+
+// Weighs the network's ownership with rollouts. `should_stop` cuts those short.
+Judgement judge(
+    const Position& position, Evaluator& evaluator,
+    const std::function<bool()>& should_stop = [] { return false; });
+
+}  // namespace keima

@@ -1,0 +1,48 @@
+"""Finishing and counting games with the built-in network."""
+
+import counting
+import pytest
+from program import keima, keima_json, sgf_games
+
+needs_data = pytest.mark.skipif(not counting.FOLDER.exists(), reason=f"{counting.FOLDER} is absent")
+
+
+@needs_data
+def test_nine_in_ten_finished_games_are_counted_rightly(gtp):
+    engine = gtp()
+    cases = [case for case in counting.cases(9) if "result" in case]
+    misses = [case["file"] for case in cases if counting.miscount(engine, case)]
+    assert len(misses) <= 0.1 * len(cases), misses
+
+
+def test_under_territory_rules_it_fills_the_dame_and_passes(gtp):
+    engine = gtp("--rules=japanese", "--visits=200", "--resign=0", "--threads=1")
+    walls = [f"b D{row} w F{row}" for row in range(1, 10)] + [f"b E{row}" for row in range(3, 10)]
+    engine.ask("komi 0.5", f"set_position {' '.join(walls)} b B3 b B7 b B5 w H3 w H7 w H5 w A1")
+    before = engine.ask("final_score")
+    moves = [engine.ask(f"genmove {colour}") for colour in "bwbw"]
+    assert sorted(moves[:2]) == ["E1", "E2"]
+    assert moves[2:] == ["pass", "pass"]
+    assert engine.ask("final_score") == before == "B+0.5"
+
+
+@pytest.mark.parametrize("rules", ["japanese", "aga", "stone-scoring"])
+def test_a_match_is_played_and_counted_under_other_rules(tmp_path, rules):
+    players = ["--player=a=default", "--player=b=default"]
+    flags = ["--games=2", "--visits=16", "--handicap=2", f"--rules={rules}", "--out", tmp_path]
+    assert keima_json("match", *players, *flags)["games"] == 2
+    for game in sgf_games(tmp_path).values():
+        assert game.get_root().get("RE").endswith(".5")
+
+
+@pytest.mark.parametrize(("overtime", "written"), [("2x0.01", "byo-yomi"), ("5+5/0.05", "Canadian")])
+def test_a_match_has_overtime(tmp_path, overtime, written):
+    players = ["--player=a=default", "--player=random", "--size=5", "--games=2"]
+    keima("match", *players, "--clock=0.1", "--overtime", overtime, "--out", tmp_path)
+    assert [game.get_root().get("OT") for game in sgf_games(tmp_path).values()] == [f"{overtime} {written}"] * 2
+
+
+def test_selfplay_refuses_territory_rules(tmp_path):
+    refusal = keima("train", "--run", tmp_path / "run", "--rules=Japanese", status=2).stderr
+    assert "needs rules that count area" in refusal
+    assert not (tmp_path / "run").exists()

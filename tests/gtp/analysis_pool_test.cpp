@@ -1,0 +1,82 @@
+#include "gtp/analysis_pool.h"
+
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "base/parallel.h"
+#include "tests/support/evaluators.h"
+
+namespace keima {
+namespace {
+
+Query query(const std::string& id, int size, int visits, int priority = 0) {
+  Json json =
+      Json::parse(R"({"rules":"cgos","moves":[["B","A1"],["W","B2"]],"analyzeTurns":[0,1,2]})");
+  json.update({{"id", id},
+               {"boardXSize", size},
+               {"boardYSize", size},
+               {"maxVisits", visits},
+               {"priority", priority}});
+  return parse_query(json, {});
+}
+
+std::vector<Json> replies_to(Evaluator& evaluator, const std::vector<Query>& queries, int searches,
+                             int threads) {
+  std::vector<Json> replies;
+  AnalysisPool pool(evaluator, {{}, searches, 8},
+                    [&](const Json& reply) { replies.push_back(reply); });
+  for (const Query& each : queries) pool.add(each);
+  pool.close();
+  run_parallel(threads, [&](int, const std::atomic<bool>&) { pool.work(); });
+  return replies;
+}
+
+TEST(AnalysisPool, ManyThreadsAndSizesGiveEachTurnItsVisitsOnce) {
+  HashEvaluator evaluator;
+  const std::vector<Json> replies =
+      replies_to(evaluator, {query("3", 3, 300), query("5", 5, 500), query("4", 4, 400)}, 5, 4);
+  std::set<std::pair<std::string, int>> seen;
+  for (const Json& reply : replies) {
+    EXPECT_TRUE(seen.emplace(reply["id"], reply["turnNumber"]).second);
+    EXPECT_EQ(reply["rootInfo"]["visits"], 100 * std::stoi(reply["id"].get<std::string>()));
+  }
+  EXPECT_EQ(seen.size(), 9);
+}
+
+TEST(AnalysisPool, HigherPrioritiesAndThenEarlierTurnsComeFirst) {
+  HashEvaluator evaluator;
+  std::string order;
+  for (const Json& reply :
+       replies_to(evaluator, {query("a", 3, 5), query("b", 3, 5, 1), query("c", 3, 5)}, 1, 1))
+    order += reply["id"].get<std::string>() + reply["turnNumber"].dump();
+  EXPECT_EQ(order, "b0b1b2a0a1a2c0c1c2");
+}
+
+TEST(AnalysisPool, QueriesShareBatches) {
+  class Counting final : public Evaluator {
+   public:
+    uint64_t key(const Position& position) const override { return inner_.key(position); }
+    void submit(Batch& batch) override { batches += !batch.requests.empty(); }
+    void wait(Batch& batch) override { inner_.wait(batch); }
+
+    int batches = 0;
+
+   private:
+    HashEvaluator inner_;
+  } evaluator;
+  EXPECT_EQ(replies_to(evaluator, {query("a", 5, 1), query("b", 5, 1)}, 6, 1).size(), 6);
+  EXPECT_EQ(evaluator.batches, 1);
+}
+
+TEST(AnalysisPool, AFailingNetworkEndsEveryThread) {
+  class Failing final : public FakeEvaluator {
+    void fill(const Position& position, Evaluation& /*result*/) const override {
+      if (position.move_count() > 2) throw Error("not finite");
+    }
+  } evaluator;
+  EXPECT_THROW(replies_to(evaluator, {query("a", 5, 1000)}, 3, 3), Error);
+}
+
+}  // namespace
+}  // namespace keima
