@@ -5,6 +5,9 @@
 namespace keima {
 namespace {
 
+// A group with more room than this is merely unfinished.
+constexpr int kMostSharedPoints = 12;
+
 class Survey {
  public:
   Survey(const Board& board, const Owners& owners, Color player)
@@ -20,13 +23,13 @@ class Survey {
       return owners_[cell] == player_ || owners_[cell] == Color::empty;
     });
     int eyes = 0;
-    bool touches_neutral = false;
+    int neutral = 0;
     for (const Cell cell : cells) {
-      touches_neutral |= owners_[cell] == Color::empty;
+      neutral += owners_[cell] == Color::empty;
       if (!is_territory(cell) || counted_[cell]) continue;
       eyes += eyes_in(region(cell, counted_, [&](Cell next) { return is_territory(next); }));
     }
-    if (eyes >= 2 || !touches_neutral) {
+    if (eyes >= 2 || neutral == 0 || neutral > kMostSharedPoints) {
       ++groups.living[static_cast<int>(player_)];
       return;
     }
