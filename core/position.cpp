@@ -93,13 +93,19 @@ void Position::play(Move move) {
   const Color player = to_move();
   const bool may_cycle = rules_.ko == KoRule::simple && !move.is_pass() &&
                          board_.has_ever_held(board_.cell(move), player);
+  // Two White stones in a row show that a position is being entered, and no handicap.
+  const bool follows_white =
+      ko_player_ == Color::black && recent_move(0).value_or(Move::pass()) != Move::pass();
+  if (player == Color::white && placed_[1] == 1 && follows_white && !move.is_pass() &&
+      history_[0].stones == 0)
+    handicap_ = 0;
   ko_cell_ = move.is_pass() ? kNoCell : board_.play(board_.cell(move), player);
   ko_player_ = opponent(player);
   passes_ = move.is_pass() ? passes_ + 1 : 0;
   history_.push_back({board_.hash(), opponent(player), move});
   has_no_result_ = may_cycle && has_cycled_twice();
   if (!move.is_pass()) ++placed_[static_cast<int>(player)];
-  white_has_begun_ |= player == Color::white;
+  white_has_begun_ |= player == Color::white && !move.is_pass();
   if (!white_has_begun_) handicap_ = board_.stone_count(Color::black);
 }
 

@@ -126,6 +126,7 @@ void truncate(SgfGame& game, size_t moves) {
   game.final_edits = std::move(game.moves[moves].edits);
   game.final_player = game.moves[moves].turn.player;
   game.moves.resize(moves);
+  game.result.clear();
   game.move_lines.resize(std::min(moves, game.move_lines.size()));
 }
 

@@ -34,10 +34,10 @@ int64_t whole_within(const Json& value, double min, double max) {
   return static_cast<int64_t>(number);
 }
 
-const Json& list(const Json& value) {
+const Json::array_t& list(const Json& value) {
   if (!value.is_array()) throw Error("must be a list");
   if (value.size() > kMaxMoves) throw Error("must have at most {} entries", kMaxMoves);
-  return value;
+  return value.get_ref<const Json::array_t&>();
 }
 
 Color player_of(const Json& value) {
@@ -159,6 +159,7 @@ void read_turns(Fields& fields, Query& query) {
   const auto last = static_cast<int>(query.moves.size());
   query.turns = {{last, priority}};
   fields.optional("analyzeTurns", [&](const Json& value) {
+    if (list(value).empty()) throw Error("must name at least one turn");
     query.turns.clear();
     for (const Json& turn : list(value))
       query.turns.push_back({static_cast<int>(whole_within(turn, 0, last)), priority});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/stopwatch.h"
 #include "core/scoring.h"
@@ -121,8 +122,12 @@ Decision Engine::choose_move(const Position& position, const Clock& clock, bool 
        end = std::min(budget.most, stopwatch.seconds() + budget.usual)) {
     const Stopwatch searching;
     const int visits_before = search_.visits();
+    double last_look = 0;
     run(watch, [&] {
-      const double left = end - stopwatch.seconds();
+      // A batch that is started must be waited for, and the last one shows how long that takes.
+      const double batch_seconds =
+          searching.seconds() - std::exchange(last_look, searching.seconds());
+      const double left = end - stopwatch.seconds() - batch_seconds;
       const int visits = search_.visits() - visits_before;
       // The rate means little at first, and rises as the cache fills.
       const double in_time = visits < 50 ? kNoLimit : 1.2 * left * visits / searching.seconds();
@@ -162,7 +167,8 @@ bool Engine::should_resign(const Position& position, const Decision& decision) {
 void Engine::analyse(const Position& position, const Watch& watch) {
   follow(position, kNoLimit);
   SearchPlan plan = plan_for(watch);
-  plan.prunes = true;
+  // Pruning cannot be interrupted, and a move may be due at any moment of pondering.
+  plan.prunes = watch.on_report != nullptr;
   plan.root.prior_temperature = prior_temperature(settings_.analysis_width);
   search_.start(std::move(plan));
   run(watch, [] { return false; });

@@ -73,7 +73,6 @@ bool Game::undo(int moves) {
   if (moves < 0 || moves > std::ssize(record_.moves)) return false;
   SgfGame record = record_;
   truncate(record, record.moves.size() - moves);
-  record.result.clear();
   adopt(std::move(record), position_.rules());
   return true;
 }

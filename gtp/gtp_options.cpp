@@ -4,7 +4,7 @@ namespace keima {
 
 void GtpOptions::declare(Options& options) {
   options.add("gtp.lag", lag, 0, 3600,
-              "Seconds that each move leaves on the clock, for the network");
+              "Seconds that each move leaves on the clock, for delay on the way");
   options.add("gtp.clock_seconds", clock_seconds, 0, kNoLimit,
               "The most time for a move on a clock, unless play.seconds is set");
   options.add("gtp.ponder", ponder, "Think during the opponent's turn");

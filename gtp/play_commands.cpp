@@ -62,7 +62,8 @@ std::string final_status_list(Session& session, Arguments arguments) {
   const Groups groups = survey_groups(board, owners);
   const auto status_of = [&](Move move, Cell cell) {
     if (std::ranges::count(dead, move) > 0) return "dead";
-    if (board.has_stone(cell)) return groups.in_seki[cell] ? "seki" : "alive";
+    if (board.has_stone(cell))
+      return groups.in_seki[cell] && board.liberties(cell) > 1 ? "seki" : "alive";
     const bool is_taxed = groups.in_seki[cell] && position.rules().tax != Tax::none;
     if (owners[cell] == Color::empty || is_taxed) return "dame";
     return owners[cell] == Color::black ? "black_territory" : "white_territory";

@@ -35,7 +35,8 @@ void Clock::set_left(double seconds, int count) {
   // Some bridges send the time left and no settings, and others send zeros when there is no clock.
   if (!is_running() && seconds == 0) return;
   if (!is_running())
-    control_ = {count > 0 ? Kind::canadian : Kind::absolute, 0, count > 0 ? seconds : 0, count};
+    control_ = {count > 0 ? Kind::canadian : Kind::absolute, count > 0 ? 0 : seconds,
+                count > 0 ? seconds : 0, count};
   const bool overtime = count > 0 && control_.count > 0;
   main_ = overtime ? 0 : seconds;
   period_ = overtime ? seconds : control_.period;

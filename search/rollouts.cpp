@@ -35,6 +35,16 @@ bool is_pointless_self_atari(const Board& board, Cell cell, Color player) {
     if (board.chain_size(next) >= kLargestDeadShape) return true;
     board.for_each_stone(next, [&](Cell stone) { chain.push_back(stone); });
   }
+  // A chain whose last liberty is its own eye is a side of a seki, and no stuffing in an eye.
+  const auto is_own_eye = [&](Cell point) {
+    return point != cell && board.at(point) == Color::empty &&
+           std::ranges::all_of(board.neighbours(point), [&](Cell next) {
+             return board.at(next) == Color::edge || std::ranges::count(chain, next) > 0;
+           });
+  };
+  for (const Cell stone : chain) {
+    if (chain.size() > 1 && std::ranges::any_of(board.neighbours(stone), is_own_eye)) return true;
+  }
   return chain.size() > kLargestDeadShape || vital_point(board, chain) == kNoCell;
 }
 

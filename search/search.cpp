@@ -47,17 +47,24 @@ void Search::prepare_root() {
   std::vector<bool> allowed(shape.area() + 1, plan_.moves.empty());
   for (const Move move : plan_.moves) allowed[shape.index(move)] = true;
   const std::span<const Edge> edges = tree_.edges(Tree::kRoot);
-  const auto is_allowed = [&](const Edge& edge) -> bool {
-    return allowed[shape.index(edge.move)] &&
-           !plan_.bans.forbids(shape, {position_.to_move(), edge.move}, 0);
+  const auto is_unbanned = [&](const Edge& edge) {
+    return !plan_.bans.forbids(shape, {position_.to_move(), edge.move}, 0);
   };
-  const bool any_move = std::ranges::none_of(edges, is_allowed);
+  const auto is_wanted = [&](const Edge& edge) {
+    return allowed[shape.index(edge.move)] && is_unbanned(edge);
+  };
+  const bool has_wanted = std::ranges::any_of(edges, is_wanted);
+  const bool has_unbanned = has_wanted || std::ranges::any_of(edges, is_unbanned);
+  const auto is_allowed = [&](const Edge& edge) {
+    if (has_wanted) return is_wanted(edge);
+    return has_unbanned ? is_unbanned(edge) : edge.move.is_pass();
+  };
 
   root_.player = position_.to_move();
   root_.moves.clear();
   float total = 0;
   for (int index = 0; index < edges.size(); ++index) {
-    if (!any_move && !is_allowed(edges[index])) continue;
+    if (!is_allowed(edges[index])) continue;
     root_.moves.push_back({index, edges[index].prior});
     total += edges[index].prior;
   }

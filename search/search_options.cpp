@@ -13,7 +13,7 @@ void SearchOptions::declare(Options& options) {
   options.add(
       "search.tree_mb", tree_mb, 1, 16384,
       "Memory for one search's tree, which fills half of it, as it is copied at times. A move's "
-      "search then ends, while pondering and analysis prune the tree and go on");
+      "search then ends, while analysis prunes the tree and goes on");
 }
 
 }  // namespace keima

@@ -9,8 +9,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests/cli")]
-from lib.gtp_process import GtpProcess  # noqa: E402
 from program import BINARY  # noqa: E402
+
+from lib.gtp_process import GtpProcess  # noqa: E402
 
 FOLDER = ROOT.parent / "shared/data/scoring"
 
@@ -34,17 +35,22 @@ def miscount(engine, case):
     result = engine.ask("final_score")
     if result == case.get("result") or ("result" not in case and not missed and not doomed):
         return None
-    return f"{result}, not {case.get('result')}; called alive {sorted(missed)}, called dead {sorted(doomed)}"
+    scores = f"{result}, not {case['result']}; " if "result" in case else ""
+    return f"{scores}called alive {sorted(missed)}, called dead {sorted(doomed)}"
 
 
 def spoilt_by_playing_on(engine, case):
-    """Has the engine play both sides to the end, which under territory rules must change nothing."""
+    """The engine plays both sides on, which under territory rules must change nothing."""
     colour, moves = load(engine, case), []
     while moves[-2:] != ["pass", "pass"] and len(moves) < 60:
         moves.append(engine.ask(f"genmove {colour}"))
         colour = "w" if colour == "b" else "b"
     result = engine.ask("final_score")
-    return None if result == case["result"] else f"{result}, not {case['result']}, after {' '.join(moves)}"
+    return (
+        None
+        if result == case["result"]
+        else f"{result}, not {case['result']}, after {' '.join(moves)}"
+    )
 
 
 def report(title, check, chosen):

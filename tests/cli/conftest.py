@@ -2,8 +2,9 @@ import shutil
 from contextlib import ExitStack
 
 import pytest
-from lib.gtp_process import GtpProcess
 from program import BINARY, TINY, keima, start
+
+from lib.gtp_process import GtpProcess
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,4 @@
-"""`keima analysis`, as scripts written for KataGo use it, and through KaTrain's own engine class."""
+"""`keima analysis`, as KataGo's scripts use it, and through KaTrain's own engine class."""
 
 import json
 import os
@@ -28,7 +28,9 @@ def analyse(*queries, flags=()):
 
 
 def test_every_turn_is_answered_in_full_before_it_ends():
-    wanted = dict.fromkeys(["includeOwnership", "includeMovesOwnership", "includePolicy", "includePVVisits"], True)
+    wanted = dict.fromkeys(
+        ["includeOwnership", "includeMovesOwnership", "includePolicy", "includePVVisits"], True
+    )
     replies = sorted(analyse({"analyzeTurns": [0, 1, 2], **wanted}), key=lambda r: r["turnNumber"])
     assert [reply["rootInfo"]["currentPlayer"] for reply in replies] == list("BWB")
     last = replies[2]
@@ -40,15 +42,34 @@ def test_every_turn_is_answered_in_full_before_it_ends():
     assert sum(share for share in last["policy"] if share > 0) == pytest.approx(1, abs=1e-4)
     assert sum(move["visits"] for move in last["moveInfos"]) == 49
     for order, move in enumerate(last["moveInfos"]):
-        assert (move["order"], move["pv"][0], move["pvVisits"][0]) == (order, move["move"], move["visits"])
+        assert (move["order"], move["pv"][0], move["pvVisits"][0]) == (
+            order,
+            move["move"],
+            move["visits"],
+        )
         assert len(move["ownership"]) == 81
 
 
 def test_the_point_of_view_comes_from_the_query_or_a_katago_config(tmp_path):
-    (tmp_path / "analysis.cfg").write_text("# note\r\nnumAnalysisThreads = 2\r\nreportAnalysisWinratesAs = WHITE # x\r\n")
-    flags = ["-config", tmp_path / "analysis.cfg", "-model", ROOT / "weights/default.safetensors", "-override-config", "homeDataDir=/nowhere,maxVisits=1"]
-    black = {"id": "b", "maxVisits": None, "overrideSettings": {"reportAnalysisWinratesAs": "SIDETOMOVE"}}
-    replies = {reply["id"]: reply["rootInfo"] for reply in analyse({"maxVisits": None}, black, flags=flags)}
+    (tmp_path / "analysis.cfg").write_text(
+        "# note\r\nnumAnalysisThreads = 2\r\nreportAnalysisWinratesAs = WHITE # x\r\n"
+    )
+    flags = [
+        "-config",
+        tmp_path / "analysis.cfg",
+        "-model",
+        ROOT / "weights/default.safetensors",
+        "-override-config",
+        "homeDataDir=/nowhere,maxVisits=1",
+    ]
+    black = {
+        "id": "b",
+        "maxVisits": None,
+        "overrideSettings": {"reportAnalysisWinratesAs": "SIDETOMOVE"},
+    }
+    replies = {
+        reply["id"]: reply["rootInfo"] for reply in analyse({"maxVisits": None}, black, flags=flags)
+    }
     assert replies["q"]["visits"] == 1
     assert replies["q"]["scoreLead"] == -replies["b"]["scoreLead"] < 0
 
@@ -61,7 +82,9 @@ def test_the_lead_on_an_empty_board_follows_any_komi(komi):
 
 
 def test_mirrored_positions_share_only_their_symmetric_hash():
-    first, second = (reply["rootInfo"] for reply in analyse({}, {"moves": [["B", "E5"], ["W", "J9"]]}))
+    first, second = (
+        reply["rootInfo"] for reply in analyse({}, {"moves": [["B", "E5"], ["W", "J9"]]})
+    )
     assert first["symHash"] == second["symHash"]
     assert first["thisHash"] != second["thisHash"]
 
@@ -71,6 +94,8 @@ def test_moves_can_be_allowed_and_avoided():
     avoid = {"avoidMoves": [ban | {"moves": ["A2"]}]}
     [reply] = analyse({"allowMoves": [ban], **avoid})
     assert [move["move"] for move in reply["moveInfos"]] == ["B1"]
+    [reply] = analyse({"allowMoves": [ban | {"moves": ["E5"]}]})
+    assert [move["move"] for move in reply["moveInfos"]] == ["pass"]
 
 
 @pytest.mark.parametrize(
@@ -85,6 +110,7 @@ def test_moves_can_be_allowed_and_avoided():
         ("moves", [["B", "T19"]]),
         ("initialStones", [["B", "pass"]]),
         ("analyzeTurns", [3]),
+        ("analyzeTurns", []),
         ("priorities", [1, 2]),
         ("maxVisits", 0),
         ("avoidMoves", [{"player": "B"}]),
@@ -99,7 +125,9 @@ def test_a_bad_query_names_its_id_and_field_and_the_next_is_answered(field, valu
 
 
 def test_lines_that_are_no_queries_and_fields_that_are_unknown():
-    *errors, warning, good = analyse("{", "[]", '{"id":1}', "[" * 100_000, " " * (2 << 20) + "x", "", {"humanSLProfile": "x"})
+    *errors, warning, good = analyse(
+        "{", "[]", '{"id":1}', "[" * 100_000, " " * (2 << 20) + "x", "", {"humanSLProfile": "x"}
+    )
     assert [bool(error["error"]) for error in errors] == [True] * 5
     assert (warning["field"], bool(warning["warning"])) == ("humanSLProfile", True)
     assert good["moveInfos"]
@@ -109,7 +137,9 @@ def test_a_terminated_query_gets_one_final_reply_for_each_turn():
     endless = {"maxVisits": 10**9, "analyzeTurns": [0, 1], "reportDuringSearchEvery": 0.01}
     stop = {"id": "t", "action": "terminate", "terminateId": "q"}
     command = [BINARY, "analysis", "--device=cpu", "--searches=1"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as process:
         print(json.dumps(QUERY | endless), file=process.stdin, flush=True)
         assert json.loads(process.stdout.readline())["isDuringSearch"]
         print(json.dumps(stop), file=process.stdin)

@@ -5,9 +5,10 @@ import re
 import subprocess
 
 import pytest
-from lib.gtp_process import GtpError
 from program import BINARY, settings
 from sgfmill import sgf, sgf_moves
+
+from lib.gtp_process import GtpError
 
 VERTEX = r"(?:[A-HJ-Z]\d+|pass)"
 QUICK = "--visits=30"
@@ -52,7 +53,9 @@ def test_sabaki(gtp):
     assert [engine.rest() for _ in range(3)] == [["= "], ["= "], ["? cannot undo"]]
 
 
-@pytest.mark.parametrize(("rules", "result"), [("chinese", "B+77.5"), ("aga", "B+78.5"), ("nz", "B+80.5")])
+@pytest.mark.parametrize(
+    ("rules", "result"), [("chinese", "B+77.5"), ("aga", "B+78.5"), ("nz", "B+80.5")]
+)
 def test_a_handicap_placed_as_moves_is_compensated(gtp, rules, result):
     engine = gtp("--rules", rules)
     assert engine.ask("komi 0.5", "play B C3", "play B G7", "play B C7", "final_score") == result
@@ -122,7 +125,9 @@ def test_gtp2ogs(gtp):
     engine.ask("boardsize 13 9", "clear_board", "komi 0.5", "kata-set-rules japanese")
     assert len(set(engine.ask("place_free_handicap 12").split())) == 12
     # Days for each move must not be spent.
-    engine.ask("kata-time_settings fischer-capped 259200 86400 604800 -1", "time_left white 259200 0")
+    engine.ask(
+        "kata-time_settings fischer-capped 259200 86400 604800 -1", "time_left white 259200 0"
+    )
     assert re.fullmatch(VERTEX, engine.ask("genmove white"))
     assert "SZ[13:9]" in engine.ask("printsgf")
 
@@ -158,20 +163,30 @@ def test_cgos(gtp):
 def test_kgsgtp(gtp, rules, result):
     engine = gtp("--visits=200", "--resign=0")
     engine.ask(f"kgs-rules {rules}", "boardsize 9", "komi 6.5", SETTLED)
-    assert json.loads(engine.ask("kata-get-rules"))["ko"] == ("SIMPLE" if rules == "japanese" else "POSITIONAL")
+    assert json.loads(engine.ask("kata-get-rules"))["ko"] == (
+        "SIMPLE" if rules == "japanese" else "POSITIONAL"
+    )
     engine.ask("kgs-time_settings byoyomi 0 30 5", "time_left b 30 3", "play b pass", "play w pass")
     assert engine.ask("final_status_list dead").split() == ["A9", "A1"]
     assert engine.ask("final_score") == result
     moves = play_out(engine, "b", "kgs-genmove_cleanup")
     assert {"A2", "B1", "A8", "B9"} <= set(moves)
     assert engine.ask("final_status_list dead") == ""
-    assert "E5" in engine.ask("final_status_list alive", "kgs-game_over", "final_status_list alive").split()
+    assert (
+        "E5"
+        in engine.ask("final_status_list alive", "kgs-game_over", "final_status_list alive").split()
+    )
 
 
 def test_cleaning_up_fills_no_eye(gtp):
     engine = gtp(QUICK)
-    stones = [f"b {v}" for v in "A2 B1 B2 B3 C1 C2 C3".split()] + [f"w {v}" for v in "D1 D2 D3 E2".split()]
-    assert engine.ask("boardsize 5 3", f"set_position {' '.join(stones)}", "kgs-genmove_cleanup b") == "pass"
+    stones = [f"b {v}" for v in ["A2", "B1", "B2", "B3", "C1", "C2", "C3"]] + [
+        f"w {v}" for v in ["D1", "D2", "D3", "E2"]
+    ]
+    assert (
+        engine.ask("boardsize 5 3", f"set_position {' '.join(stones)}", "kgs-genmove_cleanup b")
+        == "pass"
+    )
 
 
 def test_loadsgf_sets_up_the_position_before_a_move(gtp, tmp_path):
@@ -185,7 +200,11 @@ def test_loadsgf_sets_up_the_position_before_a_move(gtp, tmp_path):
     assert json.loads(engine.ask("kata-get-rules"))["scoring"] == "TERRITORY"
     engine.ask(f"loadsgf {path}", "undo", "play b D10", f"printsgf {tmp_path / 'out.sgf'}")
     engine.ask("clear_board", f"loadsgf {tmp_path / 'out.sgf'}")
-    assert sorted(engine.ask("kata-set-rules cgos", "final_status_list alive").split()) == ["A13", "D10", "K4"]
+    assert sorted(engine.ask("kata-set-rules cgos", "final_status_list alive").split()) == [
+        "A13",
+        "D10",
+        "K4",
+    ]
     with pytest.raises(GtpError, match="cannot load file"):
         engine.ask("loadsgf /dev/stdin")
 
@@ -205,7 +224,11 @@ def test_a_change_of_komi_or_rules_leaves_no_stale_value(gtp):
 def test_openings_vary(gtp):
     def openings(*flags):
         engine = gtp("--visits=100", "--threads=1", *flags)
-        return {tuple(engine.ask(f"genmove {c}") for c in "bwbw") for _ in range(8) if not engine.ask("clear_board")}
+        return {
+            tuple(engine.ask(f"genmove {c}") for c in "bwbw")
+            for _ in range(8)
+            if not engine.ask("clear_board")
+        }
 
     assert len(openings()) >= 5
 
@@ -216,11 +239,17 @@ def test_games_are_saved_as_they_go(gtp, tmp_path):
     engine.ask("play w pass", "play b pass", "kgs-game_over", "name")
     games = [sgf.Sgf_game.from_bytes(path.read_bytes()) for path in (tmp_path / "games").iterdir()]
     first, second = sorted(games, key=lambda game: len(game.get_main_sequence()))
-    assert (len(games), first.get_player_name("w"), second.get_player_name("b")) == (2, "Keima", "Keima")
+    assert (len(games), first.get_player_name("w"), second.get_player_name("b")) == (
+        2,
+        "Keima",
+        "Keima",
+    )
     assert second.get_winner() == "b"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_script_from_windows(encoding):
-    done = subprocess.run([BINARY, "gtp"], input="name\r\nkomi 3\r\nget_komi".encode(encoding), capture_output=True)
+    done = subprocess.run(
+        [BINARY, "gtp"], input="name\r\nkomi 3\r\nget_komi".encode(encoding), capture_output=True
+    )
     assert done.stdout == b"= Keima\n\n= \n\n= 3\n\n"

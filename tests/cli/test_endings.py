@@ -26,6 +26,15 @@ def test_under_territory_rules_it_fills_the_dame_and_passes(gtp):
     assert engine.ask("final_score") == before == "B+0.5"
 
 
+@pytest.mark.parametrize(("rules", "result"), [("japanese", "W+30.5"), ("chinese", "W+32.5")])
+def test_a_seki_with_an_eye_each_lives(gtp, rules, result):
+    rows = [".w.b.bw", "wwwbbbw", "bbbwwww", *["..bw"] * 6]
+    stones = [f"{c} {'ABCDEFG'[x]}{9 - y}" for y, row in enumerate(rows) for x, c in enumerate(row) if c != "."]
+    engine = gtp(f"--rules={rules}")
+    assert engine.ask("komi 6.5", f"set_position {' '.join(stones)}", "final_score") == result
+    assert len(engine.ask("final_status_list seki").split()) == 9
+
+
 @pytest.mark.parametrize("rules", ["japanese", "aga", "stone-scoring"])
 def test_a_match_is_played_and_counted_under_other_rules(tmp_path, rules):
     players = ["--player=a=default", "--player=b=default"]
@@ -35,11 +44,15 @@ def test_a_match_is_played_and_counted_under_other_rules(tmp_path, rules):
         assert game.get_root().get("RE").endswith(".5")
 
 
-@pytest.mark.parametrize(("overtime", "written"), [("2x0.01", "byo-yomi"), ("5+5/0.05", "Canadian")])
+@pytest.mark.parametrize(
+    ("overtime", "written"), [("2x0.01", "byo-yomi"), ("5+5/0.05", "Canadian")]
+)
 def test_a_match_has_overtime(tmp_path, overtime, written):
     players = ["--player=a=default", "--player=random", "--size=5", "--games=2"]
     keima("match", *players, "--clock=0.1", "--overtime", overtime, "--out", tmp_path)
-    assert [game.get_root().get("OT") for game in sgf_games(tmp_path).values()] == [f"{overtime} {written}"] * 2
+    assert [game.get_root().get("OT") for game in sgf_games(tmp_path).values()] == [
+        f"{overtime} {written}"
+    ] * 2
 
 
 def test_selfplay_refuses_territory_rules(tmp_path):

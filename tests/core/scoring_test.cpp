@@ -97,12 +97,15 @@ TEST(Handicap, WhiteIsPaidForStonesHoweverTheyWerePlaced) {
         (rules_named(rules).counts_territory() ? 6.0F : 9.0F) - 0.5F - static_cast<float>(bonus);
     EXPECT_EQ(score(set_up, {}), lead) << rules;
     EXPECT_EQ(score(played, {}), lead) << rules;
-    play_all(played, "pass B2");
+    play_all(played, "B2 A2");
     EXPECT_EQ(played.handicap(), 3);
   }
-  Position even(Shape{3, 3}, rules_named("chinese"), 0);
-  play_all(even, "B2 pass A1");
-  EXPECT_EQ(even.handicap_bonus(), 0);
+  Position with_passes(Shape{3, 3}, rules_named("chinese"), 0);
+  play_all(with_passes, "B2 pass A1 C3");
+  EXPECT_EQ(with_passes.handicap_bonus(), 2);
+  with_passes.set_to_move(Color::white);
+  play_all(with_passes, "A3");
+  EXPECT_EQ(with_passes.handicap_bonus(), 0);
 }
 
 TEST(Handicap, AFreeOneHasExactlyThatManyStones) {

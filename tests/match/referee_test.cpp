@@ -74,13 +74,12 @@ TEST(Referee, ATripleKoIsADraw) {
 }
 
 TEST(Referee, AnEndlessGameStopsAtTheMoveLimit) {
-  Referee referee = referee_at(".. ..", "chinese", 0.5);
+  Referee referee = referee_at("... ... ...", "chinese", 0.5);
+  Random random(1);
   while (referee.phase() != Referee::Phase::over) {
     std::vector<Move> moves;
     referee.position().legal_moves(moves);
-    // A cycle with a pass in it has a result.
-    const bool passes = referee.position().move_count() % 7 == 6;
-    referee.play(passes && !referee.position().pass_ends_game() ? Move::pass() : moves.front());
+    referee.play(moves[random.below(std::max<int64_t>(std::ssize(moves) - 1, 1))]);
   }
   EXPECT_EQ(referee.record().moves.size(), 100);
   EXPECT_NE(referee.record().comment.find("move limit"), std::string::npos);

@@ -59,6 +59,7 @@ TEST(Clock, BelievesTheServer) {
   EXPECT_FALSE(unset.is_running());
   unset.set_left(60, 0);
   EXPECT_EQ(unset.longest_move(), 60);
+  EXPECT_EQ(Clock(unset.control()).longest_move(), 60);
 }
 
 // Every move takes all that it may, and loses the whole lag allowance on the way.
