@@ -42,6 +42,7 @@ Command gtp_command() {
           with_engine_flags({net_flag(),
                              {"visits", "N", "play.visits"},
                              {"seconds", "S", "play.seconds"},
+                             {"size", "N", "game.size"},
                              with_default({"rules", "NAME", "game.rules"}, "chinese"),
                              {"lag", "S", "gtp.lag"},
                              {"resign", "WINRATE", "gtp.resign_winrate"},

@@ -46,7 +46,8 @@ Engine::Engine(std::unique_ptr<Evaluator> evaluator, const EngineSettings& setti
 
 void Engine::start_new_game() {
   resignations_ = {};
-  forget();
+  search_.reset(Position(search_.position()));
+  if (settings_.gtp.opening_temperature > 0) forget();
 }
 
 void Engine::forget() {

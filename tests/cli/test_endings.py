@@ -29,7 +29,12 @@ def test_under_territory_rules_it_fills_the_dame_and_passes(gtp):
 @pytest.mark.parametrize(("rules", "result"), [("japanese", "W+30.5"), ("chinese", "W+32.5")])
 def test_a_seki_with_an_eye_each_lives(gtp, rules, result):
     rows = [".w.b.bw", "wwwbbbw", "bbbwwww", *["..bw"] * 6]
-    stones = [f"{c} {'ABCDEFG'[x]}{9 - y}" for y, row in enumerate(rows) for x, c in enumerate(row) if c != "."]
+    stones = [
+        f"{c} {'ABCDEFG'[x]}{9 - y}"
+        for y, row in enumerate(rows)
+        for x, c in enumerate(row)
+        if c != "."
+    ]
     engine = gtp(f"--rules={rules}")
     assert engine.ask("komi 6.5", f"set_position {' '.join(stones)}", "final_score") == result
     assert len(engine.ask("final_status_list seki").split()) == 9

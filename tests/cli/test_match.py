@@ -95,6 +95,7 @@ def test_games_from_one_opening_still_vary(tmp_path):
 
 def test_repeated_games_give_a_warning_and_no_verdict(tmp_path):
     engine = f"gtp:{shlex.quote(str(BINARY))} gtp --visits 1 --threads 1 --rules cgos --seed 1"
+    engine += " --set gtp.opening_temperature=0"
     players = [f"--player=a={engine}", f"--player=b={engine}", "--opening-moves=0"]
     done = keima("match", *players, "--size=5", "--sprt=0,300", "--out", tmp_path)
     assert re.search(r"only 1 of \d+ games are distinct", done.stderr)
