@@ -1,6 +1,7 @@
 #include "gtp/analysis_pool.h"
 
 #include "gtp/analysis_reply.h"
+#include "search/parallel_search.h"
 
 namespace keima {
 
@@ -59,8 +60,7 @@ bool AnalysisPool::gather_one(Task& task, Leaf& leaf) {
   for (int attempt = 0; attempt < 16; ++attempt) {
     task.is_ending |=
         task.search.visits() > 1 && task.clock.seconds() >= task.query->options.seconds;
-    // Leaves in flight are chosen blindly, so a small tree takes few of them at a time.
-    if (task.is_ending || task.leaves_out > task.search.visits() / 16) return false;
+    if (task.is_ending || task.leaves_out >= most_leaves_at_once(task.search)) return false;
     const Search::Gathered gathered = task.search.gather(leaf);
     task.is_ending = gathered == Search::Gathered::done;
     if (gathered != Search::Gathered::visited) return gathered == Search::Gathered::leaf;

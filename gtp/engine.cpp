@@ -47,7 +47,7 @@ Engine::Engine(std::unique_ptr<Evaluator> evaluator, const EngineSettings& setti
 void Engine::start_new_game() {
   resignations_ = {};
   search_.reset(Position(search_.position()));
-  if (settings_.gtp.opening_temperature > 0) forget();
+  if (settings_.gtp.opening_temperature > 0) salt_ = random_.next();
 }
 
 void Engine::forget() {

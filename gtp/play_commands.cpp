@@ -10,6 +10,7 @@
 #include "core/scoring.h"
 #include "core/seki.h"
 #include "gtp/commands.h"
+#include "search/move_comment.h"
 
 namespace keima {
 namespace {
@@ -21,8 +22,7 @@ bool is_interrupted(Session& session) {
 
 std::string comment_on(const Decision& decision, Color player) {
   const Value black = player == Color::black ? decision.value : decision.value.for_opponent();
-  return fmt::format("Black's win rate {:.1f}%, lead {:+.1f}, {} visits", 100 * black.winrate(),
-                     black.score, decision.visits);
+  return move_comment(black, decision.visits);
 }
 
 std::string genmove(Session& session, Arguments arguments) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <list>
 #include <utility>
 
 namespace keima {
@@ -28,16 +27,15 @@ class KomiBridge final : public Evaluator {
   bool suits(Shape shape) const override { return inner_->suits(shape); }
 
   void submit(Batch& batch) override {
-    std::list<Position> shown;
+    batch.stand_ins.clear();
     for (Request& request : batch.requests) {
       const float excess = excess_komi(*request.position);
       if (excess == 0) continue;
       batch.corrected.push_back(request);
-      shown.push_back(*request.position);
-      shown.back().set_rules(request.position->rules(), request.position->komi() - excess);
-      request.position = &shown.back();
+      Position& shown = batch.stand_ins.emplace_back(*request.position);
+      shown.set_rules(request.position->rules(), request.position->komi() - excess);
+      request.position = &shown;
     }
-    batch.stand_ins = std::move(shown);
     inner_->submit(batch);
   }
 

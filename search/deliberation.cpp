@@ -25,6 +25,11 @@ bool may_be_needless(const Position& position, Evaluator& evaluator) {
   return !has_ko && is_nearly_over(position, judge(position, evaluator, [] { return true; }));
 }
 
+const Edge& root_edge(const Search& search, Move move) {
+  const std::span<const Edge> edges = search.tree().edges(Tree::kRoot);
+  return *std::ranges::find(edges, move, &Edge::move);
+}
+
 // The mover's lead in area once the search's line after that move is played, and dead stones are
 // off.
 float lead_after(const Search& search, Move move, Evaluator& evaluator,
@@ -32,8 +37,7 @@ float lead_after(const Search& search, Move move, Evaluator& evaluator,
   const Tree& tree = search.tree();
   Position position = search.position();
   position.set_rules({position.rules().ko, position.rules().suicide}, 0);
-  const std::span<const Edge> root = tree.edges(Tree::kRoot);
-  const Edge* edge = &*std::ranges::find(root, move, &Edge::move);
+  const Edge* edge = &root_edge(search, move);
   for (int ply = 0; ply < kLineLength && edge != nullptr; ++ply) {
     position.play(edge->move);
     edge = tree.most_visited(*edge);
@@ -43,8 +47,7 @@ float lead_after(const Search& search, Move move, Evaluator& evaluator,
 }
 
 float searched_lead(const Search& search, Move move) {
-  const std::span<const Edge> edges = search.tree().edges(Tree::kRoot);
-  const TreeNode& child = search.tree().child(*std::ranges::find(edges, move, &Edge::move));
+  const TreeNode& child = search.tree().child(root_edge(search, move));
   const TreeNode& node = child.visits > 0 ? child : search.tree()[Tree::kRoot];
   return static_cast<float>(sign(search.position().to_move())) * node.value().score;
 }

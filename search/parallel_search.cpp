@@ -42,8 +42,7 @@ class SharedSearch {
  private:
   // Gives none only if the search has stopped, or other threads hold the leaves that it waits for.
   std::span<Leaf> gather(std::span<Leaf> storage) {
-    // Leaves in flight are chosen blindly, so a small tree takes few of them at a time.
-    const size_t wanted = std::min<size_t>(storage.size(), 1 + search_.visits() / 16);
+    const size_t wanted = std::min<size_t>(storage.size(), most_leaves_at_once(search_));
     size_t count = 0;
     while (count < wanted && !stopped_) {
       const Search::Gathered gathered = search_.gather(storage[count]);

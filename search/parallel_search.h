@@ -12,6 +12,9 @@ struct Parallelism {
   int batch_size = 1;  // Leaves that each thread evaluates at once.
 };
 
+// Leaves in flight are chosen blindly, so a small tree takes few of them at a time.
+inline int most_leaves_at_once(const Search& search) { return 1 + search.visits() / 16; }
+
 // Runs a started search until it is done, or until `should_stop` once the root has its visit.
 // Threads take turns at the tree, and encode and evaluate side by side.
 void run_search(

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "core/notation.h"
+#include "search/move_comment.h"
 
 namespace keima {
 namespace {
@@ -50,9 +51,7 @@ SgfGame to_sgf(const GameRecord& game) {
   SgfGame sgf{game.shape, game.komi, game.rules, name, name, result_text(game.score),
               game.setup, {}};
   for (const MoveRecord& move : game.moves) {
-    sgf.moves.push_back(
-        {move.turn, fmt::format("Black's win rate {:.1f}%, lead {:+.1f}, {} visits",
-                                100 * move.value.winrate(), move.value.score, move.visits)});
+    sgf.moves.push_back({move.turn, move_comment(move.value, move.visits)});
   }
   return sgf;
 }
