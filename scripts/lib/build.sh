@@ -28,10 +28,10 @@ cmake_setting() { sed -n "s/^$1:[A-Z]*=//p" "$build_dir/CMakeCache.txt" 2>/dev/n
 
 configure() {
   local werror=OFF fresh=() log=$build_dir/configure.log
-  local compiler=$env_dir/bin/c++ bundle='' generator=Ninja result=build.ninja
+  local compiler=$env_dir/bin/c++ bundle='' python=ON generator=Ninja result=build.ninja
   if [[ ${CI:-} == true ]]; then werror=ON; fi
   if [[ $flavour == system ]]; then
-    compiler=$(command -v "${CXX:-c++}") bundle=$bundle_dir
+    compiler=$(command -v "${CXX:-c++}") bundle=$bundle_dir python=OFF
     command -v ninja >/dev/null || generator='Unix Makefiles' result=Makefile
   fi
 
@@ -48,7 +48,7 @@ configure() {
   rm -f "$build_dir"/{build.ninja,Makefile}
   if ! cmake "${fresh[@]}" -S "$root" -B "$build_dir" -G "$generator" -DCMAKE_BUILD_TYPE=Release \
     -DCMAKE_CXX_COMPILER="$compiler" -DCMAKE_PREFIX_PATH="$env_dir" -DKEIMA_BUNDLE="$bundle" \
-    -DKEIMA_WERROR="$werror" &>"$log"; then
+    -DKEIMA_PYTHON="$python" -DKEIMA_WERROR="$werror" &>"$log"; then
     cat "$log"
     die "CMake failed"
   fi

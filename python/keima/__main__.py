@@ -1,0 +1,3 @@
+from keima._program import main
+
+main()
