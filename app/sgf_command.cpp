@@ -10,7 +10,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "core/notation.h"
-#include "core/rules_text.h"
 #include "core/sgf_cleaning.h"
 #include "core/sgf_reader.h"
 #include "core/sgf_writer.h"
@@ -19,9 +18,6 @@ namespace keima {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-// The rules decide only which moves get a warning, and these forbid what nearly all do.
-constexpr std::string_view kUnstatedRules = "chinese";
 
 struct Input {
   Path path;
@@ -76,8 +72,7 @@ class Report {
 
   void add_game(const Path& file, const SgfTree& tree) const {
     SgfGame game = read_main_line(tree);
-    const Rules rules = parse_rules(game.rules.empty() ? kUnstatedRules : game.rules);
-    const Position end = replay_as_recorded(game, rules, &game.warnings);
+    const Position end = replay_as_recorded(game, rules_of(game), &game.warnings);
     if (as_json_) return print(game_json(file, game, end));
     for (const std::string& warning : game.warnings) spdlog::warn("{}: {}", file.string(), warning);
     print_line(game_text(file, game, end));

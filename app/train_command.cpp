@@ -89,7 +89,9 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
   observer.on_progress = [&](const TrainingProgress& progress) {
     progress_line.update([&] { return progress_text(progress, source); });
   };
+  std::optional<Losses> held_out;
   observer.on_generation = [&](const GenerationMetrics& metrics) {
+    if (source == Source::fixed_set) held_out = metrics.fresh;
     spdlog::debug("{}", to_json(metrics));
     if (line.has("json")) print_line(to_json(metrics));
   };
@@ -108,6 +110,10 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
   spdlog::info("{} at generation {}, with {} games and {} of training. Peak memory: {} MB.",
                stop_requested() ? "Stopped and saved" : "Finished", totals.generation, totals.games,
                clock_text(totals.seconds), peak_memory_bytes() >> 20);
+  if (held_out) {
+    spdlog::info("On the games held out, its loss is {:.3f}, and it predicts {:.1f}% of the moves.",
+                 held_out->total, 100 * held_out->accuracy);
+  }
   if (const std::optional<GenerationRating> rating = loop.rating().newest()) {
     const EloEstimate& elo = rating->estimate;
     spdlog::info(
@@ -167,9 +173,11 @@ Command learn_command() {
           "It publishes a first network, and then learns from what `keima selfplay --run DIR`\n"
           "writes. Ctrl-C saves and exits.\n\n"
           "  keima learn --run runs/shared --minutes 60\n"
-          "  keima learn --run runs/wide --games runs/9x9/games --set net.channels=64\n",
-          with_training_flags({{"run", "DIR", "", "The run's folder"},
-                               {"games", "PATH", "", "Train on these game records instead"}}),
+          "  keima learn --run runs/wide --games runs/9x9/games --set net.channels=64\n"
+          "  keima learn --run runs/human --games my-sgf-files --size 19\n",
+          with_training_flags(
+              {{"run", "DIR", "", "The run's folder"},
+               {"games", "PATH", "", "Train on these game records or SGF files instead"}}),
           run_learn};
 }
 

@@ -3,5 +3,5 @@ keima_module(core
           seki.cpp
   COLD rules_text.cpp
        sgf_cleaning.cpp sgf_decoding.cpp sgf_game.cpp sgf_komi.cpp sgf_parser.cpp sgf_reader.cpp
-       sgf_tree.cpp sgf_values.cpp sgf_writer.cpp
+       sgf_result.cpp sgf_tree.cpp sgf_values.cpp sgf_writer.cpp
   PUBLIC keima_base)

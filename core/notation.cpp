@@ -33,6 +33,13 @@ std::string result_text(float score) {
   return fmt::format("{}+{:g}", score > 0 ? 'B' : 'W', std::abs(score));
 }
 
+const char* fault_text(Legality legality) {
+  // In the order of Legality.
+  constexpr std::array kFaults = {"is legal",   "is off the board", "is occupied",
+                                  "is suicide", "retakes a ko",     "repeats a position"};
+  return kFaults[static_cast<int>(legality)];
+}
+
 std::string board_text(const Board& board) {
   const Shape shape = board.shape();
   std::string letters = "  ";

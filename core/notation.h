@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/board.h"
+#include "core/position.h"
 
 namespace keima {
 
@@ -15,6 +15,9 @@ std::optional<Move> parse_vertex(std::string_view text, Shape shape);
 
 // "B+3.5", "W+12" or "0", from Black's lead.
 std::string result_text(float score);
+
+// Such as "is occupied", to follow a move's vertex.
+const char* fault_text(Legality legality);
 
 // A diagram with coordinates: X is Black and O is White.
 std::string board_text(const Board& board);

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "core/notation.h"
+#include "core/rules_text.h"
 #include "core/symmetry.h"
 
 namespace keima {
@@ -16,10 +17,6 @@ namespace {
 
 // Hears of something that breaks the rules, and of what will be done unless it throws.
 using OnFault = std::function<void(const std::string& fault, std::string_view remedy)>;
-
-// In the order of Legality.
-constexpr std::array kFaults = {"",           "is off the board", "is occupied",
-                                "is suicide", "retakes a ko",     "repeats a position"};
 
 Board edited(const Board& board, const std::vector<Turn>& edits, const OnFault& on_fault) {
   std::vector<Color> colors(board.cell_count(), Color::edge);
@@ -57,11 +54,11 @@ std::string move_fault(const SgfGame& game, size_t index, Legality legality) {
       index < game.move_lines.size() ? fmt::format("line {}: ", game.move_lines[index]) : "";
   const std::string point =
       legality == Legality::off_board ? "it" : vertex_text(game.moves[index].turn.move, game.shape);
-  return fmt::format("{}move {} is illegal: {} {}", place, index + 1, point,
-                     kFaults[static_cast<int>(legality)]);
+  return fmt::format("{}move {} is illegal: {} {}", place, index + 1, point, fault_text(legality));
 }
 
-Position replay_with(const SgfGame& game, Rules rules, const OnFault& on_fault) {
+Position replay_with(const SgfGame& game, Rules rules, const OnFault& on_fault,
+                     const MoveVisitor& visit = {}) {
   const Color usual_first = game.handicap >= 2 ? Color::white : Color::black;
   Position position(edited(Board(game.shape), game.setup, on_fault), rules, game.komi,
                     game.first_player.value_or(usual_first));
@@ -77,6 +74,7 @@ Position replay_with(const SgfGame& game, Rules rules, const OnFault& on_fault) 
       throw Error("{}", move_fault(game, i, legality));
     }
     if (legality != Legality::legal) on_fault(move_fault(game, i, legality), "it is played anyway");
+    if (visit && legality == Legality::legal) visit(position, i);
     position.play(move);
   }
   prepare(game.final_edits, game.final_player.value_or(position.to_move()));
@@ -84,6 +82,11 @@ Position replay_with(const SgfGame& game, Rules rules, const OnFault& on_fault) 
 }
 
 }  // namespace
+
+// The rules decide little but which moves are illegal, and these forbid what nearly all do.
+Rules rules_of(const SgfGame& game) {
+  return parse_rules(game.rules.empty() ? "chinese" : game.rules);
+}
 
 Board set_up_board(Shape shape, const std::vector<Turn>& stones) {
   Board board(shape);
@@ -119,6 +122,10 @@ Position replay_as_recorded(const SgfGame& game, Rules rules, std::vector<std::s
   return replay_with(game, rules, [&](const std::string& fault, std::string_view remedy) {
     if (warnings != nullptr) warnings->push_back(fmt::format("{}; {}", fault, remedy));
   });
+}
+
+void for_each_legal_move(const SgfGame& game, const MoveVisitor& visit) {
+  replay_with(game, rules_of(game), [](const std::string&, std::string_view) {}, visit);
 }
 
 void truncate(SgfGame& game, size_t moves) {

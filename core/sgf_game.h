@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,6 +41,9 @@ struct SgfGame {
   std::vector<int> move_lines = {};        // For messages: where the moves stand in their file.
 };
 
+// Those that it states, or else Chinese.
+Rules rules_of(const SgfGame& game);
+
 // Stones that are put on the board. Throws if one is off it, or captures, or is captured.
 Board set_up_board(Shape shape, const std::vector<Turn>& stones);
 // The last edit of each point, in order.
@@ -50,6 +54,10 @@ Position replay(const SgfGame& game, Rules rules);
 // adding a warning for each. It throws only for a move on a stone or off the board.
 Position replay_as_recorded(const SgfGame& game, Rules rules,
                             std::vector<std::string>* warnings = nullptr);
+// Replays it in that way, and visits the position before each legal move, with the move's index.
+using MoveVisitor = std::function<void(const Position&, size_t)>;
+void for_each_legal_move(const SgfGame& game, const MoveVisitor& visit);
+
 // Ends a longer game just before move `moves + 1`, with that move's set-up and player.
 void truncate(SgfGame& game, size_t moves);
 // Equal for two games if a symmetry takes the stones and moves of one to those of the other.

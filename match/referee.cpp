@@ -15,8 +15,6 @@ constexpr int kMaxMovesPerPoint = 4;
 constexpr int kMinMoveLimit = 100;
 
 // In the orders of Legality and Referee::Loss.
-constexpr std::array kFaults = {"",           "is off the board", "is occupied",
-                                "is suicide", "retakes a ko",     "repeats a position"};
 constexpr std::array kLossCodes = {'R', 'T', 'F'};
 
 SgfGame start_record(const Conditions& conditions, const Fixture& fixture) {
@@ -49,10 +47,9 @@ Referee::Referee(const Conditions& conditions, const Fixture& fixture)
 void Referee::play(Move move, std::optional<double> seconds_left) {
   const Color player = position_.to_move();
   if (const Legality legality = position_.legality(move); legality != Legality::legal) {
-    return lose(
-        player, Loss::forfeit,
-        fmt::format("played the illegal move {}, which {}", vertex_text(move, position_.shape()),
-                    kFaults[static_cast<int>(legality)]));
+    return lose(player, Loss::forfeit,
+                fmt::format("played the illegal move {}, which {}",
+                            vertex_text(move, position_.shape()), fault_text(legality)));
   }
   position_.play(move);
   record_.moves.push_back({{player, move}, "", seconds_left});

@@ -1,6 +1,6 @@
 keima_module(train
   SOURCES replay_window.cpp stored_games.cpp training_row.cpp
-  COLD checkpoint.cpp feed.cpp gate.cpp generations.cpp latest_network.cpp live_rating.cpp
+  COLD checkpoint.cpp feed.cpp fixed_games.cpp gate.cpp generations.cpp latest_network.cpp live_rating.cpp
        load_meter.cpp metrics.cpp rating_games.cpp rating_plan.cpp report.cpp run_folder.cpp
        train_options.cpp training_loop.cpp upkeep.cpp
   PUBLIC keima_match

@@ -12,6 +12,7 @@
 #include "selfplay/shard_writer.h"
 #include "selfplay/worker.h"
 #include "train/checkpoint.h"
+#include "train/fixed_games.h"
 #include "train/stored_games.h"
 #include "train/upkeep.h"
 
@@ -180,16 +181,14 @@ class FixedFeed final : public Feed {
   FixedFeed(const Path& games, const TrainOptions& options, const Model& network)
       : trained_({options.window.max_rows, options.window.max_rows}),
         held_out_({options.window.max_rows, options.window.max_rows}) {
-    constexpr int kHeldOutEvery = 20;
-    const Encoder& encoder = encoder_for(network);
-    const TargetOptions targets = targets_for(network, options.targets);
-    ShardReader reader(games);
-    reader.read_new([&](const GameRecord& game) {
-      const bool held_out = reader.games() % kHeldOutEvery == 0;
-      (held_out ? held_out_ : trained_).add(encode_game(game, encoder, targets));
-    });
-    games_ = reader.games();
-    if (trained_.size() == 0) throw Error("there are no game records in {}", games.string());
+    read_fixed_games(games, encoder_for(network), targets_for(network, options.targets),
+                     [&](std::vector<TrainingRow> rows) {
+                       (++games_ % kHeldOutEvery == 0 ? held_out_ : trained_).add(std::move(rows));
+                     });
+    if (trained_.size() == 0)
+      throw Error("there are no game records or SGF games in {}", games.string());
+    if (held_out_.size() == 0)
+      spdlog::warn("with fewer than {} games, none is held out", kHeldOutEvery);
     if (trained_.size() < trained_.rows_added()) {
       spdlog::warn("only the last {} of {} rows fit train.window_max_rows", trained_.size(),
                    trained_.rows_added());

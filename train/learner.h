@@ -21,6 +21,8 @@ struct TrainingBatch {
   std::vector<float> value;      // [count, 3]: probabilities of win, draw and loss.
   std::vector<float> score;      // [count], in units of score_unit(the row's own area).
   std::vector<float> ownership;  // [count, area], from -1 to 1.
+  // [count, 2]: 1 where a row's score, and its ownership, is known. Empty if all are.
+  std::vector<float> known;
   // The learner turns the rows on its own device, if these are not empty.
   std::vector<int32_t> symmetries;       // [any, area + 1]: the point that each point shows.
   std::vector<int32_t> symmetry_of_row;  // [count]
@@ -40,6 +42,7 @@ struct Losses {
   double score = 0;      // Huber.
   double ownership = 0;  // Cross entropy, the mean over the board.
   double reply = 0;      // Cross entropy, if the network has that head.
+  double accuracy = 0;   // The share of rows whose likeliest move is the target's.
 };
 
 enum class Optimiser : uint8_t { muon, adamw, sgd };

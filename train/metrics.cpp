@@ -13,12 +13,13 @@ namespace {
 
 constexpr int64_t kMaxMetricsBytes = 1 << 30;
 
-constexpr std::array<std::pair<const char*, double Losses::*>, 6> kLosses = {{
+constexpr std::array<std::pair<const char*, double Losses::*>, 7> kLosses = {{
     {"loss", &Losses::total},
     {"policy_loss", &Losses::policy},
     {"value_loss", &Losses::value},
     {"score_loss", &Losses::score},
     {"ownership_loss", &Losses::ownership},
+    {"move_accuracy", &Losses::accuracy},
     {"reply_loss", &Losses::reply},
 }};
 

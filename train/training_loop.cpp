@@ -20,6 +20,7 @@ namespace keima {
 namespace {
 
 constexpr int kFreshRows = 512;
+constexpr int kHeldOutRows = 4096;
 constexpr int kMostAttempts = 4;
 constexpr double kReportSeconds = 15;
 constexpr double kReportShare = 0.002;  // Of the run's time, at most.
@@ -134,9 +135,13 @@ GameSums TrainingLoop::gather_rows() {
 }
 
 std::optional<Losses> TrainingLoop::measure_fresh_rows(int64_t new_rows) {
+  // The same draws each time, so that generations and runs can be compared.
+  Random same_draws(0);
+  Random& random = feed_->is_fixed() ? same_draws : random_;
+  const int rows = feed_->is_fixed() ? kHeldOutRows : kFreshRows;
   MeanLosses losses;
-  for (int done = 0; done < kFreshRows; done += options().batch_size) {
-    if (!feed_->sample_fresh(options().batch_size, new_rows, random_, batch_)) break;
+  for (int done = 0; done < rows; done += options().batch_size) {
+    if (!feed_->sample_fresh(options().batch_size, new_rows, random, batch_)) break;
     losses.add(learner_->measure(batch_));
   }
   return losses.mean();
@@ -150,7 +155,7 @@ void TrainingLoop::train_generation(const GameSums& new_games) {
   GenerationMetrics metrics;
   // The few games of a leg's last scrap would only be noise.
   if (2 * new_rows >= quota) metrics.new_games = new_games;
-  metrics.fresh = measure_fresh_rows(new_rows);
+  if (!feed_->is_fixed()) metrics.fresh = measure_fresh_rows(new_rows);
 
   for (int attempt = 1;; ++attempt) {
     try {
@@ -160,6 +165,7 @@ void TrainingLoop::train_generation(const GameSums& new_games) {
       roll_back(error, attempt);
     }
   }
+  if (feed_->is_fixed()) metrics.fresh = measure_fresh_rows(new_rows);
   publish_generation(metrics);
 }
 

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/random.h"
+#include "core/sgf_result.h"
 #include "net/architecture.h"
 
 namespace keima {
@@ -30,27 +31,37 @@ std::vector<Value> value_targets(const GameRecord& game, const TargetOptions& op
   return targets;
 }
 
-TrainingRow encode_row(const GameRecord& game, const Position& position, const Value& black_value,
-                       const Encoder& encoder, bool with_reply) {
-  const Shape shape = game.shape;
+// `reply` may be empty. The value and the ownership are for Black.
+TrainingRow encode_row(const Position& position, const Encoder& encoder,
+                       std::span<const TargetShare> policy, std::span<const TargetShare> reply,
+                       const Value& value, const std::vector<int8_t>& ownership) {
+  const Shape shape = position.shape();
   const Color player = position.to_move();
-  const auto moves = std::span(game.moves).subspan(position.move_count());
-  const bool has_reply =
-      with_reply && moves.size() > 1 && moves[1].turn.player != player && !moves[1].target.empty();
-  const int policies = has_reply ? 2 : 1;
+  const int moves = shape.area() + 1;
   TrainingRow row = {.shape = shape,
-                     .value = player == Color::black ? black_value : black_value.for_opponent(),
+                     .value = player == Color::black ? value : value.for_opponent(),
                      .planes = std::vector<uint32_t>(shape.area()),
                      .globals = std::vector<float>(encoder.global_count()),
-                     .policy = std::vector<uint16_t>(policies * (shape.area() + 1)),
-                     .ownership = game.ownership};
+                     .policy = std::vector<uint16_t>(reply.empty() ? moves : 2 * moves),
+                     .ownership = ownership};
   encoder.encode(position, Symmetry(0, shape), row.planes, row.globals);
-  for (int ply = 0; ply < policies; ++ply) {
-    for (const TargetShare& entry : moves[ply].target)
-      row.policy[ply * (shape.area() + 1) + shape.index(entry.move)] = entry.share;
-  }
+  for (const auto& [move, share] : policy) row.policy[shape.index(move)] = share;
+  for (const auto& [move, share] : reply) row.policy[moves + shape.index(move)] = share;
   for (int8_t& owner : row.ownership) owner = static_cast<int8_t>(owner * sign(player));
   return row;
+}
+
+// The next move, if it is the opponent's.
+template <typename Node>
+const Node* reply_to(const std::vector<Node>& moves, size_t index) {
+  const bool is_answered =
+      index + 1 < moves.size() && moves[index + 1].turn.player != moves[index].turn.player;
+  return is_answered ? &moves[index + 1] : nullptr;
+}
+
+std::vector<TargetShare> only_move(const SgfGame::Node* node) {
+  if (node == nullptr) return {};
+  return {{node->turn.move, 1}};
 }
 
 // Copies a row's points to the corner of a board that is `width` wide, times `unit`.
@@ -100,11 +111,32 @@ std::vector<TrainingRow> encode_game(const GameRecord& game, const Encoder& enco
     const Turn turn = game.moves[move].turn;
     position.set_to_move(turn.player);
     if (const int count = row_count(game, move); count > 0) {
+      const MoveRecord* next = options.with_reply ? reply_to(game.moves, move) : nullptr;
+      const auto reply = next != nullptr ? next->target : std::span<const TargetShare>();
       rows.insert(rows.end(), count,
-                  encode_row(game, position, values[move], encoder, options.with_reply));
+                  encode_row(position, encoder, game.moves[move].target, reply, values[move],
+                             game.ownership));
     }
     position.play(turn.move);
   }
+  return rows;
+}
+
+std::vector<TrainingRow> encode_sgf_game(const SgfGame& game, const Encoder& encoder,
+                                         bool with_reply) {
+  const std::optional<SgfResult> stated = parse_result(game.result);
+  const SgfResult result = stated.value_or(SgfResult());
+  const Value value{result.black_points == 1 ? 1.0F : 0, result.black_points == 0.5 ? 1.0F : 0,
+                    result.lead.value_or(0)};
+  std::vector<TrainingRow> rows;
+  for_each_legal_move(game, [&](const Position& position, size_t move) {
+    const SgfGame::Node* reply = with_reply ? reply_to(game.moves, move) : nullptr;
+    TrainingRow& row = rows.emplace_back(
+        encode_row(position, encoder, only_move(&game.moves[move]), only_move(reply), value, {}));
+    // A loss on time says nothing of the board.
+    row.has_value = stated && !result.forfeited;
+    row.has_score = result.lead.has_value();
+  });
   return rows;
 }
 
@@ -123,6 +155,7 @@ void fill_batch(const std::vector<AugmentedRow>& rows, TrainingBatch& batch) {
   batch.reply.clear();
   batch.value.clear();
   batch.score.clear();
+  batch.known.clear();
   batch.symmetries.clear();
   batch.symmetry_of_row.clear();
 
@@ -135,7 +168,8 @@ void fill_batch(const std::vector<AugmentedRow>& rows, TrainingBatch& batch) {
     batch.symmetry_of_row.push_back(symmetry->second);
 
     place_points(row.planes.data(), row.shape, &input.planes[i * area], board.width);
-    place_points(row.ownership.data(), row.shape, &batch.ownership[i * area], board.width);
+    if (!row.ownership.empty())
+      place_points(row.ownership.data(), row.shape, &batch.ownership[i * area], board.width);
     const size_t moves = row.shape.area() + 1;
     const std::span shares(row.policy);
     place_policy(shares.first(moves), row.shape, board, &batch.policy[i * (area + 1)]);
@@ -144,10 +178,13 @@ void fill_batch(const std::vector<AugmentedRow>& rows, TrainingBatch& batch) {
       place_policy(shares.last(moves), row.shape, board, &batch.reply[i * (area + 1)]);
     }
     input.globals.insert(input.globals.end(), row.globals.begin(), row.globals.end());
-    batch.value.insert(batch.value.end(), {row.value.win, row.value.draw, row.value.loss()});
+    std::ranges::copy(row.value_target(), std::back_inserter(batch.value));
+    batch.known.insert(batch.known.end(),
+                       {row.has_score ? 1.0F : 0, row.ownership.empty() ? 0 : 1.0F});
     batch.score.push_back(row.value.score / score_unit(row.shape.area()));
     batch.padded |= row.shape != board;
   }
+  if (std::ranges::count(batch.known, 0) == 0) batch.known.clear();
 }
 
 }  // namespace keima

@@ -15,7 +15,8 @@ struct LossTensors {
   at::Tensor value;
   at::Tensor score;
   at::Tensor ownership;
-  at::Tensor reply;  // May be undefined.
+  at::Tensor reply;
+  at::Tensor accuracy;
 
   Losses values() const;
 };

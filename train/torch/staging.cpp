@@ -44,6 +44,7 @@ DeviceBatch stage_batch(const TrainingBatch& batch, const Graph& graph, at::Devi
   staged.value = floats(batch.value, 3);
   staged.score = floats(batch.score, 1);
   staged.ownership = turned(floats(batch.ownership, area));
+  if (!batch.known.empty()) staged.known = floats(batch.known, 2);
   return staged;
 }
 

@@ -13,6 +13,7 @@ struct DeviceBatch final : StagedBatch {
   at::Tensor value;
   at::Tensor score;
   at::Tensor ownership;
+  at::Tensor known;  // May be undefined.
 };
 
 // The result shares no memory with `batch`. On a GPU it is ready in the order of the current

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "tests/train/torch/training_support.h"
@@ -54,6 +55,22 @@ TEST(Losses, MatchTheirDefinitions) {
               reference_losses(model, batch, settings, Statistics::running));
   expect_near(learner->step(batch, 1e-3),
               reference_losses(model, batch, settings, Statistics::batch));
+}
+
+TEST(Losses, LeaveOutTargetsThatAreNotKnown) {
+  const Model model = small_network();
+  const TrainingBatch known = random_batch(model, 4, 3, 2, 1);
+  TrainingBatch unknown = known;
+  std::ranges::fill(unknown.value, 0);
+  std::ranges::fill(unknown.score, 0);
+  TrainingBatch both = join(known, unknown);
+  both.known = {1, 1, 1, 1, 0, 0, 0, 0};
+  const Losses whole = reference_losses(model, known, {}, Statistics::running);
+  const Losses half = make_learner(model, {})->measure(both);
+  EXPECT_NEAR(half.policy, whole.policy, 1e-4);
+  EXPECT_NEAR(half.value, whole.value / 2, 1e-4);
+  EXPECT_NEAR(half.score, whole.score / 2, 1e-4);
+  EXPECT_NEAR(half.ownership, whole.ownership / 2, 1e-4);
 }
 
 TEST(Losses, GradientMatchesFiniteDifferences) {
