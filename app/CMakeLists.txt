@@ -1,11 +1,15 @@
+# What the Python package shares with the program.
+keima_module(frontend KIND cold
+  SOURCES command.cpp console.cpp match_command.cpp match_session.cpp networks.cpp players.cpp
+          settings.cpp sprt_watch.cpp standings_output.cpp
+  PUBLIC keima_gtp keima_train nlohmann_json::nlohmann_json
+  PRIVATE cxxopts::cxxopts)
+
 add_executable(keima
-  analysis_command.cpp
-  bench_command.cpp benchmark.cpp command.cpp console.cpp devices_command.cpp games_command.cpp
-  gtp_command.cpp main.cpp match_command.cpp net_command.cpp networks.cpp options_command.cpp
-  players.cpp rate_command.cpp run_settings.cpp selfplay_command.cpp settings.cpp sgf_command.cpp
-  sprt_watch.cpp standings_output.cpp train_command.cpp tuning.cpp)
-target_link_libraries(keima PRIVATE keima_gtp keima_train cxxopts::cxxopts
-                                    nlohmann_json::nlohmann_json)
+  analysis_command.cpp bench_command.cpp benchmark.cpp devices_command.cpp games_command.cpp
+  gtp_command.cpp main.cpp net_command.cpp options_command.cpp rate_command.cpp run_settings.cpp
+  selfplay_command.cpp sgf_command.cpp train_command.cpp tuning.cpp)
+target_link_libraries(keima PRIVATE keima_frontend)
 keima_compile_as(keima cold)
 if(KEIMA_TORCH)
   add_dependencies(keima keima_torch)

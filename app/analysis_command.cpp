@@ -38,7 +38,8 @@ void run_analysis(const CommandLine& line) {
     apply_katago_settings(text, ',', "-override-config", settings.analysis);
   line.apply(settings);
   const EngineOptions machine = settings.engine.resolved();
-  const std::unique_ptr<Evaluator> evaluator = evaluator_for_clients(line, machine, settings.play);
+  const std::unique_ptr<Evaluator> evaluator =
+      evaluator_for_clients(chosen_network(line), machine, settings.play);
   spdlog::info("Keima {} started, ready to begin handling requests: {}", version(),
                describe(machine));
   serve_analysis(*evaluator,

@@ -23,9 +23,10 @@ void run_gtp(const CommandLine& line) {
                                 .threads = machine.threads,
                                 .seed = static_cast<uint64_t>(machine.seed)};
   const Position start = settings.game.empty_position();
-  Session session{Engine(evaluator_for_clients(line, machine, settings.play), thinking),
-                  Game(start.shape(), start.rules(), start.komi()), GameSaver(line.text("save")),
-                  LineReader(read_standard_input, kMaxGtpLineBytes), std::cout};
+  Session session{
+      Engine(evaluator_for_clients(chosen_network(line), machine, settings.play), thinking),
+      Game(start.shape(), start.rules(), start.komi()), GameSaver(line.text("save")),
+      LineReader(read_standard_input, kMaxGtpLineBytes), std::cout};
   spdlog::info("Keima {} is ready for GTP: {}", version(), describe(machine));
   serve_gtp(session);
 }

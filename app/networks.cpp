@@ -18,10 +18,8 @@ Model chosen_network(const CommandLine& line) {
   return path ? load_network(*path) : built_in_network();
 }
 
-std::unique_ptr<Evaluator> evaluator_for_clients(const CommandLine& line,
-                                                 const EngineOptions& engine,
+std::unique_ptr<Evaluator> evaluator_for_clients(const Model& model, const EngineOptions& engine,
                                                  const PlayOptions& play) {
-  const Model model = chosen_network(line);
   std::unique_ptr<Evaluator> evaluator = make_evaluator(model, engine);
   const std::optional<TrainingOrigin> origin = origin_of(model);
   if (!origin) return evaluator;

@@ -10,9 +10,8 @@ namespace keima {
 Model built_in_network();
 // The network that --net names, or the one built into the program.
 Model chosen_network(const CommandLine& line);
-// The same, ready for games at any komi. The engine must be resolved.
-std::unique_ptr<Evaluator> evaluator_for_clients(const CommandLine& line,
-                                                 const EngineOptions& engine,
+// A network that is ready for games at any komi. The engine must be resolved.
+std::unique_ptr<Evaluator> evaluator_for_clients(const Model& model, const EngineOptions& engine,
                                                  const PlayOptions& play);
 
 // Such as "native int16 (AVX2) on cpu, 2 threads", for resolved options.

@@ -135,7 +135,7 @@ void note_settings(const Entry& entry, const Settings& own, Identity& identity) 
 }
 
 Player make_player(const Entry& entry, const Conditions& conditions,
-                   const std::function<void(Settings&)>& common) {
+                   const std::function<void(Settings&)>& common, const Guests& guests) {
   if (entry.is_outside()) return outside_player(entry.name, entry.command());
   if (entry.spec == "random") return random_player(entry.name);
   Settings own;
@@ -143,13 +143,16 @@ Player make_player(const Entry& entry, const Conditions& conditions,
   own.engine.seed = static_cast<int64_t>(conditions.seed);
   for (const auto& [key, value] : entry.settings) own.options.set(key, value);
   const Thinking thinking = thinking_of(entry, own, conditions);
-  Player player =
-      entry.spec == "rollout"
-          ? rollout_player(entry.name, own.engine.seed, thinking)
-          : network_player(entry.name,
-                           entry.spec == "default" ? built_in_network()
-                                                   : load_network(network_path(entry.spec)),
-                           own.engine.resolved(), thinking);
+  Player player;
+  if (guests.contains(entry.name)) {
+    player = guests.at(entry.name)(entry.name, own.engine.resolved(), thinking);
+  } else if (entry.spec == "rollout") {
+    player = rollout_player(entry.name, own.engine.seed, thinking);
+  } else {
+    const Model model =
+        entry.spec == "default" ? built_in_network() : load_network(network_path(entry.spec));
+    player = network_player(entry.name, model, own.engine.resolved(), thinking);
+  }
   note_settings(entry, own, player.identity);
   return player;
 }
@@ -167,11 +170,12 @@ std::vector<Flag> player_flags() {
 }
 
 std::vector<PlayerHandle> make_players(const CommandLine& line, const Conditions& conditions,
-                                       const std::function<void(Settings&)>& common) {
+                                       const std::function<void(Settings&)>& common,
+                                       const Guests& guests) {
   if (const std::optional<std::string> log = line.text("log")) log_to_file(*log);
   std::vector<PlayerHandle> players;
   for (const Entry& entry : parse_entries(line))
-    players.push_back(std::make_shared<Player>(make_player(entry, conditions, common)));
+    players.push_back(std::make_shared<Player>(make_player(entry, conditions, common, guests)));
   for (const PlayerHandle& player : players) {
     if (player->kind == Player::Kind::outside) check_outside_engine(*player, conditions);
   }

@@ -151,8 +151,8 @@ Json to_json(const Standings& standings) {
   return json;
 }
 
-void print_json(const Json& json) {
-  print_line(json.dump(-1, ' ', false, Json::error_handler_t::replace));
+std::string json_line(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 void warn_of_weaknesses(const Standings& standings) {

@@ -17,12 +17,21 @@ Identity searching_identity(std::string player, const Thinking& thinking) {
 
 }  // namespace
 
-Player network_player(std::string name, const Model& model, EngineOptions engine,
-                      const Thinking& thinking) {
+EngineOptions own_engine(EngineOptions engine, const std::string& name) {
   engine.seed = static_cast<int64_t>(mix(engine.seed, hash_text(name)) >> 1);
+  return engine;
+}
+
+Player evaluator_player(std::string name, std::string description,
+                        std::shared_ptr<Evaluator> evaluator, const Thinking& thinking) {
   return {std::move(name), Player::Kind::network,
-          searching_identity("network " + checksum(model.tensors), thinking),
-          make_evaluator(model, engine), thinking};
+          searching_identity(std::move(description), thinking), std::move(evaluator), thinking};
+}
+
+Player network_player(const std::string& name, const Model& model, const EngineOptions& engine,
+                      const Thinking& thinking) {
+  return evaluator_player(name, "network " + checksum(model.tensors),
+                          make_evaluator(model, own_engine(engine, name)), thinking);
 }
 
 Player rollout_player(std::string name, uint64_t seed, const Thinking& thinking) {

@@ -38,7 +38,11 @@ using PlayerHandle = std::shared_ptr<const Player>;
 
 // The engine's seed is mixed with the name, so that two copies of a player differ as two runs of
 // a program would.
-Player network_player(std::string name, const Model& model, EngineOptions engine,
+EngineOptions own_engine(EngineOptions engine, const std::string& name);
+// A match's folder knows it by its description.
+Player evaluator_player(std::string name, std::string description,
+                        std::shared_ptr<Evaluator> evaluator, const Thinking& thinking);
+Player network_player(const std::string& name, const Model& model, const EngineOptions& engine,
                       const Thinking& thinking);
 Player rollout_player(std::string name, uint64_t seed, const Thinking& thinking);
 Player random_player(std::string name);

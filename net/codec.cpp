@@ -7,8 +7,13 @@
 
 namespace keima {
 
-const Encoder& encoder_for(const Model& model) {
+const Encoder& keima_encoder() {
   static const KeimaEncoder encoder;
+  return encoder;
+}
+
+const Encoder& encoder_for(const Model& model) {
+  const Encoder& encoder = keima_encoder();
   if (model.encoder != kKeimaFormat)
     throw NewerFormatError("unknown input features '{}', which need a newer Keima", model.encoder);
   if (model.input_channels(Op::planes) != encoder.plane_count() ||

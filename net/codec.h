@@ -35,6 +35,8 @@ class Decoder {
                       Evaluation& evaluation) const = 0;
 };
 
+const Encoder& keima_encoder();
+
 // Both throw if the name is unknown or the graph does not fit it.
 const Encoder& encoder_for(const Model& model);
 std::unique_ptr<Decoder> make_decoder(const Model& model);

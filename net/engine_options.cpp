@@ -180,8 +180,12 @@ std::unique_ptr<Backend> make_backend(const Model& model, const EngineOptions& e
 }
 
 std::unique_ptr<Evaluator> make_evaluator(const Model& model, const EngineOptions& engine) {
-  auto network =
-      std::make_unique<NetworkEvaluator>(model, make_backend(model, engine), engine.seed);
+  return make_evaluator(model, make_backend(model, engine), engine);
+}
+
+std::unique_ptr<Evaluator> make_evaluator(const Model& model, std::unique_ptr<Backend> backend,
+                                          const EngineOptions& engine) {
+  auto network = std::make_unique<NetworkEvaluator>(model, std::move(backend), engine.seed);
   if (engine.cache_mb == 0) return network;
   return std::make_unique<CachedEvaluator>(std::move(network), engine.cache_mb);
 }

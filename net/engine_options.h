@@ -38,5 +38,7 @@ const char* precision_name(Precision precision);
 std::vector<double> busy_seconds(const EngineOptions& engine);
 std::unique_ptr<Backend> make_backend(const Model& model, const EngineOptions& engine);
 std::unique_ptr<Evaluator> make_evaluator(const Model& model, const EngineOptions& engine);
+std::unique_ptr<Evaluator> make_evaluator(const Model& model, std::unique_ptr<Backend> backend,
+                                          const EngineOptions& engine);
 
 }  // namespace keima

@@ -21,24 +21,6 @@ constexpr int64_t kMaxFileBytes = int64_t{4} << 30;
 constexpr std::array<std::string_view, 9> kOpNames = {
     "planes", "globals", "conv", "norm", "relu", "add", "pool", "linear", "broadcast"};
 
-std::string graph_text(const Model& model) {
-  Json graph;
-  for (const Node& node : model.nodes) {
-    Json entry = {{"name", node.name},
-                  {"op", kOpNames[static_cast<int>(node.op)]},
-                  {"inputs", Json::array()},
-                  {"channels", node.channels}};
-    for (const int input : node.inputs) entry["inputs"].push_back(model.nodes[input].name);
-    if (node.op == Op::conv) entry["kernel"] = node.kernel;
-    if (node.bias) entry["bias"] = true;
-    graph["nodes"].push_back(entry);
-  }
-  for (const Output& output : model.outputs) {
-    graph["outputs"][output.name] = model.nodes[output.node].name;
-  }
-  return graph.dump();
-}
-
 void parse_graph(const std::string& text, Model& model) {
   std::map<std::string, int> indices;
   const auto index_of = [&](const std::string& name) {
@@ -93,6 +75,24 @@ Model to_model(TensorFile file) {
 }
 
 }  // namespace
+
+std::string graph_text(const Model& model) {
+  Json graph;
+  for (const Node& node : model.nodes) {
+    Json entry = {{"name", node.name},
+                  {"op", kOpNames[static_cast<int>(node.op)]},
+                  {"inputs", Json::array()},
+                  {"channels", node.channels}};
+    for (const int input : node.inputs) entry["inputs"].push_back(model.nodes[input].name);
+    if (node.op == Op::conv) entry["kernel"] = node.kernel;
+    if (node.bias) entry["bias"] = true;
+    graph["nodes"].push_back(entry);
+  }
+  for (const Output& output : model.outputs) {
+    graph["outputs"][output.name] = model.nodes[output.node].name;
+  }
+  return graph.dump();
+}
 
 std::string serialise_network(const Model& model) {
   TensorFile file{model.notes, model.tensors};

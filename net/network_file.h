@@ -12,6 +12,8 @@ namespace keima {
 // does not use travel along, which is how a checkpoint carries the optimiser.
 std::string serialise_network(const Model& model);
 void save_network(const Path& path, const Model& model);
+// The JSON that the file holds as `graph`.
+std::string graph_text(const Model& model);
 
 // Both give a valid Model, or throw an Error that names the file and the cause.
 Model parse_network(std::string_view bytes, const std::string& file_name);

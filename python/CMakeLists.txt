@@ -14,7 +14,15 @@ file(MAKE_DIRECTORY "${package}/bin")
 file(CREATE_LINK "${PROJECT_BINARY_DIR}/keima" "${package}/bin/keima" SYMBOLIC)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/configs" "${package}/configs" SYMBOLIC)
 
-pybind11_add_module(keima_python MODULE NO_EXTRAS module.cpp)
+keima_code_kind(bindings LIGHT
+  HEADERS <pybind11/pybind11.h> <pybind11/numpy.h> <pybind11/stl.h> <pybind11/stl/filesystem.h>
+          ${common_headers}
+  LIBRARIES pybind11::module spdlog::spdlog fmt::fmt)
+pybind11_add_module(keima_python MODULE NO_EXTRAS
+  function_evaluator.cpp game_in_progress.cpp games.cpp long_call.cpp module.cpp networks.cpp
+  play.cpp records.cpp)
 set_target_properties(keima_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}")
-target_link_libraries(keima_python PRIVATE keima_train)
+target_link_libraries(keima_python PRIVATE keima_frontend)
+keima_compile_as(keima_python bindings)
+set_target_properties(keima_python PROPERTIES DEFINE_SYMBOL "")
 add_dependencies(keima_python keima)

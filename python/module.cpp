@@ -1,5 +1,66 @@
-#include <pybind11/pybind11.h>
+#include <spdlog/sinks/base_sink.h>
+#include <spdlog/spdlog.h>
 
 #include "base/build_info.h"
+#include "base/error.h"
+#include "python/bindings.h"
+#include "python/long_call.h"
 
-PYBIND11_MODULE(_core, module) { module.attr("version") = keima::version(); }
+namespace keima::python {
+namespace {
+
+// A path in a message need not be UTF-8.
+py::object lenient_text(std::string_view text) {
+  return py::bytes(text.data(), text.size()).attr("decode")("utf-8", "replace");
+}
+
+// The GIL is its lock. One of its own could be taken in the other order.
+class LoggingSink final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
+ protected:
+  void sink_it_(const spdlog::details::log_msg& message) override {
+    const py::gil_scoped_acquire gil;
+    const char* method = message.level >= spdlog::level::warn ? "warning" : "info";
+    try {
+      py::module_::import("logging").attr("getLogger")("keima").attr(method)(
+          lenient_text({message.payload.data(), message.payload.size()}));
+    } catch (py::error_already_set& error) {
+      // Ctrl-C may land in any Python code, and must not be lost there.
+      if (error.matches(PyExc_KeyboardInterrupt)) return PyErr_SetInterrupt();
+      error.discard_as_unraisable("keima's log");
+    }
+  }
+  void flush_() override {}
+};
+
+void raise_in_python(const char* type, const Error& error) {
+  py::set_error(py::module_::import("keima._errors").attr(type), lenient_text(error.what()));
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 sets the signature.
+void translate(std::exception_ptr thrown) {
+  try {
+    if (thrown) std::rethrow_exception(thrown);
+  } catch (const UsageError& error) {
+    raise_in_python("UsageError", error);
+  } catch (const Error& error) {
+    raise_in_python("Error", error);
+  }
+}
+
+void bind(py::module_& module) {
+  spdlog::set_default_logger(
+      std::make_shared<spdlog::logger>("keima", std::make_shared<LoggingSink>()));
+  py::register_local_exception_translator(translate);
+  end_long_calls_at_exit();
+
+  module.attr("version") = version();
+  bind_games(module);
+  bind_networks(module);
+  bind_records(module);
+  bind_play(module);
+}
+
+}  // namespace
+}  // namespace keima::python
+
+PYBIND11_MODULE(_core, module) { keima::python::bind(module); }

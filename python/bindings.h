@@ -1,0 +1,40 @@
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+#include <pybind11/stl/filesystem.h>
+
+#include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/move.h"
+
+// `keima._core` is private: the package's own classes wrap it, and hold the docs and the defaults.
+namespace keima::python {
+
+namespace py = pybind11;
+
+using FloatArray = py::array_t<float, py::array::c_style | py::array::forcecast>;
+using SettingList = std::vector<std::pair<std::string, std::string>>;
+
+template <typename Value>
+py::array_t<Value> to_array(const std::vector<Value>& values, std::vector<py::ssize_t> shape) {
+  // With no owner given, NumPy copies them.
+  return py::array_t<Value>(std::move(shape), values.data());
+}
+
+inline std::vector<float> to_vector(const FloatArray& array) {
+  return {array.data(), array.data() + array.size()};
+}
+
+inline const char* color_name(Color player) { return player == Color::black ? "black" : "white"; }
+
+void bind_games(py::module_& module);
+void bind_networks(py::module_& module);
+void bind_records(py::module_& module);
+void bind_play(py::module_& module);
+
+}  // namespace keima::python

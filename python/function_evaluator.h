@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+
+#include "net/engine_options.h"
+#include "python/bindings.h"
+
+namespace keima::python {
+
+// The rows as (planes [count, planes, height, width], globals [count, globals]), in fp32.
+py::tuple feature_arrays(const InputRows& rows);
+
+// `function` takes those two arrays, and gives a list of the five outputs of `keima-1`, as a
+// Backend does. Any thread may use or drop the result, if it does not hold the GIL.
+std::unique_ptr<Evaluator> function_evaluator(const py::object& function,
+                                              const EngineOptions& engine);
+
+}  // namespace keima::python

@@ -1,0 +1,160 @@
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from keima import _core, _settings
+from keima._errors import UsageError
+from keima._position import Position, features
+from keima._types import FilePath, Floats, Json
+
+
+def score_unit(area: int) -> float:
+    """The points that 1 stands for in a network file's `score` output."""
+    return area / 4
+
+
+def softmax(logits: Floats) -> Floats:
+    weights = np.exp(logits - logits.max(1, keepdims=True))
+    shares: Floats = weights / weights.sum(1, keepdims=True)
+    return shares
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A row for each position. All but the policy is for Black."""
+
+    policy: Floats
+    """[count, area + 1]: probabilities over the legal moves, with the pass last."""
+    winrate: Floats
+    """[count], where a draw counts half."""
+    score: Floats
+    """[count]: the lead, in points."""
+    ownership: Floats
+    """[count, height, width], from -1 to 1."""
+
+
+class Network:
+    """Weights that never change, and that run on the CPU with no need of Torch."""
+
+    def __init__(self) -> None:
+        """The network that Keima ships."""
+        self._adopt(_core.built_in_network())
+
+    def _adopt(self, model: _core.Model) -> None:
+        self._own = model
+        self._runners: dict[str, _core.Runner] = {}
+
+    @classmethod
+    def _of(cls, model: _core.Model) -> Network:
+        network = cls.__new__(cls)
+        network._adopt(model)
+        return network
+
+    @classmethod
+    def load(cls, path: FilePath | None = None) -> Network:
+        """A network file, a run's newest network, or with no path the shipped one."""
+        if path is None:
+            return cls()
+        file = Path(os.path.expanduser(path))
+        return cls._of(_core.load_network(file / "latest.safetensors" if file.is_dir() else file))
+
+    @classmethod
+    def new(cls, blocks: int = 4, channels: int = 32, *, seed: int | None = None) -> Network:
+        """Keima's own architecture, with random weights."""
+        given = {"net.blocks": blocks, "net.channels": channels, "engine.seed": seed}
+        return cls._of(_core.new_network(_settings.pairs(given)))
+
+    def save(self, path: FilePath) -> None:
+        _core.write_file(path, self._own.serialise())
+
+    @property
+    def parameters(self) -> int:
+        return self._own.parameter_count()
+
+    @property
+    def notes(self) -> dict[str, str]:
+        """Its size, and where it was trained."""
+        return self._own.notes
+
+    @property
+    def graph(self) -> Json:
+        """`nodes` and `outputs`, as its file has them."""
+        graph: Json = json.loads(self._own.graph())
+        return graph
+
+    def tensors(self) -> dict[str, Floats]:
+        """A copy of the weights, laid out as PyTorch's."""
+        return self._own.tensors()
+
+    def with_tensors(self, tensors: Mapping[str, ArrayLike]) -> Network:
+        """The same graph with some or all of its weights replaced."""
+        ours = self.tensors()
+        if unknown := tensors.keys() - ours.keys():
+            raise UsageError(f"the network has no tensor '{min(unknown)}'")
+        given = {name: np.asarray(values, np.float32) for name, values in tensors.items()}
+        notes = self.notes
+        if not all(np.array_equal(values, ours[name]) for name, values in given.items()):
+            # It is no longer that generation of that run.
+            notes = {key: notes[key] for key in ("blocks", "channels") if key in notes}
+        return self._of(self._own.with_tensors(ours | given, notes))
+
+    def __call__(
+        self,
+        planes: ArrayLike,
+        globals: ArrayLike,
+        *,
+        precision: str = "int16",
+        threads: int | None = None,
+    ) -> dict[str, Floats]:
+        """For the side to move: `policy` and `value` as logits, `score` and `ownership`."""
+        if threads is not None and not 1 <= threads <= 1024:
+            raise UsageError(f"threads must be from 1 to 1024, not {threads}")
+        if precision not in ("int16", "fp32"):
+            raise UsageError(f"precision must be int16 or fp32, not {precision!r}")
+        if precision not in self._runners:
+            self._runners[precision] = _core.Runner(self._own, precision)
+        inputs = np.asarray(planes, np.float32), np.asarray(globals, np.float32)
+        raw = self._runners[precision].run(*inputs, threads or _core.core_count())
+        count, _, height, width = inputs[0].shape
+        return {
+            "policy": np.concatenate([raw["policy"], raw["pass"]], 1),
+            "value": raw["value"],
+            "score": raw["score"][:, 0] * np.float32(score_unit(height * width)),
+            "ownership": np.tanh(raw["ownership"]).reshape(count, height, width),
+        }
+
+    def evaluate(
+        self,
+        positions: Position | Iterable[Position],
+        *,
+        precision: str = "int16",
+        threads: int | None = None,
+    ) -> Evaluation:
+        """Positions of one size, in one batch, with no search and no symmetry."""
+        batch = [positions] if isinstance(positions, Position) else list(positions)
+        outputs = self(*features(batch), precision=precision, threads=threads)
+        legal = np.stack([position.legal_mask() for position in batch])
+        sign = np.array([1 if each.to_move == "black" else -1 for each in batch], np.float32)
+        win, _, loss = softmax(outputs["value"]).T
+        return Evaluation(
+            policy=softmax(np.where(legal, outputs["policy"], np.float32("-inf"))),
+            winrate=(1 + sign * (win - loss)) / 2,
+            score=sign * outputs["score"],
+            ownership=sign[:, None, None] * outputs["ownership"],
+        )
+
+    def __getstate__(self) -> bytes:
+        return self._own.serialise()
+
+    def __setstate__(self, state: bytes) -> None:
+        self._adopt(_core.parse_network(state))
+
+    def __repr__(self) -> str:
+        return f"<keima.Network of {self.parameters:,} parameters>"

@@ -1,0 +1,81 @@
+from dataclasses import dataclass, field
+
+from keima import _core, _settings
+from keima._evaluator import AnyNetwork, core_network, default_threads
+from keima._position import Position, core_position
+from keima._types import FilePath, Floats, Settings
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A move that was searched. Its figures are for Black."""
+
+    move: str
+    visits: int
+    winrate: float
+    score: float
+    prior: float
+    line: list[str]
+    """The play that is expected, beginning with the move."""
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What a search found. Its figures are for Black."""
+
+    move: str
+    """The move to play. Near the end the rules may favour another than the first candidate."""
+    visits: int
+    winrate: float
+    score: float
+    candidates: list[Candidate] = field(repr=False)
+    """The best first."""
+    policy: Floats = field(repr=False)
+    """[area + 1]: the network's own probabilities."""
+    ownership: Floats = field(repr=False)
+    """[height, width], from -1 to 1."""
+
+
+class Engine:
+    """Searches positions with one network, whose evaluations it remembers. Threads may share it."""
+
+    def __init__(
+        self,
+        network: AnyNetwork = None,
+        *,
+        threads: int | None = None,
+        seed: int | None = None,
+        config: FilePath | None = None,
+        settings: Settings | None = None,
+    ) -> None:
+        _settings.require_native(settings)
+        own = core_network(network)
+        defaults = {"engine.threads": default_threads(threads, own)}
+        given = {"engine.threads": threads, "engine.seed": seed}
+        words = _settings.words(config, defaults, settings, given)
+        self._own = _core.Searcher(own, words + _settings.NATIVE)
+
+    def search(
+        self, position: Position, *, visits: int | None = None, seconds: float | None = None
+    ) -> Analysis:
+        """It stops at whichever limit comes first. With neither, that is 1,600 visits."""
+        limits = _settings.pairs({"play.visits": visits, "play.seconds": seconds})
+        found = self._own.search(core_position(position), limits)
+        found["candidates"] = [Candidate(**each) for each in found["candidates"]]
+        return Analysis(**found)
+
+
+def search(
+    position: Position,
+    network: AnyNetwork = None,
+    *,
+    visits: int | None = None,
+    seconds: float | None = None,
+    threads: int | None = None,
+    seed: int | None = None,
+    config: FilePath | None = None,
+    settings: Settings | None = None,
+) -> Analysis:
+    """One search with an Engine of its own."""
+    engine = Engine(network, threads=threads, seed=seed, config=config, settings=settings)
+    return engine.search(position, visits=visits, seconds=seconds)

@@ -1,0 +1,58 @@
+"""Turns Python's arguments into the program's words, so that one parser checks both."""
+
+import os
+from collections.abc import Callable
+
+from keima._errors import UsageError
+from keima._types import FilePath, Json, Progress, Settings
+
+NATIVE = ["--set=engine.device=cpu", "--set=engine.backend=native"]
+
+
+def text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    word = os.fspath(value) if isinstance(value, os.PathLike) else str(value)
+    if "\0" in word:
+        raise UsageError(f"{word!r} holds a null character")
+    return word
+
+
+def pairs(settings: Settings | None) -> list[tuple[str, str]]:
+    return [(key, text(value)) for key, value in (settings or {}).items() if value is not None]
+
+
+def flags(**values: object) -> list[str]:
+    return [f"--{name}={text(value)}" for name, value in values.items() if value is not None]
+
+
+def words(config: FilePath | None, *layers: Settings | None) -> list[str]:
+    """A later layer overrides an earlier one, and all override the config file."""
+    settings = [f"--set={key}={value}" for layer in layers for key, value in pairs(layer)]
+    return flags(config=config) + settings
+
+
+def require_native(settings: Settings | None) -> None:
+    """The extension never loads LibTorch, since the user's own copy may have another ABI."""
+    for key, value in pairs(settings):
+        name = key.removeprefix("engine.")
+        if name in ("device", "backend") and value not in ("auto", "cpu", "native"):
+            raise UsageError(
+                f"{key} cannot be '{value}' inside Python. For a GPU, give "
+                "keima.torch.evaluator(module) as the network, or use the keima command"
+            )
+
+
+def asks_to_stop(progress: Progress | None) -> Callable[[Json], bool]:
+    """It passes on only what is new, and nothing after a stop."""
+    last: Json | None = None
+    stopped = False
+
+    def report(figures: Json) -> bool:
+        nonlocal last, stopped
+        if progress is not None and figures != last and not stopped:
+            last = dict(figures)
+            stopped = progress(figures) is False
+        return stopped
+
+    return report

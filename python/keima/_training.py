@@ -1,0 +1,94 @@
+import json
+import logging
+import subprocess
+import threading
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from keima import _program, _settings
+from keima._errors import Error, UsageError
+from keima._network import Network
+from keima._types import FilePath, Json, Progress, Settings
+
+WRONG_USAGE = 2
+LOG = logging.getLogger("keima")
+
+
+@dataclass(frozen=True)
+class Training:
+    run: Path
+    network: Network
+    """The run's newest."""
+    metrics: list[Json] = field(repr=False)
+    """A line of metrics.jsonl for each generation of this call."""
+
+
+def forward_log(lines: Iterable[str], errors: list[str]) -> None:
+    for line in map(str.rstrip, lines):
+        if line.startswith("keima: error: "):
+            errors.append(line.removeprefix("keima: error: "))
+        elif line.startswith("keima: warning: "):
+            LOG.warning(line.removeprefix("keima: warning: "))
+        else:
+            LOG.info(line)
+
+
+def run_learner(arguments: list[str], progress: Progress | None) -> list[Json]:
+    asks_to_stop = _settings.asks_to_stop(progress)
+    metrics: list[Json] = []
+    errors: list[str] = []
+    with subprocess.Popen(
+        _program.command(*arguments, "--json"),
+        env=_program.environment(),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        errors="replace",
+    ) as child:
+        assert child.stdout is not None
+        listener = threading.Thread(target=forward_log, args=(child.stderr, errors), daemon=True)
+        listener.start()
+        try:
+            for line in child.stdout:
+                metrics.append(json.loads(line))
+                if asks_to_stop(json.loads(line)):
+                    child.terminate()
+        except BaseException:
+            # It saves, and then exits.
+            child.terminate()
+            child.stdout.read()
+            raise
+        finally:
+            listener.join()
+    if child.returncode != 0:
+        kind = UsageError if child.returncode == WRONG_USAGE else Error
+        raise kind(errors[-1] if errors else f"training ended with status {child.returncode}")
+    return metrics
+
+
+def train(
+    run: FilePath,
+    *,
+    minutes: float | None = None,
+    generations: int | None = None,
+    size: int | None = None,
+    rules: str | None = None,
+    games: FilePath | None = None,
+    device: str | None = None,
+    threads: int | None = None,
+    seed: int | None = None,
+    config: FilePath | None = None,
+    settings: Settings | None = None,
+    progress: Progress | None = None,
+) -> Training:
+    """Starts or resumes a run in a child process: `keima train`, or with `games`, `keima learn`.
+
+    `progress` gets each generation's metrics. Ctrl-C, or an exception there, saves the run first.
+    """
+    arguments = ["train" if games is None else "learn", *_settings.words(config, settings)]
+    arguments += _settings.flags(run=run, games=games, minutes=minutes, generations=generations)
+    arguments += _settings.flags(size=size, rules=rules, device=device, threads=threads, seed=seed)
+    metrics = run_learner(arguments, progress)
+    return Training(Path(run), Network.load(run), metrics)

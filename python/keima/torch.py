@@ -1,0 +1,82 @@
+"""Keima's networks as ordinary PyTorch modules, and any module as an evaluator."""
+
+from typing import Any
+
+try:
+    import torch
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError("keima.torch needs PyTorch: pip install 'keima[train]'") from error
+from torch import Tensor, nn
+
+from keima._network import Network, score_unit
+from keima._torch_graph import Graph
+from keima._types import Evaluator, FilePath, Floats
+
+__all__ = ["Module", "evaluator", "load", "save"]
+
+OFF_BOARD_LOGIT = -1e4  # Finite in fp16, and so is zero times its log-probability.
+
+
+class Module(Graph):
+    """Its `layers` are Conv2d, BatchNorm2d and Linear. It starts in eval mode."""
+
+    def __init__(self, network: Network) -> None:
+        tensors = {name: torch.from_numpy(values) for name, values in network.tensors().items()}
+        super().__init__(network.graph, tensors)
+        self.origin = network
+        self.eval()
+
+    def forward(
+        self, planes: Tensor, globals: Tensor, padded: bool | None = None
+    ) -> dict[str, Tensor]:
+        """The same outputs as calling a Network gives.
+
+        Finding whether any board is `padded` waits for a GPU, which saying so avoids.
+        """
+        on_board = planes[:, :1] != 0
+        if padded is None:
+            padded = not on_board.all()
+        raw = self.raw_outputs(planes, globals, on_board if padded else None)
+        points = raw["policy"].masked_fill(~on_board, OFF_BOARD_LOGIT).flatten(1)
+        return {
+            "policy": torch.cat([points, raw["pass"]], 1),
+            "value": raw["value"],
+            "score": raw["score"][:, 0] * on_board.sum((1, 2, 3)) * score_unit(1),
+            "ownership": (raw["ownership"].tanh() * on_board)[:, 0],
+        }
+
+    def to_network(self) -> Network:
+        """Its weights as they are now, for the engine."""
+        return self.origin.with_tensors(
+            {name: self.tensor(name).detach().float().cpu() for name in self.origin.tensors()}
+        )
+
+
+def load(path: FilePath | None = None) -> Module:
+    """A network file, a run's newest network, or with no path the shipped one."""
+    return Module(Network.load(path))
+
+
+def save(module: Module, path: FilePath) -> None:
+    module.to_network().save(path)
+
+
+def evaluator(module: nn.Module) -> Evaluator:
+    """Runs `module(planes, globals)` on its own device, in eval mode and with no gradients."""
+
+    def evaluate(planes: Floats, globals_: Floats) -> Any:
+        weights = (each for each in module.parameters() if each.is_floating_point())
+        like = next(weights, torch.zeros(()))
+        training = [layer for layer in module.modules() if layer.training]
+        if training:
+            module.eval()
+        try:
+            with torch.no_grad():
+                return module(
+                    torch.from_numpy(planes).to(like), torch.from_numpy(globals_).to(like)
+                )
+        finally:
+            for layer in training:
+                layer.training = True
+
+    return evaluate

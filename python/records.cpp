@@ -1,0 +1,129 @@
+// Self-play's records, and the training rows of those and of SGF games.
+
+#include "base/error.h"
+#include "core/notation.h"
+#include "net/codec.h"
+#include "net/keima_format.h"
+#include "python/bindings.h"
+#include "python/long_call.h"
+#include "selfplay/record_format.h"
+#include "selfplay/shard_reader.h"
+#include "train/fixed_games.h"
+
+namespace keima::python {
+namespace {
+
+// Compact arrays, which the package's Dataset expands. They are all of one game, so of one size.
+py::dict row_arrays(const std::vector<TrainingRow>& rows) {
+  const Shape shape = rows.front().shape;
+  std::vector<uint32_t> planes;
+  std::vector<float> globals;
+  std::vector<uint16_t> policy;
+  std::vector<float> value;
+  std::vector<float> score;
+  std::vector<int8_t> ownership;
+  const auto append = [](auto& all, const auto& more) {
+    all.insert(all.end(), more.begin(), more.end());
+  };
+  for (const TrainingRow& row : rows) {
+    append(planes, row.planes);
+    append(globals, row.globals);
+    append(policy, row.policy);
+    append(value, row.value_target());
+    score.push_back(row.value.score);
+    append(ownership, row.ownership);
+  }
+  ownership.resize(planes.size());
+
+  const py::ssize_t count = std::ssize(rows);
+  using py::literals::operator""_a;
+  return py::dict("planes"_a = to_array(planes, {count, shape.height, shape.width}),
+                  "globals"_a = to_array(globals, {count, kKeimaGlobals}),
+                  "policy"_a = to_array(policy, {count, shape.area() + 1}),
+                  "value"_a = to_array(value, {count, 3}), "score"_a = to_array(score, {count}),
+                  "ownership"_a = to_array(ownership, {count, shape.height, shape.width}),
+                  "has_score"_a = to_array(std::vector<uint8_t>(count, rows[0].has_score), {count}),
+                  "has_ownership"_a =
+                      to_array(std::vector<uint8_t>(count, !rows[0].ownership.empty()), {count}));
+}
+
+TargetOptions target_options(const SettingList& given) {
+  TrainOptions train;
+  Options options;
+  train.declare(options);
+  for (const auto& [key, value] : given) options.set(key, value);
+  return train.targets;
+}
+
+py::object arrays_or_none(const std::vector<TrainingRow>& rows) {
+  return rows.empty() ? py::object(py::none()) : row_arrays(rows);
+}
+
+void read_rows(const Path& path, const SettingList& targets, const py::object& take) {
+  const TargetOptions options = target_options(targets);
+  LongCall call;
+  call.run([&] {
+    read_fixed_games(path, keima_encoder(), options, [&](const std::vector<TrainingRow>& rows) {
+      if (call.should_stop()) throw std::runtime_error("reading was stopped");
+      const py::gil_scoped_acquire gil;
+      take(arrays_or_none(rows));
+    });
+  });
+}
+
+std::vector<GameRecord> read_records(const Path& path) {
+  std::vector<GameRecord> games;
+  LongCall call;
+  call.run([&] {
+    ShardReader(path).read_new([&](const GameRecord& game) {
+      if (call.should_stop()) throw std::runtime_error("reading was stopped");
+      games.push_back(game);
+    });
+  });
+  return games;
+}
+
+py::array_t<float> policy_targets(const GameRecord& game) {
+  const int moves = game.shape.area() + 1;
+  std::vector<float> targets(game.moves.size() * moves);
+  for (size_t i = 0; i < game.moves.size(); ++i) {
+    for (const auto& [move, share] : game.moves[i].target)
+      targets[i * moves + game.shape.index(move)] = static_cast<float>(share) / TargetShare::kWhole;
+  }
+  return to_array(targets, {std::ssize(game.moves), moves});
+}
+
+py::array_t<float> winrates(const GameRecord& game) {
+  std::vector<float> values;
+  values.reserve(game.moves.size());
+  for (const MoveRecord& move : game.moves) values.push_back(move.value.winrate());
+  return to_array(values, {std::ssize(values)});
+}
+
+}  // namespace
+
+void bind_records(py::module_& module) {
+  py::class_<GameRecord>(module, "Record", py::module_local())
+      .def_readonly("id", &GameRecord::id)
+      .def_readonly("score", &GameRecord::score)
+      .def("game", [](const GameRecord& game) { return to_sgf(game); })
+      .def("policies", &policy_targets)
+      .def("winrates", &winrates)
+      .def("ownership",
+           [](const GameRecord& game) {
+             return to_array(game.ownership, {game.shape.height, game.shape.width});
+           })
+      .def("frame", [](const GameRecord& game) { return py::bytes(to_frame(game)); });
+  module.def("parse_record", [](const std::string& frame) { return from_frame(frame); });
+  module.def("read_records", &read_records);
+  module.def("read_rows", &read_rows);
+  module.def("record_rows", [](const GameRecord& game, const SettingList& targets) {
+    return arrays_or_none(encode_game(game, keima_encoder(), target_options(targets)));
+  });
+  module.def("game_rows", [](const SgfGame& game) {
+    return arrays_or_none(encode_sgf_game(game, keima_encoder(), false));
+  });
+  module.attr("held_out_every") = kHeldOutEvery;
+}
+
+}  // namespace keima::python
