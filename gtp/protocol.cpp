@@ -28,15 +28,16 @@ bool is_id(const std::string& word) {
 
 // False after `quit`.
 bool answer(Session& session, const std::string& line) {
-  const std::string text = cleaned(line);
-  const std::vector<std::string> all_words = split_words(text);
-  if (all_words.empty()) return true;
-  session.id = is_id(all_words[0]) ? all_words[0] : "";
+  // The reader has cut such a line short, which only a comment can bear.
+  const bool is_cut = std::min(line.find('#'), line.size()) > kMaxGtpLineBytes;
+  const std::vector<std::string> all_words = split_words(cleaned(line));
+  if (all_words.empty() && !is_cut) return true;
+  session.id = !all_words.empty() && is_id(all_words[0]) ? all_words[0] : "";
   session.is_streaming = false;
   const auto words = std::span(all_words).subspan(session.id.empty() ? 0 : 1);
   std::ostream& output = session.output;
   try {
-    if (text.size() > kMaxGtpLineBytes) throw Error("the line is over {} bytes", kMaxGtpLineBytes);
+    if (is_cut) throw Error("the line is over {} bytes", kMaxGtpLineBytes);
     if (words.empty()) throw Error("unknown command");
     const std::string reply = run_gtp_command(session, words[0], words.subspan(1));
     if (!session.is_streaming) output << '=' << session.id << ' ';

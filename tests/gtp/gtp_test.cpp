@@ -47,8 +47,11 @@ TEST(Protocol, FramesRepliesAsTheSpecificationSays) {
       engine.talk(
           "\xef\xbb\xbfprotocol_version\r\n\n # note\n12\tname # why\n3 nope\n7\nquit\nname\n"),
       "= 2\n\n=12 Keima\n\n?3 unknown command\n\n?7 unknown command\n\n= \n\n");
-  EXPECT_EQ(engine.talk(std::string(100'000, 'x') + "\nname"),
-            "? the line is over 65536 bytes\n\n= Keima\n\n");
+  for (const char filler : {'x', ' ', '\x01'}) {
+    EXPECT_EQ(engine.talk(std::string(100'000, filler) + "quit\nname"),
+              "? the line is over 65536 bytes\n\n= Keima\n\n");
+  }
+  EXPECT_EQ(engine.talk("name #" + std::string(100'000, 'x')), "= Keima\n\n");
 }
 
 TEST(Protocol, KnowsEveryRequiredCommand) {
