@@ -35,6 +35,7 @@ def test_a_network_survives_the_round_trip(tmp_path, size):
         assert np.array_equal(back(*features)[key], array)
 
 
+@pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 def test_what_pytorch_learns_on_mixed_sizes_reaches_the_engine(tmp_path):
     games = [game for size in (4, 6) for game in keima.selfplay(games=2, size=size, seed=1)]
     rows = keima.Dataset(games)
