@@ -32,8 +32,9 @@ class Transformer(nn.Module):
 
 def score_against_random(model: nn.Module) -> float:
     """With one visit there is no search, so this shows what the network itself knows."""
-    players = {"model": model, "random": "random"}
-    [pair] = keima.match(players, games=100, size=SIZE, komi=KOMI, visits=1, seed=1)["pairs"]
+    [pair] = keima.match(
+        {"model": model, "random": "random"}, games=100, size=SIZE, komi=KOMI, visits=1, seed=1
+    )["pairs"]
     return float(pair["wins"] + pair["draws"] / 2) / 100
 
 
@@ -51,12 +52,12 @@ def main() -> None:
         )
         rows = keima.Dataset(games[-2 * GAMES :], symmetries=True)
         sampler = RandomSampler(rows, num_samples=STEPS * BATCH)
-        for batch in DataLoader(rows, BATCH, sampler=sampler):
+        for batch in DataLoader(rows, BATCH, sampler=sampler):  # type: ignore[arg-type]
             policy, value = model(batch["planes"], batch["globals"])
             loss = functional.cross_entropy(policy, batch["policy"])
             loss += functional.cross_entropy(value, batch["value"])
             optimiser.zero_grad()
-            loss.backward()
+            torch.autograd.backward(loss)
             optimiser.step()
         print(f"Generation {generation + 1}: {len(games)} games, loss {loss.item():.2f}")
 

@@ -22,8 +22,7 @@ def score_unit(area: int) -> float:
 
 def softmax(logits: Floats) -> Floats:
     weights = np.exp(logits - logits.max(1, keepdims=True))
-    shares: Floats = weights / weights.sum(1, keepdims=True)
-    return shares
+    return np.asarray(weights / weights.sum(1, keepdims=True), np.float32)
 
 
 @dataclass(frozen=True)
