@@ -9,6 +9,7 @@
 #include "base/system.h"
 #include "base/text.h"
 #include "net/torch_library.h"
+#include "net/training_origin.h"
 #include "train/training_loop.h"
 
 namespace keima {
@@ -56,6 +57,10 @@ bool gives_a_limit(const CommandLine& line) {
   return given.options.was_set("train.minutes") || given.options.was_set("train.generations");
 }
 
+bool learnt_from_fixed_set(const Model& network) {
+  return network.notes.contains("trained_on") && !origin_of(network);
+}
+
 // Absolute, so that it can be pasted into a Go client.
 std::string play_command(const RunFolder& run) {
   const Path network = std::filesystem::absolute(run.latest()).lexically_normal();
@@ -79,6 +84,8 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
   const LearnerLock lock(run);
   Checkpoint start = starting_point(run, settings);
   if (gives_a_limit(line)) start.leg = {};
+  if (source != Source::fixed_set && learnt_from_fixed_set(start.network))
+    spdlog::warn("this run learnt from a fixed set; without --games it goes on by self-play");
   if (source == Source::selfplay) feed = make_selfplay_feed(run, settings, start.network);
   if (source == Source::workers) feed = make_worker_feed(run, settings, start.network);
   const int first_generation = read_totals(start.network).generation;

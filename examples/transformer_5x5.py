@@ -8,7 +8,7 @@ from torch.utils.data import DataLoader, RandomSampler
 import keima
 
 SIZE, KOMI, WIDTH = 5, 2.5, 32
-GENERATIONS, GAMES, STEPS, BATCH = 3, 64, 60, 64
+GENERATIONS, GAMES, STEPS, BATCH = 5, 64, 60, 64
 
 
 class Transformer(nn.Module):

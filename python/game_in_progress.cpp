@@ -24,6 +24,7 @@ void GameInProgress::play(Move move, Color player) {
   if (legality != Legality::legal)
     throw UsageError("{} {}", vertex_text(move, game_.shape), fault_text(legality));
 
+  due_to_move_.push_back(position_.to_move());
   position_.set_to_move(player);
   position_.play(move);
   game_.moves.push_back({.turn = {player, move}, .edits = std::exchange(game_.final_edits, {})});
@@ -35,7 +36,14 @@ Move GameInProgress::undo() {
   if (game_.moves.empty()) throw UsageError("there is no move to undo");
   const Move move = game_.moves.back().turn.move;
   truncate(game_, game_.moves.size() - 1);
+  if (!due_to_move_.empty()) {
+    game_.final_player = due_to_move_.back();
+    due_to_move_.pop_back();
+  }
+  const std::optional<Color> due = std::exchange(game_.final_player, std::nullopt);
   position_ = replay_as_recorded(game_, rules_of(game_));
+  // The record names the side to move only where its moves do not.
+  if (due && due != position_.to_move()) position_.set_to_move(*(game_.final_player = due));
   return move;
 }
 

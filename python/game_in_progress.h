@@ -25,6 +25,7 @@ class GameInProgress {
  private:
   SgfGame game_;
   Position position_;
+  std::vector<Color> due_to_move_;  // Before each call of `play`, which may be out of turn.
 };
 
 }  // namespace keima::python

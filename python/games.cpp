@@ -137,7 +137,7 @@ void bind_game(py::module_& module) {
       .def_readwrite("komi", &SgfGame::komi)
       .def_readwrite("rules", &SgfGame::rules)
       .def_readonly("handicap", &SgfGame::handicap)
-      .def_readonly("warnings", &SgfGame::warnings)
+      .def_readwrite("warnings", &SgfGame::warnings)
       .def("size",
            [](const SgfGame& game) { return std::pair(game.shape.width, game.shape.height); })
       .def("moves", &moves_of)

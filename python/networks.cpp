@@ -184,6 +184,7 @@ void bind_networks(py::module_& module) {
   module.def("built_in_network", &built_in_network);
   module.def("new_network", &new_network);
   module.def("features", &features_of);
+  module.def("score_unit", &score_unit);
   module.def("core_count", &core_count);
 }
 

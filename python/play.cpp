@@ -102,7 +102,7 @@ class Searcher {
     ownership.resize(shape.area());
     return py::dict("move"_a = vertex_text(move, shape), "visits"_a = root.visits,
                     "winrate"_a = root.value.winrate(), "score"_a = root.value.score,
-                    "policy"_a = to_array(policy, {shape.area() + 1}),
+                    "prior"_a = to_array(policy, {shape.area() + 1}),
                     "ownership"_a = to_array(ownership, {shape.height, shape.width}),
                     "candidates"_a = candidates);
   }
@@ -137,8 +137,9 @@ std::vector<GameRecord> selfplay(const py::object& network, int64_t games, const
   const auto report = [&] {
     const SelfplayCounts counts = worker.counts();
     const double rate = std::round(static_cast<double>(counts.evaluations) / clock.seconds());
-    return progress(py::dict("games"_a = counts.games, "positions"_a = counts.positions,
-                             "evals"_a = counts.evaluations, "evals_per_second"_a = rate))
+    return progress(py::dict("games"_a = counts.games, "total"_a = games,
+                             "positions"_a = counts.positions, "evals"_a = counts.evaluations,
+                             "evals_per_second"_a = rate))
         .cast<bool>();
   };
   LongCall call(report);
@@ -177,7 +178,7 @@ py::bytes match(const Words& words,
   int64_t played = 0;
   int64_t total = 0;
   const auto report = [&] {
-    return progress(py::dict("played"_a = played, "games"_a = total)).cast<bool>();
+    return progress(py::dict("games"_a = played, "total"_a = total)).cast<bool>();
   };
   std::string json;
   LongCall call(report);

@@ -55,19 +55,20 @@ TargetOptions target_options(const SettingList& given) {
   return train.targets;
 }
 
-py::object arrays_or_none(const std::vector<TrainingRow>& rows) {
-  return rows.empty() ? py::object(py::none()) : row_arrays(rows);
+py::tuple game_part(const std::vector<TrainingRow>& rows, double lot) {
+  return py::make_tuple(rows.empty() ? py::object(py::none()) : row_arrays(rows), lot);
 }
 
 void read_rows(const Path& path, const SettingList& targets, const py::object& take) {
   const TargetOptions options = target_options(targets);
   LongCall call;
   call.run([&] {
-    read_fixed_games(path, keima_encoder(), options, [&](const std::vector<TrainingRow>& rows) {
-      if (call.should_stop()) throw std::runtime_error("reading was stopped");
-      const py::gil_scoped_acquire gil;
-      take(arrays_or_none(rows));
-    });
+    read_fixed_games(path, keima_encoder(), options,
+                     [&](const std::vector<TrainingRow>& rows, double lot) {
+                       if (call.should_stop()) throw std::runtime_error("reading was stopped");
+                       const py::gil_scoped_acquire gil;
+                       take(game_part(rows, lot));
+                     });
   });
 }
 
@@ -118,12 +119,12 @@ void bind_records(py::module_& module) {
   module.def("read_records", &read_records);
   module.def("read_rows", &read_rows);
   module.def("record_rows", [](const GameRecord& game, const SettingList& targets) {
-    return arrays_or_none(encode_game(game, keima_encoder(), target_options(targets)));
+    return game_part(encode_game(game, keima_encoder(), target_options(targets)), lot_of(game));
   });
   module.def("game_rows", [](const SgfGame& game) {
-    return arrays_or_none(encode_sgf_game(game, keima_encoder(), false));
+    return game_part(encode_sgf_game(game, keima_encoder(), false), lot_of(game));
   });
-  module.attr("held_out_every") = kHeldOutEvery;
+  module.attr("held_out_share") = kHeldOutShare;
 }
 
 }  // namespace keima::python

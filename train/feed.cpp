@@ -182,13 +182,15 @@ class FixedFeed final : public Feed {
       : trained_({options.window.max_rows, options.window.max_rows}),
         held_out_({options.window.max_rows, options.window.max_rows}) {
     read_fixed_games(games, encoder_for(network), targets_for(network, options.targets),
-                     [&](std::vector<TrainingRow> rows) {
-                       (++games_ % kHeldOutEvery == 0 ? held_out_ : trained_).add(std::move(rows));
+                     [&](std::vector<TrainingRow> rows, double lot) {
+                       ++games_;
+                       (lot < kHeldOutShare ? held_out_ : trained_).add(std::move(rows));
                      });
-    if (trained_.size() == 0)
-      throw Error("there are no game records or SGF games in {}", games.string());
-    if (held_out_.size() == 0)
-      spdlog::warn("with fewer than {} games, none is held out", kHeldOutEvery);
+    if (games_ == 0) throw Error("there are no game records or SGF games in {}", games.string());
+    // It is better to learn from so few games than to refuse them.
+    if (trained_.size() == 0) std::swap(trained_, held_out_);
+    if (trained_.size() == 0) throw Error("the games in {} make no rows", games.string());
+    if (held_out_.size() == 0) spdlog::warn("there are too few games for any to be held out");
     if (trained_.size() < trained_.rows_added()) {
       spdlog::warn("only the last {} of {} rows fit train.window_max_rows", trained_.size(),
                    trained_.rows_added());

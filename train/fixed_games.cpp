@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "base/error.h"
+#include "base/random.h"
 #include "base/stopwatch.h"
 #include "base/text.h"
 #include "core/sgf_reader.h"
@@ -15,11 +16,9 @@ namespace {
 
 constexpr int kMostWarnings = 10;
 
-using RowVisitor = std::function<void(std::vector<TrainingRow>)>;
-
 class SgfFiles {
  public:
-  SgfFiles(const Encoder& encoder, bool with_reply, const RowVisitor& visit)
+  SgfFiles(const Encoder& encoder, bool with_reply, const FixedGameVisitor& visit)
       : encoder_(encoder), with_reply_(with_reply), visit_(visit) {}
 
   void read(const Path& file) {
@@ -35,7 +34,7 @@ class SgfFiles {
       if (!seen_.insert(symmetric_key(game)).second) continue;
       std::vector<TrainingRow> rows;
       attempt(file, [&] { rows = encode_sgf_game(game, encoder_, with_reply_); });
-      if (!rows.empty()) visit_(std::move(rows));
+      if (!rows.empty()) visit_(std::move(rows), lot_of(game));
     }
   }
 
@@ -56,7 +55,7 @@ class SgfFiles {
 
   const Encoder& encoder_;
   bool with_reply_;
-  const RowVisitor& visit_;
+  const FixedGameVisitor& visit_;
   std::unordered_set<uint64_t> seen_;
   int64_t skipped_ = 0;
 };
@@ -65,12 +64,16 @@ bool is_sgf(const Path& file) { return lower_case(file.extension().string()) == 
 
 }  // namespace
 
+double lot_of(const GameRecord& game) { return Random(game.id).uniform(); }
+
+double lot_of(const SgfGame& game) { return Random(symmetric_key(game)).uniform(); }
+
 void read_fixed_games(const Path& root, const Encoder& encoder, const TargetOptions& targets,
-                      const RowVisitor& visit) {
+                      const FixedGameVisitor& visit) {
   int64_t games = 0;
   Stopwatch since_message;
-  const RowVisitor counting = [&](std::vector<TrainingRow> rows) {
-    visit(std::move(rows));
+  const FixedGameVisitor counting = [&](std::vector<TrainingRow> rows, double lot) {
+    visit(std::move(rows), lot);
     ++games;
     if (since_message.seconds() < 5) return;
     spdlog::info("Reading games: {} so far", games);
@@ -79,8 +82,9 @@ void read_fixed_games(const Path& root, const Encoder& encoder, const TargetOpti
 
   const bool is_folder = std::filesystem::is_directory(root);
   if (is_folder || !is_sgf(root)) {
-    ShardReader(root).read_new(
-        [&](const GameRecord& game) { counting(encode_game(game, encoder, targets)); });
+    ShardReader(root).read_new([&](const GameRecord& game) {
+      counting(encode_game(game, encoder, targets), lot_of(game));
+    });
   }
   const std::vector<Path> files =
       is_folder || is_sgf(root) ? list_files(root, ".sgf") : std::vector<Path>();

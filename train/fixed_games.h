@@ -8,13 +8,18 @@
 
 namespace keima {
 
-// Of a fixed set's games, in the order that they are read, each such one is not trained on.
-constexpr int kHeldOutEvery = 20;
+constexpr double kHeldOutShare = 0.05;
+
+// A number from 0 to 1 that the game alone decides, so it is held out of every set or of none.
+double lot_of(const GameRecord& game);
+double lot_of(const SgfGame& game);
+
+using FixedGameVisitor = std::function<void(std::vector<TrainingRow> rows, double lot)>;
 
 // Visits the rows of each game under a path: self-play's records, or else SGF files by name. A
 // repeat is left out, under any symmetry. So is an SGF game that cannot be replayed, with a
 // warning.
 void read_fixed_games(const Path& root, const Encoder& encoder, const TargetOptions& targets,
-                      const std::function<void(std::vector<TrainingRow>)>& visit);
+                      const FixedGameVisitor& visit);
 
 }  // namespace keima

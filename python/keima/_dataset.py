@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import copy
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from typing import Any, SupportsIndex
@@ -12,8 +13,9 @@ from keima import _core, _settings
 from keima._errors import Error, UsageError
 from keima._selfplay import Record
 from keima._sgf import Game
-from keima._types import FilePath, Floats, Settings
+from keima._types import FilePath, Floats
 
+LOG = logging.getLogger("keima")
 Rows = dict[str, NDArray[Any]]
 PLANE_BITS = 1 << np.arange(16, dtype=np.uint32)
 
@@ -27,32 +29,39 @@ class Dataset:
 
     def __init__(
         self,
-        games: FilePath | Iterable[Game],
+        games: FilePath | Iterable[Game | FilePath],
         *,
         symmetries: bool = False,
-        settings: Settings | None = None,
+        outcome_share: float | None = None,
+        td_lambda: float | None = None,
     ) -> None:
-        """`games` is a path, as for `keima learn --games`, or a list of Records or Games.
+        """`games` is a path, as for `keima learn --games`, or a list of paths, Records or Games.
 
-        With `symmetries`, each row appears under all 8, or 4 on a rectangle. `settings` may hold
-        train.outcome_share and train.td_lambda.
+        With `symmetries`, each row appears under all 8, or 4 on a rectangle. The other two are the
+        [train] settings that shape the value target.
         """
-        parts = encode(games, _settings.pairs(settings))
-        numbered = [(number, rows) for number, rows in enumerate(parts, 1) if rows is not None]
-        if not numbered:
+        targets = {"train.outcome_share": outcome_share, "train.td_lambda": td_lambda}
+        sources = [games] if isinstance(games, str | os.PathLike) else games
+        # A game that comes twice has one lot.
+        by_lot = {lot: rows for rows, lot in encode(sources, _settings.pairs(targets)) if rows}
+        if not by_lot:
             where = f" in {games}" if isinstance(games, str | os.PathLike) else ""
             raise Error(f"there are no moves to learn from{where}")
-        self._height = max(rows["planes"].shape[1] for _, rows in numbered)
-        self._width = max(rows["planes"].shape[2] for _, rows in numbered)
-        padded = [pad(rows, self._height, self._width) for _, rows in numbered]
+        self._height = max(rows["planes"].shape[1] for rows in by_lot.values())
+        self._width = max(rows["planes"].shape[2] for rows in by_lot.values())
+        padded = [pad(rows, self._height, self._width) for rows in by_lot.values()]
         self._rows = {key: np.concatenate([rows[key] for rows in padded]) for key in padded[0]}
-        self._game = np.concatenate([np.full(len(rows["score"]), n) for n, rows in numbered])
-        self._chosen: NDArray[np.intp] = np.arange(len(self._game))
+        self._lots = np.repeat(list(by_lot), [len(rows["score"]) for rows in padded])
+        self._chosen: NDArray[np.intp] = np.arange(len(self._lots))
         self._sources = symmetry_sources(self._height, self._width)[: None if symmetries else 1]
 
-    def split(self) -> tuple[Dataset, Dataset]:
-        """The part to train on, and the one game in twenty that `keima learn` would hold out."""
-        held_out = self._game[self._chosen] % _core.held_out_every == 0
+    def split(self, share: float = _core.held_out_share) -> tuple[Dataset, Dataset]:
+        """The part to train on, and about that share of the games, as `keima learn` picks them."""
+        if not 0 < share < 1:
+            raise UsageError(f"the share to hold out must be between 0 and 1, not {share}")
+        held_out = self._lots[self._chosen] < share
+        if not held_out.any():
+            LOG.warning("there are too few games for any to be held out")
         trained, tested = copy.copy(self), copy.copy(self)
         trained._chosen, tested._chosen = self._chosen[~held_out], self._chosen[held_out]
         return trained, tested
@@ -106,18 +115,21 @@ def row_of(batch: dict[str, Floats], row: int) -> dict[str, Floats]:
     return {key: values[row, ...] for key, values in batch.items()}
 
 
-def encode(games: FilePath | Iterable[Game], targets: list[tuple[str, str]]) -> list[Rows | None]:
-    parts: list[Rows | None] = []
-    if isinstance(games, str | os.PathLike):
-        _core.read_rows(games, targets, parts.append)
-        return parts
-    for game in games:
-        if isinstance(game, Record):
-            parts.append(_core.record_rows(game._record, targets))
-        elif isinstance(game, Game):
-            parts.append(_core.game_rows(game._own))
+def encode(
+    sources: Iterable[Game | FilePath], targets: list[tuple[str, str]]
+) -> list[tuple[Rows | None, float]]:
+    """Each game's rows, and the number that decides whether it is held out."""
+    parts: list[tuple[Rows | None, float]] = []
+    for index, source in enumerate(sources):
+        if isinstance(source, Record):
+            parts.append(_core.record_rows(source._own_record, targets))
+        elif isinstance(source, Game):
+            try:
+                parts.append(_core.game_rows(source._own))
+            except Error as error:
+                LOG.warning("skipping games[%d]: %s", index, error)
         else:
-            raise TypeError(f"expected a keima.Record or Game, not {type(game).__name__}")
+            _core.read_rows(_settings.path(source), targets, parts.append)
     return parts
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from keima import _core
 from keima._errors import UsageError
-from keima._network import Network, score_unit
+from keima._network import Network
 from keima._types import Evaluator, FilePath, Floats
 
 AnyNetwork: TypeAlias = Network | Evaluator | FilePath | None
@@ -16,6 +16,7 @@ RawFunction: TypeAlias = Callable[[Floats, Floats], list[Floats]]
 
 # Stands for a logit of minus infinity, which the engine would take for an overflow.
 IMPOSSIBLE = np.float32(-1e4)
+MAX_SCORE = 10_000
 
 
 def core_network(network: AnyNetwork) -> _core.Model | RawFunction:
@@ -48,19 +49,18 @@ def checked(name: str, output: Any, *shapes: tuple[int, ...]) -> Floats:
     if array.shape not in shapes:
         wanted = " or ".join(map(str, shapes))
         raise UsageError(f"the evaluator's {name} has shape {array.shape}, not {wanted}")
-    if name in ("policy", "value"):
+    if name == "policy" or (name == "value" and array.shape[1:] == (3,)):
         array = np.maximum(array, IMPOSSIBLE)
     if not np.isfinite(array).all():
         raise UsageError(f"the evaluator's {name} is not finite")
     return array
 
 
-def within_one(name: str, array: Floats) -> Floats:
-    if np.abs(array).max() > 1.001:
-        raise UsageError(
-            f"the evaluator's {name} must be from -1 to 1, not {np.abs(array).max():g}"
-        )
-    return array.clip(-0.999999, 0.999999)
+def within(name: str, array: Floats, limit: float) -> Floats:
+    """Stays just inside the limit, where logarithms are finite."""
+    if (most := np.abs(array).max()) > 1.001 * limit:
+        raise UsageError(f"the evaluator's {name} must be from -{limit} to {limit}, not {most:g}")
+    return array.clip(-0.999999 * limit, 0.999999 * limit)
 
 
 def raw_outputs(outputs: Any, planes_shape: tuple[int, ...]) -> list[Floats]:
@@ -71,18 +71,17 @@ def raw_outputs(outputs: Any, planes_shape: tuple[int, ...]) -> list[Floats]:
     policy = checked("policy", named["policy"], (count, area + 1))
     value = checked("value", named["value"], (count,), (count, 1), (count, 3))
     if value.size == count:
-        lead = within_one("value", value.ravel())
+        lead = within("value", value.ravel(), 1)
         value = np.stack([np.log1p(lead), np.full_like(lead, IMPOSSIBLE), np.log1p(-lead)], 1)
     score: Floats = np.zeros(count, np.float32)
     if "score" in named:
-        score = checked("score", named["score"], (count,), (count, 1)) / np.float32(
-            score_unit(area)
-        )
+        points = within("score", checked("score", named["score"], (count,), (count, 1)), MAX_SCORE)
+        score = points / np.float32(_core.score_unit(area))
     ownership: Floats = np.zeros((count, area), np.float32)
     if "ownership" in named:
         shapes = (count, height, width), (count, 1, height, width), (count, area)
         given = checked("ownership", named["ownership"], *shapes)
-        ownership = np.arctanh(within_one("ownership", given))
+        ownership = np.arctanh(within("ownership", given, 1))
     return [policy[:, :area], policy[:, area], value, score, ownership]
 
 

@@ -7,14 +7,14 @@ from contextlib import ExitStack
 from keima import _core, _settings
 from keima._errors import UsageError
 from keima._evaluator import AnyNetwork, core_network, default_threads
-from keima._types import FilePath, Json, Progress, Settings
+from keima._types import FilePath, Json, Progress, Settings, Size
 
 
 def match(
     players: Mapping[str, AnyNetwork],
     *,
     games: int | None = None,
-    size: int | None = None,
+    size: Size | None = None,
     visits: int | None = None,
     seconds: float | None = None,
     komi: float | None = None,
@@ -33,10 +33,10 @@ def match(
     """Plays a round robin, and returns what `keima match --json` prints.
 
     A player is a Network, a function, a file, "default", "random", "rollout" or "gtp:COMMAND". The
-    games are saved only with `out`. `progress` gets `played` and `games`.
+    games are saved only with `out`. `progress` gets `games` of `total`.
     """
-    if len(players) < 2:
-        raise UsageError("a match needs two players or more")
+    if not isinstance(players, Mapping) or len(players) < 2:
+        raise UsageError("a match needs a dict of two players or more, by name")
     words, guests = [], {}
     for name, player in players.items():
         if "=" in name or name != name.strip():
@@ -54,11 +54,13 @@ def match(
     networks = [network for network, _ in guests.values()]
     defaults = {"engine.threads": default_threads(threads, *networks)}
     words += _settings.words(config, defaults, settings) + _settings.NATIVE
-    words += _settings.flags(games=games, size=size, visits=visits, seconds=seconds, komi=komi)
-    words += _settings.flags(rules=rules, openings=openings, anchor=anchor)
-    words += _settings.flags(threads=threads, seed=seed, sprt=sprt and f"{sprt[0]},{sprt[1]}")
+    words += _settings.flags(
+        games=games, size=_settings.side(size), visits=visits, seconds=seconds, komi=komi
+    )
+    words += _settings.flags(rules=rules, openings=_settings.optional_path(openings), anchor=anchor)
+    words += _settings.flags(threads=threads, seed=seed, sprt=sprt and ",".join(map(str, sprt)))
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out
-        words += _settings.flags(out=folder)
+        words += _settings.flags(out=_settings.path(folder))
         result: Json = json.loads(_core.match(words, guests, _settings.asks_to_stop(progress)))
     return result if out is not None else result | {"out": None}

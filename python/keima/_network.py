@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +12,7 @@ from keima import _core, _settings
 from keima._errors import UsageError
 from keima._position import Position, features
 from keima._types import FilePath, Floats, Json
-
-
-def score_unit(area: int) -> float:
-    """The points that 1 stands for in a network file's `score` output."""
-    return area / 4
+from keima._wrapper import Wrapper
 
 
 def softmax(logits: Floats) -> Floats:
@@ -25,7 +20,7 @@ def softmax(logits: Floats) -> Floats:
     return np.asarray(weights / weights.sum(1, keepdims=True), np.float32)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Evaluation:
     """A row for each position. All but the policy is for Black."""
 
@@ -39,7 +34,7 @@ class Evaluation:
     """[count, height, width], from -1 to 1."""
 
 
-class Network:
+class Network(Wrapper):
     """Weights that never change, and that run on the CPU with no need of Torch."""
 
     def __init__(self) -> None:
@@ -48,7 +43,7 @@ class Network:
 
     def _adopt(self, model: _core.Model) -> None:
         self._own = model
-        self._runners: dict[str, _core.Runner] = {}
+        self._own_runners: dict[str, _core.Runner] = {}
 
     @classmethod
     def _of(cls, model: _core.Model) -> Network:
@@ -59,9 +54,9 @@ class Network:
     @classmethod
     def load(cls, path: FilePath | None = None) -> Network:
         """A network file, a run's newest network, or with no path the shipped one."""
-        if path is None:
+        if path is None or path == "default":
             return cls()
-        file = Path(os.path.expanduser(path))
+        file = Path(_settings.path(path))
         return cls._of(_core.load_network(file / "latest.safetensors" if file.is_dir() else file))
 
     @classmethod
@@ -71,10 +66,10 @@ class Network:
         return cls._of(_core.new_network(_settings.pairs(given)))
 
     def save(self, path: FilePath) -> None:
-        _core.write_file(path, self._own.serialise())
+        _core.write_file(_settings.path(path), self._own.serialise())
 
     @property
-    def parameters(self) -> int:
+    def parameter_count(self) -> int:
         return self._own.parameter_count()
 
     @property
@@ -117,15 +112,15 @@ class Network:
             raise UsageError(f"threads must be from 1 to 1024, not {threads}")
         if precision not in ("int16", "fp32"):
             raise UsageError(f"precision must be int16 or fp32, not {precision!r}")
-        if precision not in self._runners:
-            self._runners[precision] = _core.Runner(self._own, precision)
+        if precision not in self._own_runners:
+            self._own_runners[precision] = _core.Runner(self._own, precision)
         inputs = np.asarray(planes, np.float32), np.asarray(globals, np.float32)
-        raw = self._runners[precision].run(*inputs, threads or _core.core_count())
+        raw = self._own_runners[precision].run(*inputs, threads or _core.core_count())
         count, _, height, width = inputs[0].shape
         return {
             "policy": np.concatenate([raw["policy"], raw["pass"]], 1),
             "value": raw["value"],
-            "score": raw["score"][:, 0] * np.float32(score_unit(height * width)),
+            "score": raw["score"][:, 0] * np.float32(_core.score_unit(height * width)),
             "ownership": np.tanh(raw["ownership"]).reshape(count, height, width),
         }
 
@@ -149,11 +144,11 @@ class Network:
             ownership=sign[:, None, None] * outputs["ownership"],
         )
 
-    def __getstate__(self) -> bytes:
+    def _pack(self) -> bytes:
         return self._own.serialise()
 
-    def __setstate__(self, state: bytes) -> None:
-        self._adopt(_core.parse_network(state))
+    def _unpack(self, packed: bytes) -> None:
+        self._adopt(_core.parse_network(packed))
 
     def __repr__(self) -> str:
-        return f"<keima.Network of {self.parameters:,} parameters>"
+        return f"<keima.Network of {self.parameter_count:,} parameters>"

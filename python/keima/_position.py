@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 from keima import _core
 from keima._drawing import board_svg
 from keima._errors import UsageError
-from keima._types import Color, Floats
+from keima._types import Color, Floats, Size
+from keima._wrapper import Wrapper
 
 Move = str | SupportsIndex
 
 
-class Position:
+class Position(Wrapper):
     """A board with its rules, komi and moves.
 
     A move is a GTP vertex such as "E5" or "pass", or its index in a policy. Arrays run row by row
@@ -24,7 +25,7 @@ class Position:
 
     def __init__(
         self,
-        size: int | tuple[int, int] = 9,
+        size: Size = 9,
         komi: float = 7,
         rules: str = "chinese",
         *,
@@ -37,7 +38,7 @@ class Position:
         self._own = _core.Position(
             small(width),
             small(height),
-            komi,
+            float(komi),
             rules,
             listed(black),
             listed(white),
@@ -95,8 +96,10 @@ class Position:
     def vertex(self, index: SupportsIndex) -> str:
         return self._own.vertex(small(index))
 
-    def play(self, move: Move, color: Color | None = None) -> None:
-        """Plays for the side to move, or for `color`. An illegal move raises a UsageError."""
+    def play(self, move: Move | tuple[Color, Move], *, color: Color | None = None) -> None:
+        """Plays for the side to move, or for `color`, or an item of `moves`."""
+        if isinstance(move, tuple):
+            color, move = move
         self._own.play(self.index(move), is_black(color or self.to_move))
 
     def undo(self) -> str:
@@ -134,15 +137,17 @@ class Position:
         return self._own.game().text()
 
     def copy(self) -> Position:
-        return self._of(self._own.copy())
+        other = self._of(self._own.copy())
+        vars(other).update(vars(self), _own=other._own)
+        return other
 
     __copy__ = copy
 
-    def __getstate__(self) -> GameState:
+    def _pack(self) -> GameState:
         return game_state(self._own.game())
 
-    def __setstate__(self, state: GameState) -> None:
-        game = game_of(state)
+    def _unpack(self, packed: GameState) -> None:
+        game = game_of(packed)
         self._own = game.position(len(game.moves()))
 
     def __eq__(self, other: object) -> bool:
@@ -175,16 +180,16 @@ def core_position(position: object) -> _core.Position:
 
 
 # SGF's reader corrects an odd komi, and knows only rules that have a name.
-GameState = tuple[str, float, str]
+GameState = tuple[str, float, str, list[str]]
 
 
 def game_state(game: _core.Game) -> GameState:
-    return game.text(), game.komi, game.rules
+    return game.text(), game.komi, game.rules, game.warnings
 
 
 def game_of(state: GameState) -> _core.Game:
     [game] = _core.parse_sgf(state[0].encode())
-    game.komi, game.rules = state[1:]
+    game.komi, game.rules, game.warnings = state[1:]
     return game
 
 
@@ -196,7 +201,10 @@ def is_black(color: str) -> bool:
 
 
 def listed(vertices: Iterable[str]) -> list[str]:
-    return vertices.split() if isinstance(vertices, str) else list(vertices)
+    stones = vertices.split() if isinstance(vertices, str) else list(vertices)
+    if not all(isinstance(stone, str) for stone in stones):
+        raise TypeError(f"stones are given as vertices such as 'E5', not {stones}")
+    return stones
 
 
 def small(number: SupportsIndex) -> int:

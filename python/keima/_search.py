@@ -1,3 +1,4 @@
+import weakref
 from dataclasses import dataclass, field
 
 from keima import _core, _settings
@@ -19,18 +20,18 @@ class Candidate:
     """The play that is expected, beginning with the move."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Analysis:
     """What a search found. Its figures are for Black."""
 
     move: str
-    """The move to play. Near the end the rules may favour another than the first candidate."""
+    """The move to play. It is the first candidate, but for ties and the end of a game."""
     visits: int
     winrate: float
     score: float
     candidates: list[Candidate] = field(repr=False)
     """The best first."""
-    policy: Floats = field(repr=False)
+    prior: Floats = field(repr=False)
     """[area + 1]: the network's own probabilities."""
     ownership: Floats = field(repr=False)
     """[height, width], from -1 to 1."""
@@ -53,7 +54,10 @@ class Engine:
         defaults = {"engine.threads": default_threads(threads, own)}
         given = {"engine.threads": threads, "engine.seed": seed}
         words = _settings.words(config, defaults, settings, given)
-        self._own = _core.Searcher(own, words + _settings.NATIVE)
+        # The collector cannot see what the extension holds, and a function may refer to its Engine.
+        self._function = own if callable(own) else None
+        held = weakref.proxy(own) if callable(own) else own
+        self._own = _core.Searcher(held, words + _settings.NATIVE)
 
     def search(
         self, position: Position, *, visits: int | None = None, seconds: float | None = None

@@ -9,7 +9,7 @@ from keima import _core, _settings
 from keima._errors import UsageError
 from keima._evaluator import AnyNetwork, core_network, default_threads
 from keima._sgf import Game
-from keima._types import FilePath, Floats, Progress, Settings
+from keima._types import FilePath, Floats, Progress, Settings, Size
 
 MAX_GAMES = 10**12
 
@@ -17,60 +17,63 @@ MAX_GAMES = 10**12
 class Record(Game):
     """A self-play game, with what its searches found."""
 
-    _record: _core.Record
+    _own_record: _core.Record
+
+    def __init__(self) -> None:
+        raise TypeError("a Record comes from selfplay or read_games")
 
     @classmethod
     def _of_record(cls, record: _core.Record) -> Record:
         game = cls.__new__(cls)
-        game._record = record
+        game._own_record = record
         return game
 
     # Made on demand, since a long run of games is mostly only trained on.
     @property
     def _own(self) -> _core.Game:  # type: ignore[override]
-        return self._record.game()
+        return self._own_record.game()
 
     @property
     def id(self) -> int:
-        return self._record.id
+        return self._own_record.id
 
     @property
     def score(self) -> float:
         """Black's final lead."""
-        return self._record.score
+        return self._own_record.score
 
     @property
     def ownership(self) -> NDArray[np.int8]:
         """[height, width] at the end: 1 for Black, -1 for White, 0 for nobody."""
-        return self._record.ownership()
+        return self._own_record.ownership()
 
     @property
     def policies(self) -> Floats:
         """[moves, area + 1]: each search's improved policy."""
-        return self._record.policies()
+        return self._own_record.policies()
 
     @property
     def winrates(self) -> Floats:
         """[moves]: Black's, by each search."""
-        return self._record.winrates()
+        return self._own_record.winrates()
 
-    def __getstate__(self) -> bytes:  # type: ignore[override]
-        return self._record.frame()
+    def _pack(self) -> bytes:  # type: ignore[override]
+        return self._own_record.frame()
 
-    def __setstate__(self, state: bytes) -> None:  # type: ignore[override]
-        self._record = _core.parse_record(state)
+    def _unpack(self, packed: bytes) -> None:  # type: ignore[override]
+        self._own_record = _core.parse_record(packed)
 
 
 def read_games(path: FilePath) -> list[Record]:
     """The self-play games of a shard, or of all those under a folder."""
-    return [Record._of_record(record) for record in _core.read_records(path)]
+    return [Record._of_record(record) for record in _core.read_records(_settings.path(path))]
 
 
 def selfplay(
     network: AnyNetwork = None,
     *,
     games: int,
-    size: int | None = None,
+    size: Size | None = None,
     visits: int | None = None,
     komi: float | None = None,
     rules: str | None = None,
@@ -85,7 +88,7 @@ def selfplay(
     """Plays many games side by side, as `keima selfplay` does.
 
     Each is written to the folder `out` as it ends, if that is given, and is returned unless `keep`
-    is false. `progress` gets `games`, `positions`, `evals` and `evals_per_second`.
+    is false. `progress` gets `games` of `total`, `positions`, `evals` and `evals_per_second`.
     """
     if not 1 <= operator.index(games) <= MAX_GAMES:
         raise UsageError(f"games must be from 1 to {MAX_GAMES}, not {games}")
@@ -93,7 +96,7 @@ def selfplay(
     own = core_network(network)
     defaults = {"engine.threads": default_threads(threads, own)}
     given = {
-        "game.size": size,
+        "game.size": _settings.side(size),
         "selfplay.visits": visits,
         "game.komi": komi,
         "game.rules": rules,
@@ -101,5 +104,6 @@ def selfplay(
         "engine.seed": seed,
     }
     words = _settings.words(config, defaults, settings, given) + _settings.NATIVE
-    records = _core.selfplay(own, games, words, out, keep, _settings.asks_to_stop(progress))
+    folder = _settings.optional_path(out)
+    records = _core.selfplay(own, games, words, folder, keep, _settings.asks_to_stop(progress))
     return [Record._of_record(record) for record in records]

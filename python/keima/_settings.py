@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from keima._errors import UsageError
-from keima._types import FilePath, Json, Progress, Settings
+from keima._types import FilePath, Json, Progress, Settings, Size
 
 NATIVE = ["--set=engine.device=cpu", "--set=engine.backend=native"]
 
@@ -18,6 +18,22 @@ def text(value: object) -> str:
     return word
 
 
+def path(value: FilePath) -> str:
+    return os.path.expanduser(os.fsdecode(value))
+
+
+def optional_path(value: FilePath | None) -> str | None:
+    return None if value is None else path(value)
+
+
+def side(size: Size | None) -> int | None:
+    if not isinstance(size, tuple | list):
+        return size
+    if len(size) != 2 or size[0] != size[1]:
+        raise UsageError(f"self-play and matches need a square board, not {size}")
+    return size[0]
+
+
 def pairs(settings: Settings | None) -> list[tuple[str, str]]:
     return [(key, text(value)) for key, value in (settings or {}).items() if value is not None]
 
@@ -29,7 +45,7 @@ def flags(**values: object) -> list[str]:
 def words(config: FilePath | None, *layers: Settings | None) -> list[str]:
     """A later layer overrides an earlier one, and all override the config file."""
     settings = [f"--set={key}={value}" for layer in layers for key, value in pairs(layer)]
-    return flags(config=config) + settings
+    return flags(config=optional_path(config)) + settings
 
 
 def require_native(settings: Settings | None) -> None:
@@ -43,6 +59,11 @@ def require_native(settings: Settings | None) -> None:
             )
 
 
+def is_false(answer: object) -> bool:
+    """NumPy's and PyTorch's booleans count, but None and 0 do not."""
+    return (isinstance(answer, bool) or "bool" in str(getattr(answer, "dtype", ""))) and not answer
+
+
 def asks_to_stop(progress: Progress | None) -> Callable[[Json], bool]:
     """It passes on only what is new, and nothing after a stop."""
     last: Json | None = None
@@ -52,7 +73,7 @@ def asks_to_stop(progress: Progress | None) -> Callable[[Json], bool]:
         nonlocal last, stopped
         if progress is not None and figures != last and not stopped:
             last = dict(figures)
-            stopped = progress(figures) is False
+            stopped = is_false(progress(figures))
         return stopped
 
     return report

@@ -3,29 +3,30 @@ from __future__ import annotations
 import codecs
 from collections.abc import Iterable
 
-from keima import _core
+from keima import _core, _settings
 from keima._errors import UsageError
 from keima._position import GameState, Position, core_position, game_of, game_state
 from keima._types import Color, FilePath
+from keima._wrapper import Wrapper
 
 
-class Game:
+class Game(Wrapper):
     """The main line of an SGF game."""
 
     def __init__(
         self,
         position: Position,
         *,
-        black: str = "",
-        white: str = "",
+        black_name: str = "",
+        white_name: str = "",
         result: str = "",
         date: str = "",
         comment: str = "",
     ) -> None:
-        """The game that leads to a position, between the players of those names."""
+        """The game that leads to a position."""
         own = self._own = core_position(position).game()
-        own.black_name = black or own.black_name
-        own.white_name = white or own.white_name
+        own.black_name = black_name or own.black_name
+        own.white_name = white_name or own.white_name
         own.result = result or own.result
         own.date = date or own.date
         own.comment = comment or own.comment
@@ -89,17 +90,16 @@ class Game:
     def to_sgf(self) -> str:
         return self._own.text()
 
-    def __getstate__(self) -> GameState:
+    def _pack(self) -> GameState:
         return game_state(self._own)
 
-    def __setstate__(self, state: GameState) -> None:
-        self._own = game_of(state)
+    def _unpack(self, packed: GameState) -> None:
+        self._own = game_of(packed)
 
     def __repr__(self) -> str:
         width, height = self.size
-        return (
-            f"<keima.Game {width}x{height}, {len(self.moves)} moves, {self.result or 'no result'}>"
-        )
+        kind, result = type(self).__name__, self.result or "no result"
+        return f"<keima.{kind} {width}x{height}, {len(self.moves)} moves, {result}>"
 
     def _repr_svg_(self) -> str:
         return self.position()._repr_svg_()
@@ -113,10 +113,10 @@ def parse_sgf(text: str | bytes) -> list[Game]:
 
 
 def read_sgf(path: FilePath) -> list[Game]:
-    return [Game._of(own) for own in _core.read_sgf(path)]
+    return [Game._of(own) for own in _core.read_sgf(_settings.path(path))]
 
 
 def write_sgf(path: FilePath, games: Game | Position | Iterable[Game | Position]) -> None:
     """Writes UTF-8, and replaces the file only once all of it is written."""
     listed = [games] if isinstance(games, Game | Position) else games
-    _core.write_file(path, "".join(game.to_sgf() for game in listed).encode())
+    _core.write_file(_settings.path(path), "".join(game.to_sgf() for game in listed).encode())

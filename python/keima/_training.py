@@ -9,7 +9,7 @@ from pathlib import Path
 from keima import _program, _settings
 from keima._errors import Error, UsageError
 from keima._network import Network
-from keima._types import FilePath, Json, Progress, Settings
+from keima._types import FilePath, Json, Progress, Settings, Size
 
 WRONG_USAGE = 2
 LOG = logging.getLogger("keima")
@@ -73,7 +73,8 @@ def train(
     *,
     minutes: float | None = None,
     generations: int | None = None,
-    size: int | None = None,
+    size: Size | None = None,
+    komi: float | None = None,
     rules: str | None = None,
     games: FilePath | None = None,
     device: str | None = None,
@@ -87,8 +88,11 @@ def train(
 
     `progress` gets each generation's metrics. Ctrl-C, or an exception there, saves the run first.
     """
-    arguments = ["train" if games is None else "learn", *_settings.words(config, settings)]
+    run, games = _settings.path(run), _settings.optional_path(games)
+    arguments = ["train" if games is None else "learn"]
+    arguments += _settings.words(config, settings, {"game.komi": komi})
     arguments += _settings.flags(run=run, games=games, minutes=minutes, generations=generations)
-    arguments += _settings.flags(size=size, rules=rules, device=device, threads=threads, seed=seed)
+    arguments += _settings.flags(size=_settings.side(size), rules=rules)
+    arguments += _settings.flags(device=device, threads=threads, seed=seed)
     metrics = run_learner(arguments, progress)
     return Training(Path(run), Network.load(run), metrics)

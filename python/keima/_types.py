@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Color: TypeAlias = Literal["black", "white"]
 Floats: TypeAlias = NDArray[np.float32]
 FilePath: TypeAlias = str | os.PathLike[str]
+Size: TypeAlias = int | tuple[int, int]
 Settings: TypeAlias = Mapping[str, object]
 Json: TypeAlias = dict[str, Any]
 # Returning False stops the work, and keeps what is done.

@@ -1,5 +1,8 @@
 """Keima's networks as ordinary PyTorch modules, and any module as an evaluator."""
 
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 try:
@@ -8,12 +11,14 @@ except ModuleNotFoundError as error:
     raise ModuleNotFoundError("keima.torch needs PyTorch: pip install 'keima[train]'") from error
 from torch import Tensor, nn
 
-from keima._network import Network, score_unit
+from keima import _core
+from keima._network import Network
 from keima._torch_graph import Graph
 from keima._types import Evaluator, FilePath, Floats
 
 __all__ = ["Module", "evaluator", "load", "save"]
 
+SCORE_UNIT_A_POINT = _core.score_unit(1)
 OFF_BOARD_LOGIT = -1e4  # Finite in fp16, and so is zero times its log-probability.
 
 
@@ -22,7 +27,9 @@ class Module(Graph):
 
     def __init__(self, network: Network) -> None:
         tensors = {name: torch.from_numpy(values) for name, values in network.tensors().items()}
-        super().__init__(network.graph, tensors)
+        # New layers draw weights, which must not move the user's random numbers on.
+        with torch.random.fork_rng(devices=[]):
+            super().__init__(network.graph, tensors)
         self.origin = network
         self.eval()
 
@@ -41,7 +48,7 @@ class Module(Graph):
         return {
             "policy": torch.cat([points, raw["pass"]], 1),
             "value": raw["value"],
-            "score": raw["score"][:, 0] * on_board.sum((1, 2, 3)) * score_unit(1),
+            "score": raw["score"][:, 0] * on_board.sum((1, 2, 3)) * SCORE_UNIT_A_POINT,
             "ownership": (raw["ownership"].tanh() * on_board)[:, 0],
         }
 
@@ -58,25 +65,44 @@ def load(path: FilePath | None = None) -> Module:
 
 
 def save(module: Module, path: FilePath) -> None:
+    if not isinstance(module, Module):
+        kind = type(module).__name__
+        raise TypeError(f"the engine can take only a keima.torch.Module, unwrapped, not a {kind}")
     module.to_network().save(path)
 
 
+# Threads, and players, may share a module or some of its layers, and so its mode.
+_mode_lock = threading.RLock()
+
+
+@contextmanager
+def _in_eval_mode(module: nn.Module) -> Iterator[None]:
+    with _mode_lock:
+        modes = [(layer, layer.training) for layer in module.modules()]
+        switches = any(training for _, training in modes)
+        if switches:
+            module.eval()
+            try:
+                yield
+            finally:
+                # Parents come first, so each layer ends in its own mode.
+                for layer, training in modes:
+                    if layer.training != training:
+                        layer.train(training)
+    if not switches:
+        yield
+
+
 def evaluator(module: nn.Module) -> Evaluator:
-    """Runs `module(planes, globals)` on its own device, in eval mode and with no gradients."""
+    """Runs `module(planes, globals)` on its own device, in eval mode and with no gradients.
+
+    A module in train mode is switched for each batch, so threads take turns at it.
+    """
 
     def evaluate(planes: Floats, globals_: Floats) -> Any:
         weights = (each for each in module.parameters() if each.is_floating_point())
         like = next(weights, torch.zeros(()))
-        training = [layer for layer in module.modules() if layer.training]
-        if training:
-            module.eval()
-        try:
-            with torch.no_grad():
-                return module(
-                    torch.from_numpy(planes).to(like), torch.from_numpy(globals_).to(like)
-                )
-        finally:
-            for layer in training:
-                layer.training = True
+        with _in_eval_mode(module), torch.no_grad():
+            return module(torch.from_numpy(planes).to(like), torch.from_numpy(globals_).to(like))
 
     return evaluate

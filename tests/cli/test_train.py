@@ -6,9 +6,9 @@ import shlex
 import shutil
 import signal
 import subprocess
-import tomllib
 
 import pytest
+import tomllib
 from program import ROOT, TINY, keima, keima_json, metrics, settings, snapshot, wait_for
 from safetensors.numpy import load_file
 
@@ -186,14 +186,14 @@ def test_a_learner_and_a_worker_share_a_folder(tmp_path, background):
 
 
 def test_learn_fits_a_fixed_set_and_measures_games_held_out(tmp_path):
-    keima("selfplay", "--out", tmp_path / "games", "--games=20", "--size=5", "--visits=8")
-    keima("selfplay", "--out", tmp_path / "games", "--games=20", "--size=4", "--visits=8")
+    keima("selfplay", "--out", tmp_path / "games", "--games=40", "--size=5", "--seed=1")
+    keima("selfplay", "--out", tmp_path / "games", "--games=40", "--size=4", "--seed=1")
     flags = [*TINY, *settings(train__generation_rows=600, net__reply_head="true")]
     keima(
         "learn", "--run", tmp_path / "run", "--games", tmp_path / "games", "--generations=4", *flags
     )
     first, *_, last = metrics(tmp_path / "run")
-    assert last["games"] == 40
+    assert last["games"] == 80
     assert last["loss"] < first["loss"]
     assert last["reply_loss"] < first["reply_loss"]
     assert last["fresh_policy_loss"] < first["fresh_policy_loss"]

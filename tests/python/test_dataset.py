@@ -13,7 +13,7 @@ START = "(;SZ[5]KM[0.5]RE[{}];B[cb];W[bd];B[])"
 
 def test_a_row_is_its_position_with_the_search_as_its_target():
     [game] = keima.selfplay(games=1, size=5, seed=1, settings={"selfplay.decided_winrate": 1})
-    rows = keima.Dataset([game], settings={"train.outcome_share": 1})[:]
+    rows = keima.Dataset([game], outcome_share=1)[:]
     assert len(rows["score"]) == len(game.moves)
     planes, globals = keima.features(game.position(move) for move in range(len(game.moves)))
     sign = np.resize([1, -1], len(game.moves))
@@ -32,6 +32,8 @@ def test_a_row_is_its_position_with_the_search_as_its_target():
         ("W+Resign", [0, 0, 1], None),
         ("0", [0, 1, 0], 0),
         ("B+Time", [0, 0, 0], None),
+        ("Black wins on time", [0, 0, 0], None),
+        ("W+ Forfeit", [0, 0, 0], None),
         ("?", [0, 0, 0], None),
     ],
 )
@@ -82,7 +84,8 @@ def test_learn_imitates_sgf_files_and_holds_out_what_split_does(tmp_path):
     last = metrics(tmp_path / "run")[-1]
     assert (last["games"], last["score_loss"], last["ownership_loss"]) == (60, 0, 0)
     _, held_out = keima.Dataset(tmp_path / "sgf", symmetries=True).split()
-    assert len(held_out) == 8 * sum(len(game.moves) for game in games[19::20])
+    _, from_a_list = keima.Dataset([*games[::-1], *games]).split()
+    assert 0 < len(held_out) == 8 * len(from_a_list) < 8 * 6 * 10
     rows, network = held_out[:], keima.Network.load(tmp_path / "run")
     logits = network(rows["planes"], rows["globals"])["policy"]
     loss = np.log(np.exp(logits).sum(1)) - (logits * rows["policy"]).sum(1)
@@ -91,6 +94,7 @@ def test_learn_imitates_sgf_files_and_holds_out_what_split_does(tmp_path):
     assert last["fresh_move_accuracy"] == pytest.approx(accuracy.mean(), abs=0.02)
     empty = network.evaluate(keima.Position(5)).policy[0, :-1].reshape(5, 5)
     assert empty[1:4, 1:4].sum() < 0.1
+    assert "fixed set" in command("train", "--run", tmp_path / "run", "--generations=0").stderr
 
 
 def test_a_run_folder_gives_its_self_play_and_not_its_rating_games(tmp_path, caplog):

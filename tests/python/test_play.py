@@ -1,7 +1,9 @@
+import gc
 import logging
 import pickle
 import signal
 import threading
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -88,7 +90,7 @@ def test_a_match_gives_the_result_of_the_command(tmp_path):
         "match", "--player=a=default", "--player=b=rollout", *flags, "--out", tmp_path
     )
     assert (ours["pairs"], ours["ratings"]) == (theirs["pairs"], theirs["ratings"])
-    assert seen[-1] == {"played": 6, "games": 6}
+    assert seen[-1] == {"games": 6, "total": 6}
 
 
 @pytest.mark.parametrize(
@@ -141,9 +143,28 @@ started.wait()
     assert python("-c", script).stderr == ""
 
 
-def test_progress_can_stop_selfplay_and_keeps_its_games(tmp_path):
-    games = keima.selfplay(games=10**6, size=4, out=tmp_path, progress=lambda now: now["games"] < 3)
-    assert len(keima.read_games(tmp_path)) == len(games) >= 3
+def test_progress_can_stop_selfplay_and_keeps_its_games(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    games = keima.selfplay(
+        games=10**4, size=(4, 4), out="~/games", progress=lambda now: np.less(now["games"], 3)
+    )
+    assert 3 <= len(games) == len(keima.read_games(tmp_path / "games")) < 10**4
+
+
+def test_an_engine_does_not_keep_its_owner_alive():
+    class Agent:
+        def __init__(self):
+            self.engine = keima.Engine(self.evaluate)
+
+        def evaluate(self, *features):
+            return flat(*features)
+
+    agent = Agent()
+    gc.collect()
+    assert agent.engine.search(keima.Position(5), visits=3).visits == 3
+    agent = weakref.ref(agent)
+    gc.collect()
+    assert agent() is None
 
 
 def test_warnings_go_to_the_logger_and_nothing_is_printed(caplog, capfd):
@@ -182,6 +203,7 @@ def test_training_stops_saves_and_resumes(tmp_path):
 
     with pytest.raises(KeyboardInterrupt):
         keima.train(tmp_path, minutes=60, size=5, threads=1, settings=TINY, progress=interrupt)
+    assert "Stopped and saved" in (tmp_path / "train.log").read_text()
     before = len(metrics(tmp_path))
     run = keima.train(tmp_path, minutes=60, device="cpu", progress=lambda line: False)
     assert run.metrics == metrics(tmp_path)[before:] != []

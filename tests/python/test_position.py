@@ -33,13 +33,21 @@ def test_a_ko_is_refused_and_changes_nothing():
     with pytest.raises(ValueError, match="C3 retakes a ko"):
         position.play("c3")
     with pytest.raises(ValueError, match="D3 is occupied"):
-        position.play("D3", "black")
+        position.play("D3", color="black")
     assert position == before
     assert position.captures == {"black": 1, "white": 0}
     assert "C3" not in position.legal_moves()
     assert [position.vertex(i) for i in np.flatnonzero(position.legal_mask())] == (
         position.legal_moves()
     )
+
+
+def test_undo_reverses_a_move_out_of_turn():
+    position = keima.Position(5)
+    position.play("A1", color="white")
+    position.undo()
+    assert position == keima.Position(5)
+    assert position.to_sgf() == keima.Position(5).to_sgf()
 
 
 def test_a_rectangle_runs_from_the_top_left():
@@ -91,9 +99,10 @@ def test_mistakes_are_named(make, message):
 def test_a_copy_is_equal_and_its_own(clone):
     position = keima.Position((5, 4), 375, '{"ko": "SIMPLE"}', black="A1 B2", to_move="white")
     position.play("C3")
-    position.play("D3", "white")
+    position.play(("white", "D3"))
+    position.label = "mine"
     other = clone(position)
-    assert other == position
+    assert (other, other.label) == (position, "mine")
     assert other.undo() == "D3"
     assert other != position
 
@@ -113,7 +122,7 @@ def test_the_drawing_has_each_stone_in_its_place():
 
 def test_sgfmill_reads_what_is_written(tmp_path):
     position = random_position(9, 40, 1)
-    keima.write_sgf(tmp_path / "é.sgf", keima.Game(position, black="李]\\", result="B+1"))
+    keima.write_sgf(tmp_path / "é.sgf", keima.Game(position, black_name="李]\\", result="B+1"))
     game = sgf.Sgf_game.from_bytes((tmp_path / "é.sgf").read_bytes())
     assert (game.get_player_name("b"), game.get_komi(), game.get_winner()) == ("李]\\", 7, "b")
     moves = [node.get_move() for node in game.get_main_sequence()[1:]]
