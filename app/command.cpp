@@ -70,14 +70,15 @@ Flag net_flag() { return {"net", "FILE", "", "The network (default: the one buil
 Flag json_flag() { return {"json", "", "", "Write JSON lines to stdout"}; }
 
 std::vector<Flag> with_engine_flags(std::vector<Flag> flags) {
-  flags.insert(flags.end(),
-               {{"device", "NAME", "engine.device"},
-                {"backend", "NAME", "engine.backend"},
-                {"precision", "NAME", "engine.precision"},
-                {"threads", "N", "engine.threads"},
-                {"seed", "N", "engine.seed"},
-                {"config", "FILE", "", "Read settings from a TOML file"},
-                {"set", "KEY=VALUE", "", "Change one setting; `keima options` lists them"}});
+  flags.insert(
+      flags.end(),
+      {{"device", "NAME", "engine.device"},
+       {"backend", "NAME", "engine.backend"},
+       {"precision", "NAME", "engine.precision"},
+       {"threads", "N", "engine.threads"},
+       {"seed", "N", "engine.seed"},
+       {"config", "FILE", "", "Read settings from a TOML file, or a preset such as 9x9-gpu"},
+       {"set", "KEY=VALUE", "", "Change one setting; `keima options` lists them"}});
   return flags;
 }
 
@@ -161,7 +162,7 @@ void CommandLine::apply_configs(Settings& settings) const {
   for (const Flag& flag : command_.flags) {
     if (!flag.own_default.empty()) settings.options.find(flag.key).set(flag.own_default);
   }
-  for (const std::string& path : all("config")) load_config(path, settings.options);
+  for (const std::string& name : all("config")) load_config_or_preset(name, settings.options);
 }
 
 void CommandLine::apply_flags(Settings& settings) const {

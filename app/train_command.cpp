@@ -168,7 +168,7 @@ Command train_command() {
       "A folder that holds a run is resumed, with its own settings under those given here.\n"
       "Ctrl-C saves and exits.\n\n"
       "  keima train\n"
-      "  keima train --run runs/big --config configs/19x19-gpu.toml --minutes 600\n",
+      "  keima train --run runs/big --config 19x19-gpu --minutes 600\n",
       with_training_flags({{"run", "DIR", "", "The run's folder (default: runs/9x9, by size)"}}),
       run_train};
 }

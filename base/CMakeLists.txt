@@ -5,6 +5,18 @@ keima_module(base
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE spdlog::spdlog tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
 
+# Every preset is built in, so that each kind of install has them.
+file(GLOB preset_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/configs/*.toml")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${preset_files})
+set(presets "")
+foreach(file IN LISTS preset_files)
+  get_filename_component(name "${file}" NAME_WLE)
+  file(READ "${file}" text)
+  string(APPEND presets "{\"${name}\", R\"toml(${text})toml\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/presets.inc" CONTENT "@presets@" @ONLY)
+target_include_directories(keima_base_cold PRIVATE "${PROJECT_BINARY_DIR}/generated")
+
 # Runs on every build, and touches its header only when the commit or a header has changed.
 set(stamp "${PROJECT_BINARY_DIR}/generated/build_stamp.h")
 add_custom_target(keima_build_stamp

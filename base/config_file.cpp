@@ -1,6 +1,10 @@
 #include "base/config_file.h"
 
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
+
+#include <map>
+#include <ranges>
 
 #include "base/build_info.h"
 #include "base/encoding.h"
@@ -43,12 +47,10 @@ void load_value(const Path& path, const std::string& key, const toml::node& node
   }
 }
 
-}  // namespace
-
-void load_config(const Path& path, Options& options) {
+void load_text(const Path& path, std::string_view text, Options& options) {
   toml::table file;
   try {
-    file = toml::parse(plain_text(read_file(path, kMaxConfigBytes)));
+    file = toml::parse(plain_text(text));
   } catch (const toml::parse_error& error) {
     throw UsageError("{}:{}: {}", path.string(), error.source().begin.line, error.description());
   }
@@ -61,6 +63,30 @@ void load_config(const Path& path, Options& options) {
       load_value(path, std::string(section.str()), node, options);
     }
   }
+}
+
+}  // namespace
+
+void load_config(const Path& path, Options& options) {
+  load_text(path, read_file(path, kMaxConfigBytes), options);
+}
+
+void load_config_or_preset(const std::string& name, Options& options) {
+  static const std::map<std::string_view, std::string_view> presets = {
+#include "presets.inc"
+  };
+  std::error_code unreadable;
+  const std::filesystem::file_type type = std::filesystem::status(name, unreadable).type();
+  const bool is_absent = type == std::filesystem::file_type::not_found;
+  // A run's folder may well be named after its preset.
+  if (presets.contains(name) && (is_absent || type == std::filesystem::file_type::directory)) {
+    return load_text(name, presets.at(name), options);
+  }
+  if (is_absent) {
+    throw Error("cannot read {}: No such file or preset; the presets are {}", name,
+                fmt::join(std::views::keys(presets), ", "));
+  }
+  load_config(name, options);
 }
 
 bool is_written_by_keima(const Path& config) {
