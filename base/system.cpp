@@ -94,9 +94,14 @@ bool read_standard_input(std::string& bytes, bool waits) {
 
 void set_default_environment(const char* name, const char* value) { setenv(name, value, 0); }
 
-void* load_function(const std::filesystem::path& library, const char* name) {
+void* load_library(const std::filesystem::path& library) {
   void* handle = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
-  void* function = handle == nullptr ? nullptr : dlsym(handle, name);
+  if (handle == nullptr) throw Error("{}", dlerror());
+  return handle;
+}
+
+void* load_function(const std::filesystem::path& library, const char* name) {
+  void* function = dlsym(load_library(library), name);
   if (function == nullptr) throw Error("{}", dlerror());
   return function;
 }

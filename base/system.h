@@ -23,7 +23,9 @@ bool read_standard_input(std::string& bytes, bool waits);
 
 // Sets an environment variable unless the user has.
 void set_default_environment(const char* name, const char* value);
-// Loads a shared library, for good, and finds a function in it.
+// Loads a shared library, for good. Later ones that need a library of its name get this one.
+void* load_library(const std::filesystem::path& library);
+// The same, and finds a function in it.
 void* load_function(const std::filesystem::path& library, const char* name);
 
 // From now on Ctrl-C, SIGTERM and SIGHUP ask for a stop. Ctrl-C again, later, ends the process.

@@ -3,7 +3,7 @@ keima_module(model
   SOURCES architecture.cpp folding.cpp model.cpp model_builder.cpp
   PUBLIC keima_base)
 
-keima_module(torch_loader SOURCES torch_library.cpp PUBLIC keima_model)
+keima_module(torch_loader SOURCES pytorch_package.cpp torch_library.cpp PUBLIC keima_model)
 
 add_subdirectory(cpu)
 if(KEIMA_TORCH)

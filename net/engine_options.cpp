@@ -73,7 +73,9 @@ std::vector<std::shared_ptr<DeviceQueue>> queues_of(const EngineOptions& engine)
 void require_gpu(int number) {
   if (!nvidia_driver_present()) throw Error("no NVIDIA driver or GPU was found");
   const TorchAbilities torch = torch_inference().abilities();
-  if (!torch.cuda) throw Error("this build's LibTorch has no CUDA; set up again with KEIMA_CUDA=1");
+  if (!torch.cuda) {
+    throw Error("this LibTorch has no CUDA; set up with KEIMA_CUDA=1, or use a PyTorch that has");
+  }
   if (number >= torch.gpus) throw Error("CUDA finds {}", counted(torch.gpus, "GPU"));
 }
 

@@ -3,6 +3,7 @@
 #include "base/build_info.h"
 #include "base/error.h"
 #include "base/system.h"
+#include "net/pytorch_package.h"
 
 namespace keima {
 namespace {
@@ -17,7 +18,15 @@ std::filesystem::path library_path() {
 ServiceFactory load_factory() {
   // OpenMP's threads spin for 200 ms after a step, which takes the cores from self-play.
   set_default_environment("KMP_BLOCKTIME", "5");
+  if (!std::filesystem::exists(library_path())) {
+    throw Error(
+        "this needs LibTorch, and this Keima was built without it: there is no {}. Install the "
+        "Python package with its extra, keima[train], or build with KEIMA_TORCH=ON",
+        library_path().string());
+  }
+  const std::optional<Path> libtorch = libtorch_of_pytorch(library_path().parent_path());
   try {
+    if (libtorch) load_library(*libtorch);
     return reinterpret_cast<ServiceFactory>(load_function(library_path(), "keima_torch_service"));
   } catch (const Error& error) {
     throw Error("this needs LibTorch, which could not be loaded: {}", error.what());
