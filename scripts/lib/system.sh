@@ -1,27 +1,29 @@
 # shellcheck shell=bash disable=SC2154,SC2034  # The variables are shared with the rest of lib/
 # The machine's own compiler and PyTorch, with every other library from the bundle.
 
+# Packs at once, while conda's cache still holds the licences.
+install_bundle() {
+  local python=${KEIMA_PYTHON:-python3}
+  require_program "$python"
+  conda_create "$1" bundle
+  "$python" "$root/scripts/lib/pack_bundle.py" "$1" "$1/packed" || die "could not pack $1"
+  pins bundle >"$1/packed/packages.txt"
+}
+
+# fill_bundle FOLDER
 fill_bundle() {
-  local prefix new=$bundle_dir.new library name
+  local prefix
   prefix=$(environment_path bundle bundle)
-  make_once "$prefix" conda_create "$prefix" bundle
-  rm -rf -- "$new"
-  mkdir -p "$new/include" "$new/lib"
-  cp -RL "$prefix"/include/{cxxopts.hpp,fmt,gtest,hwy,nlohmann,spdlog,toml++,zstd.h,zstd_errors.h} \
-    "$new/include"
-  # Each goes by the name that the loader asks for. Links do not survive every way of copying.
-  for library in fmt spdlog hwy zstd gtest gtest_main; do
-    name=$(find "$prefix/lib" -maxdepth 1 -name "lib$library.so.*" | LC_ALL=C sort | sed -n 1p)
-    cp -L "$name" "$new/lib"
-  done
-  pins bundle >"$new/packages.txt"
-  rm -rf -- "$bundle_dir"
-  mv "$new" "$bundle_dir"
+  make_once "$prefix" install_bundle "$prefix"
+  rm -rf -- "$1.new"
+  cp -R --preserve=timestamps "$prefix/packed" "$1.new"
+  rm -rf -- "$1"
+  mv "$1.new" "$1"
 }
 
 make_bundle() {
   say "packing the libraries from conda-forge into $bundle_dir"
-  locked "$build_dir/.bundle-lock" fill_bundle
+  locked "$build_dir/.bundle-lock" fill_bundle "$bundle_dir"
 }
 
 require_program() {
