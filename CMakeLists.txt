@@ -10,6 +10,9 @@ set(KEIMA_BUNDLE "" CACHE PATH "A folder from scripts/bundle, for every library 
 set(KEIMA_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/Toolchain.cmake)
+if(SKBUILD)
+  include(cmake/Wheel.cmake)
+endif()
 include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 include(cmake/Pages.cmake)
@@ -26,6 +29,7 @@ add_subdirectory(app)
 if(KEIMA_PYTHON)
   add_subdirectory(python)
 endif()
+include(cmake/Install.cmake)
 
 if(KEIMA_TESTS)
   enable_testing()

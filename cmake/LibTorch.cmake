@@ -15,7 +15,7 @@ target_link_libraries(keima::libtorch INTERFACE
 # CUDA graphs alone need Torch's CUDA libraries by name, and CUDA's headers. PyPI's Torch brings
 # those but for crt/, which comes with a toolkit.
 get_filename_component(torch_libraries "${KEIMA_TORCH_LIBRARY}" DIRECTORY)
-if(EXISTS "${torch_libraries}/libtorch_cuda.so")
+if(EXISTS "${torch_libraries}/libc10_cuda.so")
   file(GLOB wheels "${torch_libraries}/../../nvidia/cu[0-9]*" "${torch_libraries}/../../nvidia/cuda_*")
   set(places HINTS ${wheels} "${torch_libraries}/.." ENV CUDA_HOME ENV CUDA_PATH /usr/local/cuda
              PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
@@ -26,7 +26,14 @@ if(EXISTS "${torch_libraries}/libtorch_cuda.so")
     target_compile_definitions(keima::cuda_graphs INTERFACE KEIMA_CUDA_GRAPHS)
     target_include_directories(keima::cuda_graphs INTERFACE
       "${KEIMA_CUDA_INCLUDE}" "${KEIMA_CUDA_CRT_INCLUDE}")
-    target_link_libraries(keima::cuda_graphs INTERFACE
-      "${torch_libraries}/libtorch_cuda.so" "${torch_libraries}/libc10_cuda.so")
+    if(SKBUILD)
+      # A wheel must also load with a PyTorch that has no CUDA. So it names no CUDA library, which
+      # libtorch.so brings if it has them, and looks a function up only when it is first called.
+      target_compile_options(keima::libtorch INTERFACE -fplt)
+      target_link_libraries(keima::cuda_graphs INTERFACE -Wl,-z,lazy)
+    else()
+      target_link_libraries(keima::cuda_graphs INTERFACE
+        "${torch_libraries}/libtorch_cuda.so" "${torch_libraries}/libc10_cuda.so")
+    endif()
   endif()
 endif()

@@ -14,6 +14,9 @@
 
 #ifdef KEIMA_CUDA_GRAPHS
 #include <ATen/cuda/CUDAGraph.h>
+
+// Unlike functions, variables are looked up on loading, and a wheel may meet a Torch without CUDA.
+asm(".weak _ZN3c104cuda20CUDACachingAllocator9allocatorE");
 #endif
 
 namespace keima {

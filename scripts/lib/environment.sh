@@ -115,7 +115,7 @@ install_micromamba() {
   fi
   pip_install "$python" rattler --target "$prefix/rattler"
   PYTHONPATH=$prefix/rattler "$python" "$root/scripts/lib/fetch_package.py" \
-    "$(pins micromamba)" "$prefix/env" "$prefix/downloads" ||
+    "$prefix/env" "$prefix/downloads" "$(pins micromamba)" ||
     die "could not fetch micromamba from conda-forge: check the network, then run this again"
   rm -rf -- "$prefix/rattler" "$prefix/venv" "$prefix/downloads"
 }

@@ -1,4 +1,4 @@
-"""Installs a conda-forge package with no conda program: fetch_package.py SPEC PREFIX DOWNLOADS.
+"""Installs conda-forge packages with no conda program: fetch_package.py PREFIX DOWNLOADS SPEC...
 
 This runs on the machine's own Python, which py-rattler needs to be 3.10 or newer.
 """
@@ -11,10 +11,10 @@ from pathlib import Path
 import rattler
 
 
-async def fetch(spec: str, prefix: Path, downloads: Path) -> None:
+async def fetch(prefix: Path, downloads: Path, specs: list[str]) -> None:
     records = await rattler.solve(
         ["conda-forge"],
-        [spec],
+        specs,
         gateway=rattler.Gateway(cache_dir=downloads / "index"),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
@@ -22,6 +22,6 @@ async def fetch(spec: str, prefix: Path, downloads: Path) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(fetch(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])))
+    asyncio.run(fetch(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]))
     # Rattler's threads outlive the event loop, and can crash an interpreter that is shutting down.
     os._exit(0)
