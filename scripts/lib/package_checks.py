@@ -13,11 +13,17 @@ from pathlib import Path
 from lib.gtp_process import GtpProcess
 
 SYSTEM_LIBRARY = re.compile(r"lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so\.\d+")
+TINY_SETTINGS = {
+    "net.blocks": 1,
+    "net.channels": 8,
+    "selfplay.visits": 8,
+    "selfplay.batch_size": 2,
+    "train.generation_rows": 100,
+    "train.batch_size": 32,
+}
 SHORT_TRAINING = [
     *("train", "--config=9x9-gpu", "--device=cpu", "--size=5", "--generations=2"),
-    *("--set=net.blocks=1", "--set=net.channels=8", "--set=selfplay.visits=8"),
-    *("--set=selfplay.batch_size=2", "--set=train.generation_rows=100"),
-    "--set=train.batch_size=32",
+    *(f"--set={key}={value}" for key, value in TINY_SETTINGS.items()),
 ]
 
 
