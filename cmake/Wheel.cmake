@@ -1,7 +1,6 @@
 # When pip builds a wheel, fetches the libraries, so that the machine needs only a compiler.
 if(SKBUILD_STATE STREQUAL "editable")
-  message(FATAL_ERROR "Keima has no editable install: run scripts/setup, and put build/python on "
-                      "PYTHONPATH")
+  message(FATAL_ERROR "Keima has no editable install: scripts/python runs the checkout's package")
 endif()
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 
