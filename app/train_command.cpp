@@ -1,6 +1,7 @@
 #include <spdlog/spdlog.h>
 
 #include <cmath>
+#include <utility>
 
 #include "app/console.h"
 #include "app/networks.h"
@@ -41,6 +42,12 @@ std::string progress_text(const TrainingProgress& progress, Source source) {
   if (!progress.loss) return source == Source::workers ? text + ", waiting for games" : text;
   return text + fmt::format(", {} samples/s, loss {:.2f}", short_count(progress.samples_per_second),
                             *progress.loss);
+}
+
+// What a program that feeds the learner needs, to pace its workers.
+std::string intake_line(const TrainingProgress& progress, const TrainOptions& options) {
+  return fmt::format(R"({{"intake":{{"waiting":{},"games":{},"rows":{},"generation_rows":{}}}}})",
+                     progress.lacks_rows, progress.games, progress.rows, options.generation_rows);
 }
 
 std::string limit_text(const LegClock& leg) {
@@ -93,8 +100,12 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
   ProgressLine progress_line;
   TrainingObserver observer;
   observer.should_stop = stop_requested;
+  std::string intake;
   observer.on_progress = [&](const TrainingProgress& progress) {
     progress_line.update([&] { return progress_text(progress, source); });
+    if (!line.has("intake")) return;
+    const std::string before = std::exchange(intake, intake_line(progress, settings.train));
+    if (intake != before) print_line(intake);
   };
   std::optional<Losses> held_out;
   observer.on_generation = [&](const GenerationMetrics& metrics) {
@@ -184,7 +195,8 @@ Command learn_command() {
           "  keima learn --run runs/human --games my-sgf-files --size 19\n",
           with_training_flags(
               {{"run", "DIR", "", "The run's folder"},
-               {"games", "PATH", "", "Train on these game records or SGF files instead"}}),
+               {"games", "PATH", "", "Train on these game records or SGF files instead"},
+               {"intake", "", "", "Write a JSON line as games come in, and as waiting ends"}}),
           run_learn};
 }
 

@@ -314,6 +314,9 @@ void TrainingLoop::show_progress(bool waits_for_games) {
     progress_.load = meter_.update(feed_->counts().evaluations, waits_for_games);
     if (progress_.load) progress_.evals_per_second = progress_.load->evals_per_second;
   }
+  progress_.rows = feed_->counts().rows;
+  progress_.lacks_rows =
+      waits_for_games && progress_.rows - totals_.rows < options().generation_rows;
   progress_.seconds_left = leg_.expected_seconds_left(share_of_generation_);
   observer_.on_progress(progress_);
 }

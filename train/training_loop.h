@@ -18,6 +18,8 @@ struct TrainingProgress {
   double seconds_left = 0;  // Infinite if nothing ends the leg, or it is too soon to say.
   int generation = 0;       // The newest published.
   int64_t games = 0;
+  int64_t rows = 0;         // Of those games.
+  bool lacks_rows = false;  // The next generation waits for them.
   double evals_per_second = 0;
   double samples_per_second = 0;
   std::optional<double> loss;

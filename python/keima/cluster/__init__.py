@@ -1,0 +1,1 @@
+"""Training on many machines, through Ray. Its interface is `python -m keima.cluster`."""

@@ -1,0 +1,91 @@
+"""Starts a local Ray, or joins a cluster."""
+
+import contextlib
+import logging
+import os
+import re
+import secrets
+import socket
+import subprocess
+from typing import Any
+
+from keima.cluster.console import ClusterError
+
+CONNECT_SECONDS = 10
+
+
+def connect(address: str | None) -> None:
+    """Call this before anything imports Ray, which reads its environment then."""
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    if address is None:
+        # Keeps other users of this machine out.
+        os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex(32))
+        # Otherwise Ray runs its workers at a low priority, which `train` does not.
+        os.environ.setdefault("RAY_worker_niceness", "0")
+        ray = import_private_ray()
+        # If Ray found a TPU, it would ask a metadata address for its details.
+        options = {"address": "local", "include_dashboard": False, "resources": {"TPU": 0}}
+    else:
+        if address != "auto":
+            require_listener(address)
+        ray = import_ray()
+        options = {"address": address}
+    try:
+        ray.init(**options, log_to_driver=False, logging_level=logging.ERROR)
+    except Exception as error:
+        what = "start Ray" if address is None else f"join the Ray cluster at {address}"
+        raise ClusterError(f"cannot {what}: {' '.join(str(error).split())}") from None
+    if address is None:
+        end_agents_with_us()
+
+
+def import_ray() -> Any:
+    try:
+        import ray
+    except ModuleNotFoundError as error:
+        raise ClusterError(f"a cluster needs Ray ({error}): pip install 'keima[cluster]'") from None
+    return ray
+
+
+def import_private_ray() -> Any:
+    """Ray, set so that the nodes that this process starts neither listen nor call outside."""
+    # Despite the name it holds on Linux. Ray then takes 127.0.0.1 for its address, and does not
+    # look for its route to a public one.
+    os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+    ray = import_ray()
+    from ray._private.node import Node
+
+    # With the dashboard and usage reports both off, this server would still start, only to ask
+    # three clouds' metadata addresses where it is. Ray has no setting for that.
+    Node.start_api_server = lambda *_, **__: None
+    return ray
+
+
+def end_agents_with_us() -> None:
+    """If we are killed, so is a local Ray, but its two agents would spend a minute reporting it."""
+    import psutil  # Ray's own copy.
+
+    agents = []
+    for process in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            if re.search(r"^ray::\w+Agent|agent(/main)?\.py", " ".join(process.cmdline()[:3])):
+                agents.append(str(process.pid))
+    # The write end is never closed, so the pipe ends when we do.
+    until_our_end, _ = os.pipe()
+    subprocess.Popen(
+        ["sh", "-c", 'read -r _; kill -KILL "$@"', "keima-reaper", *agents],
+        stdin=until_our_end,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
+    os.close(until_our_end)
+
+
+def require_listener(address: str) -> None:
+    """Ray itself would go on trying for many minutes."""
+    host, _, port = address.rpartition(":")
+    try:
+        socket.create_connection((host.strip("[]"), int(port)), CONNECT_SECONDS).close()
+    except (OSError, UnicodeError) as error:
+        raise ClusterError(f"no Ray cluster answers at {address}: {error}") from None

@@ -1,0 +1,51 @@
+"""One leg of a run: starts the learner, and then the relay to its workers."""
+
+import signal
+
+import ray
+
+from keima.cluster import child
+from keima.cluster.arguments import Request
+from keima.cluster.console import ClusterError, Console, counted
+from keima.cluster.fleet import live_nodes
+from keima.cluster.layout import choose_seat, core_count, learner_threads
+from keima.cluster.learner import Learner
+from keima.cluster.pacing import Intake
+from keima.cluster.relay import Relay
+from keima.cluster.stop_signals import StopSignals
+
+
+def drive(request: Request, console: Console) -> int:
+    """Gives the exit status. Ray must be connected."""
+    nodes = live_nodes()
+    seat = choose_seat(nodes, request.workers, request.worker_device, request.worker_threads)
+    room = sum(map(seat.count_on, nodes))
+    if room == 0 and request.address is None:
+        raise ClusterError(f"a worker needs {seat}, which this machine does not have")
+    own_id = ray.get_runtime_context().get_node_id()
+    own_node = next((node for node in nodes if node.id == own_id), None)
+    threads = learner_threads(core_count(), own_node, request.workers, seat)
+
+    signals = StopSignals()
+    learner = Learner(request.run, [f"--set=engine.threads={threads}", *request.learner_flags])
+    try:
+        # Its first line shows that it holds the run's lock, and has stored settings and a network.
+        first = None
+        while not (first or learner.has_ended or signals.has_come):
+            first = learner.next_line(0.1)
+        if first:
+            console.log = request.run / "train.log"
+            console.info(
+                f"Asking Ray for {counted(request.workers, 'worker')}, each with {seat}. "
+                f"Its {counted(len(nodes), 'node')} can hold {room} now."
+            )
+            Relay(request, seat, learner, Intake(**first["intake"]), console).run(signals)
+    finally:
+        learner.stop()
+        status = learner.wait()
+    if status >= 0:
+        return status
+    # Until it has something to save, a signal simply ends it.
+    if signals.has_come and -status in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        return 0
+    raise ClusterError(f"the learner {child.describe_ending(status)}. Run this again to resume")

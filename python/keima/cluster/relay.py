@@ -1,0 +1,101 @@
+"""Carries networks from a running learner to the workers, and their games back."""
+
+import json
+import os
+import time
+from typing import Any
+
+from keima.cluster.arguments import Request
+from keima.cluster.console import Console, counted
+from keima.cluster.fleet import Fleet
+from keima.cluster.layout import Seat
+from keima.cluster.learner import Learner
+from keima.cluster.messages import Setup
+from keima.cluster.pacing import Balance, Intake, Pacer
+from keima.cluster.shards import ShardStore
+from keima.cluster.stop_signals import StopSignals
+
+TICK_SECONDS = 0.1
+PROGRESS_SECONDS = 10
+
+
+class Relay:
+    def __init__(
+        self, request: Request, seat: Seat, learner: Learner, first: Intake, console: Console
+    ) -> None:
+        self._request = request
+        self._learner = learner
+        self._console = console
+        self._pacer = Pacer(first)
+        self._shards = ShardStore(request.run / "games")
+        config = (request.run / "config.toml").read_bytes()
+        setup = Setup(config, "cuda" if seat.gpus else "cpu", seat.cores)
+        self._fleet = Fleet(request.workers, seat, setup, self._store, console)
+        self._network_stamp: tuple[int, int] | None = None
+        self._games = 0
+        self._leg, self._generation, self._recent = Balance(), Balance(), Balance()
+        self._timed_until = time.monotonic()
+
+    def run(self, signals: StopSignals) -> None:
+        try:
+            while not (self._learner.has_ended or signals.has_come):
+                self._step()
+        finally:
+            self._learner.stop()
+            self._fleet.stop()
+            self._shards.sync()
+        while not self._learner.has_ended:
+            self._hear_learner()
+        games = counted(self._games, "game")
+        self._console.info(f"The workers sent {games}. Over this leg, {self._leg.text()}")
+
+    def _step(self) -> None:
+        self._hear_learner()
+        self._offer_new_network()
+        if self._network_stamp is not None:
+            self._fleet.step(self._pacer.must_hold())
+        self._shards.sync_when_due()
+        if self._recent.seconds >= PROGRESS_SECONDS:
+            self._console.progress(
+                f"{self._fleet.playing()} of {counted(self._request.workers, 'worker')}, "
+                f"{self._recent.games / self._recent.seconds:.1f} games/s, {self._recent.text()}"
+            )
+            self._recent = Balance()
+
+    def _hear_learner(self) -> None:
+        line = self._learner.next_line(TICK_SECONDS)
+        now = time.monotonic()
+        for balance in (self._leg, self._generation, self._recent):
+            balance.add(
+                now - self._timed_until, self._pacer.intake.waiting, self._pacer.must_hold()
+            )
+        self._timed_until = now
+        while line:
+            if "intake" in line:
+                self._pacer.hear(Intake(**line["intake"]))
+            else:
+                self._end_generation(line)
+            line = self._learner.next_line(0)
+
+    def _end_generation(self, metrics: dict[str, Any]) -> None:
+        if self._request.json:
+            figures = {"workers": self._fleet.playing(), **self._generation.figures()}
+            self._console.result(json.dumps(metrics | figures, separators=(",", ":")))
+        self._generation = Balance()
+
+    def _offer_new_network(self) -> None:
+        try:
+            with (self._request.run / "latest.safetensors").open("rb") as network:
+                status = os.fstat(network.fileno())
+                stamp = (status.st_ino, status.st_mtime_ns)
+                if stamp != self._network_stamp:
+                    self._fleet.offer(network.read())
+                    self._network_stamp = stamp
+        except FileNotFoundError:
+            pass  # The learner is replacing a damaged one.
+
+    def _store(self, games: list[bytes]) -> None:
+        self._shards.add(games)
+        self._pacer.add_games(len(games))
+        self._recent.games += len(games)
+        self._games += len(games)
