@@ -22,8 +22,8 @@ def has_ray():
     return "KEIMA_RAY" in os.environ or find_spec("ray") is not None
 
 
-def wait_until(condition, what):
-    deadline = time.monotonic() + 120
+def wait_until(condition, what, seconds=120):
+    deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
         time.sleep(0.05)

@@ -166,14 +166,16 @@ def test_a_local_ray_keeps_to_loopback_holds_its_workers_and_leaves_nothing(lab,
     assert driver.status() == 0, driver.stderr()
     wait_until(lambda: not driver.processes(), "its processes to end")
     assert "is the bottleneck" in driver.stderr()
-    assert "warning" not in driver.stderr()
+    assert "keima: " not in driver.stderr()
     assert keima_json("games", tmp_path)["games"] == games_sent(driver) > 0
 
     done = len(metrics(tmp_path))
     driver = lab.driver(*flags, "--device=cpu", *settings(train__reuse=3, train__batch_size=32))
     driver.wait_for(lambda: len(metrics(tmp_path)) >= done + 3, "generations after resuming")
     driver.process.kill()
-    wait_until(lambda: not driver.processes(), "its processes to end")
+    # Left to themselves, Ray's agents would take a minute.
+    wait_until(lambda: not driver.processes(), "its processes to end", seconds=50)
+    assert "error: the driver was killed" in driver.stderr()
     assert f"Resuming {tmp_path} at generation {done}" in driver.stderr()
     assert "Stopped and saved" in driver.stderr()
     assert keima_json("games", tmp_path)["duplicates"] == 0

@@ -5,8 +5,9 @@ import sys
 from collections.abc import Sequence
 
 from keima.cluster.arguments import parse
-from keima.cluster.connection import connect
+from keima.cluster.connection import connect, local_agents
 from keima.cluster.console import ClusterError, Console
+from keima.cluster.last_will import last_will
 
 
 def main(words: Sequence[str]) -> int:
@@ -19,7 +20,8 @@ def main(words: Sequence[str]) -> int:
         # It imports Ray, which `connect` had to prepare for.
         from keima.cluster.driver import drive
 
-        return drive(request, console)
+        with last_will(local_agents()):
+            return drive(request, console)
     except (ClusterError, OSError) as error:
         console.error(str(error))
         return 1

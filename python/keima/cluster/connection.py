@@ -6,7 +6,6 @@ import os
 import re
 import secrets
 import socket
-import subprocess
 from typing import Any
 
 from keima.cluster.console import ClusterError
@@ -35,8 +34,6 @@ def connect(address: str | None) -> None:
     except Exception as error:
         what = "start Ray" if address is None else f"join the Ray cluster at {address}"
         raise ClusterError(f"cannot {what}: {' '.join(str(error).split())}") from None
-    if address is None:
-        end_agents_with_us()
 
 
 def import_ray() -> Any:
@@ -61,25 +58,16 @@ def import_private_ray() -> Any:
     return ray
 
 
-def end_agents_with_us() -> None:
-    """If we are killed, so is a local Ray, but its two agents would spend a minute reporting it."""
+def local_agents() -> list[int]:
+    """Those of a Ray that this process started."""
     import psutil  # Ray's own copy.
 
     agents = []
     for process in psutil.Process().children(recursive=True):
         with contextlib.suppress(psutil.Error):
             if re.search(r"^ray::\w+Agent|agent(/main)?\.py", " ".join(process.cmdline()[:3])):
-                agents.append(str(process.pid))
-    # The write end is never closed, so the pipe ends when we do.
-    until_our_end, _ = os.pipe()
-    subprocess.Popen(
-        ["sh", "-c", 'read -r _; kill -KILL "$@"', "keima-reaper", *agents],
-        stdin=until_our_end,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
-    os.close(until_our_end)
+                agents.append(process.pid)
+    return agents
 
 
 def require_listener(address: str) -> None:

@@ -106,6 +106,8 @@ class Fleet:
 
     def _new_link(self) -> Link:
         options: dict[str, Any] = {"num_cpus": self._seat.cores, "num_gpus": self._seat.gpus}
+        # Ray would otherwise keep a record of every call.
+        options["enable_task_events"] = False
         if self._shut_out:
             options["label_selector"] = {"ray.io/node-id": f"!in({','.join(self._shut_out)})"}
         return Link(self._actor_class.options(**options).remote())

@@ -24,6 +24,7 @@ class Relay:
         self, request: Request, seat: Seat, learner: Learner, first: Intake, console: Console
     ) -> None:
         self._request = request
+        self._seat = seat
         self._learner = learner
         self._console = console
         self._pacer = Pacer(first)
@@ -56,11 +57,16 @@ class Relay:
             self._fleet.step(self._pacer.must_hold())
         self._shards.sync_when_due()
         if self._recent.seconds >= PROGRESS_SECONDS:
-            self._console.progress(
-                f"{self._fleet.playing()} of {counted(self._request.workers, 'worker')}, "
-                f"{self._recent.games / self._recent.seconds:.1f} games/s, {self._recent.text()}"
-            )
+            self._console.progress(self._progress_text())
             self._recent = Balance()
+
+    def _progress_text(self) -> str:
+        playing, wanted = self._fleet.playing(), self._request.workers
+        workers = counted(wanted, "worker")
+        if playing < wanted:
+            workers = f"{playing} of {workers} (each needs {self._seat})"
+        rate = self._recent.games / self._recent.seconds
+        return f"{workers}, {rate:.1f} games/s, {self._recent.text()}"
 
     def _hear_learner(self) -> None:
         line = self._learner.next_line(TICK_SECONDS)
