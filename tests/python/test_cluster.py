@@ -73,7 +73,7 @@ def test_a_run_learns_while_a_worker_is_killed_and_a_node_joins(lab, tmp_path):
         *["--run", run, "--workers=3", "--address", address, "--json", "--minutes=inf"],
         *["--size=5", "--device=cpu", "--threads=1", "--seed=1", *flags],
     )
-    driver.wait_for(lambda: metrics(run), "a generation")
+    driver.wait_for(driver.stdout, "a generation")
 
     first = selfplay_of(head)
     assert str(tmp_path) not in head.processes()[first]

@@ -7,10 +7,11 @@ import sys
 
 import pytest
 from cluster_support import PACKAGES, wait_until
-from program import ROOT, keima, keima_json
+from program import ROOT, TINY, keima, keima_json
 
 from keima.cluster.console import ClusterError
 from keima.cluster.layout import Node, Seat, choose_seat, learner_threads
+from keima.cluster.learner import Learner
 from keima.cluster.messages import Setup
 from keima.cluster.pacing import Balance, Intake, Pacer
 from keima.cluster.shards import ShardFollower, ShardStore, whole_frames
@@ -120,6 +121,24 @@ def test_a_worker_passes_on_warnings_and_the_cause_of_its_failure(start_worker):
     worker, parcels = start_worker(device="cuda:99"), []
     collect(worker, parcels, lambda parcel: parcel.ending)
     assert "exited with status 1: cannot use the device cuda:99" in parcels[-1].ending
+
+
+def test_the_learner_says_what_it_has_taken_in_and_when_it_waits(tmp_path):
+    learner = Learner(tmp_path, ["--generations=1", *TINY])
+
+    def next_intake():
+        return Intake(**wait_until(lambda: learner.next_line(1), "a line")["intake"])
+
+    try:
+        assert next_intake() == Intake(waiting=True, games=0, rows=0, generation_rows=100)
+        keima("selfplay", "--run", tmp_path, "--games=20", "--threads=1", "--device=cpu")
+        while (intake := next_intake()).waiting:
+            assert 0 < intake.rows < 100
+        assert intake.rows >= 100
+        assert 0 < intake.games <= 20
+    finally:
+        learner.stop()
+        assert learner.wait() == 0
 
 
 def test_workers_are_held_only_while_a_busy_learner_has_a_backlog():
