@@ -104,7 +104,6 @@ def test_a_run_learns_while_a_worker_is_killed_and_a_node_joins(lab, tmp_path):
     assert [line["generation"] for line in lines] == [line["generation"] for line in metrics(run)]
     assert (lines[0]["workers"], max(line["workers"] for line in lines)) == (1, 2)
 
-    # Workers that shared the learner's seed, or a parcel that was stored twice, would show here.
     stored = keima_json("games", run)
     assert (stored["games"], stored["duplicates"], stored["damaged"]) == (games_sent(driver), 0, 0)
     assert f"with {stored['games']} games" in keima("train", "--run", run, "--generations=0").stderr

@@ -112,6 +112,17 @@ def test_a_parcel_whose_reply_was_lost_comes_again_and_no_game_is_lost(start_wor
     assert not folder.exists()
 
 
+def test_workers_play_different_games_although_the_run_has_a_seed(start_worker, tmp_path):
+    assert "\nseed = 1\n\n[game]" in (OLD_RUN / "config.toml").read_text()
+    (tmp_path / "games").mkdir()
+    store = ShardStore(tmp_path / "games")
+    for worker in [start_worker(), start_worker()]:
+        parcels = []
+        collect(worker, parcels, lambda parcel: parcel.games)
+        store.add(parcels[-1].games)
+    assert keima_json("games", tmp_path / "games")["duplicates"] == 0
+
+
 def test_a_worker_passes_on_warnings_and_the_cause_of_its_failure(start_worker):
     worker, parcels = start_worker(network=b"damaged"), []
     collect(worker, parcels, lambda parcel: parcel.warnings)
