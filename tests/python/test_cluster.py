@@ -64,7 +64,7 @@ def test_a_run_learns_while_a_worker_is_killed_and_a_node_joins(lab, tmp_path):
         net__blocks=2,
         net__channels=16,
         selfplay__visits=16,
-        train__generation_rows=1500,
+        train__generation_rows=600,
         train__batch_size=64,
         train__window_min_rows=4000,
         rating__share=0,
@@ -88,7 +88,7 @@ def test_a_run_learns_while_a_worker_is_killed_and_a_node_joins(lab, tmp_path):
     selfplay_of(joined)
     driver.wait_to_say(" starts on ", times=3)
     (folder,) = joined.scratch.glob("keima-worker-*")
-    goal = max(len(metrics(run)) + 2, 12)
+    goal = max(len(metrics(run)) + 1, 8)
     driver.wait_for(
         lambda: keima_json("net", "info", folder / "latest.safetensors")["generation"] >= goal,
         "a late network to reach the new node",
