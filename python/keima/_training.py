@@ -1,12 +1,13 @@
 import json
 import logging
+import signal
 import subprocess
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from keima import _program, _settings
+from keima import _child, _settings
 from keima._errors import Error, UsageError
 from keima._network import Network
 from keima._types import FilePath, Json, Progress, Settings, Size
@@ -24,8 +25,8 @@ class Training:
     """A line of metrics.jsonl for each generation of this call."""
 
 
-def forward_log(lines: Iterable[str], errors: list[str]) -> None:
-    for line in map(str.rstrip, lines):
+def forward_log(lines: Iterable[bytes], errors: list[str]) -> None:
+    for line in (each.decode(errors="replace").rstrip() for each in lines):
         if line.startswith("keima: error: "):
             errors.append(line.removeprefix("keima: error: "))
         elif line.startswith("keima: warning: "):
@@ -38,15 +39,8 @@ def run_learner(arguments: list[str], progress: Progress | None) -> list[Json]:
     asks_to_stop = _settings.asks_to_stop(progress)
     metrics: list[Json] = []
     errors: list[str] = []
-    with subprocess.Popen(
-        _program.command(*arguments, "--json"),
-        env=_program.environment(),
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        encoding="utf-8",
-        errors="replace",
-    ) as child:
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with _child.start([*arguments, "--json"], signal.SIGTERM, **pipes) as child:
         assert child.stdout is not None
         listener = threading.Thread(target=forward_log, args=(child.stderr, errors), daemon=True)
         listener.start()
@@ -64,7 +58,7 @@ def run_learner(arguments: list[str], progress: Progress | None) -> list[Json]:
             listener.join()
     if child.returncode != 0:
         kind = UsageError if child.returncode == WRONG_USAGE else Error
-        raise kind(errors[-1] if errors else f"training ended with status {child.returncode}")
+        raise kind(errors[-1] if errors else f"training {_child.describe_ending(child.returncode)}")
     return metrics
 
 

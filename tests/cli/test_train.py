@@ -6,9 +6,9 @@ import shlex
 import shutil
 import signal
 import subprocess
+import tomllib
 
 import pytest
-import tomllib
 from program import ROOT, TINY, keima, keima_json, metrics, settings, snapshot, wait_for
 from safetensors.numpy import load_file
 

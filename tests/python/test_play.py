@@ -2,15 +2,18 @@ import gc
 import logging
 import pickle
 import signal
+import subprocess
+import sys
 import threading
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from cluster_support import wait_until
 from program import keima as command
 from program import keima_json, metrics
-from support import TINY, flat, python, random_position
+from support import ENVIRONMENT, TINY, flat, python, random_position
 
 import keima
 
@@ -210,3 +213,11 @@ def test_training_stops_saves_and_resumes(tmp_path):
     assert run.network.notes["generation"] == str(run.metrics[-1]["generation"])
     with pytest.raises(keima.UsageError, match=r"net\.blocks is 3"):
         keima.train(tmp_path, settings={"net.blocks": 3})
+
+
+def test_training_saves_and_ends_when_python_is_killed(tmp_path):
+    die = "lambda line: os.kill(os.getpid(), 9)"
+    script = f"import os, keima; keima.train('.', size=5, settings={TINY}, progress={die})"
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=ENVIRONMENT)
+    assert done.returncode == -9
+    wait_until(lambda: "Stopped and saved" in (tmp_path / "train.log").read_text(), "a save")

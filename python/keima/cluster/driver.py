@@ -4,7 +4,7 @@ import signal
 
 import ray
 
-from keima.cluster import child
+from keima import _child
 from keima.cluster.arguments import Request
 from keima.cluster.console import ClusterError, Console, counted
 from keima.cluster.fleet import live_nodes
@@ -48,4 +48,4 @@ def drive(request: Request, console: Console) -> int:
     # Until it has something to save, a signal simply ends it.
     if signals.has_come and -status in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         return 0
-    raise ClusterError(f"the learner {child.describe_ending(status)}. Run this again to resume")
+    raise ClusterError(f"the learner {_child.describe_ending(status)}. Run this again to resume")

@@ -9,14 +9,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from keima.cluster import child
+from keima import _child
 
 
 class Learner:
     def __init__(self, run: Path, flags: Sequence[str]) -> None:
         arguments = ["learn", f"--run={run}", "--json", "--intake", *flags]
         # On SIGTERM it saves, so even the driver's sudden death loses no training.
-        self._process = child.start(arguments, signal.SIGTERM, stdout=subprocess.PIPE)
+        self._process = _child.start(arguments, signal.SIGTERM, stdout=subprocess.PIPE)
         assert self._process.stdout
         self._pipe = self._process.stdout.fileno()
         self._unread = b""

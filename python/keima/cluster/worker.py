@@ -3,7 +3,7 @@
 import signal
 import subprocess
 
-from keima.cluster import child
+from keima import _child
 from keima.cluster.messages import Parcel, Setup
 from keima.cluster.scratch import Scratch
 from keima.cluster.shards import ShardFollower
@@ -34,7 +34,7 @@ class Worker:
         ]
         with (folder / "output").open("wb") as output:
             # A paused process can draw a hang-up on its whole group, so it gets its own.
-            self._process = child.start(
+            self._process = _child.start(
                 arguments,
                 signal.SIGKILL,
                 stdout=subprocess.DEVNULL,
@@ -76,7 +76,7 @@ class Worker:
             return Parcel(number, games, warnings)
         self._output.close()
         self._scratch.remove()
-        ending = f"self-play {child.describe_ending(status)}"
+        ending = f"self-play {_child.describe_ending(status)}"
         return Parcel(number, games, warnings, ": ".join(filter(None, [ending, self._last_words])))
 
     def _read_warnings(self) -> list[str]:

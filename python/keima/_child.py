@@ -15,7 +15,7 @@ PR_SET_PDEATHSIG = 1
 def start(
     arguments: Sequence[object], on_our_death: signal.Signals, **options: Any
 ) -> "subprocess.Popen[bytes]":
-    """Linux sends the signal when the calling thread ends, so call this from the main one."""
+    """Linux sends the signal when the calling thread ends, so that must outlive the child."""
     prctl = ctypes.CDLL(None).prctl
     parent = os.getpid()
 
