@@ -54,7 +54,7 @@ def test_wrong_usage_touches_no_run(run, flags, cause):
         (["selfplay", "--out", "x", "--games", "0"], 2, "--games must be a whole number from 1"),
         (["selfplay", "--out", "x", "--games", "1", "--net", "absent"], 1, "absent: No such file"),
         (["selfplay", "--run", "x", "--visits", "0"], 2, "--visits must be"),
-        (["learn", "--run", "x", "--games", "."], 1, "no game records in ."),
+        (["learn", "--run", "x", "--games", "."], 1, "no game records or SGF games in ."),
         (["gtp", "--net", "."], 1, "Is a directory"),
         (["train", "--config", "absent.toml"], 1, "absent.toml: No such file"),
         (["gtp", "--visits", "inf"], 2, "needs a limit on seconds"),
