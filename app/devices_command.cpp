@@ -33,7 +33,10 @@ void run_devices(const CommandLine& line) {
   const auto row = [](const char* label, const std::string& text) {
     print_line(fmt::format("{:13} {}", label, text));
   };
-  const auto compiled = [](bool is_in) { return is_in ? "compiled in" : "not compiled in"; };
+  const auto compiled = [&](bool is_in) {
+    if (torch.version.empty()) return "needs LibTorch";
+    return is_in ? "compiled in" : "not compiled in";
+  };
   row("CPU", fmt::format("{}, {}", cpu_name(), counted(core_count(), "core")));
   row("Vectors", fmt::to_string(fmt::join(cpu_vector_targets(), ", ")));
   row("LibTorch", torch_text);

@@ -185,19 +185,20 @@ Command train_command() {
 }
 
 Command learn_command() {
-  return {"learn",
-          "",
-          "Train on the games of separate workers, or on a fixed set",
-          "It publishes a first network, and then learns from what `keima selfplay --run DIR`\n"
-          "writes. Ctrl-C saves and exits.\n\n"
-          "  keima learn --run runs/shared --minutes 60\n"
-          "  keima learn --run runs/wide --games runs/9x9/games --set net.channels=64\n"
-          "  keima learn --run runs/human --games my-sgf-files --size 19\n",
-          with_training_flags(
-              {{"run", "DIR", "", "The run's folder"},
-               {"games", "PATH", "", "Train on these game records or SGF files instead"},
-               {"intake", "", "", "Write a JSON line as games come in, and as waiting ends"}}),
-          run_learn};
+  return {
+      "learn",
+      "",
+      "Train on the games of separate workers, or on a fixed set",
+      "It publishes a first network, and then learns from what `keima selfplay --run DIR`\n"
+      "writes. Ctrl-C saves and exits.\n\n"
+      "  keima learn --run runs/shared --minutes 60\n"
+      "  keima learn --run runs/wide --games runs/9x9/games --set net.channels=64\n"
+      "  keima learn --run runs/human --games my-sgf-files --size 19\n",
+      with_training_flags(
+          {{"run", "DIR", "", "The run's folder"},
+           {"games", "PATH", "", "Train on these game records or SGF files instead"},
+           {"intake", "", "", "Internal: keima.cluster paces its workers by this. It may change"}}),
+      run_learn};
 }
 
 }  // namespace keima

@@ -41,8 +41,8 @@ std::optional<Path> libtorch_of_pytorch(const Path& program_folder) {
   // LibTorch's binary interface changes with every minor version.
   const std::string found = read_version(package / "version.py");
   if (!found.starts_with(wanted + ".")) {
-    throw Error("this needs PyTorch {}, but {} is {}: {}", wanted, package.string(), found,
-                kRemedy);
+    throw Error("this needs PyTorch {0}, but {1} is {2}: pip install 'torch=={0}.*'", wanted,
+                package.string(), found);
   }
   return package / "lib" / "libtorch.so";
 }

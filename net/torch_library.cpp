@@ -20,8 +20,8 @@ ServiceFactory load_factory() {
   set_default_environment("KMP_BLOCKTIME", "5");
   if (!std::filesystem::exists(library_path())) {
     throw Error(
-        "this needs LibTorch, and this Keima was built without it: there is no {}. Install the "
-        "Python package with its extra, keima[train], or build with KEIMA_TORCH=ON",
+        "this needs LibTorch, and this Keima was built without it: there is no {}. Use a "
+        "build with KEIMA_TORCH=ON, such as the usual Python package with its extra, keima[train]",
         library_path().string());
   }
   const std::optional<Path> libtorch = libtorch_of_pytorch(library_path().parent_path());

@@ -118,4 +118,4 @@ def check_with_other_torches(venv: Venv, torch: Path) -> None:
     check_trains(venv.keima)
 
     (stand_in / "version.py").write_text("__version__ = '2.1.0+cpu'\n")
-    check_refuses_to_train(venv.keima, f"{stand_in} is 2.1.0+cpu: pip install 'keima[train]'")
+    check_refuses_to_train(venv.keima, f"{stand_in} is 2.1.0+cpu: pip install 'torch==2.11.*'")

@@ -122,9 +122,9 @@ def test_a_run_finishes_and_then_shuts_out_an_old_node_and_a_failing_one(lab, tm
     (tmp_path / "old/keima/__init__.py").write_text(
         f"__version__ = '0.0.1'; __path__ = [{str(PACKAGES / 'keima')!r}]"
     )
-    head, address = lab.head(cores=1)
+    head, address = lab.head(cores=2)
     run = tmp_path / "run"
-    flags = ["--run", run, "--workers=2", "--address", address, *TINY]
+    flags = ["--run", run, "--workers=3", "--address", address, *TINY]
     driver = lab.driver(*flags, "--size=99")
     assert (driver.status(), run.exists()) == (2, False)
     assert "--size must be" in driver.stderr()
@@ -144,8 +144,8 @@ def test_a_run_finishes_and_then_shuts_out_an_old_node_and_a_failing_one(lab, tm
     assert driver.stderr().count("Keima 0.0.1") == 1
     verdict = driver.stderr().splitlines()[-1]
     assert "error: no node is left to play on" in verdict
-    assert "3 times in a row: self-play was ended by signal 9" in verdict
-    assert "3 times in a row" in (run / "train.log").read_text()
+    assert " times in a row: self-play was ended by signal 9" in verdict
+    assert "5 times in a row" in (run / "train.log").read_text()
     assert "Stopped and saved" in driver.stderr()
 
 

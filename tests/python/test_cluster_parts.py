@@ -176,8 +176,8 @@ def test_the_side_that_the_other_waits_for_is_the_bottleneck():
     balance.add(6, waiting=False, held=True)
     assert balance.figures() == {
         "bottleneck": "learner",
-        "learner_waiting": 0.3,
-        "workers_held": 0.7,
+        "learner_waiting_share": 0.3,
+        "workers_held_share": 0.7,
     }
 
 
@@ -190,10 +190,13 @@ def test_the_side_that_the_other_waits_for_is_the_bottleneck():
         ([(8, 0), (64, 8), (48, 4)], 12, "auto", Seat(8, 1)),
         ([(64, 8)], 7, "cpu", Seat(8, 0)),
         ([(8, 0)], 100, "cuda", Seat(4, 1)),
+        ([(0, 0), (64, 0), (64, 0)], 2, "auto", Seat(64, 0)),
+        ([(16, 1)], 1, "auto", Seat(14, 1)),
     ],
 )
 def test_cores_are_shared_out(nodes, workers, device, seat):
-    assert choose_seat([Node("", "", *node) for node in nodes], workers, device, None) == seat
+    nodes = [Node("", "", *node) for node in nodes]
+    assert choose_seat(nodes, nodes[0], workers, device, None) == seat
 
 
 def test_the_learner_gets_the_cores_that_no_worker_can():

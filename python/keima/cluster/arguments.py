@@ -11,7 +11,7 @@ DESCRIPTION = """Train with self-play workers on a Ray cluster, which need no sh
 The learner runs here. A folder that holds a run is resumed. Ctrl-C saves and exits.
 
   python -m keima.cluster --run runs/9x9 --workers 4
-  python -m keima.cluster --run runs/19x19 --workers 64 --address head:6379 --config 19x19.toml
+  python -m keima.cluster --run runs/19x19 --workers 64 --address head:6379 --config 19x19-gpu
 """
 
 LEARNER_FLAGS = [
@@ -24,7 +24,7 @@ LEARNER_FLAGS = [
     ("backend", "NAME", "What runs networks, in the workers too"),
     ("precision", "NAME", "Arithmetic for inference, in the workers too"),
     ("seed", "N", "The learner's seed. Each worker draws its own"),
-    ("config", "FILE", "Read settings from a TOML file"),
+    ("config", "FILE", "Read settings from a TOML file, or a preset"),
     ("set", "KEY=VALUE", "Change one setting; `keima options` lists them"),
 ]
 
@@ -42,7 +42,8 @@ class Request:
 
 def parse(words: Sequence[str]) -> Request:
     given = make_parser().parse_args(words)
-    on_cpu = given.device[-1:] == ["cpu"]
+    for_the_cpu = {"device": "cpu", "backend": "native", "precision": "int16"}
+    on_cpu = any(getattr(given, name)[-1:] == [value] for name, value in for_the_cpu.items())
     return Request(
         run=Path(given.run),
         workers=given.workers,

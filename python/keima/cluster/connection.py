@@ -5,12 +5,16 @@ import logging
 import os
 import re
 import secrets
+import signal
 import socket
+import threading
+from collections.abc import Iterator
 from typing import Any
 
-from keima.cluster.console import ClusterError
+from keima.cluster.console import ClusterError, Console
 
 CONNECT_SECONDS = 10
+JOIN_SECONDS = 90
 
 
 def connect(address: str | None) -> None:
@@ -30,10 +34,32 @@ def connect(address: str | None) -> None:
         ray = import_ray()
         options = {"address": address}
     try:
-        ray.init(**options, log_to_driver=False, logging_level=logging.ERROR)
+        with contextlib.nullcontext() if address is None else never_stuck(address):
+            ray.init(**options, log_to_driver=False, logging_level=logging.ERROR)
     except Exception as error:
         what = "start Ray" if address is None else f"join the Ray cluster at {address}"
-        raise ClusterError(f"cannot {what}: {' '.join(str(error).split())}") from None
+        hint = " (set RAY_TMPDIR to a shorter path)" if "AF_UNIX" in str(error) else ""
+        raise ClusterError(f"cannot {what}: {' '.join(str(error).split())}{hint}") from None
+
+
+@contextlib.contextmanager
+def never_stuck(address: str) -> Iterator[None]:
+    """If another server has that port, Ray waits for ever, where no exception can reach it."""
+
+    def give_up() -> None:
+        Console().error(
+            f"what listens at {address} has not answered as Ray in {JOIN_SECONDS} seconds"
+        )
+        os._exit(1)
+
+    timer = threading.Timer(JOIN_SECONDS, give_up)
+    timer.start()
+    handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGINT, handler)
 
 
 def import_ray() -> Any:
@@ -54,6 +80,8 @@ def import_private_ray() -> Any:
 
     # With the dashboard and usage reports both off, this server would still start, only to ask
     # three clouds' metadata addresses where it is. Ray has no setting for that.
+    if not hasattr(Node, "start_api_server"):
+        raise ClusterError(f"Ray {ray.__version__} cannot be kept to this machine: use Ray 2.61")
     Node.start_api_server = lambda *_, **__: None
     return ray
 

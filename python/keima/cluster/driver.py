@@ -1,5 +1,6 @@
 """One leg of a run: starts the learner, and then the relay to its workers."""
 
+import dataclasses
 import signal
 
 import ray
@@ -18,12 +19,18 @@ from keima.cluster.stop_signals import StopSignals
 def drive(request: Request, console: Console) -> int:
     """Gives the exit status. Ray must be connected."""
     nodes = live_nodes()
-    seat = choose_seat(nodes, request.workers, request.worker_device, request.worker_threads)
-    room = sum(map(seat.count_on, nodes))
-    if room == 0 and request.address is None:
-        raise ClusterError(f"a worker needs {seat}, which this machine does not have")
     own_id = ray.get_runtime_context().get_node_id()
     own_node = next((node for node in nodes if node.id == own_id), None)
+    seat = choose_seat(
+        nodes, own_node, request.workers, request.worker_device, request.worker_threads
+    )
+    room = sum(map(seat.count_on, nodes))
+    # No node can join a Ray of our own.
+    if room < request.workers and request.address is None:
+        if room == 0:
+            raise ClusterError(f"a worker needs {seat}, which this machine does not have")
+        console.warn(f"a worker needs {seat}, so this machine has room for only {room}")
+        request = dataclasses.replace(request, workers=room)
     threads = learner_threads(core_count(), own_node, request.workers, seat)
 
     signals = StopSignals()

@@ -62,7 +62,6 @@ class Fleet:
         self._store = store
         self._console = console
         self._actor_class = actor_class()
-        self._poll_seconds = max(POLL_SECONDS, workers / MOST_CALLS_A_SECOND)
         self._network: Any = None
         self._nodes: dict[str | None, Node] = {}
         self._failures: Counter[str | None] = Counter()  # By node.
@@ -80,13 +79,14 @@ class Fleet:
         """Takes in the replies that have come, and makes the calls that are due."""
         self._take_replies(0)
         now = time.monotonic()
+        poll_seconds = max(POLL_SECONDS, self.playing() / MOST_CALLS_A_SECOND)
         for slot in self._slots:
             link = slot.link
             if link is None and now >= slot.retry_at:
                 slot.link = self._new_link()
             elif link and link.call is None:
                 has_news = hold != link.was_told_to_hold
-                if has_news or now - link.called_at >= self._poll_seconds:
+                if has_news or now - link.called_at >= poll_seconds:
                     link.ask(self._setup, self._network, hold, stop=False)
 
     def stop(self) -> None:
@@ -167,21 +167,24 @@ class Fleet:
         seats = max(1, min(self._seat.count_on(node), len(self._slots))) if node else 1
         rounds = math.ceil(self._failures[node_id] / seats)
         verdict = f"workers failed there {self._failures[node_id]} times in a row: {cause}"
-        if rounds <= len(RETRY_SECONDS):
+        if rounds <= len(RETRY_SECONDS) and node_id not in self._shut_out:
             slot.retry_at = time.monotonic() + RETRY_SECONDS[rounds - 1]
         elif node_id is None:
             del self._failures[None]
             self._retire(slot, f"actors keep dying as they start: {cause}")
-        elif node_id not in self._shut_out:
+        else:
             self._shut(node_id, verdict)
 
     def _shut(self, node_id: str, cause: str) -> None:
+        """Each of its workers comes here as it fails, and the last may be the cluster's last."""
+        is_news = node_id not in self._shut_out
         self._shut_out.add(node_id)
         verdict = f"the node {self._name(node_id)} gets no more workers, as {cause}"
         others = [node for node in live_nodes() if node.id not in self._shut_out]
         if not self.playing() and not any(map(self._seat.count_on, others)):
             raise ClusterError(f"no node is left to play on: {verdict}")
-        self._console.warn(verdict)
+        if is_news:
+            self._console.warn(verdict)
 
     def _retire(self, slot: Slot, cause: str) -> None:
         """For a worker whose actors die before they can say where they are."""

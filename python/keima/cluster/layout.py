@@ -8,6 +8,8 @@ from pathlib import Path
 
 from keima.cluster.console import counted
 
+GPU_LEARNER_CORES = 2  # One drives the GPU, and one draws batches.
+
 
 @dataclass(frozen=True)
 class Node:
@@ -32,17 +34,23 @@ class Seat:
         return ("a GPU and " if self.gpus else "") + counted(self.cores, "core")
 
 
-def choose_seat(nodes: Sequence[Node], workers: int, device: str, threads: int | None) -> Seat:
+def choose_seat(
+    nodes: Sequence[Node], own_node: Node | None, workers: int, device: str, threads: int | None
+) -> Seat:
+    """`own_node` is the learner's, where cores must be left for it."""
     gpu_nodes = [node for node in nodes if node.gpus]
     gpus = int(device == "cuda" or (device == "auto" and bool(gpu_nodes)))
     if threads:
         return Seat(threads, gpus)
     if gpus:
         # No GPU may be left idle for want of cores.
-        return Seat(max(1, min((node.cores // node.gpus for node in gpu_nodes), default=4)), 1)
-    # The largest that leaves a seat's worth for the learner.
+        shares = [
+            (each.cores - GPU_LEARNER_CORES * (each is own_node)) // each.gpus for each in gpu_nodes
+        ]
+        return Seat(max(1, min(shares, default=4)), 1)
+    seats = workers + bool(own_node and own_node.cores)
     for cores in range(max((node.cores for node in nodes), default=1), 1, -1):
-        if sum(node.cores // cores for node in nodes) > workers:
+        if sum(node.cores // cores for node in nodes) >= seats:
             return Seat(cores, 0)
     return Seat(1, 0)
 

@@ -62,8 +62,8 @@ class Balance:
     def figures(self) -> dict[str, object]:
         return {
             "bottleneck": self.bottleneck(),
-            "learner_waiting": round(self._share(self.waiting_seconds), 3),
-            "workers_held": round(self._share(self.held_seconds), 3),
+            "learner_waiting_share": round(self._share(self.waiting_seconds), 3),
+            "workers_held_share": round(self._share(self.held_seconds), 3),
         }
 
     def text(self) -> str:

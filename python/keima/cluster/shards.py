@@ -3,7 +3,7 @@
 import os
 import secrets
 import time
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from pathlib import Path
 
 from keima.cluster.console import ClusterError
@@ -120,5 +120,5 @@ class ShardStore:
         except FileNotFoundError:
             pass
         self.sync()
-        stamp = datetime.now(UTC).strftime("%Y%m%d-%H%M%S.%f")[:-3]
+        stamp = datetime.now(timezone.utc).strftime("%Y%m%d-%H%M%S.%f")[:-3]
         return self._folder / f"{stamp}-{secrets.token_hex(6)}.games"
