@@ -34,16 +34,18 @@ void GameInProgress::play(Move move, Color player) {
 
 Move GameInProgress::undo() {
   if (game_.moves.empty()) throw UsageError("there is no move to undo");
-  const Move move = game_.moves.back().turn.move;
+  const auto [player, move] = game_.moves.back().turn;
+  const Color due = due_to_move_.empty() ? player : due_to_move_.back();
+  if (!due_to_move_.empty()) due_to_move_.pop_back();
+
   truncate(game_, game_.moves.size() - 1);
-  if (!due_to_move_.empty()) {
-    game_.final_player = due_to_move_.back();
-    due_to_move_.pop_back();
-  }
-  const std::optional<Color> due = std::exchange(game_.final_player, std::nullopt);
-  position_ = replay_as_recorded(game_, rules_of(game_));
   // The record names the side to move only where its moves do not.
-  if (due && due != position_.to_move()) position_.set_to_move(*(game_.final_player = due));
+  game_.final_player.reset();
+  position_ = replay_as_recorded(game_, rules_of(game_));
+  if (position_.to_move() != due) {
+    game_.final_player = due;
+    position_.set_to_move(due);
+  }
   return move;
 }
 

@@ -10,6 +10,9 @@ from typing import Any
 from keima import _program
 
 PR_SET_PDEATHSIG = 1
+# How the program begins such lines on stderr.
+WARNING = "keima: warning: "
+ERROR = "keima: error: "
 
 
 def start(

@@ -27,10 +27,10 @@ class Training:
 
 def forward_log(lines: Iterable[bytes], errors: list[str]) -> None:
     for line in (each.decode(errors="replace").rstrip() for each in lines):
-        if line.startswith("keima: error: "):
-            errors.append(line.removeprefix("keima: error: "))
-        elif line.startswith("keima: warning: "):
-            LOG.warning(line.removeprefix("keima: warning: "))
+        if line.startswith(_child.ERROR):
+            errors.append(line.removeprefix(_child.ERROR))
+        elif line.startswith(_child.WARNING):
+            LOG.warning(line.removeprefix(_child.WARNING))
         else:
             LOG.info(line)
 

@@ -5,11 +5,11 @@ import signal
 
 import ray
 
-from keima import _child
+from keima import _child, _core
 from keima.cluster.arguments import Request
 from keima.cluster.console import ClusterError, Console, counted
 from keima.cluster.fleet import live_nodes
-from keima.cluster.layout import choose_seat, core_count, learner_threads
+from keima.cluster.layout import choose_seat, learner_threads
 from keima.cluster.learner import Learner
 from keima.cluster.pacing import Intake
 from keima.cluster.relay import Relay
@@ -31,7 +31,7 @@ def drive(request: Request, console: Console) -> int:
             raise ClusterError(f"a worker needs {seat}, which this machine does not have")
         console.warn(f"a worker needs {seat}, so this machine has room for only {room}")
         request = dataclasses.replace(request, workers=room)
-    threads = learner_threads(core_count(), own_node, request.workers, seat)
+    threads = learner_threads(_core.core_count(), own_node, request.workers, seat)
 
     signals = StopSignals()
     learner = Learner(request.run, [f"--set=engine.threads={threads}", *request.learner_flags])

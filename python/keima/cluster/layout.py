@@ -1,10 +1,7 @@
 """Shares a cluster's cores and GPUs among the workers and the learner."""
 
-import math
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from keima.cluster.console import counted
 
@@ -59,13 +56,3 @@ def learner_threads(machine_cores: int, own_node: Node | None, workers: int, sea
     """The cores here that no worker can get. Its threads are slow when they must share."""
     seats = min(workers, seat.count_on(own_node)) if own_node else 0
     return max(1, machine_cores - seats * seat.cores)
-
-
-def core_count() -> int:
-    """This machine's, or a container's share of them."""
-    cores = len(os.sched_getaffinity(0))
-    try:
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-    except (OSError, ValueError):
-        return cores
-    return min(cores, math.ceil(quota / period))

@@ -9,8 +9,6 @@ from keima.cluster.scratch import Scratch
 from keima.cluster.shards import ShardFollower
 
 STOP_SECONDS = 10
-WARNING = "keima: warning: "
-ERROR = "keima: error: "
 
 
 class Worker:
@@ -82,11 +80,11 @@ class Worker:
     def _read_warnings(self) -> list[str]:
         warnings = []
         for line in self._output.read().splitlines():
-            if line.startswith(WARNING):
-                warnings.append(line.removeprefix(WARNING))
+            if line.startswith(_child.WARNING):
+                warnings.append(line.removeprefix(_child.WARNING))
             elif line.startswith("Playing ") or line.endswith(" evals/s"):
                 self._last_words = None
             elif line.strip():
                 # A loader or a library that aborts has its own wording.
-                self._last_words = line.strip().removeprefix(ERROR)
+                self._last_words = line.strip().removeprefix(_child.ERROR)
         return warnings
