@@ -31,14 +31,10 @@ NetworkSource fixed_source(const Model& model, const EngineOptions& engine) {
 InputRows encode_rows(const Model& model, const std::vector<Position>& positions, int count) {
   const Encoder& encoder = encoder_for(model);
   const Shape shape = positions.front().shape();
-  const int globals = encoder.global_count();
-  InputRows rows{shape.width, shape.height, count, std::vector<uint32_t>(count * shape.area()),
-                 std::vector<float>(count * globals)};
-  for (int row = 0; row < count; ++row) {
-    encoder.encode(positions[row * positions.size() / count], Symmetry(0, shape),
-                   std::span(rows.planes).subspan(row * shape.area(), shape.area()),
-                   std::span(rows.globals).subspan(row * globals, globals));
-  }
+  InputRows rows;
+  resize_rows(encoder, shape, count, rows);
+  for (int row = 0; row < count; ++row)
+    encode_row(encoder, positions[row * positions.size() / count], Symmetry(0, shape), row, rows);
   return rows;
 }
 
@@ -118,21 +114,22 @@ std::vector<float> legal_policy(const Position& position, const Evaluation& eval
 
 }  // namespace
 
-std::vector<Position> selfplay_positions(const Model& model, const Settings& settings) {
-  SelfplaySettings quick = settings;
-  quick.selfplay.visits = std::min(quick.selfplay.visits, settings.game.size > 9 ? 2 : 8);
-  std::vector<Position> positions;
-  const auto keep = [&](const GameRecord& game) {
-    Position position = start_position(game);
-    for (const MoveRecord& move : game.moves) {
-      positions.push_back(position);
-      position.play(move.turn.move);
-    }
-  };
-  const int games = kSamplePositions / (settings.game.size * settings.game.size) + 1;
-  Worker(quick, settings.engine.threads, settings.engine.seed, fixed_source(model, settings.engine),
-         keep, games)
-      .run([] { return false; });
+std::vector<Position> sample_positions(const Model& model, const Settings& settings,
+                                       double seconds) {
+  const std::unique_ptr<Evaluator> evaluator = make_evaluator(model, settings.engine);
+  const Position empty = settings.game.empty_position();
+  Random random(settings.engine.seed);
+  std::vector<Position> positions = {empty};
+  std::vector<Move> moves;
+  const Stopwatch clock;
+  while (positions.size() < kSamplePositions &&
+         (positions.size() <= settings.game.size || clock.seconds() < seconds)) {
+    Position position = positions.back();
+    position.legal_moves(moves);
+    position.play(moves[random.pick(legal_policy(position, evaluator->evaluate(position)))]);
+    const bool has_ended = position.is_over() || position.move_count() > 2 * empty.shape().area();
+    positions.push_back(has_ended ? empty : position);
+  }
   return positions;
 }
 

@@ -29,8 +29,9 @@ Trial first_near_the_best(const std::vector<Trial>& trials) {
       trials, [&](const Trial& trial) { return trial.evals_per_second >= 0.97 * best; });
 }
 
-// From all stages of games that the network plays against itself.
-std::vector<Position> selfplay_positions(const Model& model, const Settings& settings);
+// From games in which the network draws each move from its policy. A slow one gives fewer.
+std::vector<Position> sample_positions(const Model& model, const Settings& settings,
+                                       double seconds);
 
 // Each back end alone, for `seconds`, kept busy with batches of its best size.
 std::vector<NetworkRate> network_rates(const Model& model,

@@ -65,7 +65,9 @@ Flag with_alias(Flag flag, std::string word) {
   return flag;
 }
 
-Flag net_flag() { return {"net", "FILE", "", "The network (default: the one built in)"}; }
+Flag net_flag() {
+  return {"net", "FILE", "", "The network, Keima's or KataGo's (default: the one built in)"};
+}
 
 Flag json_flag() { return {"json", "", "", "Write JSON lines to stdout"}; }
 

@@ -81,6 +81,7 @@ Command match_command();
 Command rate_command();
 Command net_new_command();
 Command net_info_command();
+Command net_eval_command();
 Command bench_command();
 Command devices_command();
 Command options_command();

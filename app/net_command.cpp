@@ -15,7 +15,7 @@ using Json = nlohmann::ordered_json;
 
 // Notes are text in the file, but those that count something are numbers here.
 Json note_value(const std::string& key, const std::string& text) {
-  if (key == "run_id" || key.starts_with("keima_")) return text;
+  if (key == "run_id" || key == "name" || key.starts_with("keima_")) return text;
   if (const std::optional<int64_t> whole = parse_number<int64_t>(text)) return *whole;
   if (const std::optional<double> real = parse_number<double>(text)) return *real;
   return text;

@@ -41,9 +41,8 @@ Entry parse_entry(const std::string& text) {
     throw UsageError("--player needs NAME=SPEC, not '{}'", text);
   }
   if (equals == std::string::npos) {
-    entry.name = Path(entry.is_outside() ? split_words(entry.command()).front() : entry.spec)
-                     .stem()
-                     .string();
+    const Path path = entry.is_outside() ? split_words(entry.command()).front() : entry.spec;
+    entry.name = (path.extension() == ".gz" ? path.stem() : path).stem().string();
   }
   const std::string& name = entry.name;
   if (name.empty() || name.size() > kMaxNameBytes || name != one_line(to_utf8(name)) ||
@@ -127,8 +126,8 @@ Thinking thinking_of(const Entry& entry, const Settings& own, const Conditions& 
 void note_settings(const Entry& entry, const Settings& own, Identity& identity) {
   for (const Option& option : own.options.all()) {
     const std::string& key = option.key;
-    const bool changes_play =
-        key.starts_with("search.") || key == "play.batch_size" || key == "engine.precision";
+    const bool changes_play = key.starts_with("search.") || key == "play.batch_size" ||
+                              key == "play.playout_advantage" || key == "engine.precision";
     if ((changes_play && own.options.was_set(key)) || (key == "engine.threads" && entry.sets(key)))
       identity[key] = option.get();
   }

@@ -1,9 +1,9 @@
 keima_module(base
-  SOURCES build_info.cpp random.cpp text.cpp
+  SOURCES build_info.cpp gzip_reader.cpp random.cpp text.cpp
   COLD config_file.cpp encoding.cpp files.cpp iconv_decoder.cpp legacy_encodings.cpp
        line_reader.cpp options.cpp process.cpp system.cpp
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE spdlog::spdlog tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+  PRIVATE spdlog::spdlog tomlplusplus::tomlplusplus ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 # Every preset is built in, so that each kind of install has them.
 file(GLOB preset_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/configs/*.toml")

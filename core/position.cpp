@@ -3,7 +3,22 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/cell_map.h"
+
 namespace keima {
+namespace {
+
+uint8_t capturing_sides(const Board& board, Cell cell, Color player) {
+  const std::array<Cell, 4> around = board.neighbours(cell);
+  uint8_t sides = 0;
+  for (int side = 0; side < 4; ++side) {
+    if (board.at(around[side]) == opponent(player) && board.liberties(around[side]) == 1)
+      sides |= 1 << side;
+  }
+  return sides;
+}
+
+}  // namespace
 
 Position::Position(Board start, Rules rules, float komi, Color to_move)
     : board_(start.shape()), rules_(rules), komi_(komi) {
@@ -17,10 +32,9 @@ void Position::set_board(Board board, Color to_move) {
   board_ = std::move(board);
   white_has_begun_ |= board_.stone_count(Color::white) > 0;
   if (!white_has_begun_) handicap_ = board_.stone_count(Color::black);
-  ko_cell_ = kNoCell;
   passes_ = 0;
   has_no_result_ = false;
-  history_.assign(1, {board_.hash(), to_move, Move::pass()});
+  history_.assign(1, {board_.hash(), to_move});
 }
 
 int Position::handicap_bonus() const {
@@ -28,19 +42,55 @@ int Position::handicap_bonus() const {
   return handicap() - (rules_.handicap_bonus == HandicapBonus::each_but_one ? 1 : 0);
 }
 
-// Territory is area less a point for each stone played. Unless it follows a pass, the side to move
-// has an even chance of playing one stone more than the other.
+// Territory is area less a point for each stone played.
+float Position::effective_komi() const {
+  const int stones = rules_.counts_territory() ? placed_[0] - placed_[1] : 0;
+  return komi_ + static_cast<float>(handicap_bonus() + stones);
+}
+
+// Unless it follows a pass, the side to move has an even chance of playing one stone more than the
+// other.
 float Position::area_komi() const {
-  const float komi = komi_ + static_cast<float>(handicap_bonus());
-  if (!rules_.counts_territory()) return komi;
-  const float last_stone =
-      recent_move(0) == Move::pass() ? 0 : 0.5F * static_cast<float>(sign(to_move()));
-  return komi + static_cast<float>(placed_[0] - placed_[1]) + last_stone;
+  if (!rules_.counts_territory() || recent_move(0) == Move::pass()) return effective_komi();
+  return effective_komi() + 0.5F * static_cast<float>(sign(to_move()));
 }
 
 std::optional<Move> Position::recent_move(int age) const {
   if (age >= move_count()) return std::nullopt;
-  return history_[move_count() - age].last_move;
+  return past(age).last_move;
+}
+
+Cell Position::past_ko(int age) const {
+  return age < move_count() && past_player(age) != past_player(age + 1) ? past(age).ko_cell
+                                                                        : kNoCell;
+}
+
+// A chain that was taken had no liberty, so it is the whole of the empty region that it left.
+Board Position::board_before(const Board& board, int age) const {
+  const Situation& situation = past(age);
+  if (situation.last_move.is_pass()) return board;
+  Owners stones(board, Color::edge);
+  board.for_each_point([&](Move, Cell cell) { stones[cell] = board.at(cell); });
+  const auto put_back = [&](Cell start, Color owner) {
+    const auto enter = [&](Cell cell) {
+      if (stones[cell] != Color::empty) return false;
+      stones[cell] = owner;
+      return true;
+    };
+    if (enter(start)) flood(board, start, enter, [](Cell) {});
+  };
+  const Cell played = board.cell(situation.last_move);
+  const Color player = past_player(age + 1);
+  put_back(played, player);  // After a suicide.
+  for (int side = 0; side < 4; ++side) {
+    if ((situation.captures >> side & 1) != 0)
+      put_back(board.neighbours(played)[side], opponent(player));
+  }
+  Board before(board.shape());
+  board.for_each_point([&](Move, Cell cell) {
+    if (cell != played && stones[cell] != Color::empty) before.play(cell, stones[cell]);
+  });
+  return before;
 }
 
 bool Position::is_forbidden_suicide(Cell cell) const {
@@ -99,10 +149,15 @@ void Position::play(Move move) {
   if (player == Color::white && placed_[1] == 1 && follows_white && !move.is_pass() &&
       history_[0].stones == 0)
     handicap_ = 0;
-  ko_cell_ = move.is_pass() ? kNoCell : board_.play(board_.cell(move), player);
+  Situation next{.to_move = opponent(player), .last_move = move};
+  if (!move.is_pass()) {
+    next.captures = capturing_sides(board_, board_.cell(move), player);
+    next.ko_cell = static_cast<int16_t>(board_.play(board_.cell(move), player));
+  }
+  next.stones = board_.hash();
   ko_player_ = opponent(player);
   passes_ = move.is_pass() ? passes_ + 1 : 0;
-  history_.push_back({board_.hash(), opponent(player), move});
+  history_.push_back(next);
   has_no_result_ = may_cycle && has_cycled_twice();
   if (!move.is_pass()) ++placed_[static_cast<int>(player)];
   white_has_begun_ |= player == Color::white && !move.is_pass();

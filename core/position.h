@@ -25,6 +25,8 @@ class Position {
   // Black's stones from before White's first turn, whether set up or played. One is no handicap.
   int handicap() const { return handicap_ >= 2 ? handicap_ : 0; }
   int handicap_bonus() const;
+  // The komi with the handicap's bonus and, under territory rules, a point for each stone played.
+  float effective_komi() const;
   // The komi at which an area count gives about the result that these rules will. It lets a network
   // that knows only area rules play under any.
   float area_komi() const;
@@ -36,6 +38,13 @@ class Position {
   int move_count() const { return static_cast<int>(history_.size()) - 1; }
   // The last move for 0, the one before it for 1, and so on.
   std::optional<Move> recent_move(int age) const;
+  // These look back by `age` moves, up to move_count(). The player is the one who moved then.
+  Color past_player(int age) const { return past(age).to_move; }
+  uint64_t past_hash(int age) const { return past(age).stones; }
+  // Where simple ko forbade that player to take back, or kNoCell.
+  Cell past_ko(int age) const;
+  // The board of one move earlier, from the one of that age.
+  Board board_before(const Board& board, int age) const;
   bool pass_ends_game() const { return passes_ >= 1; }
   // Play may still go on, as it does when a count is disputed.
   bool is_over() const { return passes_ >= 2 || has_no_result_; }
@@ -59,6 +68,9 @@ class Position {
     rules_ = rules;
     komi_ = komi;
   }
+  // Black is taken to have 2 to this power times White's playouts, by a network with such an input.
+  float playout_advantage() const { return playout_advantage_; }
+  void set_playout_advantage(float doublings) { playout_advantage_ = doublings; }
   // The game goes on as if the last passes had not counted towards its end.
   void resume() { passes_ = 0; }
   // Replaces the stones. Prisoners stay, and earlier moves are forgotten.
@@ -70,20 +82,25 @@ class Position {
   struct Situation {
     uint64_t stones = 0;
     Color to_move = Color::black;
-    Move last_move;
+    uint8_t captures = 0;  // A bit for each neighbour of the last move that it took.
+    Move last_move = {};
+    int16_t ko_cell = kNoCell;
 
     bool operator==(const Situation&) const = default;
   };
 
+  const Situation& past(int age) const { return history_[move_count() - age]; }
   bool is_forbidden_suicide(Cell cell) const;
-  bool is_ko_recapture(Cell cell) const { return cell == ko_cell_ && to_move() == ko_player_; }
+  bool is_ko_recapture(Cell cell) const {
+    return cell == history_.back().ko_cell && to_move() == ko_player_;
+  }
   bool repeats_position(Cell cell) const;
   bool has_cycled_twice() const;
 
   Board board_;
   Rules rules_;
   float komi_;
-  Cell ko_cell_ = kNoCell;
+  float playout_advantage_ = 0;
   Color ko_player_ = Color::black;
   int passes_ = 0;
   bool has_no_result_ = false;

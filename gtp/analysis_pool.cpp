@@ -47,6 +47,7 @@ void AnalysisPool::admit() {
     plan.salt = salt_;
     plan.bans = query.bans;
     plan.prunes = true;
+    plan.playout_advantage = query.options.playout_advantage;
     if (query.with_ownership) plan.ownership = OwnershipDetail::root;
     if (query.with_moves_ownership) plan.ownership = OwnershipDetail::each_move;
     task.search.start(std::move(plan));
@@ -78,6 +79,8 @@ void AnalysisPool::gather(std::vector<Leaf>& leaves, std::vector<Task*>& owners)
     if (fits && gather_one(task, leaves[owners.size()])) {
       ++task.leaves_out;
       owners.push_back(&task);
+      if (std::ssize(owners) >= evaluator_.traits(task.search.position().shape()).useful_batch)
+        break;
       refusals = 0;
     } else {
       ++refusals;

@@ -246,6 +246,7 @@ bool apply_katago_setting(std::string_view name, std::string_view value, Analysi
       {"maxPlayouts", "analysis.visits"},
       {"maxTime", "analysis.seconds"},
       {"wideRootNoise", "analysis.width"},
+      {"playoutDoublingAdvantage", "analysis.playout_advantage"},
       {"reportAnalysisWinratesAs", "analysis.view"},
   };
   const auto* found = std::ranges::find(kKeys, name, [](const auto& pair) { return pair.first; });

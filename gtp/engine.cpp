@@ -42,6 +42,8 @@ Engine::Engine(std::unique_ptr<Evaluator> evaluator, const EngineSettings& setti
       random_(settings.seed),
       salt_(random_.next()) {
   search_.reserve_memory();
+  settings_.takes_playout_advantage =
+      evaluator_->traits(search_.position().shape()).takes_playout_advantage;
 }
 
 void Engine::start_new_game() {
@@ -68,6 +70,7 @@ SearchPlan Engine::plan_for(const Watch& watch) const {
   plan.salt = salt_;
   plan.bans = watch.bans;
   plan.ownership = watch.ownership;
+  plan.playout_advantage = settings_.play.playout_advantage;
   return plan;
 }
 
@@ -170,6 +173,8 @@ void Engine::analyse(const Position& position, const Watch& watch) {
   SearchPlan plan = plan_for(watch);
   // Pruning cannot be interrupted, and a move may be due at any moment of pondering.
   plan.prunes = watch.on_report != nullptr;
+  // Pondering is done on the opponent's turn.
+  if (!watch.on_report) plan.playout_advantage = -plan.playout_advantage;
   plan.root.prior_temperature = prior_temperature(settings_.analysis_width);
   search_.start(std::move(plan));
   run(watch, [] { return false; });

@@ -19,7 +19,8 @@ struct EngineSettings {
   SearchOptions search;
   GtpOptions gtp;
   double analysis_width = 0;
-  double count_seconds = 10;  // The most that judging dead stones may take.
+  double count_seconds = 10;             // The most that judging dead stones may take.
+  bool takes_playout_advantage = false;  // The engine sets it from its network.
   int threads = 1;
   uint64_t seed = 0;
 };

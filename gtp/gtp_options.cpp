@@ -1,5 +1,7 @@
 #include "gtp/gtp_options.h"
 
+#include "search/play_options.h"
+
 namespace keima {
 
 void GtpOptions::declare(Options& options) {
@@ -25,6 +27,9 @@ void AnalysisOptions::declare(Options& options) {
               "Time for a JSON query that gives no maxTime");
   options.add("analysis.width", width, 0, 5,
               "How much analysis, over GTP too, favours unlikely moves: KataGo's wideRootNoise");
+  options.add("analysis.playout_advantage", playout_advantage, -kMaxPlayoutAdvantage,
+              kMaxPlayoutAdvantage,
+              "As play.playout_advantage, for the side to move of a JSON query");
   options.add_enum("analysis.view", view, {"black", "white", "sidetomove"},
                    "Whom the figures of JSON replies are for");
   options.add("analysis.searches", searches, 0, 4096,

@@ -24,6 +24,7 @@ struct AnalysisOptions {
   int visits = 500;
   double seconds = kNoLimit;
   double width = 0.04;
+  double playout_advantage = 0;
   View view = View::black;
   int searches = 0;
 

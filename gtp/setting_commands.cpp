@@ -84,10 +84,13 @@ constexpr Parameter kParameters[] = {
      [](EngineSettings& all, const std::string& word) {
        all.analysis_width = parse_within(word, 0, 5);
      }},
-    // Clients set this as they start, and Keima's networks have no such input.
-    {"playoutDoublingAdvantage", [](const EngineSettings&) { return std::string("0"); },
-     [](EngineSettings&, const std::string& word) {
-       if (parse_real(word) != 0) throw Error("this network has no playoutDoublingAdvantage but 0");
+    {"playoutDoublingAdvantage",
+     [](const EngineSettings& all) { return fmt::to_string(all.play.playout_advantage); },
+     [](EngineSettings& all, const std::string& word) {
+       const double advantage = parse_within(word, -kMaxPlayoutAdvantage, kMaxPlayoutAdvantage);
+       if (advantage != 0 && !all.takes_playout_advantage)
+         throw Error("this network has no playoutDoublingAdvantage but 0");
+       all.play.playout_advantage = advantage;
      }},
 };
 

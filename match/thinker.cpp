@@ -34,6 +34,7 @@ void Thinker::start_move(bool cleans_up) {
     plan.root.temperature = 1;
     plan.moves = sensible_moves(search_.position());
   }
+  plan.playout_advantage = player_.thinking.play.playout_advantage;
   plan.salt = salt_;
   plan.seed = random_.next();
   deliberation_.emplace(search_, evaluator(), std::move(plan), cleans_up);

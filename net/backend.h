@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <future>
+#include <limits>
 #include <vector>
 
 namespace keima {
@@ -32,6 +33,10 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
+  // A larger batch of such boards is no faster for each row.
+  virtual int useful_rows(int /*width*/, int /*height*/) const {
+    return std::numeric_limits<int>::max();
+  }
   virtual void submit(Inference& inference) = 0;
   virtual void wait(Inference& inference) = 0;
 };

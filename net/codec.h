@@ -37,6 +37,10 @@ class Decoder {
 
 const Encoder& keima_encoder();
 
+void resize_rows(const Encoder& encoder, Shape shape, int count, InputRows& rows);
+void encode_row(const Encoder& encoder, const Position& position, Symmetry symmetry, int row,
+                InputRows& rows);
+
 // Both throw if the name is unknown or the graph does not fit it.
 const Encoder& encoder_for(const Model& model);
 std::unique_ptr<Decoder> make_decoder(const Model& model);

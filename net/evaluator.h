@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <list>
 #include <vector>
 
@@ -27,6 +28,15 @@ struct Batch {
   std::vector<Request> corrected = {};
 };
 
+// What a search may expect of an Evaluator on one size of board.
+struct Traits {
+  bool suits_board = true;  // False if the network is known to have been trained on others only.
+  // It has learnt games that end with dead stones on the board, and under territory rules.
+  bool knows_endings = false;
+  bool takes_playout_advantage = false;
+  int useful_batch = std::numeric_limits<int>::max();  // A larger one is no faster.
+};
+
 // Many threads may use one Evaluator at once, each with its own Batch. The batch, its positions and
 // its results must be left alone from `submit` until `wait` returns.
 class Evaluator {
@@ -35,8 +45,7 @@ class Evaluator {
 
   // Positions with equal keys get equal evaluations.
   virtual uint64_t key(const Position& position) const = 0;
-  // False if the network is known to have been trained on other boards only.
-  virtual bool suits(Shape /*shape*/) const { return true; }
+  virtual Traits traits(Shape /*shape*/) const { return {}; }
   // Encodes the positions on the calling thread, and starts the work.
   virtual void submit(Batch& batch) = 0;
   virtual void wait(Batch& batch) = 0;
@@ -48,10 +57,10 @@ class Evaluator {
   }
 
   // One position, at once.
-  Evaluation evaluate(const Position& position) {
+  Evaluation evaluate(const Position& position, uint64_t salt = 0) {
     Evaluation result;
     Batch batch;
-    add(batch, position, result, true);
+    add(batch, position, result, true, salt);
     submit(batch);
     wait(batch);
     return result;

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "net/architecture.h"
+#include "net/katago/format.h"
 
 namespace keima {
 
@@ -13,7 +14,8 @@ KeimaDecoder::KeimaDecoder(const Model& model)
       pass_(model.output_index("pass", false, 1)),
       value_(model.output_index("value", false, 3)),
       score_(model.output_index("score", false, 1)),
-      ownership_(model.output_index("ownership", true, 1)) {}
+      ownership_(model.output_index("ownership", true, 1)),
+      scores_in_points_(model.decoder == katago::kOutputs) {}
 
 void KeimaDecoder::decode(const Inference& inference, int row, Symmetry symmetry,
                           bool with_ownership, Evaluation& evaluation) const {
@@ -31,7 +33,8 @@ void KeimaDecoder::decode(const Inference& inference, int row, Symmetry symmetry
   const float win = std::exp(logits[0] - top);
   const float draw = std::exp(logits[1] - top);
   const float total = win + draw + std::exp(logits[2] - top);
-  evaluation.value = {win / total, draw / total, inference.outputs[score_][row] * score_unit(area)};
+  const float unit = scores_in_points_ ? 1 - draw / total : score_unit(area);
+  evaluation.value = {win / total, draw / total, inference.outputs[score_][row] * unit};
 
   if (!std::isfinite(total + evaluation.value.score) ||
       !std::ranges::all_of(evaluation.policy, [](float x) { return std::isfinite(x); })) {

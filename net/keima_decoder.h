@@ -4,7 +4,8 @@
 
 namespace keima {
 
-// The outputs "keima-1", which net/architecture.h describes.
+// The outputs "keima-1", which net/architecture.h describes, and KataGo's, which differ in the
+// score.
 class KeimaDecoder final : public Decoder {
  public:
   explicit KeimaDecoder(const Model& model);
@@ -18,6 +19,7 @@ class KeimaDecoder final : public Decoder {
   int value_;
   int score_;
   int ownership_;
+  bool scores_in_points_;
 };
 
 }  // namespace keima

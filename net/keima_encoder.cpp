@@ -7,6 +7,7 @@
 #include "base/random.h"
 #include "core/pass_alive.h"
 #include "core/scoring.h"
+#include "net/komi_parity.h"
 
 namespace keima {
 namespace {
@@ -35,13 +36,6 @@ uint32_t empty_planes(const Position& position, Cell cell) {
          bit(Plane::our_self_atari, ours == 1) | bit(Plane::their_self_atari, theirs == 1);
 }
 
-// With every point owned, the lead in area has the parity of the board. So results change in steps
-// of two points of komi: this is 0 at a komi that allows a draw, and ±0.5 half a point either side.
-float parity_wave(float our_komi, int area) {
-  const float offset = std::remainder(our_komi + static_cast<float>(area % 2), 2.0F);
-  return std::abs(offset) <= 0.5F ? offset : std::copysign(1.0F, offset) - offset;
-}
-
 void encode_globals(const Position& position, std::span<float> globals) {
   const auto area = static_cast<float>(position.shape().area());
   const float our_komi = static_cast<float>(-sign(position.to_move())) * position.area_komi();
@@ -49,7 +43,7 @@ void encode_globals(const Position& position, std::span<float> globals) {
   const float lead = position.pass_ends_game() ? standing_lead(position) : 0;
   globals[Global::komi] = bounded_komi / 10;
   globals[Global::komi_per_point] = 8 * bounded_komi / area;
-  globals[Global::komi_parity] = parity_wave(our_komi, position.shape().area());
+  globals[Global::komi_parity] = komi_parity_wave(our_komi, position.shape().area());
   globals[Global::pass_ends_game] = position.pass_ends_game();
   globals[Global::pass_wins] = lead > 0;
   globals[Global::pass_loses] = lead < 0;

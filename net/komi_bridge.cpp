@@ -24,7 +24,7 @@ class KomiBridge final : public Evaluator {
         highest_(static_cast<float>(highest)) {}
 
   uint64_t key(const Position& position) const override { return inner_->key(position); }
-  bool suits(Shape shape) const override { return inner_->suits(shape); }
+  Traits traits(Shape shape) const override { return inner_->traits(shape); }
 
   void submit(Batch& batch) override {
     batch.stand_ins.clear();

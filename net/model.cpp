@@ -11,12 +11,20 @@
 namespace keima {
 namespace {
 
-constexpr int kMaxChannels = 8192;
-constexpr int kMaxNodes = 4096;
-
 int arity(Op op) {
   if (op == Op::planes || op == Op::globals) return 0;
-  return op == Op::add || op == Op::broadcast ? 2 : 1;
+  if (op == Op::attention) return 3;
+  return op == Op::add || op == Op::broadcast || op == Op::multiply ? 2 : 1;
+}
+
+bool heads_fit(const Model& model, const Node& node) {
+  const auto width = [&](int i) { return model.nodes[node.inputs[i]].channels; };
+  if (node.heads < 1 || width(0) % node.heads != 0) return false;
+  const AttentionShape shape = attention_shape(model, node);
+  return shape.key_heads > 0 && shape.heads % shape.key_heads == 0 &&
+         width(1) == shape.key_heads * shape.key_width &&
+         width(2) == shape.key_heads * shape.value_width &&
+         node.channels == shape.heads * shape.value_width;
 }
 
 bool fits_its_inputs(const Model& model, const Node& node) {
@@ -30,15 +38,29 @@ bool fits_its_inputs(const Model& model, const Node& node) {
     case Op::globals:
       return true;
     case Op::conv:
-      return spatial(0) && (node.kernel == 1 || node.kernel == 3);
+      return spatial(0) && (node.kernel == 1 || node.kernel == 3 ||
+                            (node.kernel == 5 && model.nodes[node.inputs[0]].op == Op::planes));
     case Op::norm:
       return spatial(0) && same_width;
+    case Op::rms_norm:
+    case Op::board_rms_norm:
+      return spatial(0) && same_width && node.epsilon > 0 && node.epsilon <= 1;
+    case Op::rotate:
+      return spatial(0) && same_width && node.channels % 2 == 0;
+    case Op::attention:
+      return spatial(0) && spatial(1) && spatial(2) && heads_fit(model, node);
     case Op::relu:
+    case Op::mish:
+    case Op::silu:
       return same_width;
     case Op::add:
+    case Op::multiply:
       return spatial(0) == spatial(1) && same_width;
     case Op::pool:
       return spatial(0) && node.channels == 2 * width(0);
+    case Op::sized_pool:
+    case Op::mean_pool:
+      return spatial(0) && node.channels == 3 * width(0);
     case Op::linear:
       return !spatial(0);
     case Op::broadcast:
@@ -73,9 +95,12 @@ Tensor& Model::tensor(const Node& node, std::string_view part) {
 }
 
 bool Model::is_spatial(int node) const {
-  while (nodes[node].op == Op::relu || nodes[node].op == Op::add) node = nodes[node].inputs[0];
+  const auto keeps_kind = [](Op op) {
+    return is_activation(op) || op == Op::add || op == Op::multiply;
+  };
+  while (keeps_kind(nodes[node].op)) node = nodes[node].inputs[0];
   const Op op = nodes[node].op;
-  return op != Op::globals && op != Op::pool && op != Op::linear;
+  return op != Op::globals && !is_pool(op) && op != Op::linear;
 }
 
 bool Model::has_output(std::string_view name) const {
@@ -113,6 +138,12 @@ int64_t Model::parameter_count() const {
   return count;
 }
 
+AttentionShape attention_shape(const Model& model, const Node& node) {
+  const int key_width = model.nodes[node.inputs[0]].channels / node.heads;
+  return {node.heads, model.nodes[node.inputs[1]].channels / key_width, key_width,
+          node.channels / node.heads};
+}
+
 std::vector<TensorSpec> tensor_specs(const Model& model, const Node& node) {
   const int64_t out = node.channels;
   if (node.op == Op::norm) {
@@ -121,11 +152,14 @@ std::vector<TensorSpec> tensor_specs(const Model& model, const Node& node) {
             {node.name + ".mean", {out}, false},
             {node.name + ".variance", {out}, false}};
   }
-  if (node.op != Op::conv && node.op != Op::linear) return {};
+  if (node.op == Op::rotate) return {{node.name + ".frequencies", {out / 2, 2}, false}};
+  if (node.op != Op::conv && node.op != Op::linear && !is_rms_norm(node.op)) return {};
   const int64_t in = model.nodes[node.inputs[0]].channels;
   std::vector<TensorSpec> specs;
   if (node.op == Op::conv) {
     specs.push_back({node.name + ".weight", {out, in, node.kernel, node.kernel}});
+  } else if (is_rms_norm(node.op)) {
+    specs.push_back({node.name + ".weight", {out}});
   } else {
     specs.push_back({node.name + ".weight", {out, in}});
   }

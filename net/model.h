@@ -29,9 +29,36 @@ enum class Op : uint8_t {
   pool,       // Spatial to vector: every channel's mean, then every channel's maximum.
   linear,     // Vector. weight [out, in], and bias [out] if `bias`.
   broadcast,  // Adds the vector inputs[1] at every point of the spatial inputs[0].
+  mish,       // Either kind: x · tanh(log(1 + e^x)).
+  silu,       // Either kind: x / (1 + e^-x).
+  multiply,   // Two values of one kind and width.
+  // These two pool to three figures for each channel, with s = (√points - 14) / 10.
+  sized_pool,  // The means, the means times s, and the maxima.
+  mean_pool,   // The means, the means times s, and the means times s² - 0.1.
+  // These two are spatial: x / √(mean square + epsilon), times weight, plus bias if `bias`.
+  rms_norm,        // The mean is over a point's channels.
+  board_rms_norm,  // It is over all points too.
+  // Spatial rotary positions. At column x and row y, channels 2i and 2i + 1 turn by the angle
+  // x · frequencies[i, 0] + y · frequencies[i, 1].
+  rotate,
+  // Spatial: softmax(queries · keys / √width) · values, between all points, for each of `heads`.
+  // The keys and values may have fewer heads, each of which serves a run of the queries' heads.
+  attention,
 };
 
+constexpr bool is_activation(Op op) { return op == Op::relu || op == Op::mish || op == Op::silu; }
+constexpr bool is_pool(Op op) {
+  return op == Op::pool || op == Op::sized_pool || op == Op::mean_pool;
+}
+constexpr bool is_rms_norm(Op op) { return op == Op::rms_norm || op == Op::board_rms_norm; }
+
+constexpr float kMiddleSide = 14;
+constexpr float kSideUnit = 10;
+constexpr float kSizeSquareOffset = 0.1F;
+
 constexpr float kNormEpsilon = 1e-5F;
+constexpr int kMaxChannels = 8192;
+constexpr int kMaxNodes = 4096;
 constexpr int kMaxPlanes = 32;  // A point's planes are the bits of one word.
 
 struct Node {
@@ -39,8 +66,10 @@ struct Node {
   Op op = Op::planes;
   std::vector<int> inputs;  // Earlier nodes.
   int channels = 0;         // Of the node's value.
-  int kernel = 0;           // For conv: 1 or 3.
+  int kernel = 0;           // For conv: 1 or 3, or 5 on the planes.
   bool bias = false;
+  int heads = 0;      // For attention.
+  float epsilon = 0;  // For the RMS norms.
 
   bool operator==(const Node&) const = default;
 };
@@ -74,6 +103,16 @@ struct Model {
 
   bool operator==(const Model&) const = default;
 };
+
+struct AttentionShape {
+  int heads = 0;
+  int key_heads = 0;
+  int key_width = 0;  // Of one head, as is the next.
+  int value_width = 0;
+};
+
+// Of a valid attention node.
+AttentionShape attention_shape(const Model& model, const Node& node);
 
 struct TensorSpec {
   std::string name;

@@ -53,6 +53,8 @@ int ModelBuilder::push(const Node& node, float gain) {
   if (node.op == Op::norm) {
     std::ranges::fill(model_.tensor(node, "weight").values, gain);
     std::ranges::fill(model_.tensor(node, "variance").values, 1.0F);
+  } else if (is_rms_norm(node.op)) {
+    std::ranges::fill(model_.tensor(node, "weight").values, gain);
   } else if (node.op == Op::conv || node.op == Op::linear) {
     std::vector<float>& weights = model_.tensor(node, "weight").values;
     const double deviation =

@@ -22,12 +22,13 @@ class ModelBuilder {
   int add(const std::string& name, int a, int b);
   int pool(const std::string& name, int input);
   int broadcast(const std::string& name, int spatial, int vector);
+  // Any kind of node.
+  int push(const Node& node, float gain = 1);
   void output(const std::string& name, int node);
 
   const Model& model() const { return model_; }
 
  private:
-  int push(const Node& node, float gain = 1);
   int width(int node) const { return model_.nodes[node].channels; }
 
   Model model_;

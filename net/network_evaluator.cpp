@@ -1,39 +1,40 @@
 #include "net/network_evaluator.h"
 
 #include "base/random.h"
+#include "net/katago/format.h"
 
 namespace keima {
 
 NetworkEvaluator::NetworkEvaluator(const Model& model, std::unique_ptr<Backend> backend,
-                                   uint64_t seed)
+                                   std::optional<uint64_t> seed)
     : encoder_(encoder_for(model)),
       decoder_(make_decoder(model)),
       backend_(std::move(backend)),
       seed_(seed),
+      is_katago_(model.decoder == katago::kOutputs),
       size_warning_(model) {}
+
+Traits NetworkEvaluator::traits(Shape shape) const {
+  return {.suits_board = size_warning_.suits(shape),
+          .knows_endings = is_katago_,
+          .takes_playout_advantage = is_katago_,
+          .useful_batch = backend_->useful_rows(shape.width, shape.height)};
+}
 
 Symmetry NetworkEvaluator::symmetry(const Request& request) const {
   const Shape shape = request.position->shape();
-  return {static_cast<int>(mix(seed_, request.key) % symmetry_count(shape)), shape};
+  return {seed_ ? static_cast<int>(mix(*seed_, request.key) % symmetry_count(shape)) : 0, shape};
 }
 
 void NetworkEvaluator::submit(Batch& batch) {
   if (batch.requests.empty()) return;
   const Shape shape = batch.requests.front().position->shape();
   size_warning_.check(shape);
-  const int area = shape.area();
-  const int globals = encoder_.global_count();
   InputRows& input = batch.inference.input;
-  input.width = shape.width;
-  input.height = shape.height;
-  input.count = static_cast<int>(batch.requests.size());
-  input.planes.resize(input.count * area);
-  input.globals.resize(input.count * globals);
+  resize_rows(encoder_, shape, static_cast<int>(batch.requests.size()), input);
   for (int row = 0; row < input.count; ++row) {
     const Request& request = batch.requests[row];
-    encoder_.encode(*request.position, symmetry(request),
-                    std::span(input.planes).subspan(row * area, area),
-                    std::span(input.globals).subspan(row * globals, globals));
+    encode_row(encoder_, *request.position, symmetry(request), row, input);
   }
   backend_->submit(batch.inference);
 }

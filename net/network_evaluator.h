@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "net/codec.h"
 #include "net/evaluator.h"
@@ -8,13 +9,15 @@
 
 namespace keima {
 
-// Evaluates each position under one symmetry, which its key and the seed decide.
+// Evaluates each position under one symmetry, which its key and the seed decide. With no seed,
+// it sees each position as it is.
 class NetworkEvaluator final : public Evaluator {
  public:
-  NetworkEvaluator(const Model& model, std::unique_ptr<Backend> backend, uint64_t seed);
+  NetworkEvaluator(const Model& model, std::unique_ptr<Backend> backend,
+                   std::optional<uint64_t> seed);
 
   uint64_t key(const Position& position) const override { return encoder_.key(position); }
-  bool suits(Shape shape) const override { return size_warning_.suits(shape); }
+  Traits traits(Shape shape) const override;
   void submit(Batch& batch) override;
   void wait(Batch& batch) override;
 
@@ -24,7 +27,8 @@ class NetworkEvaluator final : public Evaluator {
   const Encoder& encoder_;
   std::unique_ptr<Decoder> decoder_;
   std::unique_ptr<Backend> backend_;
-  uint64_t seed_;
+  std::optional<uint64_t> seed_;
+  bool is_katago_;
   SizeWarning size_warning_;
 };
 

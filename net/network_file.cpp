@@ -5,7 +5,9 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "net/codec.h"
+#include "net/katago/reader.h"
 #include "net/tensor_file.h"
 
 namespace keima {
@@ -18,8 +20,10 @@ constexpr const char* kFormatVersion = "1";
 constexpr int64_t kMaxFileBytes = int64_t{4} << 30;
 
 // In the order of Op.
-constexpr std::array<std::string_view, 9> kOpNames = {
-    "planes", "globals", "conv", "norm", "relu", "add", "pool", "linear", "broadcast"};
+constexpr std::array<std::string_view, 18> kOpNames = {
+    "planes",     "globals",   "conv",      "norm",           "relu",   "add",
+    "pool",       "linear",    "broadcast", "mish",           "silu",   "multiply",
+    "sized_pool", "mean_pool", "rms_norm",  "board_rms_norm", "rotate", "attention"};
 
 void parse_graph(const std::string& text, Model& model) {
   std::map<std::string, int> indices;
@@ -37,8 +41,10 @@ void parse_graph(const std::string& text, Model& model) {
                  .op = static_cast<Op>(op - kOpNames.begin()),
                  .inputs = {},
                  .channels = entry.at("channels"),
-                 .kernel = entry.contains("kernel") ? entry.at("kernel").get<int>() : 0,
-                 .bias = entry.contains("bias") && entry.at("bias").get<bool>()};
+                 .kernel = entry.value("kernel", 0),
+                 .bias = entry.value("bias", false),
+                 .heads = entry.value("heads", 0),
+                 .epsilon = entry.value("epsilon", 0.0F)};
     for (const Json& input : entry.at("inputs")) node.inputs.push_back(index_of(input));
     indices[node.name] = static_cast<int>(model.nodes.size());
     model.nodes.push_back(std::move(node));
@@ -67,6 +73,26 @@ Model to_model(TensorFile file) {
   }
   model.notes = std::move(file.metadata);
   model.tensors = std::move(file.tensors);
+  return model;
+}
+
+// What people often download in place of a network.
+void refuse_lookalikes(std::string_view bytes) {
+  if (bytes.size() > 8 && bytes[8] == '{') return;
+  const std::string start = lower_case(trim(to_utf8(bytes.substr(0, 1024))));
+  if (start.starts_with('<') && (start.find("<html") != std::string::npos ||
+                                 start.starts_with("<!doctype") || start.starts_with("<?xml")))
+    throw Error("it is a web page; download the file that the page links to");
+  if (start.starts_with("version https://git-lfs"))
+    throw Error("it is a Git LFS pointer; fetch the file itself");
+  if (bytes.starts_with("PK\3\4"))
+    throw Error("it is a zip file, such as a PyTorch checkpoint; KataGo's networks end in .bin.gz");
+}
+
+Model parse_any_format(std::string_view bytes) {
+  refuse_lookalikes(bytes);
+  Model model = katago::is_network(bytes) ? katago::read_network(bytes, kMaxFileBytes)
+                                          : to_model(parse_tensor_file(bytes));
   validate(model);
   // Each throws unless the graph has the inputs or outputs that it needs.
   encoder_for(model);
@@ -86,6 +112,8 @@ std::string graph_text(const Model& model) {
     for (const int input : node.inputs) entry["inputs"].push_back(model.nodes[input].name);
     if (node.op == Op::conv) entry["kernel"] = node.kernel;
     if (node.bias) entry["bias"] = true;
+    if (node.op == Op::attention) entry["heads"] = node.heads;
+    if (is_rms_norm(node.op)) entry["epsilon"] = node.epsilon;
     graph["nodes"].push_back(entry);
   }
   for (const Output& output : model.outputs) {
@@ -110,7 +138,7 @@ void save_network(const Path& path, const Model& model) {
 
 Model parse_network(std::string_view bytes, const std::string& file_name) {
   try {
-    return to_model(parse_tensor_file(bytes));
+    return parse_any_format(bytes);
   } catch (const NewerFormatError& error) {
     throw NewerFormatError("cannot load the network {}: {}", file_name, error.what());
   } catch (const Error& error) {

@@ -15,7 +15,8 @@ void save_network(const Path& path, const Model& model);
 // The JSON that the file holds as `graph`.
 std::string graph_text(const Model& model);
 
-// Both give a valid Model, or throw an Error that names the file and the cause.
+// Both read KataGo's files too. They give a valid Model, or throw an Error that names the file and
+// the cause.
 Model parse_network(std::string_view bytes, const std::string& file_name);
 Model load_network(const Path& path);
 

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "net/architecture.h"
-#include "net/keima_format.h"
 
 namespace keima::python {
 namespace {
@@ -20,7 +19,8 @@ class FunctionBackend final : public Backend {
   void submit(Inference& inference) override {
     const InputRows& rows = inference.input;
     const py::gil_scoped_acquire gil;
-    const auto outputs = (*function_)(*feature_arrays(rows)).cast<std::vector<FloatArray>>();
+    const auto outputs =
+        (*function_)(*feature_arrays(rows, keima_encoder())).cast<std::vector<FloatArray>>();
     inference.outputs.clear();
     for (const auto& [name, node] : outline_.outputs) {
       const FloatArray& output = outputs.at(inference.outputs.size());
@@ -40,17 +40,17 @@ class FunctionBackend final : public Backend {
 
 }  // namespace
 
-py::tuple feature_arrays(const InputRows& rows) {
-  py::array_t<float> planes({rows.count, kKeimaPlanes, rows.height, rows.width});
+py::tuple feature_arrays(const InputRows& rows, const Encoder& encoder) {
+  py::array_t<float> planes({rows.count, encoder.plane_count(), rows.height, rows.width});
   const size_t area = rows.width * rows.height;
   float* value = planes.mutable_data();
   for (size_t row = 0; row < rows.count; ++row) {
-    for (int plane = 0; plane < kKeimaPlanes; ++plane) {
+    for (int plane = 0; plane < encoder.plane_count(); ++plane) {
       for (const uint32_t word : std::span(rows.planes).subspan(row * area, area))
         *value++ = static_cast<float>(word >> plane & 1);
     }
   }
-  return py::make_tuple(planes, to_array(rows.globals, {rows.count, kKeimaGlobals}));
+  return py::make_tuple(planes, to_array(rows.globals, {rows.count, encoder.global_count()}));
 }
 
 std::unique_ptr<Evaluator> function_evaluator(const py::object& function,

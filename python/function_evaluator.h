@@ -2,13 +2,14 @@
 
 #include <memory>
 
+#include "net/codec.h"
 #include "net/engine_options.h"
 #include "python/bindings.h"
 
 namespace keima::python {
 
 // The rows as (planes [count, planes, height, width], globals [count, globals]), in fp32.
-py::tuple feature_arrays(const InputRows& rows);
+py::tuple feature_arrays(const InputRows& rows, const Encoder& encoder);
 
 // `function` takes those two arrays, and gives a list of the five outputs of `keima-1`, as a
 // Backend does. Any thread may use or drop the result, if it does not hold the GIL.

@@ -8,7 +8,6 @@
 #include "base/system.h"
 #include "net/architecture.h"
 #include "net/codec.h"
-#include "net/keima_format.h"
 #include "net/network_file.h"
 #include "python/bindings.h"
 #include "python/function_evaluator.h"
@@ -46,28 +45,26 @@ Model with_tensors(Model model, const std::map<std::string, FloatArray>& tensors
 }
 
 // Python's own positions, which may change once the GIL is released, so it is held here.
-py::tuple features_of(const std::vector<const GameInProgress*>& games) {
-  const Encoder& encoder = keima_encoder();
+py::tuple features_of(const std::vector<const GameInProgress*>& games, const Encoder& encoder) {
   const Shape shape = games.at(0)->position().shape();
-  const int count = static_cast<int>(games.size());
-  InputRows rows{shape.width, shape.height, count, std::vector<uint32_t>(count * shape.area()),
-                 std::vector<float>(count * kKeimaGlobals)};
-  for (int row = 0; row < count; ++row) {
+  InputRows rows;
+  resize_rows(encoder, shape, static_cast<int>(games.size()), rows);
+  for (int row = 0; row < rows.count; ++row) {
     const Position& position = games[row]->position();
     if (position.shape() != shape)
       throw UsageError("a batch has one board size, but position {} has another", row);
-    encoder.encode(position, Symmetry(0, shape),
-                   std::span(rows.planes).subspan(row * shape.area(), shape.area()),
-                   std::span(rows.globals).subspan(row * kKeimaGlobals, kKeimaGlobals));
+    encode_row(encoder, position, Symmetry(0, shape), row, rows);
   }
-  return feature_arrays(rows);
+  return feature_arrays(rows, encoder);
 }
 
 // A network that is ready to run.
 class Runner {
  public:
   Runner(const Model& model, const std::string& precision)
-      : backend_(make_backend(model, EngineOptions{"cpu", "native", precision}.resolved())) {
+      : backend_(make_backend(model, EngineOptions{"cpu", "native", precision}.resolved())),
+        planes_(model.input_channels(Op::planes)),
+        globals_(model.input_channels(Op::globals)) {
     for (const auto& [name, node] : model.outputs)
       outputs_.push_back({name, model.is_spatial(node), model.nodes[node].channels});
   }
@@ -111,27 +108,27 @@ class Runner {
     int channels;
   };
 
-  static Shape checked_shape(const FloatArray& planes, const FloatArray& globals) {
+  Shape checked_shape(const FloatArray& planes, const FloatArray& globals) const {
     const auto fits = [&](int axis) {
       return planes.shape(axis) >= kMinSize && planes.shape(axis) <= kMaxSize;
     };
-    if (planes.ndim() != 4 || planes.shape(1) != kKeimaPlanes || !fits(2) || !fits(3)) {
+    if (planes.ndim() != 4 || planes.shape(1) != planes_ || !fits(2) || !fits(3)) {
       throw UsageError("planes must be [count, {}, height, width], with sides from {} to {}",
-                       kKeimaPlanes, kMinSize, kMaxSize);
+                       planes_, kMinSize, kMaxSize);
     }
     if (globals.ndim() != 2 || globals.shape(0) != planes.shape(0) ||
-        globals.shape(1) != kKeimaGlobals) {
-      throw UsageError("globals must be [{}, {}]", planes.shape(0), kKeimaGlobals);
+        globals.shape(1) != globals_) {
+      throw UsageError("globals must be [{}, {}]", planes.shape(0), globals_);
     }
     return {static_cast<int>(planes.shape(3)), static_cast<int>(planes.shape(2))};
   }
 
-  static InputRows packed(const float* planes, const float* globals, int count, Shape shape) {
+  InputRows packed(const float* planes, const float* globals, int count, Shape shape) const {
     InputRows rows{shape.width, shape.height, count, std::vector<uint32_t>(count * shape.area()),
-                   std::vector<float>(globals, globals + count * kKeimaGlobals)};
+                   std::vector<float>(globals, globals + count * globals_)};
     bool is_binary = true;
     for (int row = 0; row < count; ++row) {
-      for (int plane = 0; plane < kKeimaPlanes; ++plane) {
+      for (int plane = 0; plane < planes_; ++plane) {
         for (uint32_t& word : std::span(rows.planes).subspan(row * shape.area(), shape.area())) {
           is_binary &= *planes == 0 || *planes == 1;
           word |= static_cast<uint32_t>(*planes++ == 1) << plane;
@@ -145,6 +142,8 @@ class Runner {
   }
 
   std::unique_ptr<Backend> backend_;
+  int planes_;
+  int globals_;
   std::vector<OutputShape> outputs_;
 };
 
@@ -169,6 +168,12 @@ Model new_network(const SettingList& given) {
 void bind_networks(py::module_& module) {
   py::class_<Model>(module, "Model", py::module_local())
       .def_readonly("notes", &Model::notes)
+      .def_readonly("encoder", &Model::encoder)
+      .def_readonly("decoder", &Model::decoder)
+      .def("features",
+           [](const Model& model, const std::vector<const GameInProgress*>& games) {
+             return features_of(games, encoder_for(model));
+           })
       .def("parameter_count", &Model::parameter_count)
       .def("graph", &graph_text)
       .def("tensors", &tensors_of)
@@ -183,7 +188,9 @@ void bind_networks(py::module_& module) {
              [](const std::string& bytes) { return parse_network(bytes, "in memory"); });
   module.def("built_in_network", &built_in_network);
   module.def("new_network", &new_network);
-  module.def("features", &features_of);
+  module.def("features", [](const std::vector<const GameInProgress*>& games) {
+    return features_of(games, keima_encoder());
+  });
   module.def("score_unit", &score_unit);
   module.def("core_count", &core_count);
 }

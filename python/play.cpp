@@ -68,6 +68,7 @@ class Searcher {
     plan.seed = engine_.seed;
     plan.ownership = OwnershipDetail::root;
     plan.prunes = true;
+    plan.playout_advantage = play.playout_advantage;
 
     std::optional<SearchReport> report;
     std::optional<SearchResult> result;

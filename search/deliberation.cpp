@@ -11,6 +11,9 @@ namespace {
 // A smaller gain is within the network's noise, or the worth of who fills the last neutral point.
 constexpr float kClearPoints = 2;
 constexpr int kLineLength = 2;
+// A network that knows endings is believed for much less.
+constexpr float kSurePoints = 0.5F;
+constexpr float kSureWinrate = 0.02F;
 
 // Only at the end of a game can a move be so, and not while a ko is being fought.
 bool may_be_needless(const Position& position, Evaluator& evaluator) {
@@ -46,17 +49,22 @@ float lead_after(const Search& search, Move move, Evaluator& evaluator,
          score(position, judge(position, evaluator, is_hurried).dead);
 }
 
-float searched_lead(const Search& search, Move move) {
+Value searched_value(const Search& search, Move move) {
   const TreeNode& child = search.tree().child(root_edge(search, move));
   const TreeNode& node = child.visits > 0 ? child : search.tree()[Tree::kRoot];
-  return static_cast<float>(sign(search.position().to_move())) * node.value().score;
+  return search.position().to_move() == Color::black ? node.value() : node.value().for_opponent();
 }
 
 // A small network sees dangers that are not there, and rollouts miss those that take skill. So the
 // search must find the danger, and rollouts must bear it out.
 bool is_clearly_better(const Search& search, Move move, Move other, Evaluator& evaluator,
                        const std::function<bool()>& is_hurried) {
-  return searched_lead(search, move) - searched_lead(search, other) > kClearPoints &&
+  const Value ours = searched_value(search, move);
+  const Value others = searched_value(search, other);
+  if (evaluator.traits(search.position().shape()).knows_endings)
+    return ours.score - others.score > kSurePoints ||
+           ours.winrate() - others.winrate() > kSureWinrate;
+  return ours.score - others.score > kClearPoints &&
          lead_after(search, move, evaluator, is_hurried) -
                  lead_after(search, other, evaluator, is_hurried) >
              kClearPoints;

@@ -8,8 +8,8 @@
 
 namespace keima {
 
-// The choice of one move. A network knows only games that are played until every dead stone is
-// captured, so near the end its first choice may be doubted, and a second search made among the
+// The choice of one move. Keima's networks know only games that are played until every dead stone
+// is captured, so near the end its first choice may be doubted, and a second search made among the
 // moves that suit the rules. The caller runs the searches.
 class Deliberation {
  public:

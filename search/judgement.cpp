@@ -14,12 +14,15 @@ constexpr int kRolloutsForEachSide = 200;
 constexpr int kFewestRollouts = 4;
 // A small network is slow to call a group dead, and on another size of board it is no guide at all.
 constexpr float kNetworkShare = 1.0F / 3;
+constexpr int kLooksForEachSide =
+    4;  // By a network that needs no rollouts, each under some symmetry.
 
 // It has no history, since after a pass the network expects the game to end with every stone alive.
-std::vector<float> network_ownership(const Position& position, Color first, Evaluator& evaluator) {
+std::vector<float> network_ownership(const Position& position, Color first, Evaluator& evaluator,
+                                     uint64_t salt = 0) {
   Position fresh = as_capture_game(position);
   fresh.set_board(position.board(), first);
-  std::vector<float> ownership = evaluator.evaluate(fresh).ownership;
+  std::vector<float> ownership = evaluator.evaluate(fresh, salt).ownership;
   for (float& owner : ownership) owner *= static_cast<float>(sign(first));
   return ownership;
 }
@@ -46,27 +49,47 @@ std::vector<Move> dead_stones(const Position& position, const Judgement& judgeme
   return dead;
 }
 
-}  // namespace
-
-Judgement judge(const Position& position, Evaluator& evaluator,
-                const std::function<bool()>& should_stop) {
-  Random random(position.board().hash());
+// The mean of draw(first player, round) for each player.
+template <typename Draw>
+Judgement mean_of(const Draw& draw, int fewest, int most,
+                  const std::function<bool()>& should_stop) {
   std::array<OwnershipMean, 2> means;
-  for (int round = 0; round < kRolloutsForEachSide && (round < kFewestRollouts || !should_stop());
-       ++round) {
+  for (int round = 0; round < most && (round < fewest || !should_stop()); ++round) {
     for (const Color first : {Color::black, Color::white})
-      means[static_cast<int>(first)].add(roll_out(position.board(), first, random), 1);
+      means[static_cast<int>(first)].add(draw(first, round), 1);
   }
+  return {{means[0].mean(), means[1].mean()}, {}};
+}
 
-  Judgement judgement;
+Judgement by_network(const Position& position, Evaluator& evaluator,
+                     const std::function<bool()>& should_stop) {
+  const auto look = [&](Color first, int round) {
+    return network_ownership(position, first, evaluator, round);
+  };
+  return mean_of(look, 1, kLooksForEachSide, should_stop);
+}
+
+Judgement by_rollouts(const Position& position, Evaluator& evaluator,
+                      const std::function<bool()>& should_stop) {
+  Random random(position.board().hash());
+  const auto play = [&](Color first, int) { return roll_out(position.board(), first, random); };
+  Judgement judgement = mean_of(play, kFewestRollouts, kRolloutsForEachSide, should_stop);
+  if (!evaluator.traits(position.shape()).suits_board) return judgement;
   for (const Color first : {Color::black, Color::white}) {
-    std::vector<float>& ownership = judgement.ownership[static_cast<int>(first)] =
-        means[static_cast<int>(first)].mean();
-    if (!evaluator.suits(position.shape())) continue;
+    std::vector<float>& ownership = judgement.ownership[static_cast<int>(first)];
     const std::vector<float> guess = network_ownership(position, first, evaluator);
     for (size_t i = 0; i < ownership.size(); ++i)
       ownership[i] = std::lerp(ownership[i], guess[i], kNetworkShare);
   }
+  return judgement;
+}
+
+}  // namespace
+
+Judgement judge(const Position& position, Evaluator& evaluator,
+                const std::function<bool()>& should_stop) {
+  const auto method = evaluator.traits(position.shape()).knows_endings ? by_network : by_rollouts;
+  Judgement judgement = method(position, evaluator, should_stop);
   judgement.dead = dead_stones(position, judgement);
   return judgement;
 }

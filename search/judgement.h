@@ -16,7 +16,7 @@ struct Judgement {
   std::vector<Move> dead;
 };
 
-// Weighs the network's ownership with rollouts. `should_stop` cuts those short.
+// Weighs the network's ownership with rollouts, unless it knows endings. `should_stop` hurries it.
 Judgement judge(
     const Position& position, Evaluator& evaluator,
     const std::function<bool()>& should_stop = [] { return false; });

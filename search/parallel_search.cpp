@@ -1,5 +1,6 @@
 #include "search/parallel_search.h"
 
+#include <algorithm>
 #include <condition_variable>
 #include <mutex>
 
@@ -74,8 +75,10 @@ class SharedSearch {
 void run_search(Search& search, Evaluator& evaluator, Parallelism parallelism,
                 const std::function<bool()>& should_stop) {
   SharedSearch shared(search, evaluator, should_stop);
+  const int batch_size =
+      std::min(parallelism.batch_size, evaluator.traits(search.position().shape()).useful_batch);
   run_parallel(parallelism.threads,
-               [&](int, const std::atomic<bool>&) { shared.work(parallelism.batch_size); });
+               [&](int, const std::atomic<bool>&) { shared.work(batch_size); });
 }
 
 }  // namespace keima

@@ -9,7 +9,7 @@ namespace keima {
 
 struct Parallelism {
   int threads = 1;
-  int batch_size = 1;  // Leaves that each thread evaluates at once.
+  int batch_size = 1;  // The most leaves that each thread evaluates at once.
 };
 
 // Leaves in flight are chosen blindly, so a small tree takes few of them at a time.

@@ -11,8 +11,13 @@ void PlayOptions::declare(Options& options) {
       "play.komi_reach", komi_reach, 0, kNoLimit,
       "In GTP and analysis, a network sees a komi no further than this from its training's, "
       "and its lead is corrected for the rest");
+  options.add("play.playout_advantage", playout_advantage, -kMaxPlayoutAdvantage,
+              kMaxPlayoutAdvantage,
+              "A KataGo network plays as if it had 2 to this power times its opponent's playouts, "
+              "as suits giving a handicap: KataGo's playoutDoublingAdvantage");
   options.add("play.batch_size", batch_size, 1, 4096,
-              "The most leaves of one search that a thread evaluates at once");
+              "The most leaves of one search that a thread evaluates at once. It takes fewer where "
+              "more would be no faster");
 }
 
 }  // namespace keima

@@ -33,8 +33,10 @@ void Search::play(Move move) {
 }
 
 void Search::start(SearchPlan plan) {
-  // Such bans shape the tree, which then suits no other search.
-  if (plan.bans.reach(1) || plan_.bans.reach(1)) tree_.clear();
+  // Such bans shape the tree, which then suits no other search. So does an advantage.
+  const auto advantage = static_cast<float>(sign(position_.to_move()) * plan.playout_advantage);
+  if (plan.bans.reach(1) || plan_.bans.reach(1) || advantage != advantage_) tree_.clear();
+  advantage_ = advantage;
   plan_ = std::move(plan);
   ownership_.clear();
   random_ = Random(plan_.seed);
@@ -84,6 +86,7 @@ Search::Gathered Search::gather(Leaf& leaf) {
     }
   }
   leaf.position = position_;
+  leaf.position.set_playout_advantage(advantage_);
   leaf.salt = plan_.salt;
   leaf.with_ownership = plan_.ownership != OwnershipDetail::none;
   leaf.path.assign(1, Tree::kRoot);

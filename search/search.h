@@ -36,7 +36,8 @@ struct SearchPlan {
   uint64_t salt = 0;  // Of its evaluations. Searches with one salt share the cache.
   MoveBans bans = {};
   OwnershipDetail ownership = OwnershipDetail::none;
-  bool prunes = false;  // Whether a full tree is pruned, or ends the search.
+  bool prunes = false;           // Whether a full tree is pruned, or ends the search.
+  double playout_advantage = 0;  // For the side to move. See Position.
 };
 
 // For the side to move.
@@ -108,6 +109,7 @@ class Search {
   Tree tree_;
   SearchPlan plan_;
   Random random_{0};
+  float advantage_ = 0;  // Black's, in the evaluations that the tree holds.
   Root root_;
   std::unique_ptr<RootPolicy> root_policy_;  // Made once the root has been evaluated.
   std::vector<OwnershipMean> ownership_;     // The root's, and then each edge's.

@@ -1,5 +1,6 @@
 keima_module(cpu
-  SOURCES cpu_backend.cpp equalisation.cpp kernels.cpp plan.cpp tiling.cpp weights.cpp workspace.cpp
+  SOURCES cpu_backend.cpp equalisation.cpp kernels.cpp plan.cpp stencil_table.cpp tiling.cpp
+          weights.cpp workspace.cpp
   PUBLIC keima_model
   PRIVATE hwy::hwy)
 

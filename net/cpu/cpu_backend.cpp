@@ -26,14 +26,18 @@ struct Group {
 Pass make_pass(const Step& step, Group group, Workspace& workspace) {
   return {.rows = group.rows,
           .points = workspace.points(step.input.exists() ? step.input : step.output),
+          .width = workspace.width(),
           .inputs = padded(step.input.channels),
           .outputs = padded(step.output.channels),
           .input = workspace.data(step.input),
+          .keys = workspace.data(step.keys),
+          .values = workspace.data(step.values),
           .output = workspace.data(step.output),
           .bias = step.bias.data(),
           .broadcast = workspace.data(step.broadcast),
           .residual = workspace.data(step.residual),
-          .relu = step.relu};
+          .activation = step.activation,
+          .multiplier = workspace.data(step.multiplier)};
 }
 
 void read_globals(const Pass& pass, const float* globals, size_t channels) {
@@ -62,8 +66,11 @@ class CpuBackend final : public Backend {
   CpuBackend(const Model& model, Precision precision, VectorTarget target)
       : plan_(make_plan(model, precision)),
         globals_(model.input_channels(Op::globals)),
-        precision_(precision),
         target_(std::move(target)) {}
+
+  int useful_rows(int width, int height) const override {
+    return static_cast<int>(largest_group(plan_, width, height));
+  }
 
   void submit(Inference& inference) override {
     const InputRows& input = inference.input;
@@ -91,7 +98,7 @@ class CpuBackend final : public Backend {
  private:
   struct FiltersForSide {
     std::once_flag transformed;
-    std::vector<WinogradFilters> by_step;
+    std::vector<Matrices> by_step;
   };
 
   void check(const InputRows& input) const {
@@ -102,11 +109,13 @@ class CpuBackend final : public Backend {
       throw Error("a batch lacks the inputs for {} rows of {}x{}", count, input.width,
                   input.height);
     }
+    if (std::max(input.width, input.height) > kLongestSide)
+      throw Error("a board's sides may be up to {}", kLongestSide);
   }
 
-  // Most runs see one board size, so the other tile's filters would be a waste.
-  const std::vector<WinogradFilters>& filters_for(size_t side) {
-    FiltersForSide& filters = filters_[side - 3];
+  // Most runs see one board size, so the other tiles' filters would be a waste.
+  const std::vector<Matrices>& filters_for(size_t side) {
+    FiltersForSide& filters = filters_[side - kSmallestTile];
     std::call_once(filters.transformed, [&] {
       filters.by_step.resize(plan_.steps.size());
       for (size_t i = 0; i < plan_.steps.size(); ++i) {
@@ -120,7 +129,7 @@ class CpuBackend final : public Backend {
 
   void run(Group group, Workspace& workspace, Inference& inference) {
     const Kernels& kernels = *target_.kernels;
-    const std::vector<WinogradFilters>& filters = filters_for(workspace.tiling().side());
+    const std::vector<Matrices>& filters = filters_for(workspace.tiling().side());
     for (size_t i = 0; i < plan_.steps.size(); ++i) {
       const Step& step = plan_.steps[i];
       const Pass pass = make_pass(step, group, workspace);
@@ -132,13 +141,26 @@ class CpuBackend final : public Backend {
           read_globals(pass, &inference.input.globals[group.first * globals_], globals_);
           break;
         case Kernel::pool:
-          kernels.pool(pass, step.input.channels);
+          kernels.pool(pass, step.op, step.input.channels);
+          break;
+        case Kernel::rotate:
+          kernels.rotate(pass, step.weights.data());
+          break;
+        case Kernel::attention:
+          kernels.attend(pass, step.attention, step.precision, workspace.attention());
+          break;
+        case Kernel::stencil:
+          kernels.stencil(pass, &inference.input.planes[group.first * pass.points], step.stencil,
+                          workspace.stencil_table());
+          break;
+        case Kernel::rms_norm:
+          kernels.rms_norm(pass, step.weights.data(), step.op, step.input.channels, step.epsilon);
           break;
         case Kernel::winograd:
           kernels.winograd(pass, filters[i], workspace.tiling(), workspace.scratch());
           break;
         case Kernel::dense:
-          kernels.dense(pass, step.weights.data());
+          kernels.dense(pass, step.matrix, step.input_is_rounded, workspace.rounded_points());
           break;
         case Kernel::scale:
           kernels.scale(pass, step.weights.data());
@@ -152,9 +174,8 @@ class CpuBackend final : public Backend {
 
   Plan plan_;
   int globals_;
-  Precision precision_;
   VectorTarget target_;
-  std::array<FiltersForSide, 2> filters_;  // For tiles of side 3 and 4.
+  std::array<FiltersForSide, kLargestTile - kSmallestTile + 1> filters_;
   WorkspacePool workspaces_;
 };
 

@@ -18,7 +18,18 @@ using Powers = std::vector<double>;  // A mean square for each channel.
 double square(double x) { return x * x; }
 double sum(const Powers& powers) { return std::accumulate(powers.begin(), powers.end(), 0.0); }
 bool is_layer(const Node& node) { return node.op == Op::conv || node.op == Op::linear; }
-bool is_winograd(const Node& node) { return node.op == Op::conv && node.kernel == 3; }
+
+// For a narrow 1x1 convolution, rounding its input would cost more than it saves.
+bool gains_from_int16(const Model& model, const Node& node) {
+  if (node.op != Op::conv) return false;
+  const Node& input = model.nodes[node.inputs[0]];
+  return node.kernel == 1 ? input.channels >= 48 && node.channels >= 32 : input.op != Op::planes;
+}
+
+// Whether a positive factor on a channel of its inputs comes out as the same factor.
+bool passes_factors_on(Op op) {
+  return op == Op::relu || op == Op::add || op == Op::broadcast || is_pool(op);
+}
 
 // For each input channel, the sum of the squares of its weights to one output channel.
 Powers filter_powers(const Tensor& weight, size_t output) {
@@ -50,12 +61,29 @@ double predict_power(const Model& model, const std::vector<Powers>& powers, cons
     case Op::norm:
       return square(part("weight")) * input(0)[c] / (part("variance") + kNormEpsilon) +
              square(part("bias"));
+    case Op::rms_norm:
+    case Op::board_rms_norm:
+      return square(part("weight")) * input(0)[c] / (sum(input(0)) / node.channels + node.epsilon) +
+             (node.bias ? square(part("bias")) : 0);
+    case Op::multiply:
+      return input(0)[c] * input(1)[c];
+    case Op::rotate:
+      return (input(0)[c] + input(0)[c ^ 1]) / 2;
+    case Op::attention: {
+      const AttentionShape shape = attention_shape(model, node);
+      const size_t head = c / shape.value_width / (shape.heads / shape.key_heads);
+      return input(2)[head * shape.value_width + c % shape.value_width];
+    }
     case Op::relu:
+    case Op::mish:
+    case Op::silu:
       return input(0)[c] / 2;
     case Op::add:
     case Op::broadcast:
       return input(0)[c] + input(1)[c];
     case Op::pool:
+    case Op::sized_pool:
+    case Op::mean_pool:
       return input(0)[c % input(0).size()];
   }
   return 1;
@@ -86,9 +114,9 @@ Powers sensitivities(const Model& model, const Node& layer, const Powers& input)
 
 // Values joined by operations that commute with a positive factor, so that they must share it.
 struct Family {
-  bool fixed = false;  // It holds an input or an output.
+  bool fixed = false;  // It holds an input, an output, or what a curve reads or gives.
   int channels = 0;    // Of its narrowest member. Those after a pool repeat them.
-  // Each channel's share of the total, summed over the 3x3 convolutions that read the family.
+  // Each channel's share of the total, summed over the int16 layers that read the family.
   Powers power;
   Powers sensitivity;
 
@@ -108,7 +136,7 @@ std::vector<int> find_families(const Model& model) {
   std::iota(names.begin(), names.end(), 0);
   for (size_t index = 0; index < names.size(); ++index) {
     const Node& node = model.nodes[index];
-    if (is_layer(node) || node.op == Op::norm) continue;
+    if (!passes_factors_on(node.op)) continue;
     for (const int input : node.inputs) {
       std::ranges::replace(names, int{names[index]}, int{names[input]});
     }
@@ -129,11 +157,14 @@ std::vector<Family> survey(const Model& model, const std::vector<int>& names) {
   for (size_t index = 0; index < names.size(); ++index) {
     const Node& node = model.nodes[index];
     Family& family = families[names[index]];
-    family.fixed |= node.inputs.empty();
+    const bool takes_any_factors =
+        is_layer(node) || node.op == Op::norm || passes_factors_on(node.op);
+    family.fixed |= !takes_any_factors && !is_rms_norm(node.op);
+    for (const int input : node.inputs) families[names[input]].fixed |= !takes_any_factors;
     family.channels = std::gcd(family.channels, node.channels);
   }
   for (const Node& node : model.nodes) {
-    if (!is_winograd(node)) continue;
+    if (!gains_from_int16(model, node) || families[names[node.inputs[0]]].fixed) continue;
     Family& family = families[names[node.inputs[0]]];
     const Powers& input = powers[node.inputs[0]];
     add_shares(input, family.channels, family.power);
@@ -150,6 +181,8 @@ std::vector<int> shifts(const Family& family, int channels) {
 
 void rescale_layer(Model& model, const Node& layer, std::span<const int> input,
                    std::span<const int> output) {
+  const auto is_zero = [](int shift) { return shift == 0; };
+  if (std::ranges::all_of(input, is_zero) && std::ranges::all_of(output, is_zero)) return;
   std::vector<float>& weights = model.tensor(layer, "weight").values;
   const size_t taps = weights.size() / output.size() / input.size();
   float* weight = weights.data();
@@ -165,9 +198,10 @@ void rescale_layer(Model& model, const Node& layer, std::span<const int> input,
 void rescale_norm(Model& model, const Node& norm, std::span<const int> input,
                   std::span<const int> output) {
   for (size_t c = 0; c < output.size(); ++c) {
-    model.tensor(norm, "mean").values[c] *= std::ldexp(1.0F, input[c]);
+    if (norm.op == Op::norm) model.tensor(norm, "mean").values[c] *= std::ldexp(1.0F, input[c]);
     model.tensor(norm, "weight").values[c] *= std::ldexp(1.0F, output[c] - input[c]);
-    model.tensor(norm, "bias").values[c] *= std::ldexp(1.0F, output[c]);
+    if (norm.op == Op::norm || norm.bias)
+      model.tensor(norm, "bias").values[c] *= std::ldexp(1.0F, output[c]);
   }
 }
 
@@ -183,24 +217,25 @@ void equalise_channels(Model& model) {
     const Node& node = model.nodes[index];
     if (is_layer(node)) {
       rescale_layer(model, node, shifts_of(node.inputs[0]), shifts_of(index));
-    } else if (node.op == Op::norm) {
+    } else if (node.op == Op::norm || is_rms_norm(node.op)) {
       rescale_norm(model, node, shifts_of(node.inputs[0]), shifts_of(index));
     }
   }
 }
 
-std::vector<int> layers_unfit_for_int16(const Model& model) {
+std::vector<int> nodes_fit_for_int16(const Model& model) {
   const std::vector<Powers> powers = predict_powers(model);
-  std::vector<int> unfit;
+  std::vector<int> fit;
   for (int index = 0; index < model.nodes.size(); ++index) {
     const Node& node = model.nodes[index];
-    if (!is_winograd(node)) continue;
+    if (node.op == Op::attention) fit.push_back(index);
+    if (!gains_from_int16(model, node)) continue;
     const Powers& input = powers[node.inputs[0]];
     const double mean_power = sum(input) / static_cast<double>(input.size());
     const double noise = mean_power * sum(sensitivities(model, node, input));
-    if (noise > square(kMaxErrorGain)) unfit.push_back(index);
+    if (noise <= square(kMaxErrorGain)) fit.push_back(index);
   }
-  return unfit;
+  return fit;
 }
 
 }  // namespace keima::cpu

@@ -15,12 +15,16 @@
 #include <hwy/highway.h>
 #include <hwy/targets.h>
 
+#include "net/cpu/attention-inl.h"
+#include "net/cpu/dense-inl.h"
 #include "net/cpu/pointwise-inl.h"
+#include "net/cpu/stencil-inl.h"
 #include "net/cpu/winograd-inl.h"
 
 namespace keima::cpu::HWY_NAMESPACE {
 
-constexpr Kernels kKernels = {unpack_planes, pool, winograd, dense, scale};
+constexpr Kernels kKernels = {unpack_planes, pool,     stencil, winograd, dense,
+                              scale,         rms_norm, rotate,  attend};
 
 }  // namespace keima::cpu::HWY_NAMESPACE
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "net/cpu/layout.h"
+#include "net/cpu/stencil_table.h"
 #include "net/cpu/tiling.h"
 #include "net/cpu/weights.h"
 
@@ -14,16 +15,20 @@ namespace keima::cpu {
 struct Pass {
   size_t rows = 0;
   size_t points = 0;
+  size_t width = 0;    // Of the board.
   size_t inputs = 0;   // Channels, padded.
   size_t outputs = 0;  // Channels, padded.
   // Point kOffBoard of the input, just before its start, holds zeros.
   const float* input = nullptr;
+  const float* keys = nullptr;  // For attention, whose input is the queries.
+  const float* values = nullptr;
   float* output = nullptr;
 
   const float* bias = nullptr;
   const float* broadcast = nullptr;  // [rows, outputs], or null.
   const float* residual = nullptr;   // Shaped as the output, or null.
-  bool relu = false;
+  Activation activation = Activation::none;
+  const float* multiplier = nullptr;  // Shaped as the output, or null. It comes last.
 };
 
 // What a Winograd convolution holds between its stages, for the tiles that it works on at once.
@@ -35,15 +40,35 @@ struct WinogradScratch {
   Floats products;
 };
 
+// A dense step's input in int16, which the next one may use again.
+struct RoundedPoints {
+  hwy::AlignedVector<int32_t> pairs;
+  Floats units;
+};
+
+// For one head.
+struct AttentionScratch {
+  Matrices slice;  // Its channels of some points.
+  Matrices keys;
+  Matrices values;
+  Matrices scores;  // Of kQueriesAtOnce queries.
+};
+
 // The vectorised routines for one instruction set.
 struct Kernels {
   void (*unpack_planes)(const Pass& pass, const uint32_t* planes);
   // `channels` is the input's, without padding.
-  void (*pool)(const Pass& pass, size_t channels);
-  void (*winograd)(const Pass& pass, const WinogradFilters& filters, const Tiling& tiling,
+  void (*pool)(const Pass& pass, Op kind, size_t channels);
+  void (*stencil)(const Pass& pass, const uint32_t* planes, const Stencil& filters,
+                  StencilTable& table);
+  void (*winograd)(const Pass& pass, const Matrices& filters, const Tiling& tiling,
                    WinogradScratch& scratch);
-  void (*dense)(const Pass& pass, const float* matrix);
+  void (*dense)(const Pass& pass, const Matrices& matrix, bool is_rounded, RoundedPoints& rounded);
   void (*scale)(const Pass& pass, const float* factors);
+  void (*rms_norm)(const Pass& pass, const float* factors, Op kind, size_t channels, float epsilon);
+  void (*rotate)(const Pass& pass, const float* turns);
+  void (*attend)(const Pass& pass, const AttentionShape& shape, Precision precision,
+                 AttentionScratch& scratch);
 };
 
 struct VectorTarget {

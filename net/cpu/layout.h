@@ -3,6 +3,7 @@
 #include <hwy/aligned_allocator.h>
 
 #include <cstddef>
+#include <cstdint>
 
 namespace keima::cpu {
 
@@ -14,6 +15,14 @@ constexpr size_t divide_up(size_t count, size_t unit) { return (count + unit - 1
 constexpr size_t padded(size_t count) { return divide_up(count, kBlock) * kBlock; }
 
 using Floats = hwy::AlignedVector<float>;
+
+// Work on single points goes through its stages in strips of this many, which stay in the caches.
+constexpr size_t kStripPoints = 36;
+constexpr size_t kQueriesAtOnce = 18;
+// Rotary positions are tabulated for boards up to this.
+constexpr size_t kLongestSide = 32;
+
+enum class Activation : uint8_t { none, relu, mish, silu };
 
 // The greatest lengths of the two vectors of an int16 dot product, before rounding. Rounding adds
 // at most half the square root of the number of channels, and their product bounds every sum.

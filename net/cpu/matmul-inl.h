@@ -9,6 +9,8 @@
 #include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
+#include <type_traits>
+
 #include "net/cpu/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -31,33 +33,65 @@ HWY_INLINE IntVec multiply_add(IntVec a, IntVec b, IntVec sum) {
 #endif
 }
 
-// Hides a finished sum's origin from GCC, which otherwise copies it at every step of the loop.
-template <typename Vector>
-HWY_INLINE Vector opaque(Vector sum) {
-#if HWY_COMPILER_GCC_ACTUAL && HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE2
-  asm("" : "+v"(sum.raw));
-#endif
-  return sum;
+template <typename Word, typename Vector, size_t kCount>
+HWY_INLINE void add_products(const Word& word, const Vector (&right)[kCount],
+                             Vector (&sums)[kCount]) {
+  const Vector left = hn::Set(hn::Rebind<Word, FloatTag>(), word);
+  KEIMA_UNROLL
+  for (size_t v = 0; v < kCount; ++v) sums[v] = multiply_add(left, right[v], sums[v]);
 }
+
+// The same for the case that takes nearly all the time. Left to itself, GCC copies and spills these
+// sums after the least change to the code around them, which costs a quarter of the speed.
+#if HWY_COMPILER_GCC_ACTUAL && HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+HWY_INLINE void add_products(const int32_t& word, const IntVec (&right)[2], IntVec (&sums)[2]) {
+  IntVec left;
+#if HWY_TARGET <= HWY_AVX3_DL
+  asm("vpbroadcastd %[word], %[left]\n\t"
+      "vpdpwssd %[right0], %[left], %[sum0]\n\t"
+      "vpdpwssd %[right1], %[left], %[sum1]"
+      : [sum0] "+v"(sums[0].raw), [sum1] "+v"(sums[1].raw), [left] "=&v"(left.raw)
+      : [word] "m"(word), [right0] "v"(right[0].raw), [right1] "v"(right[1].raw));
+#else
+  IntVec product;
+  asm("vpbroadcastd %[word], %[left]\n\t"
+      "vpmaddwd %[right0], %[left], %[product]\n\t"
+      "vpmaddwd %[right1], %[left], %[left]\n\t"
+      "vpaddd %[product], %[sum0], %[sum0]\n\t"
+      "vpaddd %[left], %[sum1], %[sum1]"
+      : [sum0] "+v"(sums[0].raw), [sum1] "+v"(sums[1].raw), [left] "=&v"(left.raw),
+        [product] "=&v"(product.raw)
+      : [word] "m"(word), [right0] "v"(right[0].raw), [right1] "v"(right[1].raw));
+#endif
+}
+#endif
+
+constexpr size_t kWholeRow = size_t{1} << 30;
+
+// The next panels of weights may come from main memory. So all the blocks of rows share the work of
+// fetching them, at an even pace.
+struct Lookahead {
+  const char* next;
+  size_t step;
+};
 
 // A Product is the left matrix, the weights, and the destination of one multiplication:
 //   Word                           float, or int32_t for a pair of int16
 //   depth                          words in a row
 //   weights                        panels, [columns / kBlock, depth, kBlock]
-//   words(row, first)              a row's block of words that starts at `first`
+//   kAdjacent                      how many of them lie side by side: kBlock or kWholeRow
+//   words(row, first)              such a stretch of a row, which starts at `first`
 //   row_stride()                   from those to the next row's
 //   sink(row, column)              whose accept(sum, r) takes a vector of results for row + r
 // Each sum is taken in order of depth whatever block it falls in, so rows do not affect each other.
 template <size_t kRows, size_t kVectors, typename Product>
-HWY_INLINE void multiply_block(const Product& product, size_t row, size_t column) {
+HWY_INLINE void multiply_block(const Product& product, size_t row, size_t column,
+                               Lookahead& lookahead) {
   using Word = typename Product::Word;
   const hn::Rebind<Word, FloatTag> tag;
   const size_t depth = product.depth;
   const Word* weights = product.weights + blocked(column, depth * kBlock);
   const size_t next_vector = blocked(kLanes, depth * kBlock);
-  // The first rows fetch the next panels of a wide layer, which come from far out in the caches.
-  const bool prefetch = row == 0 && depth > kBlock;
-  const size_t ahead = 2 * depth * kBlock;
 
   hn::Vec<decltype(tag)> sums[kRows][kVectors];
   KEIMA_UNROLL
@@ -69,38 +103,52 @@ HWY_INLINE void multiply_block(const Product& product, size_t row, size_t column
   size_t first = 0;
   do {
     const Word* word = product.words(row, first);
-    const Word* end = word + HWY_MIN(kBlock, depth - first);
+    const Word* end = word + HWY_MIN(Product::kAdjacent, depth - first);
     do {
       hn::Vec<decltype(tag)> right[kVectors];
       KEIMA_UNROLL
       for (size_t v = 0; v < kVectors; ++v) right[v] = hn::Load(tag, weights + v * next_vector);
       KEIMA_UNROLL
-      for (size_t r = 0; r < kRows; ++r) {
-        const auto left = hn::Set(tag, word[r * product.row_stride()]);
-        KEIMA_UNROLL
-        for (size_t v = 0; v < kVectors; ++v) sums[r][v] = multiply_add(left, right[v], sums[r][v]);
-      }
-      if (prefetch) {
-        hwy::Prefetch(weights + ahead);
-        if constexpr (kVectors * kLanes > kBlock) hwy::Prefetch(weights + ahead + next_vector);
-      }
+      for (size_t r = 0; r < kRows; ++r)
+        add_products(word[r * product.row_stride()], right, sums[r]);
+      hwy::Prefetch(lookahead.next);
+      if constexpr (kVectors * kLanes > kBlock)
+        hwy::Prefetch(lookahead.next + next_vector * sizeof(Word));
+      lookahead.next += lookahead.step;
       weights += kBlock;
     } while (++word != end);
-  } while ((first += kBlock) < depth);
+  } while ((first += Product::kAdjacent) < depth);
 
+  // GCC would otherwise copy each sum at every step of the loop.
+  hn::Vec<decltype(tag)> finished[kRows][kVectors];
+  KEIMA_UNROLL
+  for (size_t i = 0; i < kRows * kVectors; ++i)
+    finished[i / kVectors][i % kVectors] = opaque(sums[i / kVectors][i % kVectors]);
   KEIMA_UNROLL
   for (size_t v = 0; v < kVectors; ++v) {
     const auto sink = product.sink(row, column + v * kLanes);
     KEIMA_UNROLL
-    for (size_t r = 0; r < kRows; ++r) sink.accept(opaque(sums[r][v]), r);
+    for (size_t r = 0; r < kRows; ++r) sink.accept(finished[r][v], r);
   }
 }
 
+// The height of block that takes what a taller one leaves. SSE2 is not worth the build time.
+constexpr size_t next_height(size_t rows) {
+  if (HWY_ARCH_X86 && kLanes < 8) return 1;
+  if (rows > 6) return 6;
+  return rows > 4 ? 4 : rows - 1;
+}
+
 template <size_t kRows, size_t kVectors, typename Product>
-HWY_INLINE void multiply_rows(const Product& product, size_t row, size_t end, size_t column) {
-  for (; row + kRows <= end; row += kRows) multiply_block<kRows, kVectors>(product, row, column);
+HWY_INLINE void multiply_rows(const Product& product, size_t row, size_t end, size_t column,
+                              Lookahead lookahead) {
+  for (; row + kRows <= end; row += kRows)
+    multiply_block<kRows, kVectors>(product, row, column, lookahead);
   if constexpr (kRows > 1) {
-    if (row < end) multiply_rows<(kRows > 3 ? kRows - 3 : 1), kVectors>(product, row, end, column);
+    // The rest are for narrow layers or fp32, which are not worth the build time either.
+    constexpr bool kIsTuned = kVectors > 1 && std::is_integral_v<typename Product::Word>;
+    constexpr size_t kNext = kIsTuned ? next_height(kRows) : (kRows > 3 ? 3 : 1);
+    if (row < end) multiply_rows<kNext, kVectors>(product, row, end, column, lookahead);
   }
 }
 
@@ -108,11 +156,16 @@ HWY_INLINE void multiply_rows(const Product& product, size_t row, size_t end, si
 template <typename Product>
 HWY_INLINE void multiply(const Product& product, size_t row, size_t end, size_t columns) {
   size_t column = 0;
+  const size_t step = divide_up(kBlock * sizeof(float), HWY_MAX((end - row) / kRegisterRows, 1));
+  const auto lookahead = [&] {
+    const auto* panels = product.weights + (column + 2 * kBlock) * product.depth;
+    return Lookahead{reinterpret_cast<const char*>(panels), step};
+  };
   for (; column + 2 * kLanes <= columns; column += 2 * kLanes) {
-    multiply_rows<kRegisterRows, 2>(product, row, end, column);
+    multiply_rows<kRegisterRows, 2>(product, row, end, column, lookahead());
   }
   if constexpr (kLanes == kBlock) {
-    if (column < columns) multiply_rows<kRegisterRows, 1>(product, row, end, column);
+    if (column < columns) multiply_rows<kRegisterRows, 1>(product, row, end, column, lookahead());
   }
 }
 

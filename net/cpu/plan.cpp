@@ -16,13 +16,8 @@ namespace {
 // Builds the steps in the order of the nodes. Each value has its node's index as its buffer.
 class Fuser {
  public:
-  Fuser(const Model& model, std::vector<Precision> precisions)
-      : model_(model), precisions_(std::move(precisions)), uses_(model.nodes.size()) {
-    for (const Node& node : model.nodes) {
-      for (const int input : node.inputs) ++uses_[input];
-    }
-    for (const Output& output : model.outputs) ++uses_[output.node];
-  }
+  Fuser(Model model, std::vector<Precision> precisions)
+      : model_(std::move(model)), precisions_(std::move(precisions)), uses_(count_uses(model_)) {}
 
   Plan fuse() {
     for (int index = 0; index < model_.nodes.size(); ++index) {
@@ -30,7 +25,9 @@ class Fuser {
       steps_[index].output = value(index);
     }
     Plan plan;
-    for (auto& [index, step] : steps_) plan.steps.push_back(std::move(step));
+    for (auto& [index, step] : steps_) {
+      if (step.kernel != Kernel::planes || uses_[index] > 0) plan.steps.push_back(std::move(step));
+    }
     for (const Output& output : model_.outputs) plan.outputs.push_back(value(output.node));
     return plan;
   }
@@ -51,8 +48,27 @@ class Fuser {
         step.kernel = Kernel::globals;
         break;
       case Op::pool:
-        step.kernel = Kernel::pool;
-        step.input = value(node.inputs[0]);
+      case Op::sized_pool:
+      case Op::mean_pool:
+        step = plain_step(Kernel::pool, node);
+        break;
+      case Op::rotate:
+        step = plain_step(Kernel::rotate, node);
+        step.weights = rotation_table(model_.tensor(node, "frequencies"));
+        break;
+      case Op::attention:
+        step = plain_step(Kernel::attention, node);
+        step.keys = value(node.inputs[1]);
+        step.values = value(node.inputs[2]);
+        step.attention = attention_shape(model_, node);
+        step.precision = precisions_[index];
+        break;
+      case Op::rms_norm:
+      case Op::board_rms_norm:
+        step = plain_step(Kernel::rms_norm, node);
+        step.weights = by_channel(node, "weight");
+        step.bias = bias_of(node);
+        step.epsilon = node.epsilon;
         break;
       case Op::conv:
       case Op::linear:
@@ -62,15 +78,17 @@ class Fuser {
         step = normalisation(node);
         break;
       case Op::relu:
+      case Op::mish:
+      case Op::silu:
         step = extend(node.inputs[0]);
-        step.relu = true;
+        step.activation = activation_of(node.op);
         break;
-      case Op::add: {
-        const int host = has_room(node.inputs[0], &Step::residual) ? 0 : 1;
-        step = extend(node.inputs[host], &Step::residual);
-        step.residual = value(node.inputs[1 - host]);
+      case Op::add:
+        step = join(node, &Step::residual);
         break;
-      }
+      case Op::multiply:
+        step = join(node, &Step::multiplier);
+        break;
       case Op::broadcast:
         step = extend(node.inputs[0], &Step::broadcast);
         step.broadcast = value(node.inputs[1]);
@@ -79,19 +97,46 @@ class Fuser {
     return step;
   }
 
-  Step layer(const Node& node, Precision precision) const {
+  static Activation activation_of(Op op) {
+    if (op == Op::relu) return Activation::relu;
+    return op == Op::mish ? Activation::mish : Activation::silu;
+  }
+
+  Step plain_step(Kernel kernel, const Node& node) const {
     Step step;
+    step.kernel = kernel;
+    step.op = node.op;
     step.input = value(node.inputs[0]);
-    if (node.op == Op::conv && node.kernel == 3) {
-      step.kernel = Kernel::winograd;
-      step.filters = model_.tensor(node, "weight");
-      step.precision = precision;
+    return step;
+  }
+
+  Floats by_channel(const Node& node, const char* part) const {
+    Floats values(padded(node.channels));
+    std::ranges::copy(model_.tensor(node, part).values, values.begin());
+    return values;
+  }
+
+  Floats bias_of(const Node& node) const {
+    return node.bias ? by_channel(node, "bias") : Floats(padded(node.channels));
+  }
+
+  Step layer(const Node& node, Precision precision) {
+    Tensor weight = std::move(model_.tensor(node, "weight"));
+    Step step = plain_step(Kernel::dense, node);
+    step.precision = precision;
+    step.bias = bias_of(node);
+    if (node.op == Op::linear || node.kernel == 1) {
+      step.matrix = pack_matrix(weight, precision);
+    } else if (model_.nodes[node.inputs[0]].op == Op::planes) {
+      // It reads the bits, so it has no use for the planes as floats.
+      step.kernel = Kernel::stencil;
+      step.input = {};
+      --uses_[node.inputs[0]];
+      step.stencil = make_stencil(weight);
     } else {
-      step.kernel = Kernel::dense;
-      step.weights = pack_matrix(model_.tensor(node, "weight"));
+      step.kernel = Kernel::winograd;
+      step.filters = std::move(weight);
     }
-    step.bias.resize(padded(node.channels));
-    if (node.bias) std::ranges::copy(model_.tensor(node, "bias").values, step.bias.begin());
     return step;
   }
 
@@ -117,7 +162,9 @@ class Fuser {
   bool has_room(int node, Value Step::* operand) const {
     const Step& step = steps_.at(node);
     const bool has_epilogue = !step.bias.empty();
-    return uses_[node] == 1 && has_epilogue && !step.relu &&
+    const bool is_too_late = step.multiplier.exists() ||
+                             (step.activation != Activation::none && operand != &Step::multiplier);
+    return uses_[node] == 1 && has_epilogue && !is_too_late &&
            (operand == nullptr || !(step.*operand).exists());
   }
 
@@ -126,14 +173,31 @@ class Fuser {
     return has_room(node, operand) ? std::move(steps_.extract(node).mapped()) : identity(node);
   }
 
-  const Model& model_;
+  // Either input's step may take the other as an operand.
+  Step join(const Node& node, Value Step::* operand) {
+    const int host = has_room(node.inputs[0], operand) ? 0 : 1;
+    Step step = extend(node.inputs[host], operand);
+    step.*operand = value(node.inputs[1 - host]);
+    return step;
+  }
+
+  Model model_;
   std::vector<Precision> precisions_;
   std::vector<int> uses_;
   std::map<int, Step> steps_;  // By the node whose value each gives.
 };
 
-std::array<Value*, 3> operands(Step& step) {
-  return {&step.input, &step.broadcast, &step.residual};
+std::array<Value*, 6> operands(Step& step) {
+  return {&step.input, &step.keys, &step.values, &step.broadcast, &step.residual, &step.multiplier};
+}
+
+// Needs each value still to have a buffer of its own.
+void share_rounding(Plan& plan) {
+  int rounded = -1;
+  for (Step& step : plan.steps) {
+    if (step.kernel != Kernel::dense || step.precision != Precision::int16) continue;
+    step.input_is_rounded = std::exchange(rounded, step.input.buffer) == step.input.buffer;
+  }
 }
 
 // Gives each value a buffer whose last tenant will not be read again.
@@ -171,12 +235,13 @@ void share_buffers(Plan& plan) {
 
 Plan make_plan(const Model& model, Precision precision) {
   Model prepared = fold_normalisation(model);
-  std::vector<Precision> precisions(prepared.nodes.size(), precision);
+  std::vector<Precision> precisions(prepared.nodes.size(), Precision::fp32);
   if (precision == Precision::int16) {
     equalise_channels(prepared);
-    for (const int node : layers_unfit_for_int16(prepared)) precisions[node] = Precision::fp32;
+    for (const int node : nodes_fit_for_int16(prepared)) precisions[node] = Precision::int16;
   }
-  Plan plan = Fuser(prepared, std::move(precisions)).fuse();
+  Plan plan = Fuser(std::move(prepared), std::move(precisions)).fuse();
+  share_rounding(plan);
   share_buffers(plan);
   return plan;
 }

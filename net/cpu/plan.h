@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "net/backend.h"
-#include "net/cpu/layout.h"
+#include "net/cpu/weights.h"
 #include "net/model.h"
 
 namespace keima::cpu {
@@ -22,25 +22,39 @@ enum class Kernel : uint8_t {
   planes,
   globals,
   pool,
-  // These three end with an epilogue: they add a bias, a broadcast and a residual, then rectify.
-  winograd,  // A 3x3 convolution.
+  rotate,
+  attention,
+  // The rest end with an epilogue. It adds a bias, a broadcast and a residual, applies an
+  // activation, and multiplies.
+  stencil,   // A 3x3 or 5x5 convolution of the input planes.
+  winograd,  // Any other 3x3 convolution.
   dense,     // A 1x1 convolution or a linear layer.
-  scale,     // A factor for each channel. It carries whatever could not be fused into the others.
+  rms_norm,
+  scale,  // A factor for each channel. It carries whatever could not be fused into the others.
 };
 
 // One pass over the activations, which does the work of one node or several.
 struct Step {
   Kernel kernel = Kernel::scale;
+  Op op = Op::planes;                     // For the kind of a pool or an RMS norm.
+  Precision precision = Precision::fp32;  // Of its products.
   Value input;
+  Value keys;
+  Value values;
   Value output;
-  Floats weights;                         // A dense step's matrix, or a scale step's factors.
-  Tensor filters;                         // A winograd step's, as in the Model.
-  Precision precision = Precision::fp32;  // Of a winograd step's products.
+  Floats weights;  // Factors for the channels, or a rotation's table.
+  Stencil stencil;
+  Tensor filters;  // A winograd step's, as in the Model.
+  Matrices matrix;
+  bool input_is_rounded = false;  // By the last dense step in int16.
+  AttentionShape attention;
+  float epsilon = 0;
 
   Floats bias;
   Value broadcast;
   Value residual;
-  bool relu = false;
+  Activation activation = Activation::none;
+  Value multiplier;
 };
 
 struct Plan {

@@ -9,9 +9,10 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <cmath>
 
-#include "net/cpu/matmul-inl.h"
-#include "net/cpu/vectors-inl.h"
+#include "net/cpu/activations-inl.h"
+#include "net/cpu/round_rows-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace keima::cpu::HWY_NAMESPACE {
@@ -30,7 +31,9 @@ inline void unpack_planes(const Pass& pass, const uint32_t* planes) {
   }
 }
 
-inline void pool(const Pass& pass, size_t channels) {
+inline void pool(const Pass& pass, Op kind, size_t channels) {
+  const float size = (std::sqrt(static_cast<float>(pass.points)) - kMiddleSide) / kSideUnit;
+  const size_t parts = kind == Op::pool ? 2 : 3;
   const Vec share = splat(1 / static_cast<float>(pass.points));
   for (size_t row = 0; row < pass.rows; ++row) {
     const float* input = pass.input + row * pass.points * pass.inputs;
@@ -43,62 +46,78 @@ inline void pool(const Pass& pass, size_t channels) {
         sum += value;
         largest = hn::Max(largest, value);
       }
-      hn::StoreN(sum * share, kFloats, output + channel, channels - channel);
-      hn::StoreN(largest, kFloats, output + channels + channel, channels - channel);
+      const Vec mean = sum * share;
+      const Vec figures[] = {
+          mean, kind == Op::pool ? largest : mean * splat(size),
+          kind == Op::mean_pool ? mean * splat(size * size - kSizeSquareOffset) : largest};
+      for (size_t part = 0; part < parts; ++part)
+        hn::StoreN(figures[part], kFloats, output + part * channels + channel, channels - channel);
     }
-    std::fill(output + 2 * channels, output + pass.outputs, 0.0F);
+    std::fill(output + parts * channels, output + pass.outputs, 0.0F);
   }
 }
 
-// Each row of the left matrix is a point. See multiply_block.
-struct DenseProduct {
-  using Word = float;
-
-  struct Sink {
-    const Epilogue& epilogue;
-    Vec offset;
-    size_t point;
-    size_t channel;
-
-    HWY_INLINE void accept(Vec sum, size_t r) const {
-      epilogue.finish(sum + offset, point + r, channel);
+// Multiplies each channel by its factor, and each point by its lane of gains(its board, a point).
+template <typename Gains>
+HWY_INLINE void scale_by(const Pass& pass, const float* factors, const Gains& gains) {
+  const Epilogue epilogue(pass);
+  const size_t channels = pass.outputs;
+  for (size_t board = 0; board < pass.rows; ++board) {
+    const Rows rows = {pass.input + board * pass.points * channels, pass.points, channels,
+                       channels};
+    for (size_t first = 0; first < rows.count; first += kLanes) {
+      const size_t count = HWY_MIN(kLanes, rows.count - first);
+      const size_t start = board * rows.count + first;
+      HWY_ALIGN float own[kLanes];
+      store(gains(rows, first), own);
+      for (size_t channel = 0; channel < channels; channel += kLanes) {
+        const Vec factor = load(factors + channel);
+        const Vec offset = epilogue.offset(board, channel);
+        for (size_t i = 0; i < count; ++i)
+          epilogue.finish(
+              hn::MulAdd(load(rows[first + i] + channel), factor * splat(own[i]), offset),
+              start + i, channel);
+      }
+      activate(pass, start, start + count);
     }
-  };
-
-  Epilogue epilogue;
-  const float* input;
-  const float* weights;
-  size_t depth;
-  size_t board = 0;
-
-  HWY_INLINE size_t row_stride() const { return depth; }
-  HWY_INLINE const float* words(size_t point, size_t first) const {
-    return input + point * depth + first;
-  }
-  HWY_INLINE Sink sink(size_t point, size_t channel) const {
-    return {epilogue, epilogue.offset(board, channel), point, channel};
-  }
-};
-
-inline void dense(const Pass& pass, const float* matrix) {
-  DenseProduct product = {Epilogue(pass), pass.input, matrix, pass.inputs};
-  // Only a broadcast tells the boards apart.
-  const size_t end = pass.rows * pass.points;
-  const size_t run = pass.broadcast == nullptr ? end : pass.points;
-  for (size_t point = 0; point < end; point += run, ++product.board) {
-    multiply(product, point, point + run, pass.outputs);
   }
 }
 
 inline void scale(const Pass& pass, const float* factors) {
-  const Epilogue epilogue(pass);
-  for (size_t row = 0; row < pass.rows; ++row) {
-    for (size_t channel = 0; channel < pass.outputs; channel += kLanes) {
-      const Vec factor = load(factors + channel);
-      const Vec offset = epilogue.offset(row, channel);
-      for (size_t point = row * pass.points; point < (row + 1) * pass.points; ++point) {
-        const Vec value = load(pass.input + point * pass.inputs + channel);
-        epilogue.finish(hn::MulAdd(value, factor, offset), point, channel);
+  scale_by(pass, factors, [](const Rows&, size_t) HWY_ATTR { return splat(1); });
+}
+
+inline void rms_norm(const Pass& pass, const float* factors, Op kind, size_t channels,
+                     float epsilon) {
+  float board_mean = 0;
+  scale_by(pass, factors, [&](const Rows& rows, size_t first) HWY_ATTR {
+    if (kind == Op::board_rms_norm && first == 0) {
+      Vec sum = splat(0);
+      for (size_t point = 0; point < rows.count; point += kLanes)
+        sum += hn::IfThenElseZero(hn::FirstN(kFloats, rows.count - point), squares_of(rows, point));
+      board_mean = hn::ReduceSum(kFloats, sum) / static_cast<float>(rows.count);
+    }
+    const Vec squares = kind == Op::board_rms_norm ? splat(board_mean) : squares_of(rows, first);
+    return splat(1) / hn::Sqrt(squares / splat(static_cast<float>(channels)) + splat(epsilon));
+  });
+}
+
+// `turns` is as rotation_table gives it. The angles of a column and a row add up.
+inline void rotate(const Pass& pass, const float* turns) {
+  const size_t channels = pass.outputs;
+  const float* input = pass.input;
+  float* output = pass.output;
+  for (size_t line = 0; line < pass.rows * pass.points / pass.width; ++line) {
+    const float* row = turns + (kLongestSide + line % (pass.points / pass.width)) * 2 * channels;
+    for (size_t x = 0; x < pass.width; ++x, input += channels, output += channels) {
+      const float* column = turns + x * 2 * channels;
+      for (size_t c = 0; c < channels; c += kLanes) {
+        const Vec cosine = hn::NegMulAdd(load(column + channels + c), load(row + channels + c),
+                                         load(column + c) * load(row + c));
+        const Vec sine = hn::MulAdd(load(column + channels + c), load(row + c),
+                                    load(column + c) * load(row + channels + c));
+        const Vec value = load(input + c);
+        store(hn::MulAdd(hn::Reverse2(kFloats, value), sine, value * cosine), output + c);
       }
     }
   }

@@ -15,7 +15,22 @@
 HWY_BEFORE_NAMESPACE();
 namespace keima::cpu::HWY_NAMESPACE {
 
-// These functions work on one transformed tile, [blocks, kPoints, kBlock], which holds a vector of
+// Words whose halves are `low` and `high`, to which kRounder has been added.
+template <typename Tag>
+HWY_INLINE auto pair_up(Tag /*tag*/, hn::Vec<Tag> low, hn::Vec<Tag> high) {
+  const hn::RebindToSigned<Tag> words;
+  const hn::Repartition<int16_t, Tag> halves;
+  const auto shifted = hn::ShiftLeft<16>(hn::BitCast(words, high));
+  return hn::BitCast(words, hn::OddEven(hn::BitCast(halves, shifted), hn::BitCast(halves, low)));
+}
+
+template <typename Tag>
+HWY_INLINE auto round_pair(Tag tag, hn::Vec<Tag> low, hn::Vec<Tag> high, hn::Vec<Tag> factor) {
+  const auto rounder = hn::Set(tag, kRounder);
+  return pair_up(tag, hn::MulAdd(low, factor, rounder), hn::MulAdd(high, factor, rounder));
+}
+
+// The rest works on one transformed tile, [blocks, kPoints, kBlock], which holds a vector of
 // channels for each point.
 
 // Every lane of a sum of squares starts from this, so that no vector has a length of zero.
@@ -78,22 +93,16 @@ HWY_NOINLINE inline float bring_into_range(float* tile, size_t size) {
 template <size_t kPoints, typename Tag>
 HWY_INLINE void round_to_pairs(Tag tag, const float* tile, size_t channels, const float* factors,
                                int32_t* pairs, size_t block_stride) {
-  const hn::RebindToSigned<Tag> words;
-  const hn::Repartition<int16_t, Tag> halves;
-  // Adding this rounds a small float to an integer, and leaves it in the low bits.
-  const auto rounder = hn::Set(tag, 0x1.8p23F);
   for (size_t channel = 0; channel < channels / 2; channel += hn::Lanes(tag)) {
     const float* lows = tile + blocked(channel, kPoints * kBlock);
     const float* highs = tile + blocked(channel + channels / 2, kPoints * kBlock);
     int32_t* block = pairs + blocked(channel, block_stride);
     KEIMA_UNROLL
     for (size_t point = 0; point < kPoints; ++point) {
-      const auto factor = hn::Set(tag, factors[point]);
-      const auto low = hn::MulAdd(hn::Load(tag, lows + point * kBlock), factor, rounder);
-      const auto high = hn::MulAdd(hn::Load(tag, highs + point * kBlock), factor, rounder);
-      const auto shifted = hn::ShiftLeft<16>(hn::BitCast(words, high));
-      const auto pair = hn::OddEven(hn::BitCast(halves, shifted), hn::BitCast(halves, low));
-      hn::Store(hn::BitCast(words, pair), words, block + point * kBlock);
+      const auto pair =
+          round_pair(tag, hn::Load(tag, lows + point * kBlock),
+                     hn::Load(tag, highs + point * kBlock), hn::Set(tag, factors[point]));
+      hn::Store(pair, hn::RebindToSigned<Tag>(), block + point * kBlock);
     }
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -10,19 +11,41 @@ namespace keima::cpu {
 constexpr size_t window_points(size_t side) { return (side + 2) * (side + 2); }
 
 constexpr int32_t kOffBoard = -1;
+constexpr int kSmallestTile = 3;
+constexpr int kLargestTile = 5;
+constexpr size_t kLongestRun = 64;
 
-// Covers boards with Winograd tiles of whichever side, 3 or 4, takes fewer products.
+size_t tile_count(int width, int height, int side);
+// The side that takes the least work, for layers of up to this many channels.
+int best_tile_side(int width, int height, size_t channels);
+
+// Tiles that go through a convolution together. The last column of a transformed window serves only
+// the last column of outputs, so a tile that overhangs the board needs no products there. The same
+// goes for rows. The tiles are ordered so that those that need a product are next to each other.
+struct TileRun {
+  size_t count = 0;
+  std::array<uint32_t, kLongestRun> tiles;
+  size_t first_full_width = 0;
+  size_t end_full_width = 0;
+  size_t end_full_height = 0;
+};
+
+// Covers boards with Winograd tiles.
 class Tiling {
  public:
-  void cover(int width, int height, size_t boards);
+  void cover(int width, int height, int side, size_t boards);
 
   size_t side() const { return side_; }
   size_t tiles_per_board() const { return tiles_per_board_; }
   // The tile's inputs, row by row: kOffBoard, or an index into [boards, height, width].
   const int32_t* window(size_t tile) const { return &windows_[tile * window_points(side_)]; }
+  TileRun run(size_t first, size_t count) const;
 
  private:
-  void add_window(int board, int left, int top);
+  // In the order of a TileRun.
+  enum class Overhang : uint8_t { right, none, bottom, both };
+
+  void add_tile(int board, int left, int top);
 
   int width_ = 0;
   int height_ = 0;
@@ -30,6 +53,7 @@ class Tiling {
   int boards_ = 0;
   size_t tiles_per_board_ = 0;
   std::vector<int32_t> windows_;
+  std::vector<Overhang> overhangs_;
 };
 
 }  // namespace keima::cpu

@@ -13,7 +13,7 @@
 #include "net/cpu/kernels.h"
 
 // An array of vectors stays in registers only if every loop over it is unrolled.
-#define KEIMA_UNROLL HWY_UNROLL(36)
+#define KEIMA_UNROLL HWY_UNROLL(49)
 
 HWY_BEFORE_NAMESPACE();
 namespace keima::cpu::HWY_NAMESPACE {
@@ -32,6 +32,24 @@ constexpr size_t kLanes = hn::MaxLanes(kFloats);
 HWY_INLINE Vec splat(float value) { return hn::Set(kFloats, value); }
 HWY_INLINE Vec load(const float* from) { return hn::Load(kFloats, from); }
 HWY_INLINE void store(Vec value, float* to) { hn::Store(value, kFloats, to); }
+// Up to `count` lanes, at any alignment. A masked store is slow on some processors.
+HWY_INLINE void store_some(Vec value, float* to, size_t count) {
+  count >= kLanes ? hn::StoreU(value, kFloats, to) : hn::StoreN(value, kFloats, to, count);
+}
+
+// The same value, which GCC must have ready at this point, and whose origin it forgets.
+template <typename Vector>
+HWY_INLINE Vector opaque(Vector value) {
+#if HWY_COMPILER_GCC_ACTUAL && HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE2
+  asm volatile("" : "+v"(value.raw));
+#endif
+  return value;
+}
+
+// Adding this rounds a small float to an integer, and leaves it in the low bits.
+constexpr float kRounder = 0x1.8p23F;
+
+constexpr size_t kBlockVectors = kBlock / kLanes;
 
 // Where a channel is, in an array whose blocks of channels are `block_stride` apart.
 constexpr size_t blocked(size_t channel, size_t block_stride) {
@@ -43,7 +61,8 @@ constexpr size_t blocked(size_t channel, size_t block_stride) {
 class Epilogue {
  public:
   HWY_INLINE explicit Epilogue(const Pass& pass)
-      : floor_(splat(pass.relu ? 0 : -std::numeric_limits<float>::infinity())),
+      : floor_(splat(
+            pass.activation == Activation::relu ? 0 : -std::numeric_limits<float>::infinity())),
         channels_(pass.outputs),
         bias_(pass.bias),
         broadcast_(pass.broadcast),

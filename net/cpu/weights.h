@@ -8,18 +8,30 @@
 
 namespace keima::cpu {
 
-// A matrix is stored as panels, [outputs / kBlock, inputs, kBlock], in the order it is read.
-Floats pack_matrix(const Tensor& weight);
-
-// A 3x3 convolution as one matrix for each point of a Winograd window.
-struct WinogradFilters {
+// One matrix or several, as panels in the order they are read: [outputs / kBlock, inputs, kBlock].
+struct Matrices {
   Precision precision = Precision::fp32;
   Floats values;  // For fp32.
   // For int16. The word for input i holds it in the low half, and input i + inputs / 2 in the high.
   hwy::AlignedVector<int32_t> pairs;
-  Floats units;  // For int16, what 1 stands for: [points, outputs].
+  Floats units;  // For int16, what 1 stands for in each output.
 };
 
-WinogradFilters transform_filters(const Tensor& weight, size_t tile_side, Precision precision);
+Matrices pack_matrix(const Tensor& weight, Precision precision);
+// A 3x3 convolution as one matrix for each point of a Winograd window.
+Matrices transform_filters(const Tensor& weight, size_t tile_side, Precision precision);
+
+// A convolution of the input planes.
+struct Stencil {
+  size_t planes = 0;
+  size_t side = 0;
+  Floats taps;  // [planes, side, side, outputs]
+};
+
+Stencil make_stencil(const Tensor& weight);
+
+// [columns and then rows, cosines and then sines, channels], with the sines of even channels
+// negated.
+Floats rotation_table(const Tensor& frequencies);
 
 }  // namespace keima::cpu

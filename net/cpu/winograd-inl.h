@@ -8,8 +8,10 @@
 
 #include <hwy/highway.h>
 
+#include <array>
 #include <type_traits>
 
+#include "net/cpu/activations-inl.h"
 #include "net/cpu/matmul-inl.h"
 #include "net/cpu/quantise-inl.h"
 #include "net/cpu/winograd_transforms-inl.h"
@@ -22,6 +24,7 @@ namespace keima::cpu::HWY_NAMESPACE {
 template <size_t kPoints, typename WordType>
 struct TileProduct {
   using Word = WordType;
+  static constexpr size_t kAdjacent = kBlock;
   static constexpr size_t kRowStride = kPoints * kBlock;
 
   struct Sink {
@@ -58,9 +61,14 @@ struct TileProduct {
   }
 };
 
-template <size_t kPoints, typename Word>
-HWY_NOINLINE void multiply_tiles(TileProduct<kPoints, Word> first, size_t tiles, size_t outputs) {
+template <size_t kSide, typename Word, size_t kPoints = window_points(kSide)>
+HWY_NOINLINE void multiply_tiles(TileProduct<kPoints, Word> first, const TileRun& run,
+                                 size_t outputs) {
+  constexpr size_t kLast = kSide + 1;
   for (size_t point = 0; point < kPoints; ++point) {
+    const bool in_last_column = point % (kLast + 1) == kLast;
+    size_t end = in_last_column ? run.end_full_width : run.count;
+    if (point / (kLast + 1) == kLast) end = run.end_full_height;
     TileProduct<kPoints, Word> product = first;
     product.inputs += point * kBlock;
     product.weights += point * product.depth * outputs;
@@ -69,14 +77,15 @@ HWY_NOINLINE void multiply_tiles(TileProduct<kPoints, Word> first, size_t tiles,
       product.tile_units += point;
       product.filter_units += point * outputs;
     }
-    multiply(product, 0, tiles, outputs);
+    multiply(product, in_last_column ? run.first_full_width : 0, end, outputs);
   }
 }
 
-// Convolves the tiles from `first` on, through all three stages.
+// Convolves a run of tiles, through all three stages.
 template <size_t kSide>
-void convolve_tiles(const Pass& pass, const WinogradFilters& filters, const Tiling& tiling,
-                    size_t first, size_t tiles, WinogradScratch& scratch) {
+void convolve_tiles(const Pass& pass, const Matrices& filters, const Tiling& tiling,
+                    const TileRun& run, WinogradScratch& scratch) {
+  const size_t tiles = run.count;
   constexpr size_t kPoints = window_points(kSide);
   constexpr size_t kTileStride = kPoints * kBlock;
   const size_t block_stride = tiles * kTileStride;
@@ -85,38 +94,40 @@ void convolve_tiles(const Pass& pass, const WinogradFilters& filters, const Tili
 
   if (filters.precision == Precision::int16) {
     for (size_t tile = 0; tile < tiles; ++tile) {
-      transform_input<kSide>(pass.input, pass.inputs, tiling.window(first + tile), windows,
+      transform_input<kSide>(pass.input, pass.inputs, tiling.window(run.tiles[tile]), windows,
                              kTileStride);
       quantise<kPoints>(windows, pass.inputs, &scratch.pairs[tile * kTileStride], block_stride,
                         &scratch.units[tile * padded(kPoints)]);
     }
-    multiply_tiles<kPoints, int32_t>(
+    multiply_tiles<kSide, int32_t>(
         {scratch.pairs.data(), filters.pairs.data(), pass.inputs / 2, block_stride, products,
          scratch.units.data(), filters.units.data()},
-        tiles, pass.outputs);
+        run, pass.outputs);
   } else {
     for (size_t tile = 0; tile < tiles; ++tile) {
-      transform_input<kSide>(pass.input, pass.inputs, tiling.window(first + tile),
+      transform_input<kSide>(pass.input, pass.inputs, tiling.window(run.tiles[tile]),
                              windows + tile * kTileStride, block_stride);
     }
-    multiply_tiles<kPoints, float>(
-        {windows, filters.values.data(), pass.inputs, block_stride, products}, tiles, pass.outputs);
+    multiply_tiles<kSide, float>(
+        {windows, filters.values.data(), pass.inputs, block_stride, products}, run, pass.outputs);
   }
 
   for (size_t tile = 0; tile < tiles; ++tile) {
-    transform_output<kSide>(pass, (first + tile) / tiling.tiles_per_board(),
-                            tiling.window(first + tile), products + tile * kTileStride,
+    transform_output<kSide>(pass, run.tiles[tile] / tiling.tiles_per_board(),
+                            tiling.window(run.tiles[tile]), products + tile * kTileStride,
                             block_stride);
   }
 }
 
-inline void winograd(const Pass& pass, const WinogradFilters& filters, const Tiling& tiling,
+inline void winograd(const Pass& pass, const Matrices& filters, const Tiling& tiling,
                      WinogradScratch& scratch) {
-  const auto convolve = tiling.side() == 3 ? convolve_tiles<3> : convolve_tiles<4>;
+  constexpr std::array kBySide = {convolve_tiles<3>, convolve_tiles<4>, convolve_tiles<5>};
   const size_t tiles = pass.rows * tiling.tiles_per_board();
   for (size_t first = 0; first < tiles; first += scratch.tiles) {
-    convolve(pass, filters, tiling, first, HWY_MIN(scratch.tiles, tiles - first), scratch);
+    kBySide[tiling.side() - kSmallestTile](
+        pass, filters, tiling, tiling.run(first, HWY_MIN(scratch.tiles, tiles - first)), scratch);
   }
+  activate(pass, 0, pass.rows * pass.points);
 }
 
 }  // namespace keima::cpu::HWY_NAMESPACE

@@ -72,6 +72,53 @@ struct Transform<4> {
   }
 };
 
+// Interpolates at ±1/4, ±1, ±7/4 and infinity. These magnify rounding errors less than any set
+// with 0, and about twice as much as those of Transform<4>.
+template <>
+struct Transform<5> {
+  static constexpr float kNear = 0.25F;
+  static constexpr float kFar = 1.75F;
+  static constexpr float kNear2 = kNear * kNear;
+  static constexpr float kFar2 = kFar * kFar;
+
+  static HWY_INLINE void input(const Vec (&in)[7], Vec (&out)[7]) {
+    // Each output is the inputs' polynomial with a root at every node but its own.
+    Vec rest[5];
+    KEIMA_UNROLL
+    for (size_t i = 0; i < 5; ++i) rest[i] = in[i + 2] - in[i];
+    const Vec near_even = hn::NegMulAdd(splat(kFar2), rest[0], rest[2]);
+    const Vec near_odd = hn::NegMulAdd(splat(kFar2), rest[1], rest[3]);
+    const Vec far_even = hn::NegMulAdd(splat(kNear2), rest[0], rest[2]);
+    const Vec far_odd = hn::NegMulAdd(splat(kNear2), rest[1], rest[3]);
+    const auto middle = [&](size_t i) HWY_ATTR {
+      return hn::MulAdd(splat(kNear2 * kFar2), in[i],
+                        hn::NegMulAdd(splat(kNear2 + kFar2), in[i + 2], in[i + 4]));
+    };
+    const Vec middle_even = middle(0);
+    const Vec middle_odd = middle(1);
+    out[0] = hn::MulAdd(splat(kNear), near_even, near_odd);
+    out[1] = hn::NegMulAdd(splat(kNear), near_even, near_odd);
+    out[2] = middle_odd + middle_even;
+    out[3] = middle_odd - middle_even;
+    out[4] = hn::MulAdd(splat(kFar), far_even, far_odd);
+    out[5] = hn::NegMulAdd(splat(kFar), far_even, far_odd);
+    out[6] = hn::NegMulAdd(splat(kFar2), far_even, hn::NegMulAdd(splat(kNear2), rest[2], rest[4]));
+  }
+
+  static HWY_INLINE void output(const Vec (&in)[7], Vec (&out)[5]) {
+    const Vec even[] = {in[0] + in[1], in[2] + in[3], in[4] + in[5]};
+    const Vec odd[] = {in[0] - in[1], in[2] - in[3], in[4] - in[5]};
+    const auto sum = [](const Vec(&terms)[3], float near, float far) HWY_ATTR {
+      return hn::MulAdd(splat(far), terms[2], hn::MulAdd(splat(near), terms[0], terms[1]));
+    };
+    out[0] = even[0] + even[1] + even[2];
+    out[1] = sum(odd, kNear, kFar);
+    out[2] = sum(even, kNear2, kFar2);
+    out[3] = sum(odd, kNear2 * kNear, kFar2 * kFar);
+    out[4] = sum(even, kNear2 * kNear2, kFar2 * kFar2) + in[6];
+  }
+};
+
 // Transforms one tile's window of inputs into `to`: [blocks, window points, kBlock].
 template <size_t kSide>
 HWY_NOINLINE void transform_input(const float* input, ptrdiff_t channels, const int32_t* window,

@@ -12,28 +12,63 @@ constexpr size_t kGroupBytes = 384 << 10;
 // read for each such run, so a layer too large to stay in the second level takes more.
 constexpr size_t kFewTiles = 18;
 constexpr size_t kManyTiles = 54;
+constexpr size_t kLargeTilesOfABoard = 16;  // Of 19x19.
 constexpr size_t kCachedWeights = 512 << 10;
+
+static_assert(kManyTiles <= kLongestRun);
 
 template <typename Vector>
 void grow(Vector& vector, size_t size) {
   if (vector.size() < size) vector.resize(size);
 }
 
+void grow(Matrices& matrices, size_t size, size_t units) {
+  grow(matrices.values, size);
+  grow(matrices.pairs, size / 2);
+  grow(matrices.units, units);
+}
+
+size_t widest_winograd(const Plan& plan) {
+  size_t channels = 0;
+  for (const Step& step : plan.steps) {
+    if (step.kernel != Kernel::winograd) continue;
+    channels = std::max({channels, padded(step.input.channels), padded(step.output.channels)});
+  }
+  return channels;
+}
+
+size_t tiles_at_once(size_t side, size_t channels) {
+  const bool is_cached = window_points(side) * channels * channels <= kCachedWeights;
+  if (side < kLargestTile) return is_cached ? kFewTiles : kManyTiles;
+  return kLargeTilesOfABoard * (is_cached ? 1 : 2);
+}
+
 }  // namespace
 
-void Workspace::prepare(const Plan& plan, const InputRows& input) {
-  board_points_ = static_cast<size_t>(input.width) * input.height;
-  tiling_.cover(input.width, input.height, 1);
-  prepare_scratch(plan);
-
+size_t largest_group(const Plan& plan, int width, int height) {
   size_t row_bytes = 0;
   for (const Value& buffer : plan.buffers) {
-    row_bytes += points(buffer) * padded(buffer.channels) * sizeof(float);
+    row_bytes += (buffer.spatial ? width * height : 1) * padded(buffer.channels) * sizeof(float);
   }
-  const size_t most_rows =
-      std::max(kGroupBytes / row_bytes, divide_up(scratch_.tiles, tiling_.tiles_per_board()));
+  const int side = best_tile_side(width, height, widest_winograd(plan));
+  const size_t tiles = tiles_at_once(side, widest_winograd(plan));
+  return std::max(kGroupBytes / row_bytes, divide_up(tiles, tile_count(width, height, side)));
+}
+
+void Workspace::prepare(const Plan& plan, const InputRows& input) {
+  width_ = input.width;
+  board_points_ = width_ * input.height;
+  const size_t most_rows = largest_group(plan, input.width, input.height);
   group_rows_ = divide_up(input.count, divide_up(input.count, most_rows));
-  tiling_.cover(input.width, input.height, group_rows_);
+  tiling_.cover(input.width, input.height,
+                best_tile_side(input.width, input.height, widest_winograd(plan)), group_rows_);
+  prepare_winograd(plan);
+  for (const Step& step : plan.steps) {
+    if (step.kernel == Kernel::attention) prepare_attention(step.attention);
+    if (step.kernel != Kernel::dense || step.precision != Precision::int16) continue;
+    grow(rounded_points_.pairs, group_rows_ * board_points_ * padded(step.input.channels) / 2);
+    grow(rounded_points_.units, group_rows_ * board_points_);
+  }
 
   buffers_.resize(plan.buffers.size());
   starts_.clear();
@@ -45,14 +80,18 @@ void Workspace::prepare(const Plan& plan, const InputRows& input) {
   }
 }
 
-void Workspace::prepare_scratch(const Plan& plan) {
-  size_t channels = 0;
-  for (const Step& step : plan.steps) {
-    if (step.kernel != Kernel::winograd) continue;
-    channels = std::max({channels, padded(step.input.channels), padded(step.output.channels)});
-  }
+void Workspace::prepare_attention(const AttentionShape& shape) {
+  const size_t places = padded(board_points_) + kBlock;  // Wide vectors pad it further.
+  grow(attention_.slice, places * padded(std::max(shape.key_width, shape.value_width)), 0);
+  grow(attention_.keys, places * padded(shape.key_width), places);
+  grow(attention_.values, places * padded(shape.value_width), padded(shape.value_width));
+  grow(attention_.scores, kQueriesAtOnce * places, kQueriesAtOnce);
+}
+
+void Workspace::prepare_winograd(const Plan& plan) {
+  const size_t channels = widest_winograd(plan);
   const size_t points = window_points(tiling_.side());
-  scratch_.tiles = points * channels * channels <= kCachedWeights ? kFewTiles : kManyTiles;
+  scratch_.tiles = tiles_at_once(tiling_.side(), channels);
   grow(scratch_.windows, scratch_.tiles * points * channels);
   grow(scratch_.pairs, scratch_.tiles * points * padded(channels / 2));
   grow(scratch_.units, scratch_.tiles * padded(points));

@@ -3,39 +3,27 @@
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/arange.h>
 #include <ATen/ops/batch_norm.h>
-#include <ATen/ops/cat.h>
-#include <ATen/ops/conv2d.h>
 #include <ATen/ops/from_blob.h>
 #include <ATen/ops/linear.h>
-#include <ATen/ops/max_pool2d.h>
+#include <ATen/ops/mish.h>
+#include <ATen/ops/silu.h>
 #include <ATen/ops/zeros_like.h>
 #include <c10/util/accumulate.h>
 
 #include <bit>
-#include <limits>
 #include <optional>
 #include <span>
 #include <utility>
 
 #include "base/error.h"
 #include "net/folding.h"
+#include "net/torch/operations.h"
 
 namespace keima {
 namespace {
 
-// Views between Torch's order of axes and the order in memory.
-at::Tensor channels_last(const at::Tensor& x) { return x.permute({0, 2, 3, 1}); }
-at::Tensor channels_first(const at::Tensor& x) { return x.permute({0, 3, 1, 2}); }
-
 at::Tensor bits_of_every_byte() {
   return at::arange(256).unsqueeze(1).bitwise_right_shift(at::arange(8)).bitwise_and(1);
-}
-
-// On the CPU this is oneDNN. Its prepacked and fused forms measure no faster for batches.
-at::Tensor convolve(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {
-  const at::ScalarType type = x.scalar_type();
-  return at::conv2d(x, weight.to(type), bias.defined() ? bias.to(type) : bias, 1,
-                    weight.size(2) / 2);
 }
 
 // Applies `layer` to the points that are on a board, as [points, channels], and zeros the rest.
@@ -46,21 +34,6 @@ at::Tensor on_board_only(const at::Tensor& x, const GraphInput& input, const Lay
   const at::Tensor padded = at::zeros_like(points).index_copy_(0, input.board_points, result);
   // Later steps work in place, and autograd makes that far slower on a view than this copy is.
   return channels_first(padded.view(channels_last(x).sizes())).clone();
-}
-
-at::Tensor pool(const at::Tensor& spatial, const at::Tensor& mask) {
-  at::Tensor x = spatial.to(at::kFloat);
-  at::Tensor mean;
-  if (mask.defined()) {
-    mean = (x * mask).sum({2, 3}) / mask.sum({2, 3}, false, at::kFloat);
-    x = x.where(mask != 0, std::numeric_limits<float>::lowest());
-  } else {
-    mean = x.sum({2, 3}) / (x.size(2) * x.size(3));
-  }
-  // amax is faster forwards, but its gradient takes several passes over the board.
-  const at::Tensor maximum =
-      x.requires_grad() ? at::max_pool2d(x, {x.size(2), x.size(3)}).flatten(1) : x.amax({2, 3});
-  return at::cat({mean, maximum}, 1);
 }
 
 at::Tensor add_in_place(at::Tensor x, const std::vector<at::Tensor>& values,
@@ -138,6 +111,11 @@ Graph::Step Graph::make_step(const Model& model, const Node& node, const TensorS
   step.bias = part(".bias");
   step.mean = part(".mean");
   step.variance = part(".variance");
+  step.frequencies = part(".frequencies");
+  step.epsilon = node.epsilon;
+  if (node.op == Op::attention) step.attention = attention_shape(model, node);
+  if (node.op == Op::attention || node.op == Op::multiply)
+    step.operands.assign(node.inputs.begin() + 1, node.inputs.end());
   return step;
 }
 
@@ -145,6 +123,7 @@ void Graph::mark_last_uses() {
   std::vector<Step*> last_reader(node_count_);
   for (Step& step : steps_) {
     if (step.input >= 0) last_reader[step.input] = &step;
+    for (const int operand : step.operands) last_reader[operand] = &step;
     for (const int addend : step.addends) last_reader[addend] = &step;
   }
   for (const int output : outputs_) last_reader[output] = nullptr;
@@ -213,7 +192,23 @@ at::Tensor Graph::compute(const Step& step, const std::vector<at::Tensor>& value
     case Op::norm:
       return finish(padded ? on_board_only(x, input, normalise) : normalise(x));
     case Op::pool:
-      return finish(pool(x, input.mask));
+    case Op::sized_pool:
+    case Op::mean_pool:
+      return finish(pool(step.op, x, input.mask));
+    case Op::mish:
+      return finish(at::mish(x));
+    case Op::silu:
+      return finish(at::silu(x));
+    case Op::multiply:
+      return finish(x * values[step.operands[0]]);
+    case Op::rms_norm:
+    case Op::board_rms_norm:
+      return finish(rms_normalise(step.op, x, input.mask, step.weight, step.bias, step.epsilon));
+    case Op::rotate:
+      return finish(rotate(x, step.frequencies));
+    case Op::attention:
+      return finish(attend(step.attention, x, values[step.operands[0]], values[step.operands[1]],
+                           input.mask));
     case Op::linear:
       return finish(at::linear(x, step.weight, step.bias));
     default:  // An addition or a ReLU whose input others read too.

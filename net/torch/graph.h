@@ -59,6 +59,7 @@ class Graph {
   struct Step {
     Op op = Op::planes;
     int input = -1;
+    std::vector<int> operands;  // The node's other inputs, unless it adds them.
     std::vector<int> addends;
     bool relu = false;
     int result = 0;
@@ -67,6 +68,9 @@ class Graph {
     at::Tensor bias;
     at::Tensor mean;
     at::Tensor variance;
+    at::Tensor frequencies;
+    AttentionShape attention;
+    float epsilon = 0;
   };
 
   static Step make_step(const Model& model, const Node& node, const TensorSource& source);

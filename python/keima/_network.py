@@ -10,9 +10,11 @@ from numpy.typing import ArrayLike
 
 from keima import _core, _settings
 from keima._errors import UsageError
-from keima._position import Position, features
+from keima._position import Position, core_batch
 from keima._types import FilePath, Floats, Json
 from keima._wrapper import Wrapper
+
+KEIMA_FORMAT = "keima-1"
 
 
 def softmax(logits: Floats) -> Floats:
@@ -53,7 +55,7 @@ class Network(Wrapper):
 
     @classmethod
     def load(cls, path: FilePath | None = None) -> Network:
-        """A network file, a run's newest network, or with no path the shipped one."""
+        """Keima's or KataGo's file, a run's newest network, or with no path the shipped one."""
         if path is None or path == "default":
             return cls()
         file = Path(_settings.path(path))
@@ -82,6 +84,15 @@ class Network(Wrapper):
         """`nodes` and `outputs`, as its file has them."""
         graph: Json = json.loads(self._own.graph())
         return graph
+
+    @property
+    def encoder(self) -> str:
+        """The name of its input features."""
+        return self._own.encoder
+
+    def features(self, positions: Iterable[Position]) -> tuple[Floats, Floats]:
+        """As `keima.features`, but those that this network takes."""
+        return self._own.features(core_batch(positions))
 
     def tensors(self) -> dict[str, Floats]:
         """A copy of the weights, laid out as PyTorch's."""
@@ -117,10 +128,13 @@ class Network(Wrapper):
         inputs = np.asarray(planes, np.float32), np.asarray(globals, np.float32)
         raw = self._own_runners[precision].run(*inputs, threads or _core.core_count())
         count, _, height, width = inputs[0].shape
+        unit = np.full(count, _core.score_unit(height * width), np.float32)
+        if self._own.decoder != KEIMA_FORMAT:
+            unit = 1 - softmax(raw["value"])[:, 1]
         return {
             "policy": np.concatenate([raw["policy"], raw["pass"]], 1),
             "value": raw["value"],
-            "score": raw["score"][:, 0] * np.float32(_core.score_unit(height * width)),
+            "score": raw["score"][:, 0] * unit,
             "ownership": np.tanh(raw["ownership"]).reshape(count, height, width),
         }
 
@@ -133,7 +147,7 @@ class Network(Wrapper):
     ) -> Evaluation:
         """Positions of one size, in one batch, with no search and no symmetry."""
         batch = [positions] if isinstance(positions, Position) else list(positions)
-        outputs = self(*features(batch), precision=precision, threads=threads)
+        outputs = self(*self.features(batch), precision=precision, threads=threads)
         legal = np.stack([position.legal_mask() for position in batch])
         sign = np.array([1 if each.to_move == "black" else -1 for each in batch], np.float32)
         win, _, loss = softmax(outputs["value"]).T

@@ -167,10 +167,14 @@ class Position(Wrapper):
 
 def features(positions: Iterable[Position]) -> tuple[Floats, Floats]:
     """Planes [count, 16, height, width] and globals [count, 10], for positions of one size."""
+    return _core.features(core_batch(positions))
+
+
+def core_batch(positions: Iterable[Position]) -> list[_core.Position]:
     own = [core_position(position) for position in positions]
     if not own:
         raise UsageError("a batch needs at least one position")
-    return _core.features(own)
+    return own
 
 
 def core_position(position: object) -> _core.Position:

@@ -1,12 +1,70 @@
 """A network file's graph as PyTorch layers. It needs nothing else of the package."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 PARTS = {"mean": "running_mean", "variance": "running_var"}
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "relu": torch.relu,
+    "mish": nn.functional.mish,
+    "silu": nn.functional.silu,
+}
+
+
+def board_mean(x: Tensor, on_board: Tensor | None) -> Tensor:
+    if on_board is None:
+        return x.mean((2, 3))
+    return (x * on_board).sum((2, 3)) / on_board.sum((2, 3))
+
+
+class RmsNorm(nn.Module):
+    def __init__(self, node: Mapping[str, Any]) -> None:
+        super().__init__()
+        self.epsilon, self.over_board = node["epsilon"], node["op"] == "board_rms_norm"
+        self.weight = nn.Parameter(torch.ones(node["channels"]))
+        self.bias = nn.Parameter(torch.zeros(node["channels"])) if node.get("bias") else None
+
+    def forward(self, x: Tensor, on_board: Tensor | None) -> Tensor:
+        squares = x.square().mean(1, keepdim=True)
+        if self.over_board:
+            squares = board_mean(squares, on_board)[:, :, None, None]
+        scaled = x * torch.rsqrt(squares + self.epsilon) * self.weight[:, None, None]
+        return scaled if self.bias is None else scaled + self.bias[:, None, None]
+
+
+class Rotation(nn.Module):
+    frequencies: Tensor
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.register_buffer("frequencies", torch.zeros(channels // 2, 2))
+
+    def forward(self, x: Tensor) -> Tensor:
+        by_column, by_row = self.frequencies.T[:, :, None, None]
+        rows, columns = (torch.arange(size, device=x.device) for size in x.shape[2:])
+        angles = by_column * columns + by_row * rows[:, None]
+        even, odd, cos, sin = x[:, 0::2], x[:, 1::2], angles.cos(), angles.sin()
+        return torch.stack([even * cos - odd * sin, even * sin + odd * cos], 2).flatten(1, 2)
+
+
+def attend(heads: int, x: list[Tensor], on_board: Tensor | None) -> Tensor:
+    queries = x[0]
+    key_heads = heads * x[1].shape[1] // queries.shape[1]
+
+    def by_head(value: Tensor, count: int) -> Tensor:
+        split = value.reshape(len(value), count, value.shape[1] // count, -1).transpose(2, 3)
+        return split.repeat_interleave(heads // count, 1)
+
+    mixed = nn.functional.scaled_dot_product_attention(
+        by_head(queries, heads),
+        by_head(x[1], key_heads),
+        by_head(x[2], key_heads),
+        None if on_board is None else on_board.flatten(2)[:, :, None],
+    )
+    return mixed.transpose(2, 3).reshape(len(queries), -1, *queries.shape[2:])
 
 
 def make_layer(node: Mapping[str, Any], inputs: int) -> nn.Module | None:
@@ -19,6 +77,10 @@ def make_layer(node: Mapping[str, Any], inputs: int) -> nn.Module | None:
             return nn.Linear(inputs, channels, bias=bias)
         case "norm":
             return nn.BatchNorm2d(channels)
+        case "rms_norm" | "board_rms_norm":
+            return RmsNorm(node)
+        case "rotate":
+            return Rotation(channels)
     return None
 
 
@@ -33,11 +95,14 @@ def normalise_on_board(norm: nn.Module, x: Tensor, on_board: Tensor) -> Tensor:
     return result.permute(0, 3, 1, 2)
 
 
-def pool(x: Tensor, on_board: Tensor | None) -> Tensor:
-    if on_board is None:
-        return torch.cat([x.mean((2, 3)), x.amax((2, 3))], 1)
-    mean = (x * on_board).sum((2, 3)) / on_board.sum((2, 3))
-    return torch.cat([mean, x.masked_fill(~on_board, -torch.inf).amax((2, 3))], 1)
+def pool(op: str, x: Tensor, on_board: Tensor | None) -> Tensor:
+    mean = board_mean(x, on_board)
+    top = (x if on_board is None else x.masked_fill(~on_board, -torch.inf)).amax((2, 3))
+    if op == "pool":
+        return torch.cat([mean, top], 1)
+    points = x.shape[2] * x.shape[3] if on_board is None else on_board.sum((2, 3))
+    size = (points**0.5 - 14) / 10
+    return torch.cat([mean, mean * size, top if op == "sized_pool" else mean * (size**2 - 0.1)], 1)
 
 
 class Graph(nn.Module):
@@ -63,15 +128,21 @@ class Graph(nn.Module):
 
     def compute(self, node: Mapping[str, Any], x: list[Tensor], on_board: Tensor | None) -> Tensor:
         match node["op"]:
-            case "relu":
-                return x[0].relu()
+            case "relu" | "mish" | "silu":
+                return ACTIVATIONS[node["op"]](x[0])
+            case "multiply":
+                return x[0] * x[1]
+            case "attention":
+                return attend(node["heads"], x, on_board)
             case "add":
                 return x[0] + x[1]
             case "broadcast":
                 return x[0] + x[1][:, :, None, None]
-            case "pool":
-                return pool(x[0], on_board)
+            case "pool" | "sized_pool" | "mean_pool":
+                return pool(node["op"], x[0], on_board)
         layer = self.layers[layer_name(node["name"])]
+        if isinstance(layer, RmsNorm):
+            return layer.forward(x[0], on_board)
         if on_board is not None and node["op"] == "norm":
             return normalise_on_board(layer, x[0], on_board)
         result: Tensor = layer(x[0] if on_board is None or x[0].dim() == 2 else x[0] * on_board)

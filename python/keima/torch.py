@@ -12,7 +12,8 @@ except ModuleNotFoundError as error:
 from torch import Tensor, nn
 
 from keima import _core
-from keima._network import Network
+from keima._errors import UsageError
+from keima._network import KEIMA_FORMAT, Network
 from keima._torch_graph import Graph
 from keima._types import Evaluator, FilePath, Floats
 
@@ -23,7 +24,7 @@ OFF_BOARD_LOGIT = -1e4  # Finite in fp16, and so is zero times its log-probabili
 
 
 class Module(Graph):
-    """Its `layers` are Conv2d, BatchNorm2d and Linear. It starts in eval mode."""
+    """Its `layers` are mostly Conv2d, BatchNorm2d and Linear. It starts in eval mode."""
 
     def __init__(self, network: Network) -> None:
         tensors = {name: torch.from_numpy(values) for name, values in network.tensors().items()}
@@ -45,10 +46,13 @@ class Module(Graph):
             padded = not on_board.all()
         raw = self.raw_outputs(planes, globals, on_board if padded else None)
         points = raw["policy"].masked_fill(~on_board, OFF_BOARD_LOGIT).flatten(1)
+        unit = on_board.sum((1, 2, 3)) * SCORE_UNIT_A_POINT
+        if self.origin._own.decoder != KEIMA_FORMAT:
+            unit = 1 - raw["value"].softmax(1)[:, 1]
         return {
             "policy": torch.cat([points, raw["pass"]], 1),
             "value": raw["value"],
-            "score": raw["score"][:, 0] * on_board.sum((1, 2, 3)) * SCORE_UNIT_A_POINT,
+            "score": raw["score"][:, 0] * unit,
             "ownership": (raw["ownership"].tanh() * on_board)[:, 0],
         }
 
@@ -98,6 +102,8 @@ def evaluator(module: nn.Module) -> Evaluator:
 
     A module in train mode is switched for each batch, so threads take turns at it.
     """
+    if isinstance(module, Module) and module.origin.encoder != KEIMA_FORMAT:
+        raise UsageError("an evaluator gets Keima's features, not KataGo's: use to_network()")
 
     def evaluate(planes: Floats, globals_: Floats) -> Any:
         weights = (each for each in module.parameters() if each.is_floating_point())

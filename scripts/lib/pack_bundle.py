@@ -7,9 +7,18 @@ import sys
 from pathlib import Path
 
 HEADER_FOLDERS = ["fmt", "gtest", "hwy", "nlohmann", "spdlog", "toml++"]
-HEADER_FILES = ["cxxopts.hpp", "zstd.h", "zstd_errors.h"]
-LIBRARIES = ["fmt", "gtest", "gtest_main", "hwy", "spdlog", "zstd"]
-SHIPPED_PACKAGES = ["cxxopts", "fmt", "libhwy", "nlohmann_json", "spdlog", "tomlplusplus", "zstd"]
+HEADER_FILES = ["cxxopts.hpp", "zconf.h", "zlib.h", "zstd.h", "zstd_errors.h"]
+LIBRARIES = ["fmt", "gtest", "gtest_main", "hwy", "spdlog", "z", "zstd"]
+SHIPPED_PACKAGES = [
+    "cxxopts",
+    "fmt",
+    "libhwy",
+    "nlohmann_json",
+    "spdlog",
+    "tomlplusplus",
+    "zlib",
+    "zstd",
+]
 
 
 def pack_headers(prefix: Path, folder: Path) -> None:

@@ -27,16 +27,18 @@ def load(engine, case):
     return colour[0]
 
 
-def miscount(engine, case):
-    """Says what is wrong with the engine's count, if anything."""
+def misjudged_stones(engine, case):
     load(engine, case)
     dead, wanted = set(engine.ask("final_status_list dead").split()), set(case["dead"])
     missed, doomed = wanted - dead, dead - wanted - set(case["either"])
-    result = engine.ask("final_score")
-    if result == case.get("result") or ("result" not in case and not missed and not doomed):
-        return None
-    scores = f"{result}, not {case['result']}; " if "result" in case else ""
-    return f"{scores}called alive {sorted(missed)}, called dead {sorted(doomed)}"
+    fault = f"called alive {sorted(missed)}, called dead {sorted(doomed)}"
+    return fault if missed or doomed else None
+
+
+def miscount(engine, case):
+    """Says what is wrong with the engine's count, if anything."""
+    stones, result = misjudged_stones(engine, case), engine.ask("final_score")
+    return None if result == case["result"] else f"{result}, not {case['result']}; {stones}"
 
 
 def spoilt_by_playing_on(engine, case):
@@ -67,4 +69,6 @@ if __name__ == "__main__":
     japanese = [case for case in small if case["rules"] == "japanese"]
     report("9x9 Japanese results, after playing on", spoilt_by_playing_on, japanese)
     report("19x19 results", miscount, [case for case in cases(19) if "result" in case])
-    report("Dead stones of positions", miscount, [case for case in cases() if "result" not in case])
+    for title, finished in [("games", True), ("positions", False)]:
+        chosen = [case for case in cases() if ("result" in case) == finished]
+        report(f"Dead stones of {title}", misjudged_stones, chosen)

@@ -1,7 +1,9 @@
+import os
 import shutil
 from contextlib import ExitStack
 
 import pytest
+from katago import KataGo
 from program import BINARY, TINY, keima, start
 
 from lib.gtp_process import GtpProcess
@@ -18,6 +20,15 @@ def finished_run(tmp_path_factory):
 def run(finished_run, tmp_path):
     """A run of two generations that the test may change."""
     return shutil.copytree(finished_run, tmp_path / "my rün")
+
+
+@pytest.fixture(scope="session")
+def katago():
+    """Skips the test if scripts/test could not install KataGo, but fails it in CI."""
+    if "KEIMA_KATAGO" not in os.environ:
+        assert os.environ.get("CI") != "true", "KataGo is not installed"
+        pytest.skip("KataGo is not installed: KEIMA_KATAGO names its conda environment")
+    return KataGo()
 
 
 @pytest.fixture

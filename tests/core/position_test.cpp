@@ -177,5 +177,23 @@ TEST(SgfWriter, EscapesText) {
   EXPECT_TRUE(sgf_text(game).ends_with("SZ[5:3]KM[0]PB[a\\]b\\\\]AW[ec]\n;B[])\n"));
 }
 
+TEST(Position, RemembersEveryEarlierBoard) {
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    Random random(seed);
+    Position position({5, 4}, rules_named("tromp-taylor"), 7);
+    std::vector<uint64_t> hashes;
+    while (position.move_count() < 100) {
+      hashes.push_back(position.board().hash());
+      if (random.chance(0.1)) position.set_to_move(opponent(position.to_move()));
+      position.play(random_move(position, random));
+    }
+    Board board = position.board();
+    for (int age = 0; age < position.move_count(); ++age) {
+      board = position.board_before(board, age);
+      ASSERT_EQ(board.hash(), hashes[position.move_count() - 1 - age]) << seed << " " << age;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace keima

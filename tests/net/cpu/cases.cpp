@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "base/random.h"
@@ -76,6 +77,7 @@ class RandomGraph {
     const int a = random_.chance(0.6) ? size() - 1 : any_node();
     const int b = any_node();
     const int width = random_.chance(0.5) ? kWidth : 2 * kWidth;
+    if (random_.chance(0.25)) return add_rarer_node(name, a, b);
     if (channels(a) == channels(b) && spatial(a) == spatial(b)) {
       random_.chance(0.5) ? net_.add(name, a, b) : net_.add(name, b, a);
     } else if (channels(a) == channels(b)) {
@@ -91,11 +93,55 @@ class RandomGraph {
     }
   }
 
+  void add_rarer_node(const std::string& name, int a, int b) {
+    Node node{name, random_.chance(0.5) ? Op::mish : Op::silu, {a}, channels(a)};
+    if (channels(a) == channels(b) && spatial(a) == spatial(b)) {
+      node.op = Op::multiply;
+      node.inputs.push_back(b);
+    } else if (spatial(a) && random_.chance(0.6)) {
+      constexpr std::array kOps = {Op::rms_norm, Op::board_rms_norm, Op::sized_pool, Op::mean_pool};
+      node.op = kOps[random_.below(kOps.size())];
+      node.channels *= is_pool(node.op) ? 3 : 1;
+      node.bias = is_rms_norm(node.op) && random_.chance(0.5);
+      node.epsilon = 0.1F;
+    }
+    net_.push(node);
+  }
+
   Random random_;
   ModelBuilder net_;
 };
 
 }  // namespace
+
+Model transformer(int channels, AttentionShape shape) {
+  ModelBuilder net(1);
+  const int planes = net.planes(22);
+  const int bias = net.linear("bias", net.globals(1), channels);
+  const int stem = net.broadcast("stem", net.conv("stencil", planes, channels, 5), bias);
+  const auto after = [&](const std::string& name, Op op, int input) {
+    return net.push({.name = name,
+                     .op = op,
+                     .inputs = {input},
+                     .channels = net.model().nodes[input].channels,
+                     .epsilon = 1e-6F});
+  };
+  const int normal = after("norm", Op::rms_norm, stem);
+  const int queries = net.conv("queries", normal, shape.heads * shape.key_width, 1);
+  const int keys = net.conv("keys", normal, shape.key_heads * shape.key_width, 1);
+  const int values = net.conv("values", normal, shape.key_heads * shape.value_width, 1);
+  const int mixed = net.push({.name = "attention",
+                              .op = Op::attention,
+                              .inputs = {after("queries.rotate", Op::rotate, queries),
+                                         after("keys.rotate", Op::rotate, keys), values},
+                              .channels = shape.heads * shape.value_width,
+                              .heads = shape.heads});
+  const int trunk = net.add("trunk", net.conv("mixed", mixed, channels, 1), stem);
+  const int gate = after("silu", Op::silu, net.conv("gate", trunk, 48, 1));
+  const int gated = net.push({"gated", Op::multiply, {gate, net.conv("inner", trunk, 48, 1)}, 48});
+  net.output("out", after("mish", Op::mish, net.conv("last", gated, channels, 1)));
+  return with_random_tensors(net.model(), 2);
+}
 
 Model two_convolutions(int channels) {
   ModelBuilder net(3);
@@ -140,6 +186,32 @@ std::vector<Case> channel_count_cases() {
     }
   }
   return cases;
+}
+
+std::vector<Case> large_tile_cases() {
+  const Model model = with_random_tensors(two_convolutions(64), 2);
+  std::vector<Case> cases;
+  // Tiles overhang on both sides, on one, and on neither.
+  for (const auto& [width, height] : {std::pair{13, 14}, {19, 15}, {15, 13}, {15, 15}}) {
+    cases.push_back(make_case(fmt::format("{}x{}", width, height), model, width, height, 2));
+  }
+  return cases;
+}
+
+std::vector<Case> attention_cases() {
+  // Its queries are so long that most weights underflow.
+  Model peaked = transformer(16, {1, 1, 16, 16});
+  for (float& weight : weights(peaked, "values")) weight *= 1e-3F;
+  for (float& weight : weights(peaked, "queries")) weight *= 30;
+  Model flat = transformer(16, {2, 1, 16, 16});
+  std::ranges::fill(weights(flat, "queries"), 0.0F);
+  std::ranges::fill(weights(flat, "values"), 1.0F);
+  return {make_case("whole blocks", transformer(48, {2, 2, 32, 16}), 9, 9),
+          make_case("shared heads", transformer(64, {6, 2, 16, 48}), 7, 5),
+          make_case("narrow heads", transformer(20, {3, 3, 6, 5}), 2, 2),
+          make_case("odd heads", transformer(50, {4, 2, 18, 33}), 25, 3),
+          make_case("peaked", peaked, 6, 6),
+          make_case("flat, with the largest sums", flat, 25, 25, 1)};
 }
 
 std::vector<Case> graph_cases() {

@@ -14,9 +14,14 @@ struct Case {
   InputRows input;
 };
 
+// A 5x5 stem, attention with rotary positions, and SwiGLU.
+Model transformer(int channels, AttentionShape shape);
+
 std::vector<Case> board_size_cases();
 std::vector<Case> channel_count_cases();
 // Graphs wired at random, most of which defeat folding and fusion somewhere.
+std::vector<Case> large_tile_cases();
+std::vector<Case> attention_cases();
 std::vector<Case> graph_cases();
 std::vector<Case> extreme_weight_cases();
 

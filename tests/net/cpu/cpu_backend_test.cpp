@@ -73,14 +73,16 @@ Model small_network() { return with_random_tensors(make_residual_network(3, 24, 
 
 TEST(CpuBackend, RunsAnyBoardSize) { expect_agreement_with_reference(board_size_cases()); }
 TEST(CpuBackend, RunsAnyChannelCount) { expect_agreement_with_reference(channel_count_cases()); }
+TEST(CpuBackend, RunsLargeTiles) { expect_agreement_with_reference(large_tile_cases()); }
+TEST(CpuBackend, RunsAttention) { expect_agreement_with_reference(attention_cases()); }
 TEST(CpuBackend, RunsAnyGraph) { expect_agreement_with_reference(graph_cases()); }
 TEST(CpuBackend, BearsExtremeWeights) { expect_agreement_with_reference(extreme_weight_cases()); }
 
 #ifdef KEIMA_TORCH
 // One test for all the cases, since each test's process would load LibTorch afresh.
 TEST(CpuBackend, AgreesWithLibTorch) {
-  for (const auto cases :
-       {board_size_cases, channel_count_cases, graph_cases, extreme_weight_cases}) {
+  for (const auto cases : {board_size_cases, channel_count_cases, attention_cases, graph_cases,
+                           extreme_weight_cases}) {
     for (const Case& test : cases()) {
       const auto torch = torch_inference().make_backend(test.model, Precision::fp32);
       Expected expected;
@@ -93,34 +95,39 @@ TEST(CpuBackend, AgreesWithLibTorch) {
 }
 #endif
 
-TEST(CpuBackend, GivesARowTheSameBitsInAnyBatch) {
-  const Model model = small_network();
+void expect_the_same_bits_in_any_batch(const Model& model, int size, int count) {
   for_each_backend(model, [&](Backend& backend, const auto&...) {
-    for (const int size : {2, 7, 9}) {
-      // Enough rows for several groups, and for every remainder of a register block.
-      const InputRows input = random_rows(model, size, size, 23, 1);
-      Outputs alone(model.outputs.size());
-      for (int row = 0; row < input.count; ++row) {
-        const Outputs outputs = evaluate(backend, one_row(input, row));
-        for (size_t i = 0; i < outputs.size(); ++i) {
-          alone[i].insert(alone[i].end(), outputs[i].begin(), outputs[i].end());
-        }
+    const InputRows input = random_rows(model, size, size, count, 1);
+    Outputs alone(model.outputs.size());
+    for (int row = 0; row < input.count; ++row) {
+      const Outputs outputs = evaluate(backend, one_row(input, row));
+      for (size_t i = 0; i < outputs.size(); ++i) {
+        alone[i].insert(alone[i].end(), outputs[i].begin(), outputs[i].end());
       }
-      EXPECT_TRUE(evaluate(backend, input) == alone) << "size " << size;
     }
+    EXPECT_TRUE(evaluate(backend, input) == alone) << "size " << size;
   });
 }
 
+TEST(CpuBackend, GivesARowTheSameBitsInAnyBatch) {
+  // Enough rows for several groups, and for every remainder of a register block.
+  for (const int size : {2, 7, 9}) expect_the_same_bits_in_any_batch(small_network(), size, 23);
+  expect_the_same_bits_in_any_batch(two_convolutions(64), 13, 5);
+  expect_the_same_bits_in_any_batch(transformer(48, {4, 2, 16, 8}), 5, 9);
+}
+
 TEST(CpuBackend, KeepsNothingFromOneBatchToTheNext) {
-  const Model model = small_network();
-  const InputRows input = random_rows(model, 5, 5, 2, 1);
-  InputRows poison = random_rows(model, 8, 7, 3, 2);
-  std::ranges::fill(poison.globals, std::numeric_limits<float>::quiet_NaN());
-  for_each_backend(model, [&](Backend& backend, const auto&...) {
-    const Outputs before = evaluate(backend, input);
-    evaluate(backend, poison);
-    EXPECT_TRUE(evaluate(backend, input) == before);
-  });
+  for (const Model& model : {small_network(), transformer(48, {4, 2, 6, 8}),
+                             with_random_tensors(make_residual_network(1, 64, 1), 2)}) {
+    const InputRows input = random_rows(model, 13, 13, 2, 1);
+    InputRows poison = random_rows(model, 15, 15, 3, 2);
+    std::ranges::fill(poison.globals, std::numeric_limits<float>::quiet_NaN());
+    for_each_backend(model, [&](Backend& backend, const auto&...) {
+      const Outputs before = evaluate(backend, input);
+      evaluate(backend, poison);
+      EXPECT_TRUE(evaluate(backend, input) == before);
+    });
+  }
 }
 
 TEST(CpuBackend, ServesManyThreadsFromItsFirstCall) {

@@ -31,26 +31,39 @@ TEST(CpuPlan, NeedsThreeBoardsOfActivationsAtAnyDepth) {
 
 TEST(CpuPlan, KeepsOrdinaryLayersInThePrecisionAskedFor) {
   const Model model = with_random_tensors(make_residual_network(6, 32, 1), 2);
-  EXPECT_EQ(int16_layers(model), 13);
+  EXPECT_EQ(int16_layers(model), 12);
   EXPECT_EQ(int16_layers(model, Precision::fp32), 0);
 }
 
 TEST(CpuPlan, FallsBackToFp32OnlyForOutliersThatCannotBeEqualised) {
-  EXPECT_EQ(int16_layers(with_outlying_channel(1e4F, false)), 2);
-  EXPECT_EQ(int16_layers(with_outlying_channel(1e4F, true)), 1);
-  EXPECT_EQ(int16_layers(with_outlying_channel(1e12F, false)), 1);
+  EXPECT_EQ(int16_layers(with_outlying_channel(1e4F, false)), 1);
+  EXPECT_EQ(int16_layers(with_outlying_channel(1e4F, true)), 0);
+  EXPECT_EQ(int16_layers(with_outlying_channel(1e12F, false)), 0);
 }
 
 TEST(CpuTiling, ChoosesTheTileWithFewerProducts) {
-  const auto side = [](int size) {
-    Tiling tiling;
-    tiling.cover(size, size, 1);
-    return tiling.side();
-  };
-  EXPECT_EQ(side(6), 3);
-  EXPECT_EQ(side(7), 4);
-  EXPECT_EQ(side(9), 3);
-  EXPECT_EQ(side(19), 4);
+  const auto side = [](int size, size_t channels) { return best_tile_side(size, size, channels); };
+  EXPECT_EQ(side(6, 32), 3);
+  EXPECT_EQ(side(7, 32), 4);
+  EXPECT_EQ(side(9, 96), 3);
+  EXPECT_EQ(side(19, 32), 4);
+  EXPECT_EQ(side(19, 96), 5);
+}
+
+TEST(CpuTiling, TakesNoProductsForWhatOverhangsTheBoard) {
+  Tiling tiling;
+  tiling.cover(19, 19, 5, 2);
+  const TileRun run = tiling.run(0, 32);
+  EXPECT_EQ(run.end_full_width - run.first_full_width, 2 * 12);
+  EXPECT_EQ(run.end_full_height, 2 * 12);
+  EXPECT_EQ(run.end_full_height - run.first_full_width, 2 * 9);
+}
+
+TEST(CpuPlan, RunsATransformersProductsInInt16AndRoundsEachInputOnce) {
+  const Plan plan = make_plan(transformer(64, {2, 2, 32, 32}), Precision::int16);
+  EXPECT_EQ(std::ranges::count(plan.steps, Precision::int16, &Step::precision), 8);
+  EXPECT_EQ(std::ranges::count(plan.steps, true, &Step::input_is_rounded), 3);
+  EXPECT_EQ(std::ranges::count(plan.steps, Kernel::scale, &Step::kernel), 0);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 #include <limits>
 
 #include "base/random.h"
@@ -101,18 +102,82 @@ Value normalise(const Model& model, const Node& node, Value value, Statistics st
   return value;
 }
 
-Value pool(const Value& in) {
-  return tabulate(Value(in.rows, 1, 1, 2 * in.channels), [&](int row, int, int, int c) {
-    double sum = 0;
+Value pool(const Node& node, const Value& in) {
+  const double size = (std::sqrt(in.height * in.width) - 14) / 10;
+  return tabulate(Value(in.rows, 1, 1, node.channels), [&](int row, int, int, int c) {
+    double mean = 0;
     double maximum = -kInfinity;
     for (int y = 0; y < in.height; ++y) {
       for (int x = 0; x < in.width; ++x) {
-        sum += in.at(row, y, x, c % in.channels);
+        mean += in.at(row, y, x, c % in.channels) / (in.height * in.width);
         maximum = std::max(maximum, in.at(row, y, x, c % in.channels));
       }
     }
-    return c < in.channels ? sum / (in.height * in.width) : maximum;
+    if (c < in.channels) return mean;
+    if (node.op == Op::pool) return maximum;
+    if (c < 2 * in.channels) return mean * size;
+    return node.op == Op::sized_pool ? maximum : mean * (size * size - 0.1);
   });
+}
+
+Value rms_normalise(const Model& model, const Node& node, Value value) {
+  const size_t span = value.channels * (node.op == Op::rms_norm ? 1 : value.height * value.width);
+  const std::vector<float>& weight = model.tensor(node, "weight").values;
+  const std::vector<float> bias =
+      node.bias ? model.tensor(node, "bias").values : std::vector<float>(node.channels);
+  for (size_t first = 0; first < value.data.size(); first += span) {
+    double square = 0;
+    for (size_t i = first; i < first + span; ++i)
+      square += std::pow(value.data[i], 2) / static_cast<double>(span);
+    for (size_t i = first; i < first + span; ++i)
+      value.data[i] = value.data[i] / std::sqrt(square + node.epsilon) * weight[i % node.channels] +
+                      bias[i % node.channels];
+  }
+  return value;
+}
+
+Value rotate(const std::vector<float>& frequencies, const Value& in) {
+  return tabulate(in, [&](int row, int y, int x, int c) {
+    const int even = c - c % 2;
+    const double angle = x * double{frequencies[even]} + y * double{frequencies[even + 1]};
+    const auto turned =
+        std::complex(in.at(row, y, x, even), in.at(row, y, x, even + 1)) * std::polar(1.0, angle);
+    return c == even ? turned.real() : turned.imag();
+  });
+}
+
+Value attend(const Node& node, const Value& queries, const Value& keys, const Value& values) {
+  const int points = queries.height * queries.width;
+  const int key_width = queries.channels / node.heads;
+  const int value_width = node.channels / node.heads;
+  const int sharers = queries.channels / keys.channels;
+  Value out(queries.rows, queries.height, queries.width, node.channels);
+  for (int task = 0; task < queries.rows * points * node.heads; ++task) {
+    const int head = task % node.heads;
+    const int point = task / node.heads % points;
+    const int row = task / node.heads / points;
+    std::vector<double> weights(points);
+    for (int other = 0; other < points; ++other) {
+      for (int i = 0; i < key_width; ++i)
+        weights[other] += queries.at(row, 0, point, head * key_width + i) *
+                          keys.at(row, 0, other, head / sharers * key_width + i) /
+                          std::sqrt(key_width);
+    }
+    const double top = std::ranges::max(weights);
+    double total = 0;
+    for (double& weight : weights) total += weight = std::exp(weight - top);
+    for (int other = 0; other < points; ++other) {
+      for (int i = 0; i < value_width; ++i)
+        out.data[out.index(row, 0, point, head * value_width + i)] +=
+            weights[other] / total * values.at(row, 0, other, head / sharers * value_width + i);
+    }
+  }
+  return out;
+}
+
+double activate(Op op, double x) {
+  if (op == Op::relu) return std::max(x, 0.0);
+  return op == Op::mish ? x * std::tanh(std::log1p(std::exp(x))) : x / (1 + std::exp(-x));
 }
 
 Value evaluate(const Model& model, const Node& node, const std::vector<Value>& values,
@@ -135,7 +200,19 @@ Value evaluate(const Model& model, const Node& node, const std::vector<Value>& v
     case Op::norm:
       return normalise(model, node, in(0), statistics);
     case Op::relu:
-      return tabulate(in(0), [&](auto... place) { return std::max(in(0).at(place...), 0.0); });
+    case Op::mish:
+    case Op::silu:
+      return tabulate(in(0), [&](auto... place) { return activate(node.op, in(0).at(place...)); });
+    case Op::multiply:
+      return tabulate(in(0),
+                      [&](auto... place) { return in(0).at(place...) * in(1).at(place...); });
+    case Op::rms_norm:
+    case Op::board_rms_norm:
+      return rms_normalise(model, node, in(0));
+    case Op::rotate:
+      return rotate(model.tensor(node, "frequencies").values, in(0));
+    case Op::attention:
+      return attend(node, in(0), in(1), in(2));
     case Op::add:
       return tabulate(in(0),
                       [&](auto... place) { return in(0).at(place...) + in(1).at(place...); });
@@ -144,9 +221,11 @@ Value evaluate(const Model& model, const Node& node, const std::vector<Value>& v
         return in(0).at(row, y, x, c) + in(1).at(row, 0, 0, c);
       });
     case Op::pool:
+    case Op::sized_pool:
+    case Op::mean_pool:
       break;
   }
-  return pool(in(0));
+  return pool(node, in(0));
 }
 
 double random_element(const Node& node, const TensorSpec& spec, size_t size, Random& random) {

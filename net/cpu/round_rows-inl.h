@@ -1,0 +1,96 @@
+// Highway includes this file once for each target, so its guard toggles.
+#if defined(KEIMA_CPU_ROUND_ROWS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef KEIMA_CPU_ROUND_ROWS_INL_H
+#undef KEIMA_CPU_ROUND_ROWS_INL_H
+#else
+#define KEIMA_CPU_ROUND_ROWS_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "net/cpu/quantise-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace keima::cpu::HWY_NAMESPACE {
+
+// These round the rows of a plain matrix to int16, each to a length of kActivationLength.
+
+constexpr float kLeastLength = 1e-30F;
+
+// `count` rows of `size` values, which is whole blocks. They start `stride` apart.
+struct Rows {
+  const float* values;
+  size_t count;
+  size_t size;
+  size_t stride;
+
+  const float* operator[](size_t row) const { return values + row * stride; }
+};
+
+// The squared lengths of the rows from `first` on, a row a lane. Lanes past the last row repeat it.
+HWY_INLINE Vec squares_of(const Rows& rows, size_t first) {
+  const float* starts[kLanes];
+  Vec sums[kLanes];
+  KEIMA_UNROLL
+  for (size_t lane = 0; lane < kLanes; ++lane) {
+    starts[lane] = rows[HWY_MIN(first + lane, rows.count - 1)];
+    sums[lane] = splat(0);
+  }
+  for (size_t i = 0; i < rows.size; i += kLanes) {
+    KEIMA_UNROLL
+    for (size_t lane = 0; lane < kLanes; ++lane) {
+      const Vec value = load(starts[lane] + i);
+      sums[lane] = hn::MulAdd(value, value, sums[lane]);
+    }
+  }
+  return sum_each<0, kLanes>(sums);
+}
+
+// For a row whose squares overflow or vanish in fp32.
+HWY_NOINLINE inline float careful_length(const float* row, size_t size) {
+  double square = 0;
+  for (size_t i = 0; i < size; ++i) square += double{row[i]} * row[i];
+  return std::max(static_cast<float>(std::sqrt(square)), kLeastLength);
+}
+
+// Pairs element i with element i + size / 2.
+HWY_INLINE void round_row(const float* row, size_t size, float factor, int32_t* pairs) {
+  const hn::CappedTag<float, kBlock / 2> half;
+  const auto round_by = [&](auto tag) HWY_ATTR {
+    for (size_t i = 0; i < size / 2; i += hn::Lanes(tag)) {
+      const auto pair = round_pair(tag, hn::Load(tag, row + i), hn::Load(tag, row + size / 2 + i),
+                                   hn::Set(tag, factor));
+      hn::Store(pair, hn::RebindToSigned<decltype(tag)>(), pairs + i);
+    }
+  };
+  size % (2 * kLanes) == 0 ? round_by(kFloats) : round_by(half);
+}
+
+// `units` receives what 1 stands for in each row.
+HWY_NOINLINE inline void round_rows(Rows rows, int32_t* pairs, float* units) {
+  for (size_t first = 0; first < rows.count; first += kLanes) {
+    const size_t count = HWY_MIN(kLanes, rows.count - first);
+    const Vec squares = squares_of(rows, first);
+    const auto is_safe = hn::And(squares > splat(kSmallSquare), squares < splat(kLargeSquare));
+    store_some(hn::Sqrt(squares) * splat(1 / kActivationLength), units + first, count);
+    if (HWY_LIKELY(hn::AllTrue(kFloats, is_safe))) continue;
+    // Each row's unit must not depend on its neighbours.
+    HWY_ALIGN float safe_squares[kLanes];
+    store(hn::IfThenElseZero(is_safe, squares), safe_squares);
+    for (size_t lane = 0; lane < count; ++lane) {
+      if (safe_squares[lane] == 0)
+        units[first + lane] = careful_length(rows[first + lane], rows.size) / kActivationLength;
+    }
+  }
+  // In a loop of its own, so that no row waits for its square root.
+  for (size_t row = 0; row < rows.count; ++row)
+    round_row(rows[row], rows.size, 1 / units[row], pairs + row * rows.size / 2);
+}
+
+}  // namespace keima::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

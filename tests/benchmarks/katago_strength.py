@@ -1,0 +1,42 @@
+"""Keima against KataGo on 9x9, with the same 6x96 network and one thread each.
+
+Each keeps its own default search. Other flags go to `keima match`, where `--out DIR` lets a match
+be resumed. docs/katago.md gives the figures.
+"""
+
+import argparse
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests/cli")]
+from katago import KataGo  # noqa: E402
+from program import BINARY  # noqa: E402
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--katago", help="conda-forge's environment (default: $KEIMA_KATAGO)")
+    limit = parser.add_mutually_exclusive_group(required=True)
+    limit.add_argument("--visits", type=int)
+    limit.add_argument("--seconds", type=float)
+    flags, others = parser.parse_known_args()
+    katago = KataGo(flags.katago)
+    network = katago.network("6x96")
+    own = f"--visits={flags.visits}" if flags.visits else f"--seconds={flags.seconds}"
+    ours = [BINARY, "gtp", "--net", network, "--device=cpu", "--threads=1", "--rules=cgos", own]
+    limits = {"maxVisits": flags.visits or 10**9, "maxTime": flags.seconds or 10**9}
+    # It spends its whole allowance when ahead, and resigns at the same win rate as Keima.
+    alike = {"searchFactorWhenWinning": 1, "resignThreshold": -0.96}
+    theirs = katago.command("gtp", network, numSearchThreads=1, **limits, **alike)
+    players = [
+        f"--player={name}=gtp:{shlex.join(map(str, command))}"
+        for name, command in [("keima", ours), ("katago", theirs)]
+    ]
+    return subprocess.call([BINARY, "match", "--size=9", *players, *others])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
