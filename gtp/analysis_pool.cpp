@@ -1,5 +1,7 @@
 #include "gtp/analysis_pool.h"
 
+#include <algorithm>
+
 #include "gtp/analysis_reply.h"
 #include "search/parallel_search.h"
 
@@ -40,6 +42,7 @@ void AnalysisPool::admit() {
   while (std::ssize(active_) < settings_.searches && !waiting_.empty()) {
     Task& task =
         active_.emplace_back(waiting_.extract(waiting_.begin()).mapped(), settings_.search);
+    task.traits = evaluator_.traits(task.search.position().shape());
     const Query& query = *task.query;
     SearchPlan plan;
     plan.visits = query.options.visits;
@@ -56,12 +59,19 @@ void AnalysisPool::admit() {
     task.search.set_memory((int64_t{settings_.search.tree_mb} << 20) / std::ssize(active_));
 }
 
+// On a CPU, each batch that is out keeps another core at work.
+bool AnalysisPool::has_room(const Task& task, int64_t in_this_batch) {
+  const int most = most_leaves_in_a_batch(task.search, task.traits);
+  if (task.traits.useful_batch == kAnyBatch) return task.leaves_out < most;
+  return in_this_batch < most && task.leaves_out <= task.search.visits() / 2;
+}
+
 bool AnalysisPool::gather_one(Task& task, Leaf& leaf) {
   // A visit that needs no evaluation must not keep the other searches waiting.
   for (int attempt = 0; attempt < 16; ++attempt) {
     task.is_ending |=
         task.search.visits() > 1 && task.clock.seconds() >= task.query->options.seconds;
-    if (task.is_ending || task.leaves_out >= most_leaves_at_once(task.search)) return false;
+    if (task.is_ending) return false;
     const Search::Gathered gathered = task.search.gather(leaf);
     task.is_ending = gathered == Search::Gathered::done;
     if (gathered != Search::Gathered::visited) return gathered == Search::Gathered::leaf;
@@ -76,11 +86,11 @@ void AnalysisPool::gather(std::vector<Leaf>& leaves, std::vector<Task*>& owners)
     active_.splice(active_.end(), active_, active_.begin());
     const bool fits =
         owners.empty() || task.search.position().shape() == leaves[0].position.shape();
-    if (fits && gather_one(task, leaves[owners.size()])) {
+    if (fits && has_room(task, std::ranges::count(owners, &task)) &&
+        gather_one(task, leaves[owners.size()])) {
       ++task.leaves_out;
       owners.push_back(&task);
-      if (std::ssize(owners) >= evaluator_.traits(task.search.position().shape()).useful_batch)
-        break;
+      if (std::ssize(owners) >= task.traits.useful_batch) break;
       refusals = 0;
     } else {
       ++refusals;

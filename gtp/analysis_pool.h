@@ -51,6 +51,7 @@ class AnalysisPool {
     std::shared_ptr<const Query> query;
     int turn;
     Search search;
+    Traits traits;
     Stopwatch clock;
     double last_report = 0;
     int leaves_out = 0;
@@ -58,6 +59,7 @@ class AnalysisPool {
   };
 
   void admit();
+  static bool has_room(const Task& task, int64_t in_this_batch);
   bool gather_one(Task& task, Leaf& leaf);
   void gather(std::vector<Leaf>& leaves, std::vector<Task*>& owners);
   void send_replies();

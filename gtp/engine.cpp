@@ -16,6 +16,9 @@ constexpr int kEndlessVisits = 2'000'000'000;
 constexpr int kMostMovesFollowed = 4;
 constexpr double kTreeBytesCopiedPerSecond = 3e8;  // On a slow and busy machine.
 constexpr double kLookSeconds = 0.001;
+constexpr double kBatchMemory = 0.9;
+// Judging whether the game is nearly over takes two evaluations, which a large network makes felt.
+constexpr double kBatchesToConclude = 2;
 constexpr int kPointsPerOpeningMove = 16;
 constexpr float kOpeningWinrateSlack = 0.025F;
 constexpr double kOpeningVisitShare = 0.15;
@@ -122,16 +125,19 @@ Decision Engine::choose_move(const Position& position, const Clock& clock, bool 
   Deliberation deliberation(search_, *evaluator_, std::move(plan), cleans_up);
 
   std::optional<SearchResult> result;
+  double batch_seconds = 0;
   for (double end = budget.usual; !result;
        end = std::min(budget.most, stopwatch.seconds() + budget.usual)) {
     const Stopwatch searching;
     const int visits_before = search_.visits();
     double last_look = 0;
     run(watch, [&] {
-      // A batch that is started must be waited for, and the last one shows how long that takes.
-      const double batch_seconds =
+      // A batch that is started must be waited for, and recent ones show how long that takes.
+      const double since_last_look =
           searching.seconds() - std::exchange(last_look, searching.seconds());
-      const double left = end - stopwatch.seconds() - batch_seconds;
+      batch_seconds = std::max(since_last_look, kBatchMemory * batch_seconds);
+      const double left = std::min(end, budget.most - kBatchesToConclude * batch_seconds) -
+                          stopwatch.seconds() - batch_seconds;
       const int visits = search_.visits() - visits_before;
       // The rate means little at first, and rises as the cache fills.
       const double in_time = visits < 50 ? kNoLimit : 1.2 * left * visits / searching.seconds();
@@ -155,7 +161,7 @@ Move Engine::varied(const SearchResult& result) {
   if (moves.empty() || moves[0].move != result.move) return result.move;
   std::vector<float> weights;
   for (const Opinion& each : moves) {
-    const double share = static_cast<double>(each.visits) / moves[0].visits;
+    const double share = std::min(1.0, static_cast<double>(each.visits) / moves[0].visits);
     const bool is_sound =
         share >= kOpeningVisitShare && each.utility >= moves[0].utility - 2 * kOpeningWinrateSlack;
     weights.push_back(is_sound ? static_cast<float>(std::pow(share, 1 / temperature)) : 0);

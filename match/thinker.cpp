@@ -10,6 +10,8 @@ namespace {
 SearchOptions search_options(const Player& player) {
   SearchOptions options = player.thinking.search;
   options.always_counts = player.kind != Player::Kind::network;
+  // One rollout says nothing of a move.
+  if (player.kind != Player::Kind::network) options.visit_worth = kNoLimit;
   return options;
 }
 

@@ -9,6 +9,9 @@ namespace keima {
 
 enum class Precision : uint8_t { int16, bf16, fp16, fp32 };
 
+// The useful size of a batch, for a device that is the faster the more it is given.
+constexpr int kAnyBatch = std::numeric_limits<int>::max();
+
 // Compact inputs. Points run row by row from the top left.
 struct InputRows {
   int width = 0;
@@ -34,9 +37,7 @@ class Backend {
   virtual ~Backend() = default;
 
   // A larger batch of such boards is no faster for each row.
-  virtual int useful_rows(int /*width*/, int /*height*/) const {
-    return std::numeric_limits<int>::max();
-  }
+  virtual int useful_rows(int /*width*/, int /*height*/) const { return kAnyBatch; }
   virtual void submit(Inference& inference) = 0;
   virtual void wait(Inference& inference) = 0;
 };

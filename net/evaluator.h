@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <list>
 #include <vector>
 
@@ -34,7 +33,7 @@ struct Traits {
   // It has learnt games that end with dead stones on the board, and under territory rules.
   bool knows_endings = false;
   bool takes_playout_advantage = false;
-  int useful_batch = std::numeric_limits<int>::max();  // A larger one is no faster.
+  int useful_batch = kAnyBatch;  // A larger one is no faster.
 };
 
 // Many threads may use one Evaluator at once, each with its own Batch. The batch, its positions and

@@ -11,6 +11,7 @@ namespace {
 // A smaller gain is within the network's noise, or the worth of who fills the last neutral point.
 constexpr float kClearPoints = 2;
 constexpr int kLineLength = 2;
+constexpr double kDecisiveVisits = 2;
 // A network that knows endings is believed for much less.
 constexpr float kSurePoints = 0.5F;
 constexpr float kSureWinrate = 0.02F;
@@ -116,15 +117,15 @@ std::vector<Move> Deliberation::better_moves(Move choice, const std::function<bo
 bool is_decided(const Search& search, double visits_to_come) {
   const Root* root = search.root();
   if (root == nullptr) return false;
-  int first = 0;
-  int second = 0;
+  const int best = root->best();
+  int rival = 0;
   for (int move = 0; move < root->size(); ++move) {
-    const int visits = root->child(move).visits;
-    second = std::max(second, std::min(first, visits));
-    first = std::max(first, visits);
+    if (move != best) rival = std::max(rival, root->child(move).visits);
   }
+  const int visits = root->child(best).visits;
   const int in_flight = search.tree()[Tree::kRoot].in_flight;
-  return first > 0 && (root->size() == 1 || first - second > visits_to_come + in_flight);
+  return visits > 0 &&
+         (root->size() == 1 || visits > kDecisiveVisits * (rival + visits_to_come + in_flight));
 }
 
 }  // namespace keima

@@ -32,7 +32,7 @@ class Deliberation {
   bool may_keep_doubted_ = false;
 };
 
-// Whether so many more visits cannot change which move has the most.
+// Whether so many more visits would leave every other move with under half of the best one's.
 bool is_decided(const Search& search, double visits_to_come);
 
 }  // namespace keima

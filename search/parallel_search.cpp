@@ -12,7 +12,10 @@ namespace {
 class SharedSearch {
  public:
   SharedSearch(Search& search, Evaluator& evaluator, const std::function<bool()>& should_stop)
-      : search_(search), evaluator_(evaluator), should_stop_(should_stop) {}
+      : search_(search),
+        evaluator_(evaluator),
+        traits_(evaluator.traits(search.position().shape())),
+        should_stop_(should_stop) {}
 
   void work(int batch_size) {
     std::unique_lock lock(mutex_);
@@ -43,7 +46,8 @@ class SharedSearch {
  private:
   // Gives none only if the search has stopped, or other threads hold the leaves that it waits for.
   std::span<Leaf> gather(std::span<Leaf> storage) {
-    const size_t wanted = std::min<size_t>(storage.size(), most_leaves_at_once(search_));
+    const size_t wanted =
+        std::min<size_t>(storage.size(), most_leaves_in_a_batch(search_, traits_));
     size_t count = 0;
     while (count < wanted && !stopped_) {
       const Search::Gathered gathered = search_.gather(storage[count]);
@@ -64,6 +68,7 @@ class SharedSearch {
 
   Search& search_;
   Evaluator& evaluator_;
+  Traits traits_;
   const std::function<bool()>& should_stop_;
   std::mutex mutex_;
   std::condition_variable leaves_returned_;
@@ -75,10 +80,8 @@ class SharedSearch {
 void run_search(Search& search, Evaluator& evaluator, Parallelism parallelism,
                 const std::function<bool()>& should_stop) {
   SharedSearch shared(search, evaluator, should_stop);
-  const int batch_size =
-      std::min(parallelism.batch_size, evaluator.traits(search.position().shape()).useful_batch);
   run_parallel(parallelism.threads,
-               [&](int, const std::atomic<bool>&) { shared.work(batch_size); });
+               [&](int, const std::atomic<bool>&) { shared.work(parallelism.batch_size); });
 }
 
 }  // namespace keima

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "net/evaluator.h"
@@ -12,8 +13,12 @@ struct Parallelism {
   int batch_size = 1;  // The most leaves that each thread evaluates at once.
 };
 
-// Leaves in flight are chosen blindly, so a small tree takes few of them at a time.
-inline int most_leaves_at_once(const Search& search) { return 1 + search.visits() / 16; }
+// Leaves in flight are chosen blindly, so a small tree gives a batch few of them, and fewer still
+// where batches gain little.
+inline int most_leaves_in_a_batch(const Search& search, const Traits& traits) {
+  const int visits_for_each = traits.useful_batch == kAnyBatch ? 16 : 64;
+  return std::min(1 + search.visits() / visits_for_each, traits.useful_batch);
+}
 
 // Runs a started search until it is done, or until `should_stop` once the root has its visit.
 // Threads take turns at the tree, and encode and evaluate side by side.

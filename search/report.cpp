@@ -44,6 +44,8 @@ std::vector<int> ranked_moves(const Root& root) {
     const int visits = root.child(move).visits;
     return std::tuple(visits, visits > 0 ? root.utility(move) : 0, root.moves[move].prior, move);
   });
+  const auto best = std::ranges::find(order, root.best());
+  std::rotate(order.begin(), best, best + 1);
   return order;
 }
 

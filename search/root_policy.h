@@ -1,6 +1,10 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <memory>
+#include <ranges>
+#include <tuple>
 #include <vector>
 
 #include "base/random.h"
@@ -20,11 +24,22 @@ struct Root {
   const Tree& tree;
   Color player;
   std::vector<RootMove> moves;
+  double visit_worth = kNoLimit;
 
   const Edge& edge(int move) const { return tree.edges(Tree::kRoot)[moves[move].edge]; }
   const TreeNode& child(int move) const { return tree.child(edge(move)); }
   // For the player. The move must have been visited.
   float utility(int move) const { return static_cast<float>(sign(player)) * child(move).utility(); }
+  // Visits lag behind values, so a move that has just proved good may have few. With no visits at
+  // all, this is the likeliest move.
+  int best() const {
+    return std::ranges::max(std::views::iota(0, size()), {}, [&](int move) {
+      const int visits = child(move).visits;
+      const double value = visits > 0 ? utility(move) : 0;
+      const double merit = visits > 0 ? std::log(visits) + value / visit_worth : -kNoLimit;
+      return std::tuple(merit, value, moves[move].prior);
+    });
+  }
   int size() const { return static_cast<int>(moves.size()); }
 };
 

@@ -12,7 +12,7 @@ Search::Search(Position position, const SearchOptions& options)
     : position_(std::move(position)),
       options_(options),
       tree_(int64_t{options.tree_mb} << 20),
-      root_{tree_, position_.to_move(), {}} {}
+      root_{tree_, position_.to_move(), {}, options.visit_worth} {}
 
 void Search::reset(const Position& position) {
   position_ = position;

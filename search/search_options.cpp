@@ -11,6 +11,10 @@ void SearchOptions::declare(Options& options) {
   options.add("search.score_utility", score_utility, 0, 10,
               "What the largest lead is worth, where a win is worth 1");
   options.add(
+      "search.visit_worth", visit_worth, 0.001, kNoLimit,
+      "Outside self-play, the best move has the highest value plus this times the logarithm "
+      "of its visits. With inf it is the most visited");
+  options.add(
       "search.tree_mb", tree_mb, 1, 16384,
       "Memory for one search's tree, which fills half of it, as it is copied at times. A move's "
       "search then ends, while analysis prunes the tree and goes on");

@@ -12,6 +12,7 @@ struct SearchOptions {
   double exploration = 1.1;
   double first_play_reduction = 0.2;
   double score_utility = 0.3;
+  double visit_worth = 0.12;
   int tree_mb = 1024;
   // Self-play has nobody to judge dead stones, so it counts the board as it stands under any rules.
   bool always_counts = false;

@@ -22,8 +22,9 @@ GameRecord new_record(const SelfplaySettings& settings, Random& random) {
   return record;
 }
 
-SearchOptions counting(SearchOptions options) {
+SearchOptions for_selfplay(SearchOptions options) {
   options.always_counts = true;
+  options.visit_worth = kNoLimit;
   return options;
 }
 
@@ -63,7 +64,7 @@ SelfplayGame::SelfplayGame(const SelfplaySettings& settings, uint64_t seed,
       sink_(sink),
       random_(seed),
       record_(new_record(settings, random_)),
-      search_(start_position(record_), counting(settings.search)) {
+      search_(start_position(record_), for_selfplay(settings.search)) {
   start_search();
 }
 
