@@ -50,7 +50,7 @@ void AnalysisPool::admit() {
     plan.salt = salt_;
     plan.bans = query.bans;
     plan.prunes = true;
-    plan.playout_advantage = query.options.playout_advantage;
+    plan.playout_advantage = query.advantage_of(task.search.position().to_move());
     if (query.with_ownership) plan.ownership = OwnershipDetail::root;
     if (query.with_moves_ownership) plan.ownership = OwnershipDetail::each_move;
     task.search.start(std::move(plan));

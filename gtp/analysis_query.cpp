@@ -204,7 +204,17 @@ void read_search(Fields& fields, Query& query) {
   fields.optional("allowMoves", [&](const Json& value) { read_bans(value, true, query); });
 }
 
+std::string with_colour_in_full(const std::string& value) {
+  if (value == "b") return "black";
+  return value == "w" ? "white" : value;
+}
+
 }  // namespace
+
+double Query::advantage_of(Color player) const {
+  const View other = player == Color::black ? View::white : View::black;
+  return options.advantage_for == other ? -options.playout_advantage : options.playout_advantage;
+}
 
 Position Query::position_at(int turn) const {
   Position position = start;
@@ -247,6 +257,7 @@ bool apply_katago_setting(std::string_view name, std::string_view value, Analysi
       {"maxTime", "analysis.seconds"},
       {"wideRootNoise", "analysis.width"},
       {"playoutDoublingAdvantage", "analysis.playout_advantage"},
+      {"playoutDoublingAdvantagePla", "analysis.advantage_for"},
       {"reportAnalysisWinratesAs", "analysis.view"},
   };
   const auto* found = std::ranges::find(kKeys, name, [](const auto& pair) { return pair.first; });
@@ -256,7 +267,7 @@ bool apply_katago_setting(std::string_view name, std::string_view value, Analysi
   const Option& option = declared.find(found->second);
   const bool is_endless =
       option.key == "analysis.visits" && parse_number<double>(value).value_or(0) > kMaxVisits;
-  if (!option.set(is_endless ? "2000000000" : lower_case(value)))
+  if (!option.set(is_endless ? "2000000000" : with_colour_in_full(lower_case(value))))
     throw Error("{} must be {}", name, option.allowed);
   return true;
 }

@@ -43,6 +43,8 @@ struct Query {
   std::vector<std::pair<std::string, std::string>> warnings = {};  // Each with its field.
 
   Position position_at(int turn) const;
+  // The playout advantage of the player who is to move.
+  double advantage_of(Color player) const;
 };
 
 // `json` is an object with an id. Throws a QueryError.

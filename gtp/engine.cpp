@@ -49,7 +49,9 @@ Engine::Engine(std::unique_ptr<Evaluator> evaluator, const EngineSettings& setti
       evaluator_->traits(search_.position().shape()).takes_playout_advantage;
 }
 
-void Engine::start_new_game() {
+void Engine::start_new_game(const Position& position) {
+  // A large network takes seconds to prepare for a size of board, and no clock is running yet.
+  if (evaluator_->traits(position.shape()).suits_board) evaluator_->evaluate(position);
   resignations_ = {};
   search_.reset(Position(search_.position()));
   if (settings_.gtp.opening_temperature > 0) salt_ = random_.next();

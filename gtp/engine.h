@@ -51,7 +51,7 @@ class Engine {
   // All but `search` may be changed at any time.
   EngineSettings& settings() { return settings_; }
   Evaluator& evaluator() { return *evaluator_; }
-  void start_new_game();
+  void start_new_game(const Position& position);
   // Drops the tree, and draws new symmetries.
   void forget();
 

@@ -28,8 +28,9 @@ void AnalysisOptions::declare(Options& options) {
   options.add("analysis.width", width, 0, 5,
               "How much analysis, over GTP too, favours unlikely moves: KataGo's wideRootNoise");
   options.add("analysis.playout_advantage", playout_advantage, -kMaxPlayoutAdvantage,
-              kMaxPlayoutAdvantage,
-              "As play.playout_advantage, for the side to move of a JSON query");
+              kMaxPlayoutAdvantage, "As play.playout_advantage, for a JSON query");
+  options.add_enum("analysis.advantage_for", advantage_for, {"black", "white", "sidetomove"},
+                   "Who has that advantage: KataGo's playoutDoublingAdvantagePla");
   options.add_enum("analysis.view", view, {"black", "white", "sidetomove"},
                    "Whom the figures of JSON replies are for");
   options.add("analysis.searches", searches, 0, 4096,

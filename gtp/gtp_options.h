@@ -25,6 +25,7 @@ struct AnalysisOptions {
   double seconds = kNoLimit;
   double width = 0.04;
   double playout_advantage = 0;
+  View advantage_for = View::side_to_move;
   View view = View::black;
   int searches = 0;
 

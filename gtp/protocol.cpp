@@ -65,7 +65,7 @@ void Session::stream(std::string_view line) {
 }
 
 void Session::start_new_game() {
-  engine.start_new_game();
+  engine.start_new_game(game.position());
   saver.start_new_game();
   clocks.fill(Clock(clocks[0].control()));
   pondered.reset();

@@ -15,7 +15,7 @@ keima_module(net
           keima_encoder.cpp komi_bridge.cpp network_evaluator.cpp
           katago/area.cpp katago/encoder.cpp katago/layers.cpp katago/tokens.cpp
   COLD katago/blocks.cpp katago/reader.cpp
-       engine_options.cpp network_file.cpp size_warning.cpp tensor_file.cpp
+       engine_options.cpp file_kind.cpp network_file.cpp size_warning.cpp tensor_file.cpp
        training_origin.cpp
   PUBLIC keima_core keima_model keima_torch_loader spdlog::spdlog
   PRIVATE keima_cpu nlohmann_json::nlohmann_json)

@@ -1,5 +1,7 @@
 #include "net/network_evaluator.h"
 
+#include <spdlog/spdlog.h>
+
 #include "base/random.h"
 #include "net/katago/format.h"
 
@@ -30,6 +32,9 @@ void NetworkEvaluator::submit(Batch& batch) {
   if (batch.requests.empty()) return;
   const Shape shape = batch.requests.front().position->shape();
   size_warning_.check(shape);
+  if (!is_katago_ && batch.requests.front().position->playout_advantage() != 0)
+    std::call_once(advantage_warning_,
+                   [] { spdlog::warn("only KataGo's networks heed a playout advantage"); });
   InputRows& input = batch.inference.input;
   resize_rows(encoder_, shape, static_cast<int>(batch.requests.size()), input);
   for (int row = 0; row < input.count; ++row) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <optional>
 
 #include "net/codec.h"
@@ -30,6 +31,7 @@ class NetworkEvaluator final : public Evaluator {
   std::optional<uint64_t> seed_;
   bool is_katago_;
   SizeWarning size_warning_;
+  std::once_flag advantage_warning_;
 };
 
 }  // namespace keima

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "net/codec.h"
+#include "net/file_kind.h"
 #include "net/katago/reader.h"
 #include "net/tensor_file.h"
 
@@ -76,23 +76,10 @@ Model to_model(TensorFile file) {
   return model;
 }
 
-// What people often download in place of a network.
-void refuse_lookalikes(std::string_view bytes) {
-  if (bytes.size() > 8 && bytes[8] == '{') return;
-  const std::string start = lower_case(trim(to_utf8(bytes.substr(0, 1024))));
-  if (start.starts_with('<') && (start.find("<html") != std::string::npos ||
-                                 start.starts_with("<!doctype") || start.starts_with("<?xml")))
-    throw Error("it is a web page; download the file that the page links to");
-  if (start.starts_with("version https://git-lfs"))
-    throw Error("it is a Git LFS pointer; fetch the file itself");
-  if (bytes.starts_with("PK\3\4"))
-    throw Error("it is a zip file, such as a PyTorch checkpoint; KataGo's networks end in .bin.gz");
-}
-
 Model parse_any_format(std::string_view bytes) {
-  refuse_lookalikes(bytes);
-  Model model = katago::is_network(bytes) ? katago::read_network(bytes, kMaxFileBytes)
-                                          : to_model(parse_tensor_file(bytes));
+  const FileKind kind = kind_of_network(bytes);
+  Model model = kind == FileKind::katago ? katago::read_network(bytes, kMaxFileBytes)
+                                         : to_model(parse_tensor_file(bytes));
   validate(model);
   // Each throws unless the graph has the inputs or outputs that it needs.
   encoder_for(model);

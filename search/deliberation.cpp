@@ -124,8 +124,9 @@ bool is_decided(const Search& search, double visits_to_come) {
   }
   const int visits = root->child(best).visits;
   const int in_flight = search.tree()[Tree::kRoot].in_flight;
+  const double margin = root->visit_worth == kNoLimit ? 1 : kDecisiveVisits;
   return visits > 0 &&
-         (root->size() == 1 || visits > kDecisiveVisits * (rival + visits_to_come + in_flight));
+         (root->size() == 1 || visits > margin * (rival + visits_to_come + in_flight));
 }
 
 }  // namespace keima

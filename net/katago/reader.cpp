@@ -161,36 +161,17 @@ class Reader {
   float lead_unit_ = kDefaultLeadUnit;
 };
 
-int checked_version(const std::string& name, const std::string& word) {
-  const std::optional<int> version = parse_number<int>(word);
-  if (!version) {
-    if (name.starts_with('<') || word.starts_with('<'))
-      throw Error("it is a packed web page; download the file that the page links to");
-    if (name.size() == 1 && parse_number<double>(word))
-      throw Error("it is a Leela Zero network, which Keima cannot run");
-    throw Error("it is packed with gzip, but holds no KataGo network");
-  }
-  if (*version < kOldestVersion || *version > kNewestVersion) {
-    throw NewerFormatError("it has KataGo's model version {}, and Keima runs {} to {}", *version,
-                           kOldestVersion, kNewestVersion);
-  }
-  return *version;
-}
-
 }  // namespace
-
-bool is_network(std::string_view bytes) {
-  if (is_gzip(bytes)) return true;
-  const std::vector<std::string> words = split_words(bytes.substr(0, 256));
-  const auto is_whole = [](const std::string& word) { return parse_number<int>(word).has_value(); };
-  return words.size() > 3 && std::all_of(words.begin() + 1, words.begin() + 4, is_whole);
-}
 
 Model read_network(std::string_view bytes, int64_t max_bytes) {
   Tokens tokens(bytes,
                 std::min(max_bytes, kAlwaysUnpacked + kLargestPackingRatio * std::ssize(bytes)));
   const std::string name = to_utf8(tokens.word());
-  const int version = checked_version(name, tokens.word());
+  const int version = tokens.whole("the model version", 0, kAny);
+  if (version < kOldestVersion || version > kNewestVersion) {
+    throw NewerFormatError("it has KataGo's model version {}, and Keima runs {} to {}", version,
+                           kOldestVersion, kNewestVersion);
+  }
   Model model;
   model.encoder = kFeatures;
   model.decoder = kOutputs;

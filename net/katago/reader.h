@@ -7,9 +7,6 @@
 
 namespace keima::katago {
 
-// Whether the bytes are packed with gzip, or start as an unpacked KataGo network does.
-bool is_network(std::string_view bytes);
-
 // Reads model versions 8 to 17, binary or text, packed or not. It keeps only the outputs that Keima
 // uses. The Model is still to be validated.
 Model read_network(std::string_view bytes, int64_t max_bytes);

@@ -94,14 +94,25 @@ def test_a_playout_advantage_is_for_the_side_to_move(katago, tmp_path, gtp):
     for colour in "bw":
         assert winrate(-2, colour) + 0.05 < winrate(0, colour) < winrate(2, colour) - 0.05
 
-    query = {"rules": "chinese", "komi": 7, "boardXSize": 9, "boardYSize": 9, "moves": []}
-    queries = [
-        json.dumps(query | {"id": str(x), "overrideSettings": {"playoutDoublingAdvantage": x}})
-        for x in (-2, 2)
-    ]
-    lines = keima("analysis", "--net", network, "--visits=10", stdin="\n".join(queries)).stdout
-    rates = {r["id"]: r["rootInfo"]["winrate"] for r in map(json.loads, lines.splitlines())}
-    assert rates["-2"] + 0.1 < rates["2"]
+
+def test_a_query_can_name_the_side_with_the_advantage(katago):
+    """KaTrain always names Black."""
+    query = {
+        "rules": "chinese",
+        "komi": 7,
+        "boardXSize": 9,
+        "boardYSize": 9,
+        "moves": [["B", "E5"]],
+    }
+    sides = {"mover": {}, "black": {"Pla": "BLACK"}, "white": {"Pla": "W"}}
+    lines = []
+    for name, side in sides.items():
+        given = {f"playoutDoublingAdvantage{end}": x for end, x in ({"": 2} | side).items()}
+        lines.append(json.dumps(query | {"id": name, "overrideSettings": given}))
+    done = keima("analysis", "--net", katago.network("6x96"), "--visits=10", stdin="\n".join(lines))
+    rates = {r["id"]: r["rootInfo"]["winrate"] for r in map(json.loads, done.stdout.splitlines())}
+    assert max(rates["mover"], rates["white"]) < 0.3 < 0.7 < rates["black"]
+    assert "only KataGo's networks" in keima("analysis", "--visits=2", stdin=lines[0]).stderr
 
 
 @pytest.mark.parametrize("backend", ["native", "torch"])
@@ -141,11 +152,11 @@ def test_it_plays_matches_and_self_play(katago, tmp_path):
     assert (info["blocks"], info["channels"], info["katago_version"]) == (6, 96, 8)
 
 
-@pytest.mark.parametrize(("rules", "result"), [("japanese", "B+2.5"), ("chinese", "B+2.5")])
-def test_it_leaves_dead_stones_and_counts_without_them(katago, gtp, rules, result):
+@pytest.mark.parametrize("rules", ["japanese", "chinese"])
+def test_it_finds_dead_stones_and_counts_without_them(katago, gtp, rules):
     walls = [f"{column}{row}" for row in range(1, 10) for column in "EF"]
     case = replace(SPECIAL[0], rules=rules, komi=6.5, moves=[*walls, "H5", "B5", "pass"])
-    engine = gtp("--net", katago.network("10x128"), "--visits=30", "--resign=0")
+    engine = gtp("--net", katago.network("10x128"))
     engine.ask(*case.gtp_commands())
     assert sorted(engine.ask("final_status_list dead").split()) == ["B5", "H5"]
-    assert engine.ask("final_score") == result
+    assert engine.ask("final_score") == "B+2.5"

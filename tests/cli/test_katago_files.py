@@ -38,7 +38,10 @@ FAULTS = {
     "pointer": (b"version https://git-lfs.github.com/spec/v1\noid sha256:1", "Git LFS pointer"),
     "zip": (b"PK\3\4" + bytes(100), "zip file"),
     "leela zero": (gzip.compress(b"1\n0.01 -0.2 0.3"), "Leela Zero"),
-    "other gzip": (gzip.compress(b"just some words\n"), "holds no KataGo network"),
+    "other gzip": (gzip.compress(b"just some words\n"), "it starts with 'just some words'"),
+    "packed twice": (gzip.compress(PACKED), "unpack it first"),
+    "packed tar": (gzip.compress(bytes(257) + b"ustar"), "unpack it first"),
+    "packed keima": (gzip.compress(bytes(8) + b"{}"), "unpack it first"),
     "no checksum": (PACKED[:-4], "cut short"),
     "wrong checksum": (PACKED[:-8] + bytes(4) + PACKED[-4:], "gzip data is damaged"),
     "old": (unpacked_network(7), "model version 7, and Keima runs 8 to 17"),
@@ -49,7 +52,7 @@ FAULTS = {
     "activation": (PLAIN.replace(b"_MISH", b"_GELU"), "activation 'ACTIVATION_GELU'"),
     "width": (PLAIN.replace(b"\n19\n16\n", b"\n19\n17\n"), "17 channels where 16 are needed"),
     "endless spaces": (gzip.compress(HEADER + b" " * (80 << 20)), "unpacks to more than 65 MB"),
-    "endless word": (gzip.compress(bytes(80 << 20)), "a word of over 256 bytes"),
+    "endless word": (gzip.compress(HEADER + bytes(80 << 20)), "a word of over 256 bytes"),
     "huge layers": (
         HEADER
         + b"trunk 1 1 1 1 1 1 0 0 0 0 0 0 a 3 3 22 8192 1 1 @BIN@"

@@ -211,6 +211,24 @@ TEST(Engine, AResignationLeavesTheBoardAsItWas) {
   EXPECT_NE(engine.talk("printsgf").find("RE[W+R]"), std::string::npos);
 }
 
+TEST(Engine, KeepsItsPlayoutAdvantageWhileItPonders) {
+  class Watchful final : public FakeEvaluator {
+    void fill(const Position& position, Evaluation& /*result*/) const override {
+      EXPECT_EQ(position.playout_advantage(), -2);
+    }
+  };
+  auto owned = std::make_unique<Watchful>();
+  const Watchful& evaluator = *owned;
+  EngineSettings settings;
+  settings.play = {.visits = 5, .playout_advantage = 2};
+  Conversation engine(std::move(owned), settings, Position({9, 9}, {}, 7));
+  engine.talk("play b e5\ngenmove w");
+  const int64_t before = evaluator.evaluations();
+  engine.session().engine.ponder(engine.position(),
+                                 [&] { return evaluator.evaluations() > before + 5; });
+  EXPECT_GT(before, 0);
+}
+
 TEST(Engine, ManyThreadsAnalysePonderAndPlay) {
   Conversation engine = make_engine("japanese", 300);
   engine.session().engine.settings().threads = 3;

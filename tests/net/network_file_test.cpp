@@ -45,7 +45,7 @@ TEST(NetworkFile, EveryCutIsRefused) {
   const std::string bytes = serialise_network(small_network());
   EXPECT_TRUE(refused("", "empty"));
   EXPECT_TRUE(refused("<!DOCTYPE html><html>", "it is a web page"));
-  EXPECT_TRUE(refused("Not Found, and no network", "not a safetensors file"));
+  EXPECT_TRUE(refused("Not Found", "neither Keima's nor KataGo's: it starts with 'Not Found'"));
   for (size_t size = 9; size < bytes.size(); size += 199) {
     EXPECT_TRUE(refused(bytes.substr(0, size), "cut short")) << size;
   }

@@ -51,8 +51,10 @@ def test_the_module_is_the_same_network_even_on_a_padded_board(path):
         keima.torch.evaluator(module)
 
 
-def test_one_that_keima_saved_keeps_its_meaning():
-    saved = keima.Network.load(ROOT / "tests/fixtures/katago-1.safetensors")
-    got = saved.evaluate(POSITIONS, precision="fp32")
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_a_transformer_keeps_its_meaning(path, is_saved):
+    """The figures are from the release that saved it, which gave KataGo's for its transformers."""
+    network = keima.Network.load(ROOT / "tests/fixtures/katago-1.safetensors" if is_saved else path)
+    got = network.evaluate(POSITIONS, precision="fp32")
     released = [0.2089, 0.7473, 43.7036, -65.4509, 0.0323, 0.0179]
     assert [*got.winrate, *got.score, *got.policy[:, -1]] == pytest.approx(released, abs=1e-3)

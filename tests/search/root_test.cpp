@@ -17,8 +17,9 @@ class Bandit final : public FakeEvaluator {
  public:
   explicit Bandit(std::array<float, kArms> winrates) : winrates_(winrates) {}
 
-  SearchResult search(int visits, RootOptions root, uint64_t seed) {
-    Search search(Position({9, 9}, {}, 7), {});
+  SearchResult search(int visits, RootOptions root, uint64_t seed,
+                      const SearchOptions& options = {}) {
+    Search search(Position({9, 9}, {}, 7), options);
     search.start(
         {visits, root, {Move::at(0, 0), Move::at(1, 0), Move::at(2, 0), Move::at(3, 0)}, seed});
     run_search(search, *this, {});
@@ -118,6 +119,14 @@ TEST(PuctRoot, ForcedPlayoutsAreMadeAndThenLeftOutOfTheTarget) {
   }
   for (int arm = 0; arm < kArms; ++arm)
     EXPECT_NEAR(forced.candidates[arm].target, plain.candidates[arm].target, 0.008) << arm;
+}
+
+TEST(PuctRoot, PlaysABetterMoveBeforeItsVisitsCatchUp) {
+  Bandit bandit({0.5F, 0.45F, 0.6F, 0.45F});
+  const SearchResult result = bandit.search(14, {}, 1);
+  ASSERT_GT(result.candidates[0].visits, result.candidates[2].visits);
+  EXPECT_EQ(result.move.x(), 2);
+  EXPECT_EQ(bandit.search(14, {}, 1, {.visit_worth = kNoLimit}).move.x(), 0);
 }
 
 }  // namespace
