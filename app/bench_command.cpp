@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "app/benchmark.h"
@@ -77,7 +78,7 @@ void run_bench(const CommandLine& line) {
              fmt::format("{0} parameters on {1}x{1}", model.parameter_count(), settings.game.size),
              {{"parameters", model.parameter_count()}, {"size", settings.game.size}});
 
-  const std::vector<Position> positions = sample_positions(model, settings, seconds);
+  const std::vector<Position> positions = sample_positions(model, settings, std::max(seconds, 2.0));
   const double visits = std::round(search_rate(model, settings, positions, seconds));
   report.add("One search", fmt::format("{} visits/s", visits), {{"visits_per_second", visits}});
   const double evals = std::round(selfplay_rate(model, settings, seconds));

@@ -57,7 +57,8 @@ class PuctRoot final : public RootPolicy {
   }
 
   int choose_move(Random& random) const override {
-    if (temperature_ == 0 && root_.visit_worth != kNoLimit) return root_.best();
+    if (temperature_ == 0 && root_.visit_worth != kNoLimit && root_.child(root_.best()).visits > 0)
+      return root_.best();
     std::vector<float> weights = target();
     if (temperature_ == 0) {
       return std::ranges::max(moves(), {}, [&](int move) {

@@ -91,7 +91,8 @@ def test_a_playout_advantage_is_for_the_side_to_move(katago, tmp_path, gtp):
         return float(words[words.index("winrate", words.index("rootInfo")) + 1])
 
     engine = gtp("--net", network, "--visits=10", "--size=9")
-    for colour in "bw":
+    for colour, komi in [("b", 7), ("w", -7)]:
+        engine.ask(f"komi {komi}")
         assert winrate(-2, colour) + 0.05 < winrate(0, colour) < winrate(2, colour) - 0.05
 
 

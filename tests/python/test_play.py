@@ -73,8 +73,10 @@ def test_selfplay_gives_the_games_of_the_command(tmp_path):
 
 def test_a_function_gets_the_same_search_as_the_network_it_wraps():
     network, position = keima.Network.load(), random_position(9, 11, 1)
+    # A function is given larger batches, since it may use a GPU.
+    one_leaf = {"play.batch_size": 1}
     ours, wrapped = (
-        keima.search(position, each, visits=60, threads=1, seed=1)
+        keima.search(position, each, visits=60, threads=1, seed=1, settings=one_leaf)
         for each in (network, lambda *features: network(*features))
     )
     assert [each.visits for each in wrapped.candidates] == [each.visits for each in ours.candidates]

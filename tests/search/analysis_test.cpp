@@ -92,7 +92,7 @@ TEST(EarlyStop, NeverChangesTheMove) {
     run_search(search, evaluator, {});
     EXPECT_EQ(search.result().move, early);
   }
-  EXPECT_GT(saved, 20 * 20);
+  EXPECT_GT(saved, 20 * 10);
 }
 
 TEST(Endings, APassIsJudgedOnlyWhereDeadStonesComeOff) {

@@ -123,10 +123,10 @@ TEST(PuctRoot, ForcedPlayoutsAreMadeAndThenLeftOutOfTheTarget) {
 
 TEST(PuctRoot, PlaysABetterMoveBeforeItsVisitsCatchUp) {
   Bandit bandit({0.5F, 0.45F, 0.6F, 0.45F});
-  const SearchResult result = bandit.search(14, {}, 1);
+  const SearchResult result = bandit.search(7, {}, 1);
   ASSERT_GT(result.candidates[0].visits, result.candidates[2].visits);
   EXPECT_EQ(result.move.x(), 2);
-  EXPECT_EQ(bandit.search(14, {}, 1, {.visit_worth = kNoLimit}).move.x(), 0);
+  EXPECT_EQ(bandit.search(7, {}, 1, {.visit_worth = kNoLimit}).move.x(), 0);
 }
 
 }  // namespace
