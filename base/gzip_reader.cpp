@@ -16,9 +16,11 @@ constexpr size_t kLargestPiece = 1 << 30;  // zlib counts in 32 bits.
 
 }  // namespace
 
+struct GzipReader::Stream : z_stream {};
+
 GzipReader::GzipReader(std::string_view bytes) : rest_(bytes) {
   if (!is_gzip(bytes)) return;
-  stream_ = std::make_unique<z_stream>();
+  stream_ = std::make_unique<Stream>();
   if (inflateInit2(stream_.get(), kGzipWindow) != Z_OK) throw std::bad_alloc();
 }
 

@@ -5,8 +5,6 @@
 #include <span>
 #include <string_view>
 
-struct z_stream_s;
-
 namespace keima {
 
 inline bool is_gzip(std::string_view bytes) { return bytes.starts_with("\x1f\x8b"); }
@@ -25,8 +23,10 @@ class GzipReader {
   size_t read(std::span<char> buffer);
 
  private:
+  struct Stream;
+
   std::string_view rest_;
-  std::unique_ptr<z_stream_s> stream_;  // Null for bytes that are not packed.
+  std::unique_ptr<Stream> stream_;  // Null for bytes that are not packed.
   bool has_ended_ = false;
 };
 

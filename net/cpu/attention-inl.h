@@ -26,6 +26,7 @@ namespace keima::cpu::HWY_NAMESPACE {
 template <typename WordType>
 struct PlainProduct {
   using Word = WordType;
+  static constexpr bool kIsCached = true;
   static constexpr size_t kAdjacent = kWholeRow;
 
   struct Sink {

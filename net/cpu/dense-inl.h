@@ -21,6 +21,7 @@ namespace keima::cpu::HWY_NAMESPACE {
 template <typename WordType>
 struct DenseProduct {
   using Word = WordType;
+  static constexpr bool kIsCached = false;
   static constexpr size_t kAdjacent = kWholeRow;
 
   struct Sink {

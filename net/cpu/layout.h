@@ -17,7 +17,7 @@ constexpr size_t padded(size_t count) { return divide_up(count, kBlock) * kBlock
 using Floats = hwy::AlignedVector<float>;
 
 // Work on single points goes through its stages in strips of this many, which stay in the caches.
-constexpr size_t kStripPoints = 36;
+constexpr size_t kStripPoints = 72;
 constexpr size_t kQueriesAtOnce = 18;
 // Rotary positions are tabulated for boards up to this.
 constexpr size_t kLongestSide = 32;

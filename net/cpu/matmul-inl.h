@@ -79,7 +79,8 @@ struct Lookahead {
 //   Word                           float, or int32_t for a pair of int16
 //   depth                          words in a row
 //   weights                        panels, [columns / kBlock, depth, kBlock]
-//   kAdjacent                      how many of them lie side by side: kBlock or kWholeRow
+//   kIsCached                      whether those are sure to be near at hand
+//   kAdjacent                      how many of a row's words lie side by side: kBlock or kWholeRow
 //   words(row, first)              such a stretch of a row, which starts at `first`
 //   row_stride()                   from those to the next row's
 //   sink(row, column)              whose accept(sum, r) takes a vector of results for row + r
@@ -111,10 +112,12 @@ HWY_INLINE void multiply_block(const Product& product, size_t row, size_t column
       KEIMA_UNROLL
       for (size_t r = 0; r < kRows; ++r)
         add_products(word[r * product.row_stride()], right, sums[r]);
-      hwy::Prefetch(lookahead.next);
-      if constexpr (kVectors * kLanes > kBlock)
-        hwy::Prefetch(lookahead.next + next_vector * sizeof(Word));
-      lookahead.next += lookahead.step;
+      if constexpr (!Product::kIsCached) {
+        hwy::Prefetch(lookahead.next);
+        if constexpr (kVectors * kLanes > kBlock)
+          hwy::Prefetch(lookahead.next + next_vector * sizeof(Word));
+        lookahead.next += lookahead.step;
+      }
       weights += kBlock;
     } while (++word != end);
   } while ((first += Product::kAdjacent) < depth);

@@ -24,6 +24,7 @@ namespace keima::cpu::HWY_NAMESPACE {
 template <size_t kPoints, typename WordType>
 struct TileProduct {
   using Word = WordType;
+  static constexpr bool kIsCached = false;
   static constexpr size_t kAdjacent = kBlock;
   static constexpr size_t kRowStride = kPoints * kBlock;
 
