@@ -83,7 +83,7 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
   settings.engine = settings.engine.resolved();
 
   // All that can be refused without the lock is, so that a mistake leaves no folder behind.
-  torch_service(TorchTraining::kServiceName);
+  if (settings.engine.backend == "torch") torch_service(TorchTraining::kServiceName);
   std::unique_ptr<Feed> feed;
   if (source == Source::fixed_set) {
     feed = make_fixed_feed(line.required("games"), settings, starting_point(run, settings).network);

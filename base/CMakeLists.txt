@@ -1,5 +1,5 @@
 keima_module(base
-  SOURCES build_info.cpp gzip_reader.cpp random.cpp text.cpp
+  SOURCES build_info.cpp gzip_reader.cpp random.cpp team.cpp text.cpp
   COLD config_file.cpp encoding.cpp files.cpp iconv_decoder.cpp legacy_encodings.cpp
        line_reader.cpp options.cpp process.cpp system.cpp
   PUBLIC fmt::fmt Threads::Threads

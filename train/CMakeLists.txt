@@ -1,10 +1,15 @@
+# What both learners build on.
+keima_module(learning KIND cold SOURCES learner_state.cpp learning_rule.cpp PUBLIC keima_model)
+
+add_subdirectory(cpu)
+
 keima_module(train
   SOURCES replay_window.cpp stored_games.cpp training_row.cpp
-  COLD checkpoint.cpp feed.cpp fixed_games.cpp gate.cpp generations.cpp latest_network.cpp live_rating.cpp
-       load_meter.cpp metrics.cpp rating_games.cpp rating_plan.cpp report.cpp run_folder.cpp
+  COLD checkpoint.cpp feed.cpp fixed_games.cpp gate.cpp generations.cpp latest_network.cpp
+       learner_choice.cpp live_rating.cpp load_meter.cpp metrics.cpp rating_games.cpp rating_plan.cpp report.cpp run_folder.cpp
        train_options.cpp training_loop.cpp upkeep.cpp
   PUBLIC keima_match
-  PRIVATE nlohmann_json::nlohmann_json)
+  PRIVATE keima_cpu_learner nlohmann_json::nlohmann_json)
 
 keima_page(report.cpp KEIMA_REPORT_PAGE
   HTML report/page.html STYLE report/report.css SCRIPTS

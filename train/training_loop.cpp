@@ -9,11 +9,10 @@
 #include "base/build_info.h"
 #include "base/error.h"
 #include "net/architecture.h"
-#include "net/keima_format.h"
 #include "net/network_file.h"
-#include "net/torch_library.h"
 #include "net/training_origin.h"
 #include "train/gate.h"
+#include "train/learner_choice.h"
 #include "train/schedule.h"
 #include "train/upkeep.h"
 
@@ -27,12 +26,8 @@ constexpr double kReportSeconds = 15;
 constexpr double kReportShare = 0.002;  // Of the run's time, at most.
 
 std::unique_ptr<Learner> make_learner(const RunSettings& settings, const Checkpoint& start) {
-  if (start.network.decoder != kKeimaFormat)
-    throw Error("Keima can run KataGo's networks, but not train them");
-  const auto* torch = static_cast<const TorchTraining*>(torch_service(TorchTraining::kServiceName));
   std::unique_ptr<Learner> learner =
-      torch->make_learner(start.network, settings.train.learner, settings.engine.learner_device(),
-                          settings.engine.threads);
+      choose_learner(start.network, settings.train.learner, settings.engine);
   if (!start.learner.empty()) learner->restore(start.learner);
   return learner;
 }

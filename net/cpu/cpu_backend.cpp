@@ -40,13 +40,6 @@ Pass make_pass(const Step& step, Group group, Workspace& workspace) {
           .multiplier = workspace.data(step.multiplier)};
 }
 
-void read_globals(const Pass& pass, const float* globals, size_t channels) {
-  std::fill_n(pass.output, pass.rows * pass.outputs, 0.0F);
-  for (size_t row = 0; row < pass.rows; ++row) {
-    std::copy_n(globals + row * channels, channels, pass.output + row * pass.outputs);
-  }
-}
-
 void write_output(const Value& value, Group group, Workspace& workspace,
                   std::vector<float>& output) {
   const size_t points = workspace.points(value);
@@ -162,6 +155,9 @@ class CpuBackend final : public Backend {
         case Kernel::dense:
           kernels.dense(pass, step.matrix, step.input_is_rounded, workspace.rounded_points());
           break;
+        case Kernel::project:
+          kernels.project(pass, step.weights.data());
+          break;
         case Kernel::scale:
           kernels.scale(pass, step.weights.data());
           break;
@@ -175,9 +171,11 @@ class CpuBackend final : public Backend {
   Plan plan_;
   int globals_;
   VectorTarget target_;
-  std::array<FiltersForSide, kLargestTile - kSmallestTile + 1> filters_;
+  std::array<FiltersForSide, kTileSides> filters_;
   WorkspacePool workspaces_;
 };
+
+}  // namespace
 
 VectorTarget find_target(const std::string& name) {
   for (const VectorTarget& target : supported_targets()) {
@@ -187,7 +185,6 @@ VectorTarget find_target(const std::string& name) {
                    fmt::join(cpu_vector_targets(), ", "));
 }
 
-}  // namespace
 }  // namespace cpu
 
 std::vector<std::string> cpu_vector_targets() {

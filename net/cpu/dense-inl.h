@@ -67,6 +67,27 @@ HWY_NOINLINE void multiply_points(const DenseProduct<Word>& given, size_t first,
   multiply(product, first, end, outputs);
 }
 
+// For a layer with one output, such as a policy: the blocks above would work out 15 zeros beside
+// it.
+HWY_NOINLINE inline void project(const Pass& pass, const float* weights) {
+  const Epilogue epilogue(pass);
+  const size_t inputs = pass.inputs;
+  for (size_t board = 0; board < pass.rows; ++board) {
+    const Vec offset = epilogue.offset(board, 0);
+    const size_t end = (board + 1) * pass.points;
+    for (size_t point = board * pass.points; point < end; ++point) {
+      const float* input = pass.input + point * inputs;
+      Vec sum = load(input) * load(weights);
+      for (size_t i = kLanes; i < inputs; i += kLanes)
+        sum = hn::MulAdd(load(input + i), load(weights + i), sum);
+      sum = hn::IfThenElseZero(hn::FirstN(kFloats, 1), hn::SumOfLanes(kFloats, sum));
+      epilogue.finish(sum + offset, point, 0);
+      for (size_t i = kLanes; i < kBlock; i += kLanes) epilogue.finish(splat(0), point, i);
+    }
+  }
+  activate(pass, 0, pass.rows * pass.points);
+}
+
 inline void dense(const Pass& pass, const Matrices& matrix, bool is_rounded,
                   RoundedPoints& rounded) {
   // Only a broadcast tells the boards apart.

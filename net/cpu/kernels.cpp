@@ -1,11 +1,5 @@
-// Highway compiles this file once for each target. Those left out would add only compile time, or
-// have vectors of unknown size, which cannot be kept in arrays.
-#ifndef HWY_DISABLED_TARGETS
-#define HWY_DISABLED_TARGETS                                                                      \
-  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_NEON | HWY_NEON_BF16 | \
-   HWY_ALL_SVE | HWY_RVV)
-#endif
-
+#include "net/cpu/targets.h"
+// The rest must follow targets.h.
 #include "net/cpu/kernels.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -23,8 +17,8 @@
 
 namespace keima::cpu::HWY_NAMESPACE {
 
-constexpr Kernels kKernels = {unpack_planes, pool,     stencil, winograd, dense,
-                              scale,         rms_norm, rotate,  attend};
+constexpr Kernels kKernels = {unpack_planes, pool,     stencil, winograd, dense, project,
+                              scale,         rms_norm, rotate,  attend,   peak};
 
 }  // namespace keima::cpu::HWY_NAMESPACE
 
@@ -36,13 +30,14 @@ std::vector<VectorTarget> supported_targets() {
   const int64_t better = hwy::SupportedTargets() & ~HWY_STATIC_TARGET;
   const auto offer = [&](int64_t target, const Kernels* kernels) {
     if (kernels != nullptr && (better & target) != 0) {
-      targets.push_back({hwy::TargetName(target), kernels});
+      targets.push_back({hwy::TargetName(target), target, kernels});
     }
   };
   offer(HWY_AVX3_DL, HWY_CHOOSE_AVX3_DL(kKernels));
   offer(HWY_AVX3, HWY_CHOOSE_AVX3(kKernels));
   offer(HWY_AVX2, HWY_CHOOSE_AVX2(kKernels));
-  targets.push_back({hwy::TargetName(HWY_STATIC_TARGET), &HWY_STATIC_DISPATCH(kKernels)});
+  targets.push_back(
+      {hwy::TargetName(HWY_STATIC_TARGET), HWY_STATIC_TARGET, &HWY_STATIC_DISPATCH(kKernels)});
   return targets;
 }
 

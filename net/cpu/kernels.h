@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -31,6 +32,28 @@ struct Pass {
   const float* multiplier = nullptr;  // Shaped as the output, or null. It comes last.
 };
 
+inline void read_globals(const Pass& pass, const float* globals, size_t channels) {
+  std::fill_n(pass.output, pass.rows * pass.outputs, 0.0F);
+  for (size_t row = 0; row < pass.rows; ++row) {
+    std::copy_n(globals + row * channels, channels, pass.output + row * pass.outputs);
+  }
+}
+
+// A group's inputs in int16, with zeros all round each board: [blocks, boards, lines, points,
+// kBlock].
+struct RoundedBoards {
+  // Where the point above and to the left of this one is, within a block.
+  size_t window(size_t board, size_t x, size_t y) const {
+    return board * board_stride + y * line_stride + x * kBlock;
+  }
+
+  hwy::AlignedVector<int32_t> pairs;
+  Floats units;  // What 1 stands for in each board.
+  size_t line_stride = 0;
+  size_t board_stride = 0;
+  size_t block_stride = 0;
+};
+
 // What a Winograd convolution holds between its stages, for the tiles that it works on at once.
 struct WinogradScratch {
   size_t tiles = 0;
@@ -38,6 +61,8 @@ struct WinogradScratch {
   hwy::AlignedVector<int32_t> pairs;  // The same in int16,
   Floats units;                       // and what 1 stands for in each vector of them.
   Floats products;
+  RoundedBoards boards;  // These two are for integer transforms.
+  hwy::AlignedVector<int32_t> sums;
 };
 
 // A dense step's input in int16, which the next one may use again.
@@ -64,19 +89,25 @@ struct Kernels {
   void (*winograd)(const Pass& pass, const Matrices& filters, const Tiling& tiling,
                    WinogradScratch& scratch);
   void (*dense)(const Pass& pass, const Matrices& matrix, bool is_rounded, RoundedPoints& rounded);
+  void (*project)(const Pass& pass, const float* weights);
   void (*scale)(const Pass& pass, const float* factors);
   void (*rms_norm)(const Pass& pass, const float* factors, Op kind, size_t channels, float epsilon);
   void (*rotate)(const Pass& pass, const float* turns);
   void (*attend)(const Pass& pass, const AttentionShape& shape, Precision precision,
                  AttentionScratch& scratch);
+  // Does nothing but multiply and add, and gives how many times it did.
+  double (*peak)(Precision precision, size_t steps);
 };
 
 struct VectorTarget {
   std::string name;
+  int64_t id = 0;  // Highway's.
   const Kernels* kernels = nullptr;
 };
 
 // Those that this build has and this CPU can run, best first.
 std::vector<VectorTarget> supported_targets();
+// One of those by its name, or the best for "auto". Throws a UsageError for any other.
+VectorTarget find_target(const std::string& name);
 
 }  // namespace keima::cpu

@@ -16,6 +16,11 @@ constexpr size_t padded(size_t count) { return divide_up(count, kBlock) * kBlock
 
 using Floats = hwy::AlignedVector<float>;
 
+template <typename Vector>
+void grow(Vector& vector, size_t size) {
+  if (vector.size() < size) vector.resize(size);
+}
+
 // Work on single points goes through its stages in strips of this many, which stay in the caches.
 constexpr size_t kStripPoints = 72;
 constexpr size_t kQueriesAtOnce = 18;
@@ -30,5 +35,16 @@ constexpr float kActivationLength = 32'000;
 constexpr float kFilterLength = 64'000;
 constexpr double kRoundingLength = 128;  // Enough for 65,536 channels.
 static_assert((kActivationLength + kRoundingLength) * (kFilterLength + kRoundingLength) < 0x1p31);
+
+// With integer transforms, a board's values and zero span this range, before rounding adds 1. A
+// transformed input adds them up with positive factors that total 18 at most, and as much negative.
+constexpr int kIntegerRange = 1819;
+static_assert(18 * (kIntegerRange + 1) <= INT16_MAX);
+// The most that an output's positive weights add up to, or its negative ones. Rounding the
+// transformed filters adds up to 146 for each channel. Sums may wrap on the way, but not in the
+// end.
+constexpr size_t kMostIntegerChannels = 80;
+constexpr double kIntegerFilterSum = 1'160'000;
+static_assert((kIntegerRange + 1) * (kIntegerFilterSum + 146 * kMostIntegerChannels) < 0x1p31);
 
 }  // namespace keima::cpu

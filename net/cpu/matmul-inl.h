@@ -64,8 +64,27 @@ HWY_INLINE void add_products(const int32_t& word, const IntVec (&right)[2], IntV
       : [word] "m"(word), [right0] "v"(right[0].raw), [right1] "v"(right[1].raw));
 #endif
 }
+
+#if HWY_TARGET <= HWY_AVX3
+// For a layer's last 16 outputs.
+HWY_INLINE void add_products(const int32_t& word, const IntVec (&right)[1], IntVec (&sums)[1]) {
+#if HWY_TARGET <= HWY_AVX3_DL
+  asm("vpdpwssd %[word]%{1to16%}, %[right], %[sum]"
+      : [sum] "+v"(sums[0].raw)
+      : [word] "m"(word), [right] "v"(right[0].raw));
+#else
+  IntVec left;
+  asm("vpbroadcastd %[word], %[left]\n\t"
+      "vpmaddwd %[right], %[left], %[left]\n\t"
+      "vpaddd %[left], %[sum], %[sum]"
+      : [sum] "+v"(sums[0].raw), [left] "=&v"(left.raw)
+      : [word] "m"(word), [right] "v"(right[0].raw));
+#endif
+}
+#endif
 #endif
 
+constexpr size_t kPanelsAhead = kLanes < kBlock ? 1 : 2;
 constexpr size_t kWholeRow = size_t{1} << 30;
 
 // The next panels of weights may come from main memory. So all the blocks of rows share the work of
@@ -83,6 +102,7 @@ struct Lookahead {
 //   kAdjacent                      how many of a row's words lie side by side: kBlock or kWholeRow
 //   words(row, first)              such a stretch of a row, which starts at `first`
 //   row_stride()                   from those to the next row's
+//   kNextLeft                      if it has one: from those to the next multiplication's
 //   sink(row, column)              whose accept(sum, r) takes a vector of results for row + r
 // Each sum is taken in order of depth whatever block it falls in, so rows do not affect each other.
 template <size_t kRows, size_t kVectors, typename Product>
@@ -91,8 +111,9 @@ HWY_INLINE void multiply_block(const Product& product, size_t row, size_t column
   using Word = typename Product::Word;
   const hn::Rebind<Word, FloatTag> tag;
   const size_t depth = product.depth;
-  const Word* weights = product.weights + blocked(column, depth * kBlock);
-  const size_t next_vector = blocked(kLanes, depth * kBlock);
+  const size_t panel_stride = depth * kBlock;
+  const Word* weights = product.weights + blocked(column, panel_stride);
+  const size_t next_vector = blocked(kLanes, panel_stride);
 
   hn::Vec<decltype(tag)> sums[kRows][kVectors];
   KEIMA_UNROLL
@@ -105,6 +126,14 @@ HWY_INLINE void multiply_block(const Product& product, size_t row, size_t column
   do {
     const Word* word = product.words(row, first);
     const Word* end = word + HWY_MIN(Product::kAdjacent, depth - first);
+    if constexpr (requires { Product::kNextLeft; }) {
+      // Once will do, and the first columns are busy enough with this left matrix.
+      if (column == 2 * kLanes) {
+        KEIMA_UNROLL
+        for (size_t r = 0; r < kRows; ++r)
+          hwy::Prefetch(word + r * product.row_stride() + Product::kNextLeft);
+      }
+    }
     do {
       hn::Vec<decltype(tag)> right[kVectors];
       KEIMA_UNROLL
@@ -161,7 +190,7 @@ HWY_INLINE void multiply(const Product& product, size_t row, size_t end, size_t 
   size_t column = 0;
   const size_t step = divide_up(kBlock * sizeof(float), HWY_MAX((end - row) / kRegisterRows, 1));
   const auto lookahead = [&] {
-    const auto* panels = product.weights + (column + 2 * kBlock) * product.depth;
+    const auto* panels = product.weights + (column + kPanelsAhead * kBlock) * product.depth;
     return Lookahead{reinterpret_cast<const char*>(panels), step};
   };
   for (; column + 2 * kLanes <= columns; column += 2 * kLanes) {
@@ -170,6 +199,36 @@ HWY_INLINE void multiply(const Product& product, size_t row, size_t end, size_t 
   if constexpr (kLanes == kBlock) {
     if (column < columns) multiply_rows<kRegisterRows, 1>(product, row, end, column, lookahead());
   }
+}
+
+// The inner loop with nothing to wait for: its operands never leave the registers or one cache
+// line. Gives how many multiply-adds it has done.
+template <typename Word>
+HWY_NOINLINE double multiply_flat_out(size_t steps) {
+  const hn::Rebind<Word, FloatTag> tag;
+  HWY_ALIGN Word words[kBlock];
+  for (size_t i = 0; i < kBlock; ++i) words[i] = static_cast<Word>((steps + i) % 3);
+  hn::Vec<decltype(tag)> sums[kRegisterRows][2];
+  KEIMA_UNROLL
+  for (size_t i = 0; i < 2 * kRegisterRows; ++i) sums[i / 2][i % 2] = hn::Zero(tag);
+  for (size_t step = 0; step < steps; ++step) {
+    asm volatile("" : : "r"(words) : "memory");  // So that no product is the same as the last.
+    const hn::Vec<decltype(tag)> right[] = {hn::Load(tag, words), hn::Set(tag, words[kBlock - 1])};
+    KEIMA_UNROLL
+    for (size_t r = 0; r < kRegisterRows; ++r) add_products(words[r], right, sums[r]);
+  }
+  auto total = hn::Zero(tag);
+  KEIMA_UNROLL
+  for (size_t i = 0; i < 2 * kRegisterRows; ++i) total = hn::Xor(total, opaque(sums[i / 2][i % 2]));
+  hn::Store(total, tag, words);
+  asm volatile("" : : "r"(words) : "memory");
+  return static_cast<double>(steps * kRegisterRows * 2 * kLanes *
+                             (std::is_integral_v<Word> ? 2 : 1));
+}
+
+inline double peak(Precision precision, size_t steps) {
+  return precision == Precision::int16 ? multiply_flat_out<int32_t>(steps)
+                                       : multiply_flat_out<float>(steps);
 }
 
 }  // namespace keima::cpu::HWY_NAMESPACE

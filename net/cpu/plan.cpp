@@ -125,7 +125,12 @@ class Fuser {
     Step step = plain_step(Kernel::dense, node);
     step.precision = precision;
     step.bias = bias_of(node);
-    if (node.op == Op::linear || node.kernel == 1) {
+    const bool is_pointwise = node.op == Op::linear || node.kernel == 1;
+    if (is_pointwise && node.channels == 1) {
+      step.kernel = Kernel::project;
+      step.weights.resize(padded(weight.values.size()));
+      std::ranges::copy(weight.values, step.weights.begin());
+    } else if (is_pointwise) {
       step.matrix = pack_matrix(weight, precision);
     } else if (model_.nodes[node.inputs[0]].op == Op::planes) {
       // It reads the bits, so it has no use for the planes as floats.

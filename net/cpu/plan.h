@@ -29,6 +29,7 @@ enum class Kernel : uint8_t {
   stencil,   // A 3x3 or 5x5 convolution of the input planes.
   winograd,  // Any other 3x3 convolution.
   dense,     // A 1x1 convolution or a linear layer.
+  project,   // The same with one output.
   rms_norm,
   scale,  // A factor for each channel. It carries whatever could not be fused into the others.
 };
@@ -42,7 +43,7 @@ struct Step {
   Value keys;
   Value values;
   Value output;
-  Floats weights;  // Factors for the channels, or a rotation's table.
+  Floats weights;  // One for each channel, or a rotation's table.
   Stencil stencil;
   Tensor filters;  // A winograd step's, as in the Model.
   Matrices matrix;

@@ -90,6 +90,62 @@ HWY_NOINLINE inline void round_rows(Rows rows, int32_t* pairs, float* units) {
     round_row(rows[row], rows.size, 1 / units[row], pairs + row * rows.size / 2);
 }
 
+// From the least of the values and zero to the greatest. `count` is whole blocks.
+HWY_INLINE float range_of(const float* values, size_t count) {
+  Vec least[kBlockVectors];
+  Vec greatest[kBlockVectors];
+  KEIMA_UNROLL
+  for (size_t v = 0; v < kBlockVectors; ++v) least[v] = greatest[v] = splat(0);
+  for (size_t i = 0; i < count; i += kBlock) {
+    KEIMA_UNROLL
+    for (size_t v = 0; v < kBlockVectors; ++v) {
+      const Vec value = load(values + i + v * kLanes);
+      least[v] = hn::Min(least[v], value);
+      greatest[v] = hn::Max(greatest[v], value);
+    }
+  }
+  KEIMA_UNROLL
+  for (size_t v = 1; v < kBlockVectors; ++v) {
+    least[0] = hn::Min(least[0], least[v]);
+    greatest[0] = hn::Max(greatest[0], greatest[v]);
+  }
+  return hn::ReduceMax(kFloats, greatest[0]) - hn::ReduceMin(kFloats, least[0]);
+}
+
+template <typename Tag>
+HWY_INLINE void round_board(Tag tag, const Pass& pass, size_t board, float factor,
+                            RoundedBoards& rounded) {
+  const size_t channels = pass.inputs;
+  const size_t width = pass.width;
+  const size_t line_stride = rounded.line_stride;
+  const auto factors = hn::Set(tag, factor);
+  for (size_t word = 0; word < channels / 2; word += hn::Lanes(tag)) {
+    const float* low = pass.input + board * pass.points * channels + word;
+    int32_t* line =
+        rounded.pairs.data() + blocked(word, rounded.block_stride) + rounded.window(board, 1, 1);
+    for (const float* end = low + pass.points * channels; low != end; line += line_stride) {
+      for (size_t x = 0; x < width; ++x, low += channels) {
+        hn::Store(round_pair(tag, hn::Load(tag, low), hn::Load(tag, low + channels / 2), factors),
+                  hn::RebindToSigned<Tag>(), line + x * kBlock);
+      }
+    }
+  }
+}
+
+// Rounds each board of a pass's input to a range of kIntegerRange, for integer transforms.
+HWY_NOINLINE inline void round_boards(const Pass& pass, RoundedBoards& rounded) {
+  const size_t size = pass.points * pass.inputs;
+  for (size_t board = 0; board < pass.rows; ++board) {
+    const float range = std::max(range_of(pass.input + board * size, size), kLeastLength);
+    rounded.units[board] = range / kIntegerRange;
+    if (pass.inputs % (2 * kLanes) == 0) {
+      round_board(kFloats, pass, board, kIntegerRange / range, rounded);
+    } else if constexpr (kLanes == kBlock) {
+      round_board(hn::Half<FloatTag>(), pass, board, kIntegerRange / range, rounded);
+    }
+  }
+}
+
 }  // namespace keima::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

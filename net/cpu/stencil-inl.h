@@ -16,40 +16,58 @@ namespace keima::cpu::HWY_NAMESPACE {
 
 // The input planes are bits, and a board has few different words of them. So what each such word
 // adds to the points around it is summed once, and then looked up.
-inline void add_up_planes(const float* filters, size_t size, uint32_t word, float* sum) {
-  for (size_t i = 0; i < size; i += kLanes) store(splat(0), sum + i);
-  for (; word != 0; word &= word - 1) {
-    const float* filter = filters + hwy::Num0BitsBelowLS1Bit_Nonzero32(word) * size;
-    for (size_t i = 0; i < size; i += kLanes) store(load(sum + i) + load(filter + i), sum + i);
+template <size_t kSide>
+HWY_INLINE void add_up_planes(const float* filters, size_t size, uint32_t word, float* sum) {
+  constexpr size_t kAtOnce = kSide * (kLanes < 8 ? 1 : kBlockVectors);
+  for (size_t first = 0; first < size; first += kAtOnce * kLanes) {
+    Vec sums[kAtOnce];
+    KEIMA_UNROLL
+    for (size_t i = 0; i < kAtOnce; ++i) sums[i] = splat(0);
+    for (uint32_t bits = word; bits != 0; bits &= bits - 1) {
+      const float* filter = filters + hwy::Num0BitsBelowLS1Bit_Nonzero32(bits) * size + first;
+      KEIMA_UNROLL
+      for (size_t i = 0; i < kAtOnce; ++i) sums[i] += load(filter + i * kLanes);
+    }
+    KEIMA_UNROLL
+    for (size_t i = 0; i < kAtOnce; ++i) store(sums[i], sum + first + i * kLanes);
   }
 }
 
+// A word's sums are [blocks, taps, kBlock], so each tap is a constant away from a block's start.
 template <size_t kSide>
-HWY_NOINLINE void gather_taps(const Pass& pass, size_t board, const StencilTable& table) {
-  const Epilogue epilogue(pass);
+HWY_NOINLINE void gather_taps(const Pass& pass, size_t board, const Stencil& filters,
+                              StencilTable& table) {
+  constexpr size_t kBlockSize = kSide * kSide * kBlock;
   const size_t outputs = pass.outputs;
-  for (size_t point = 0; point < pass.points; ++point) {
-    const uint32_t* corner = table.window(point % pass.width, point / pass.width);
-    const float* taps[kSide * kSide];
+  const size_t size = kSide * kSide * outputs;
+  for (size_t i = 0; i < table.words.size(); ++i)
+    add_up_planes<kSide>(filters.taps.data(), size, table.words[i], &table.sums[i * size]);
+
+  const Epilogue epilogue(pass);
+  const size_t width = pass.width;
+  const size_t stride = table.stride;
+  for (size_t channel = 0; channel < outputs; channel += kBlock) {
+    const float* block = table.sums.data() + blocked(channel, kBlockSize);
+    Vec offsets[kBlockVectors];
     KEIMA_UNROLL
-    for (size_t tap = 0; tap < kSide * kSide; ++tap) {
-      taps[tap] =
-          table.sums.data() +
-          (corner[tap / kSide * table.stride + tap % kSide] * kSide * kSide + tap) * outputs;
-    }
-    for (size_t channel = 0; channel < outputs; channel += kBlock) {
-      KEIMA_UNROLL
-      for (size_t v = 0; v < kBlockVectors; ++v) {
-        const size_t at = channel + v * kLanes;
-        Vec sum = epilogue.offset(board, at);
+    for (size_t v = 0; v < kBlockVectors; ++v)
+      offsets[v] = epilogue.offset(board, channel + v * kLanes);
+    size_t index = board * pass.points * outputs + channel;
+    const size_t end = index + pass.points * outputs;
+    for (const uint32_t* line = table.starts.data(); index < end; line += stride) {
+      for (size_t left = 0; left < width; ++left, index += outputs) {
+        Vec sums[kBlockVectors];
         KEIMA_UNROLL
-        for (size_t y = 0; y < kSide; ++y) {
-          Vec line = load(taps[y * kSide] + at);
+        for (size_t v = 0; v < kBlockVectors; ++v) sums[v] = offsets[v];
+        KEIMA_UNROLL
+        for (size_t tap = 0; tap < kSide * kSide; ++tap) {
+          const float* from =
+              block + line[tap / kSide * stride + left + tap % kSide] + tap * kBlock;
           KEIMA_UNROLL
-          for (size_t x = 1; x < kSide; ++x) line += load(taps[y * kSide + x] + at);
-          sum += line;
+          for (size_t v = 0; v < kBlockVectors; ++v) sums[v] += load(from + v * kLanes);
         }
-        epilogue.finish(sum, board * pass.points + point, at);
+        KEIMA_UNROLL
+        for (size_t v = 0; v < kBlockVectors; ++v) epilogue.finish(sums[v], index + v * kLanes);
       }
     }
   }
@@ -57,12 +75,9 @@ HWY_NOINLINE void gather_taps(const Pass& pass, size_t board, const StencilTable
 
 inline void stencil(const Pass& pass, const uint32_t* planes, const Stencil& filters,
                     StencilTable& table) {
-  const size_t size = filters.side * filters.side * pass.outputs;
   for (size_t board = 0; board < pass.rows; ++board) {
     table.index(planes + board * pass.points, pass.width, pass.points / pass.width, filters);
-    for (size_t i = 0; i < table.words.size(); ++i)
-      add_up_planes(filters.taps.data(), size, table.words[i], &table.sums[i * size]);
-    (filters.side == 3 ? gather_taps<3> : gather_taps<5>)(pass, board, table);
+    (filters.side == 3 ? gather_taps<3> : gather_taps<5>)(pass, board, filters, table);
   }
   activate(pass, 0, pass.rows * pass.points);
 }

@@ -9,8 +9,9 @@ void StencilTable::index(const uint32_t* planes, size_t width, size_t height,
                          const Stencil& filters) {
   const size_t border = filters.side / 2;
   const auto known_planes = static_cast<uint32_t>((uint64_t{1} << filters.planes) - 1);
+  const size_t size = filters.taps.size() / filters.planes;
   stride = width + 2 * border;
-  numbers.assign(stride * (height + 2 * border), 0);
+  starts.assign(stride * (height + 2 * border), 0);
   words.assign(1, 0);
   // A word that loses its slot is only listed again.
   std::array<uint32_t, 256> slots = {};
@@ -22,10 +23,10 @@ void StencilTable::index(const uint32_t* planes, size_t width, size_t height,
         number = words.size();
         words.push_back(word);
       }
-      numbers[(y + border) * stride + x + border] = number;
+      starts[(y + border) * stride + x + border] = number * size;
     }
   }
-  sums.resize(std::max(sums.size(), words.size() * filters.taps.size() / filters.planes));
+  sums.resize(std::max(sums.size(), words.size() * size));
 }
 
 }  // namespace keima::cpu

@@ -11,13 +11,11 @@ namespace keima::cpu {
 struct StencilTable {
   // Fills all but the sums, for which it makes room.
   void index(const uint32_t* planes, size_t width, size_t height, const Stencil& filters);
-  // The top left of the square of numbers around a point.
-  const uint32_t* window(size_t x, size_t y) const { return &numbers[y * stride + x]; }
 
-  std::vector<uint32_t> words;    // The different ones. The first is zero.
-  std::vector<uint32_t> numbers;  // Each point's place in `words`, with a border of zeros.
+  std::vector<uint32_t> words;   // The different ones. The first is zero.
+  std::vector<uint32_t> starts;  // Of each point's word in `sums`, with a border of zeros.
   size_t stride = 0;
-  Floats sums;  // [words, taps, outputs]
+  Floats sums;  // [words, blocks of outputs, taps, kBlock]
 };
 
 }  // namespace keima::cpu

@@ -1,5 +1,7 @@
 #include "net/cpu/tiling.h"
 
+#include <algorithm>
+
 #include "net/cpu/layout.h"
 
 namespace keima::cpu {
@@ -9,23 +11,26 @@ namespace {
 constexpr size_t kChannelsForLargestTile = 64;
 constexpr size_t kCountForLargestTile = 9;
 
-size_t products_along(int length, int side) {
-  return divide_up(length, side) * (side + 2) - (length % side == 0 ? 0 : 1);
-}
-
 }  // namespace
 
 size_t tile_count(int width, int height, int side) {
   return divide_up(width, side) * divide_up(height, side);
 }
 
-int best_tile_side(int width, int height, size_t channels) {
-  const auto products = [&](int side) {
-    return products_along(width, side) * products_along(height, side);
+size_t product_count(int width, int height, int side) {
+  const auto along = [&](int length) {
+    return divide_up(length, side) * (side + 2) - (length % side == 0 ? 0 : 1);
   };
-  const int side = products(3) <= products(4) ? 3 : 4;
-  const bool is_large = channels >= kChannelsForLargestTile &&
-                        tile_count(width, height, kLargestTile) >= kCountForLargestTile;
+  return along(width) * along(height);
+}
+
+int best_tile_side(int width, int height, size_t channels) {
+  const auto products = [&](int side) { return product_count(width, height, side); };
+  const bool is_wide = channels > kMostIntegerChannels;
+  const int side = !is_wide && products(3) <= products(4) ? 3 : 4;
+  const bool is_large =
+      is_wide || (channels >= kChannelsForLargestTile &&
+                  tile_count(width, height, kLargestTile) >= kCountForLargestTile);
   return is_large && products(kLargestTile) < products(side) ? kLargestTile : side;
 }
 
@@ -37,7 +42,7 @@ void Tiling::cover(int width, int height, int side, size_t boards) {
     tiles_per_board_ = tile_count(width, height, side);
     boards_ = 0;
     windows_.clear();
-    overhangs_.clear();
+    places_.clear();
   }
   for (; boards_ < boards; ++boards_) {
     for (int top = 0; top < height; top += side_) {
@@ -53,26 +58,27 @@ void Tiling::add_tile(int board, int left, int top) {
       windows_.push_back(on_board ? (board * height_ + y) * width_ + x : kOffBoard);
     }
   }
-  const bool right = left + side_ > width_;
-  if (top + side_ > height_) {
-    overhangs_.push_back(right ? Overhang::both : Overhang::bottom);
-  } else {
-    overhangs_.push_back(right ? Overhang::right : Overhang::none);
-  }
+  const auto small = [](int number) { return static_cast<uint8_t>(number); };
+  places_.push_back({static_cast<uint32_t>(board),
+                     static_cast<uint32_t>((board * height_ + top) * width_ + left), small(left),
+                     small(top), small(std::min(side_, width_ - left)),
+                     small(std::min(side_, height_ - top)), small(width_)});
 }
 
 TileRun Tiling::run(size_t first, size_t count) const {
   TileRun run;
-  const auto take = [&](Overhang overhang) {
-    for (size_t tile = first; tile < first + count; ++tile) {
-      if (overhangs_[tile] == overhang) run.tiles[run.count++] = tile;
+  const auto take = [&](bool full_width, bool full_height) {
+    for (size_t tile = first; tile < first + count && run.count < count; ++tile) {
+      const TilePlace& place = places_[tile];
+      if ((place.columns == side_) == full_width && (place.rows == side_) == full_height)
+        run.tiles[run.count++] = tile;
     }
     return run.count;
   };
-  run.first_full_width = take(Overhang::right);
-  run.end_full_height = take(Overhang::none);
-  run.end_full_width = take(Overhang::bottom);
-  take(Overhang::both);
+  run.first_full_width = take(false, true);
+  run.end_full_height = take(true, true);
+  run.end_full_width = take(true, false);
+  take(false, false);
   return run;
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace keima::cpu {
@@ -13,9 +14,12 @@ constexpr size_t window_points(size_t side) { return (side + 2) * (side + 2); }
 constexpr int32_t kOffBoard = -1;
 constexpr int kSmallestTile = 3;
 constexpr int kLargestTile = 5;
+constexpr size_t kTileSides = kLargestTile - kSmallestTile + 1;
 constexpr size_t kLongestRun = 64;
 
 size_t tile_count(int width, int height, int side);
+// For one board, and one pair of an input and an output channel.
+size_t product_count(int width, int height, int side);
 // The side that takes the least work, for layers of up to this many channels.
 int best_tile_side(int width, int height, size_t channels);
 
@@ -28,6 +32,26 @@ struct TileRun {
   size_t first_full_width = 0;
   size_t end_full_width = 0;
   size_t end_full_height = 0;
+
+  // The first of the tiles that need the products at a point of the window, and their end.
+  std::pair<size_t, size_t> needing(size_t point, size_t side) const {
+    const size_t window = side + 2;
+    const bool in_last_column = point % window == window - 1;
+    const size_t end = in_last_column ? end_full_width : count;
+    return {in_last_column ? first_full_width : 0,
+            point / window == window - 1 ? end_full_height : end};
+  }
+};
+
+// Where a tile's outputs are.
+struct TilePlace {
+  uint32_t board;
+  uint32_t corner;  // The top left one, as an index into [boards, height, width].
+  uint8_t left;
+  uint8_t top;
+  uint8_t columns;  // Those that are on the board.
+  uint8_t rows;
+  uint8_t board_width;
 };
 
 // Covers boards with Winograd tiles.
@@ -39,12 +63,10 @@ class Tiling {
   size_t tiles_per_board() const { return tiles_per_board_; }
   // The tile's inputs, row by row: kOffBoard, or an index into [boards, height, width].
   const int32_t* window(size_t tile) const { return &windows_[tile * window_points(side_)]; }
+  TilePlace place(size_t tile) const { return places_[tile]; }
   TileRun run(size_t first, size_t count) const;
 
  private:
-  // In the order of a TileRun.
-  enum class Overhang : uint8_t { right, none, bottom, both };
-
   void add_tile(int board, int left, int top);
 
   int width_ = 0;
@@ -53,7 +75,7 @@ class Tiling {
   int boards_ = 0;
   size_t tiles_per_board_ = 0;
   std::vector<int32_t> windows_;
-  std::vector<Overhang> overhangs_;
+  std::vector<TilePlace> places_;
 };
 
 }  // namespace keima::cpu

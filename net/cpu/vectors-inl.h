@@ -31,6 +31,8 @@ constexpr size_t kLanes = hn::MaxLanes(kFloats);
 
 HWY_INLINE Vec splat(float value) { return hn::Set(kFloats, value); }
 HWY_INLINE Vec load(const float* from) { return hn::Load(kFloats, from); }
+HWY_INLINE IntVec load(const int32_t* from) { return hn::Load(kInts, from); }
+HWY_INLINE void store(IntVec value, int32_t* to) { hn::Store(value, kInts, to); }
 HWY_INLINE void store(Vec value, float* to) { hn::Store(value, kFloats, to); }
 // Up to `count` lanes, at any alignment. A masked store is slow on some processors.
 HWY_INLINE void store_some(Vec value, float* to, size_t count) {
@@ -77,9 +79,28 @@ class Epilogue {
 
   // `value` includes the offset, and `point` counts from the start of the group.
   HWY_INLINE void finish(Vec value, size_t point, size_t channel) const {
-    const size_t index = point * channels_ + channel;
+    finish(value, point * channels_ + channel);
+  }
+  HWY_INLINE void finish(Vec value, size_t index) const {
     if (residual_ != nullptr) value += load(residual_ + index);
     store(hn::Max(floor_, value), output_ + index);
+  }
+
+  // The same for up to kCount values that are `stride` apart.
+  template <size_t kCount>
+  HWY_INLINE void finish_line(Vec (&values)[kCount], size_t count, size_t index,
+                              size_t stride) const {
+    float* output = output_ + index;
+    if (residual_ != nullptr) {
+      const float* residual = residual_ + index;
+      KEIMA_UNROLL
+      for (size_t i = 0; i < kCount && (i == 0 || i < count); ++i)
+        store(hn::Max(floor_, values[i] + load(residual + i * stride)), output + i * stride);
+    } else {
+      KEIMA_UNROLL
+      for (size_t i = 0; i < kCount && (i == 0 || i < count); ++i)
+        store(hn::Max(floor_, values[i]), output + i * stride);
+    }
   }
 
  private:

@@ -4,39 +4,25 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <numbers>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "net/cpu/interpolation.h"
 #include "net/cpu/tiling.h"
 
 namespace keima::cpu {
 namespace {
 
-using Taps = std::array<double, 3>;
-
 // Adding this rounds a small double to an integer, and leaves it in the low bits.
 constexpr double kDoubleRounder = 0x1.8p52;
 
+// The products of a wider band would push the transformed inputs out of the second-level cache.
+constexpr size_t kWidestBand = 128;
+
 size_t panel_index(size_t output, size_t input, size_t inputs) {
   return (output / kBlock * inputs + input) * kBlock + output % kBlock;
-}
-
-// Winograd's matrix G, for the interpolation nodes of winograd_transforms-inl.h.
-std::vector<Taps> filter_transform(size_t tile_side) {
-  constexpr double kRoot2 = std::numbers::sqrt2;
-  std::vector<double> nodes = {0, 1, -1, 2};
-  if (tile_side == 4) nodes = {0, kRoot2 / 2, -kRoot2 / 2, kRoot2, -kRoot2};
-  if (tile_side == 5) nodes = {0.25, -0.25, 1, -1, 1.75, -1.75};
-  std::vector<Taps> rows;
-  for (const double node : nodes) {
-    double divisor = 1;
-    for (const double other : nodes) divisor *= other == node ? 1 : node - other;
-    rows.push_back({1 / divisor, node / divisor, node * node / divisor});
-  }
-  rows.push_back({0, 0, 1});  // The node at infinity.
-  return rows;
 }
 
 // Sets `result` to a weighted sum of three rows, which start `stride` apart.
@@ -48,8 +34,8 @@ void combine(const float* rows, size_t stride, const Taps& factors, std::span<fl
     result[i] = a * rows[i] + b * rows[stride + i] + c * rows[2 * stride + i];
 }
 
-// Fills one output's column of a panel, and returns its unit.
-float quantise_filter(std::span<const float> filter, int32_t* column) {
+// The finest for a filter whose products are scaled on their own.
+double own_unit(std::span<const float> filter) {
   // In several lanes, so that the compiler may use vectors.
   std::array<double, kBlock> squares = {};
   std::array<float, kBlock> largest = {};
@@ -61,9 +47,23 @@ float quantise_filter(std::span<const float> filter, int32_t* column) {
     }
   }
   const double length = std::sqrt(std::accumulate(squares.begin(), squares.end(), 0.0));
-  const double unit =
-      std::max(length / kFilterLength, double{std::ranges::max(largest)} / INT16_MAX);
-  if (unit == 0) return 0;
+  return std::max(length / kFilterLength, double{std::ranges::max(largest)} / INT16_MAX);
+}
+
+// The finest for all the points of one output's transformed `window`, whose products are added up
+// as integers.
+double shared_unit(std::span<const float> kernels, std::span<const float> window) {
+  double positive = 0;
+  double negative = 0;
+  for (const float weight : kernels) (weight > 0 ? positive : negative) += std::abs(weight);
+  float largest = 0;
+  for (const float weight : window) largest = std::max(largest, std::abs(weight));
+  return std::max(std::max(positive, negative) / kIntegerFilterSum, double{largest} / INT16_MAX);
+}
+
+// Fills one output's column of a panel.
+void quantise_filter(std::span<const float> filter, double unit, int32_t* column) {
+  if (unit == 0) return;
   const auto bits = [&, factor = 1 / unit](size_t i) {
     return static_cast<uint32_t>(std::bit_cast<uint64_t>(filter[i] * factor + kDoubleRounder)) &
            0xffff;
@@ -72,7 +72,6 @@ float quantise_filter(std::span<const float> filter, int32_t* column) {
   for (size_t i = 0; i < half; ++i) {
     column[i * kBlock] = static_cast<int32_t>(bits(i) | bits(i + half) << 16);
   }
-  return static_cast<float>(unit);
 }
 
 Matrices empty_matrices(size_t columns, size_t depth, Precision precision) {
@@ -87,11 +86,13 @@ Matrices empty_matrices(size_t columns, size_t depth, Precision precision) {
   return matrices;
 }
 
-void set_column(Matrices& matrices, size_t column, std::span<const float> filter) {
+void set_column(Matrices& matrices, size_t column, std::span<const float> filter,
+                std::optional<double> shared = {}) {
   const size_t depth = filter.size();
   if (matrices.precision == Precision::int16) {
-    matrices.units[column] =
-        quantise_filter(filter, &matrices.pairs[panel_index(column, 0, depth / 2)]);
+    const double unit = shared ? *shared : own_unit(filter);
+    if (!shared) matrices.units[column] = static_cast<float>(unit);
+    quantise_filter(filter, unit, &matrices.pairs[panel_index(column, 0, depth / 2)]);
   } else {
     for (size_t input = 0; input < depth; ++input)
       matrices.values[panel_index(column, input, depth)] = filter[input];
@@ -113,28 +114,36 @@ Matrices pack_matrix(const Tensor& weight, Precision precision) {
 }
 
 Matrices transform_filters(const Tensor& weight, size_t tile_side, Precision precision) {
+  const bool is_integer = has_integer_transforms(tile_side, precision);
   const size_t outputs = weight.shape[0];
   const size_t inputs = weight.shape[1];
   const size_t depth = padded(inputs);
   const std::vector<Taps> transform = filter_transform(tile_side);
-  Matrices filters = empty_matrices(window_points(tile_side) * padded(outputs), depth, precision);
+  const size_t points = window_points(tile_side);
+  Matrices filters = empty_matrices(points * padded(outputs), depth, precision);
+  filters.band = std::min(padded(outputs), kWidestBand);
 
   std::vector<float> taps(9 * depth);
   std::vector<float> line(3 * depth);
-  std::vector<float> filter(depth);
+  std::vector<float> window(points * depth);
+  const auto filter = [&](size_t point) { return std::span(window).subspan(point * depth, depth); };
   for (size_t output = 0; output < outputs; ++output) {
-    const float* kernels = &weight.values[output * inputs * 9];
+    const std::span kernels = std::span(weight.values).subspan(output * inputs * 9, inputs * 9);
     for (size_t input = 0; input < inputs; ++input) {
       for (size_t tap = 0; tap < 9; ++tap) taps[tap * depth + input] = kernels[input * 9 + tap];
     }
-    size_t point = 0;
+    size_t next = 0;
     for (const Taps& vertical : transform) {
       combine(taps.data(), 3 * depth, vertical, line);
-      for (const Taps& horizontal : transform) {
-        combine(line.data(), depth, horizontal, filter);
-        set_column(filters, point++ * padded(outputs) + output, filter);
-      }
+      for (const Taps& horizontal : transform)
+        combine(line.data(), depth, horizontal, filter(next++));
     }
+    const auto shared = is_integer ? std::optional(shared_unit(kernels, window)) : std::nullopt;
+    const size_t first = output - output % filters.band;
+    const size_t width = std::min(filters.band, padded(outputs) - first);
+    for (size_t point = 0; point < points; ++point)
+      set_column(filters, first * points + point * width + output - first, filter(point), shared);
+    if (shared) filters.units[output] = static_cast<float>(*shared);
   }
   return filters;
 }
@@ -144,9 +153,12 @@ Stencil make_stencil(const Tensor& weight) {
   const size_t size = weight.values.size() / outputs;
   Stencil stencil{static_cast<size_t>(weight.shape[1]), static_cast<size_t>(weight.shape[2]),
                   Floats(size * padded(outputs))};
+  const size_t taps = stencil.side * stencil.side;
   for (size_t output = 0; output < outputs; ++output) {
-    for (size_t i = 0; i < size; ++i)
-      stencil.taps[i * padded(outputs) + output] = weight.values[output * size + i];
+    for (size_t i = 0; i < size; ++i) {
+      stencil.taps[i / taps * taps * padded(outputs) + panel_index(output, i % taps, taps)] =
+          weight.values[output * size + i];
+    }
   }
   return stencil;
 }

@@ -14,6 +14,7 @@
 #include "net/cpu/activations-inl.h"
 #include "net/cpu/matmul-inl.h"
 #include "net/cpu/quantise-inl.h"
+#include "net/cpu/round_rows-inl.h"
 #include "net/cpu/winograd_transforms-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -21,22 +22,28 @@ namespace keima::cpu::HWY_NAMESPACE {
 
 // One window point's multiplication, in which each row is a tile. See multiply_block. The inputs
 // and the products are both [blocks, tiles, kPoints, kBlock], so rows are a constant apart.
-template <size_t kPoints, typename WordType>
+template <size_t kPoints, typename WordType, typename Sum>
 struct TileProduct {
   using Word = WordType;
-  static constexpr bool kIsCached = false;
+  static constexpr bool kIsCached = std::is_integral_v<Sum>;  // Such layers are narrow.
   static constexpr size_t kAdjacent = kBlock;
   static constexpr size_t kRowStride = kPoints * kBlock;
+  static constexpr size_t kNextLeft = kBlock;
+  static constexpr bool kScales = !std::is_same_v<Word, Sum>;
 
   struct Sink {
-    float* products;
+    Sum* products;
     const float* tile_units;
     Vec filter_units;
 
-    HWY_INLINE void accept(Vec sum, size_t r) const { store(sum, products + r * kRowStride); }
-    HWY_INLINE void accept(IntVec sum, size_t r) const {
-      const Vec units = filter_units * splat(tile_units[r * padded(kPoints)]);
-      accept(hn::ConvertTo(kFloats, sum) * units, r);
+    template <typename Vector>
+    HWY_INLINE void accept(Vector sum, size_t r) const {
+      if constexpr (kScales) {
+        const Vec units = filter_units * splat(tile_units[r * padded(kPoints)]);
+        store(hn::ConvertTo(kFloats, sum) * units, products + r * kRowStride);
+      } else {
+        store(sum, products + r * kRowStride);
+      }
     }
   };
 
@@ -44,7 +51,7 @@ struct TileProduct {
   const Word* weights;
   size_t depth;
   size_t block_stride;
-  float* products;
+  Sum* products;
   const float* tile_units = nullptr;
   const float* filter_units = nullptr;
 
@@ -53,8 +60,8 @@ struct TileProduct {
     return inputs + tile * kRowStride + blocked(first, block_stride);
   }
   HWY_INLINE Sink sink(size_t tile, size_t channel) const {
-    float* to = products + tile * kRowStride + blocked(channel, block_stride);
-    if constexpr (std::is_integral_v<Word>) {
+    Sum* to = products + tile * kRowStride + blocked(channel, block_stride);
+    if constexpr (kScales) {
       return {to, tile_units + tile * padded(kPoints), load(filter_units + channel)};
     } else {
       return {to, nullptr, splat(1)};
@@ -62,23 +69,36 @@ struct TileProduct {
   }
 };
 
-template <size_t kSide, typename Word, size_t kPoints = window_points(kSide)>
-HWY_NOINLINE void multiply_tiles(TileProduct<kPoints, Word> first, const TileRun& run,
-                                 size_t outputs) {
-  constexpr size_t kLast = kSide + 1;
-  for (size_t point = 0; point < kPoints; ++point) {
-    const bool in_last_column = point % (kLast + 1) == kLast;
-    size_t end = in_last_column ? run.end_full_width : run.count;
-    if (point / (kLast + 1) == kLast) end = run.end_full_height;
-    TileProduct<kPoints, Word> product = first;
+template <size_t kSide, typename Product>
+HWY_NOINLINE void multiply_tiles(Product first, const TileRun& run, size_t width) {
+  for (size_t point = 0; point < window_points(kSide); ++point) {
+    Product product = first;
     product.inputs += point * kBlock;
-    product.weights += point * product.depth * outputs;
+    product.weights += point * product.depth * width;
     product.products += point * kBlock;
-    if constexpr (std::is_integral_v<Word>) {
+    if constexpr (Product::kScales) {
       product.tile_units += point;
-      product.filter_units += point * outputs;
+      product.filter_units += point * width;
     }
-    multiply(product, in_last_column ? run.first_full_width : 0, end, outputs);
+    const auto [tile, end] = run.needing(point, kSide);
+    multiply(product, tile, end, width);
+  }
+}
+
+// Takes transformed inputs to finished outputs, a band of outputs at a time, so that the products
+// are still in the nearest caches when they are transformed.
+template <size_t kSide, typename Word, typename Sum, size_t kPoints>
+HWY_INLINE void finish_tiles(const Pass& pass, const Tiling& tiling, const TileRun& run,
+                             size_t band, TileProduct<kPoints, Word, Sum> product,
+                             const float* board_units = nullptr) {
+  for (size_t first = 0; first < pass.outputs; first += band) {
+    const size_t width = HWY_MIN(band, pass.outputs - first);
+    multiply_tiles<kSide>(product, run, width);
+    transform_outputs<kSide, Sum>(
+        pass, tiling, run, {first, width, product.products, board_units, product.filter_units});
+    product.weights += width * kPoints * product.depth;
+    if constexpr (std::is_integral_v<Word>)
+      product.filter_units += std::is_integral_v<Sum> ? width : width * kPoints;
   }
 }
 
@@ -86,43 +106,45 @@ HWY_NOINLINE void multiply_tiles(TileProduct<kPoints, Word> first, const TileRun
 template <size_t kSide>
 void convolve_tiles(const Pass& pass, const Matrices& filters, const Tiling& tiling,
                     const TileRun& run, WinogradScratch& scratch) {
-  const size_t tiles = run.count;
   constexpr size_t kPoints = window_points(kSide);
   constexpr size_t kTileStride = kPoints * kBlock;
-  const size_t block_stride = tiles * kTileStride;
+  const size_t block_stride = run.count * kTileStride;
+  const auto window = [&](size_t tile) { return tiling.window(run.tiles[tile]); };
   float* windows = scratch.windows.data();
-  float* products = scratch.products.data();
+  int32_t* pairs = scratch.pairs.data();
 
-  if (filters.precision == Precision::int16) {
-    for (size_t tile = 0; tile < tiles; ++tile) {
-      transform_input<kSide>(pass.input, pass.inputs, tiling.window(run.tiles[tile]), windows,
-                             kTileStride);
-      quantise<kPoints>(windows, pass.inputs, &scratch.pairs[tile * kTileStride], block_stride,
+  if (filters.precision == Precision::fp32) {
+    for (size_t tile = 0; tile < run.count; ++tile) {
+      transform_input<kSide>(pass.input, pass.inputs, window(tile), windows + tile * kTileStride,
+                             block_stride);
+    }
+    finish_tiles<kSide, float, float, kPoints>(
+        pass, tiling, run, filters.band,
+        {windows, filters.values.data(), pass.inputs, block_stride, scratch.products.data()});
+  } else if constexpr (has_integer_transforms(kSide, Precision::int16)) {
+    transform_rounded(scratch.boards, pass.inputs / 2, tiling, run, pairs);
+    finish_tiles<kSide, int32_t, int32_t, kPoints>(
+        pass, tiling, run, filters.band,
+        {pairs, filters.pairs.data(), pass.inputs / 2, block_stride, scratch.sums.data(), nullptr,
+         filters.units.data()},
+        scratch.boards.units.data());
+  } else {
+    for (size_t tile = 0; tile < run.count; ++tile) {
+      transform_input<kSide>(pass.input, pass.inputs, window(tile), windows, kTileStride);
+      quantise<kPoints>(windows, pass.inputs, pairs + tile * kTileStride, block_stride,
                         &scratch.units[tile * padded(kPoints)]);
     }
-    multiply_tiles<kSide, int32_t>(
-        {scratch.pairs.data(), filters.pairs.data(), pass.inputs / 2, block_stride, products,
-         scratch.units.data(), filters.units.data()},
-        run, pass.outputs);
-  } else {
-    for (size_t tile = 0; tile < tiles; ++tile) {
-      transform_input<kSide>(pass.input, pass.inputs, tiling.window(run.tiles[tile]),
-                             windows + tile * kTileStride, block_stride);
-    }
-    multiply_tiles<kSide, float>(
-        {windows, filters.values.data(), pass.inputs, block_stride, products}, run, pass.outputs);
-  }
-
-  for (size_t tile = 0; tile < tiles; ++tile) {
-    transform_output<kSide>(pass, run.tiles[tile] / tiling.tiles_per_board(),
-                            tiling.window(run.tiles[tile]), products + tile * kTileStride,
-                            block_stride);
+    finish_tiles<kSide, int32_t, float, kPoints>(
+        pass, tiling, run, filters.band,
+        {pairs, filters.pairs.data(), pass.inputs / 2, block_stride, scratch.products.data(),
+         scratch.units.data(), filters.units.data()});
   }
 }
 
 inline void winograd(const Pass& pass, const Matrices& filters, const Tiling& tiling,
                      WinogradScratch& scratch) {
   constexpr std::array kBySide = {convolve_tiles<3>, convolve_tiles<4>, convolve_tiles<5>};
+  if (has_integer_transforms(tiling.side(), filters.precision)) round_boards(pass, scratch.boards);
   const size_t tiles = pass.rows * tiling.tiles_per_board();
   for (size_t first = 0; first < tiles; first += scratch.tiles) {
     kBySide[tiling.side() - kSmallestTile](

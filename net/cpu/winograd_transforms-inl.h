@@ -9,6 +9,7 @@
 #include <hwy/highway.h>
 
 #include <numbers>
+#include <type_traits>
 
 #include "net/cpu/vectors-inl.h"
 
@@ -19,25 +20,41 @@ namespace keima::cpu::HWY_NAMESPACE {
 template <size_t kSide>
 struct Transform;
 
-// Interpolates at 0, 1, -1, 2 and infinity.
+using HalfTag = hn::Repartition<int16_t, IntTag>;
+
+// kFactor · a + b. Integers wrap.
+template <int kFactor, typename Vector>
+HWY_INLINE Vector times_plus(Vector a, Vector b) {
+  if constexpr (std::is_same_v<Vector, Vec>) {
+    return hn::MulAdd(splat(kFactor), a, b);
+  } else if constexpr (kFactor == -2) {
+    return b - (a + a);
+  } else {
+    static_assert(kFactor == 2 || kFactor == 4);
+    return (kFactor == 2 ? a + a : hn::ShiftLeft<2>(a)) + b;
+  }
+}
+
+// Interpolates at 0, 1, -1, 2 and infinity. Its factors are whole, so it is exact for integers.
 template <>
 struct Transform<3> {
-  static HWY_INLINE void input(const Vec (&in)[5], Vec (&out)[5]) {
-    const Vec two = splat(2);
-    const Vec odd = in[3] - in[1];
-    const Vec rise = in[3] - in[2];
-    out[0] = hn::MulAdd(two, in[0] - in[2], odd);
-    out[1] = hn::NegMulAdd(two, in[1], rise);
-    out[2] = hn::MulAdd(two, in[1] - in[2], rise);
+  template <typename Vector>
+  static HWY_INLINE void input(const Vector (&in)[5], Vector (&out)[5]) {
+    const Vector odd = in[3] - in[1];
+    const Vector rise = in[3] - in[2];
+    out[0] = times_plus<2>(in[0] - in[2], odd);
+    out[1] = times_plus<-2>(in[1], rise);
+    out[2] = times_plus<2>(in[1] - in[2], rise);
     out[3] = odd;
-    out[4] = hn::NegMulAdd(two, odd, in[4] - in[2]);
+    out[4] = times_plus<-2>(odd, in[4] - in[2]);
   }
 
-  static HWY_INLINE void output(const Vec (&in)[5], Vec (&out)[3]) {
-    const Vec even = in[1] + in[2];
+  template <typename Vector>
+  static HWY_INLINE void output(const Vector (&in)[5], Vector (&out)[3]) {
+    const Vector even = in[1] + in[2];
     out[0] = in[0] + in[3] + even;
-    out[1] = hn::MulAdd(splat(2), in[3], in[1] - in[2]);
-    out[2] = hn::MulAdd(splat(4), in[3], even + in[4]);
+    out[1] = times_plus<2>(in[3], in[1] - in[2]);
+    out[2] = times_plus<4>(in[3], even + in[4]);
   }
 };
 
@@ -119,65 +136,134 @@ struct Transform<5> {
   }
 };
 
+// GCC would otherwise put off half of each line's work, and keep its inputs on the stack till then.
+template <typename Vector, size_t kCount>
+HWY_INLINE void settle(Vector (&line)[kCount]) {
+  KEIMA_UNROLL
+  for (size_t i = 0; i < kCount; ++i) line[i] = opaque(line[i]);
+}
+
+// Transforms the window that input(x, y) gives, and calls put(point, vector) with the results.
+template <size_t kSide, typename Input, typename Put>
+HWY_INLINE void transform_window(const Input& input, const Put& put) {
+  constexpr size_t kWindow = kSide + 2;
+  using Vector = decltype(input(0, 0));
+  Vector rows[kWindow][kWindow];
+  KEIMA_UNROLL
+  for (size_t y = 0; y < kWindow; ++y) {
+    Vector row[kWindow];
+    KEIMA_UNROLL
+    for (size_t x = 0; x < kWindow; ++x) row[x] = input(x, y);
+    Transform<kSide>::input(row, rows[y]);
+    settle(rows[y]);
+  }
+  KEIMA_UNROLL
+  for (size_t x = 0; x < kWindow; ++x) {
+    Vector column[kWindow];
+    Vector result[kWindow];
+    KEIMA_UNROLL
+    for (size_t y = 0; y < kWindow; ++y) column[y] = rows[y][x];
+    Transform<kSide>::input(column, result);
+    KEIMA_UNROLL
+    for (size_t y = 0; y < kWindow; ++y) put(y * kWindow + x, result[y]);
+  }
+}
+
 // Transforms one tile's window of inputs into `to`: [blocks, window points, kBlock].
 template <size_t kSide>
 HWY_NOINLINE void transform_input(const float* input, ptrdiff_t channels, const int32_t* window,
                                   float* to, size_t block_stride) {
-  constexpr size_t kWindow = kSide + 2;
+  const float* points[window_points(kSide)];
+  for (size_t i = 0; i < window_points(kSide); ++i) points[i] = input + window[i] * channels;
   for (ptrdiff_t channel = 0; channel < channels; channel += kLanes) {
-    Vec rows[kWindow][kWindow];
-    KEIMA_UNROLL
-    for (size_t y = 0; y < kWindow; ++y) {
-      Vec row[kWindow];
-      KEIMA_UNROLL
-      for (size_t x = 0; x < kWindow; ++x) {
-        row[x] = load(input + channel + window[y * kWindow + x] * channels);
-      }
-      Transform<kSide>::input(row, rows[y]);
-    }
     float* block = to + blocked(channel, block_stride);
-    KEIMA_UNROLL
-    for (size_t x = 0; x < kWindow; ++x) {
-      Vec column[kWindow];
-      Vec result[kWindow];
-      KEIMA_UNROLL
-      for (size_t y = 0; y < kWindow; ++y) column[y] = rows[y][x];
-      Transform<kSide>::input(column, result);
-      KEIMA_UNROLL
-      for (size_t y = 0; y < kWindow; ++y) store(result[y], block + (y * kWindow + x) * kBlock);
+    transform_window<kSide>(
+        [&](size_t x, size_t y) HWY_ATTR { return load(points[y * (kSide + 2) + x] + channel); },
+        [&](size_t point, Vec result) HWY_ATTR { store(result, block + point * kBlock); });
+  }
+}
+
+// The same in int16, for a whole run.
+HWY_NOINLINE inline void transform_rounded(const RoundedBoards& boards, size_t words,
+                                           const Tiling& tiling, const TileRun& run, int32_t* to) {
+  constexpr size_t kTileStride = window_points(3) * kBlock;
+  const size_t line = boards.line_stride;
+  const size_t from_stride = boards.block_stride;
+  const size_t to_stride = run.count * kTileStride;
+  for (size_t tile = 0; tile < run.count; ++tile, to += kTileStride) {
+    const TilePlace place = tiling.place(run.tiles[tile]);
+    const int32_t* corner = &boards.pairs[boards.window(place.board, place.left, place.top)];
+    for (size_t word = 0; word < words; word += kLanes) {
+      const int32_t* window = corner + blocked(word, from_stride);
+      int32_t* block = to + blocked(word, to_stride);
+      transform_window<3>(
+          [&](size_t x, size_t y)
+              HWY_ATTR { return hn::BitCast(HalfTag(), load(window + y * line + x * kBlock)); },
+          [&](size_t point, hn::Vec<HalfTag> result)
+              HWY_ATTR { store(hn::BitCast(kInts, result), block + point * kBlock); });
     }
   }
 }
 
-// Transforms one tile's products, [blocks, window points, kBlock], into finished outputs.
-template <size_t kSide>
-HWY_NOINLINE void transform_output(const Pass& pass, size_t board, const int32_t* window,
-                                   const float* products, size_t block_stride) {
+// A run's products for some of the outputs: [blocks, tiles, window points, kBlock].
+template <typename Sum>
+struct Band {
+  size_t first;
+  size_t width;
+  const Sum* products;
+  // For integers, what 1 stands for is the product of these two.
+  const float* board_units = nullptr;
+  const float* filter_units = nullptr;  // From `first` on.
+};
+
+// Transforms a band into finished outputs.
+template <size_t kSide, typename Sum>
+HWY_NOINLINE void transform_outputs(const Pass& pass, const Tiling& tiling, const TileRun& run,
+                                    Band<Sum> band) {
   constexpr size_t kWindow = kSide + 2;
+  constexpr size_t kTileStride = window_points(kSide) * kBlock;
+  using Vector = decltype(load(band.products));
   const Epilogue epilogue(pass);
   const size_t channels = pass.outputs;
-  for (size_t channel = 0; channel < channels; channel += kLanes) {
-    const float* block = products + blocked(channel, block_stride);
-    Vec rows[kWindow][kSide];
-    KEIMA_UNROLL
-    for (size_t y = 0; y < kWindow; ++y) {
-      Vec row[kWindow];
+  for (size_t tile = 0; tile < run.count; ++tile) {
+    const TilePlace place = tiling.place(run.tiles[tile]);
+    const size_t board = place.board;
+    for (size_t lane = 0; lane < band.width; lane += kLanes) {
+      const Sum* block =
+          band.products + tile * kTileStride + blocked(lane, run.count * kTileStride);
+      Vector rows[kWindow][kSide];
       KEIMA_UNROLL
-      for (size_t x = 0; x < kWindow; ++x) row[x] = load(block + (y * kWindow + x) * kBlock);
-      Transform<kSide>::output(row, rows[y]);
-    }
-    const Vec offset = epilogue.offset(board, channel);
-    KEIMA_UNROLL
-    for (size_t x = 0; x < kSide; ++x) {
-      Vec column[kWindow];
-      Vec result[kSide];
+      for (size_t y = 0; y < kWindow; ++y) {
+        Vector row[kWindow];
+        KEIMA_UNROLL
+        for (size_t x = 0; x < kWindow; ++x) row[x] = load(block + (y * kWindow + x) * kBlock);
+        Transform<kSide>::output(row, rows[y]);
+        settle(rows[y]);
+      }
+      const size_t channel = band.first + lane;
+      const Vec offset = epilogue.offset(board, channel);
+      [[maybe_unused]] Vec unit = splat(1);
+      if constexpr (std::is_integral_v<Sum>) {
+        unit = load(band.filter_units + lane) * splat(band.board_units[board]);
+      }
       KEIMA_UNROLL
-      for (size_t y = 0; y < kWindow; ++y) column[y] = rows[y][x];
-      Transform<kSide>::output(column, result);
-      KEIMA_UNROLL
-      for (size_t y = 0; y < kSide; ++y) {
-        const int32_t point = window[(y + 1) * kWindow + x + 1];
-        if (point != kOffBoard) epilogue.finish(result[y] + offset, point, channel);
+      for (size_t x = 0; x < kSide && (x == 0 || x < place.columns); ++x) {
+        Vector column[kWindow];
+        Vector sums[kSide];
+        Vec values[kSide];
+        KEIMA_UNROLL
+        for (size_t y = 0; y < kWindow; ++y) column[y] = rows[y][x];
+        Transform<kSide>::output(column, sums);
+        KEIMA_UNROLL
+        for (size_t y = 0; y < kSide; ++y) {
+          if constexpr (std::is_integral_v<Sum>) {
+            values[y] = hn::MulAdd(hn::ConvertTo(kFloats, sums[y]), unit, offset);
+          } else {
+            values[y] = sums[y] + offset;
+          }
+        }
+        epilogue.finish_line(values, place.rows, (place.corner + x) * channels + channel,
+                             place.board_width * channels);
       }
     }
   }

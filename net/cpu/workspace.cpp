@@ -17,12 +17,7 @@ constexpr size_t kCachedWeights = 512 << 10;
 
 static_assert(kManyTiles <= kLongestRun);
 
-template <typename Vector>
-void grow(Vector& vector, size_t size) {
-  if (vector.size() < size) vector.resize(size);
-}
-
-void grow(Matrices& matrices, size_t size, size_t units) {
+void make_room(Matrices& matrices, size_t size, size_t units) {
   grow(matrices.values, size);
   grow(matrices.pairs, size / 2);
   grow(matrices.units, units);
@@ -56,13 +51,14 @@ size_t largest_group(const Plan& plan, int width, int height) {
 }
 
 void Workspace::prepare(const Plan& plan, const InputRows& input) {
+  const bool shape_has_changed = width_ != input.width || board_points_ != width_ * input.height;
   width_ = input.width;
   board_points_ = width_ * input.height;
   const size_t most_rows = largest_group(plan, input.width, input.height);
   group_rows_ = divide_up(input.count, divide_up(input.count, most_rows));
   tiling_.cover(input.width, input.height,
                 best_tile_side(input.width, input.height, widest_winograd(plan)), group_rows_);
-  prepare_winograd(plan);
+  prepare_winograd(plan, shape_has_changed);
   for (const Step& step : plan.steps) {
     if (step.kernel == Kernel::attention) prepare_attention(step.attention);
     if (step.kernel != Kernel::dense || step.precision != Precision::int16) continue;
@@ -82,13 +78,13 @@ void Workspace::prepare(const Plan& plan, const InputRows& input) {
 
 void Workspace::prepare_attention(const AttentionShape& shape) {
   const size_t places = padded(board_points_) + kBlock;  // Wide vectors pad it further.
-  grow(attention_.slice, places * padded(std::max(shape.key_width, shape.value_width)), 0);
-  grow(attention_.keys, places * padded(shape.key_width), places);
-  grow(attention_.values, places * padded(shape.value_width), padded(shape.value_width));
-  grow(attention_.scores, kQueriesAtOnce * places, kQueriesAtOnce);
+  make_room(attention_.slice, places * padded(std::max(shape.key_width, shape.value_width)), 0);
+  make_room(attention_.keys, places * padded(shape.key_width), places);
+  make_room(attention_.values, places * padded(shape.value_width), padded(shape.value_width));
+  make_room(attention_.scores, kQueriesAtOnce * places, kQueriesAtOnce);
 }
 
-void Workspace::prepare_winograd(const Plan& plan) {
+void Workspace::prepare_winograd(const Plan& plan, bool shape_has_changed) {
   const size_t channels = widest_winograd(plan);
   const size_t points = window_points(tiling_.side());
   scratch_.tiles = tiles_at_once(tiling_.side(), channels);
@@ -96,6 +92,17 @@ void Workspace::prepare_winograd(const Plan& plan) {
   grow(scratch_.pairs, scratch_.tiles * points * padded(channels / 2));
   grow(scratch_.units, scratch_.tiles * padded(points));
   grow(scratch_.products, scratch_.tiles * points * channels);
+  if (!has_integer_transforms(tiling_.side(), Precision::int16)) return;
+
+  grow(scratch_.sums, scratch_.tiles * points * channels);
+  RoundedBoards& boards = scratch_.boards;
+  const auto with_border = [&](size_t length) { return divide_up(length, 3) * 3 + 2; };
+  boards.line_stride = with_border(width_) * kBlock;
+  boards.board_stride = with_border(board_points_ / width_) * boards.line_stride;
+  grow(boards.units, group_rows_);
+  boards.block_stride = boards.units.size() * boards.board_stride;
+  if (shape_has_changed) boards.pairs.clear();  // The borders move.
+  grow(boards.pairs, divide_up(channels / 2, kBlock) * boards.block_stride);
 }
 
 std::unique_ptr<Workspace> WorkspacePool::take() {

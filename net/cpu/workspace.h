@@ -32,7 +32,7 @@ class Workspace {
   AttentionScratch& attention() { return attention_; }
 
  private:
-  void prepare_winograd(const Plan& plan);
+  void prepare_winograd(const Plan& plan, bool shape_has_changed);
   void prepare_attention(const AttentionShape& shape);
 
   size_t width_ = 0;

@@ -85,14 +85,14 @@ def check_plays(program: Path, version: str) -> None:
     expect(match["pairs"][0]["wins"] == 4, f"the shipped network's match ended {match['pairs']}")
 
 
-def check_refuses_to_train(program: Path, remedy: str) -> None:
-    error = run(program, *SHORT_TRAINING, status=1)
+def check_lacks_torch(program: Path, remedy: str) -> None:
+    error = run(program, *SHORT_TRAINING, "--backend=torch", status=1)
     expect(remedy in error and error.count("\n") == 1, f"training was refused with: {error}")
 
 
-def check_trains(program: Path) -> None:
+def check_trains(program: Path, backend: str = "torch") -> None:
     with tempfile.TemporaryDirectory() as folder:
-        advice = run(program, *SHORT_TRAINING, "--run", folder)
+        advice = run(program, *SHORT_TRAINING, "--backend", backend, "--run", folder)
         networks = {file.read_bytes() for file in Path(folder).glob("nets/*")}
         expect(len(networks) == 3, f"two generations left {len(networks)} different networks")
         check_game(shlex.split(advice.removeprefix("Play it with: ")))
@@ -118,4 +118,4 @@ def check_with_other_torches(venv: Venv, torch: Path) -> None:
     check_trains(venv.keima)
 
     (stand_in / "version.py").write_text("__version__ = '2.1.0+cpu'\n")
-    check_refuses_to_train(venv.keima, f"{stand_in} is 2.1.0+cpu: pip install 'torch==2.11.*'")
+    check_lacks_torch(venv.keima, f"{stand_in} is 2.1.0+cpu: pip install 'torch==2.11.*'")

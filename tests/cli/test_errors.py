@@ -119,8 +119,17 @@ def test_a_gpu_that_is_not_there(tmp_path, command):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_without_torch_it_plays_and_says_why_it_cannot_train(tmp_path):
+def test_without_torch_it_plays_and_trains_and_says_what_it_cannot_do(tmp_path):
     alone = shutil.copy(BINARY, tmp_path)
     assert keima("gtp", stdin="genmove b\n", binary=alone).stdout.startswith("= ")
-    assert_refused(["train", "--device=cpu"], 1, "needs LibTorch", binary=alone, cwd=tmp_path)
+    train = [
+        "train",
+        "--device=cpu",
+        "--size=5",
+        "--generations=1",
+        "--set=train.generation_rows=50",
+    ]
+    assert_refused([*train, "--backend=torch"], 1, "needs LibTorch", binary=alone, cwd=tmp_path)
     assert not (tmp_path / "runs").exists()
+    keima(*train, binary=alone, cwd=tmp_path)
+    assert (tmp_path / "runs/5x5/nets/000001.safetensors").exists()

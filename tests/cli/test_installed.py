@@ -53,7 +53,7 @@ def fake_torch(folder, version):
 
 
 def refusal(site, **variables):
-    command = [site / "keima/bin/keima", "train", "--device=cpu"]
+    command = [site / "keima/bin/keima", "train", "--device=cpu", "--backend=torch"]
     done = subprocess.run(
         command, env=os.environ | variables, cwd=site, capture_output=True, text=True
     )

@@ -8,8 +8,6 @@
 namespace keima {
 namespace {
 
-constexpr int kOutcomes = 3;
-constexpr double kHuberDelta = 0.5;
 // Finite, since a target of zero times an infinite logarithm would be NaN.
 constexpr double kOffBoardLogit = -1e9;
 
@@ -39,16 +37,7 @@ Losses LossTensors::values() const {
 }
 
 Objective::Objective(const Model& model, const LearnerSettings& settings)
-    : settings_(settings),
-      policy_(model.output_index("policy", true, 1)),
-      pass_(model.output_index("pass", false, 1)),
-      value_(model.output_index("value", false, kOutcomes)),
-      score_(model.output_index("score", false, 1)),
-      ownership_(model.output_index("ownership", true, 1)) {
-  if (!model.has_output("reply")) return;
-  reply_ = model.output_index("reply", true, 1);
-  reply_pass_ = model.output_index("reply_pass", false, 1);
-}
+    : settings_(settings), index_(model) {}
 
 LossTensors Objective::operator()(const std::vector<at::Tensor>& outputs,
                                   const DeviceBatch& batch) const {
@@ -62,22 +51,23 @@ LossTensors Objective::operator()(const std::vector<at::Tensor>& outputs,
   const auto known = [&](int column) {
     return batch.known.defined() ? batch.known.narrow(1, column, 1) : at::Tensor();
   };
-  const at::Tensor policy = move_logits(policy_, pass_);
+  const at::Tensor policy = move_logits(index_.policy, index_.pass);
   // Where it is not known, the target is zero too.
-  const at::Tensor score = batch.known.defined() ? outputs[score_].mul(known(0)) : outputs[score_];
+  const at::Tensor score =
+      batch.known.defined() ? outputs[index_.score].mul(known(0)) : outputs[index_.score];
 
   LossTensors losses;
   losses.policy = cross_entropy(policy, batch.policy);
   losses.accuracy = policy.argmax(1).eq(batch.policy.argmax(1)).mean(at::kFloat);
-  losses.value = cross_entropy(outputs[value_], batch.value);
+  losses.value = cross_entropy(outputs[index_.value], batch.value);
   losses.score = at::huber_loss(score, batch.score, at::Reduction::Mean, kHuberDelta);
   losses.ownership =
-      ownership_loss(outputs[ownership_].flatten(1), batch.ownership, on_board, known(1));
+      ownership_loss(outputs[index_.ownership].flatten(1), batch.ownership, on_board, known(1));
   losses.total = losses.policy.add(losses.value, settings_.value_weight)
                      .add(losses.score, settings_.score_weight)
                      .add(losses.ownership, settings_.ownership_weight);
-  if (reply_ >= 0 && batch.reply.defined()) {
-    losses.reply = cross_entropy(move_logits(reply_, reply_pass_), batch.reply);
+  if (index_.reply >= 0 && batch.reply.defined()) {
+    losses.reply = cross_entropy(move_logits(index_.reply, index_.reply_pass), batch.reply);
     losses.total = losses.total.add(losses.reply, settings_.reply_weight);
   } else {
     losses.reply = losses.accuracy.new_zeros({});

@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "train/learning_rule.h"
 #include "train/torch/staging.h"
 
 namespace keima {
@@ -32,13 +33,7 @@ class Objective {
 
  private:
   LearnerSettings settings_;
-  int policy_;
-  int pass_;
-  int value_;
-  int score_;
-  int ownership_;
-  int reply_ = -1;
-  int reply_pass_ = -1;
+  TrainedOutputs index_;
 };
 
 }  // namespace keima

@@ -2,34 +2,15 @@
 
 #include <ATen/ops/zeros.h>
 #include <c10/util/accumulate.h>
-#include <fmt/ranges.h>
 
-#include <algorithm>
-#include <cmath>
-#include <string_view>
-
-#include "base/error.h"
 #include "net/torch/graph.h"
+#include "train/learner_state.h"
 
 namespace keima {
 namespace {
 
 // A cache line, which vector loads on CPUs and GPUs both want.
 constexpr int64_t kAlignment = 16;
-
-const std::vector<float>& checked_values(const TensorMap& tensors, std::string_view name,
-                                         at::IntArrayRef shape) {
-  const auto found = tensors.find(name);
-  if (found == tensors.end()) throw Error("the learner's tensor '{}' is missing", name);
-  const Tensor& tensor = found->second;
-  if (!shape.equals(tensor.shape) || std::ssize(tensor.values) != c10::multiply_integers(shape)) {
-    throw Error("the learner's tensor '{}' has shape {}, not {}", name, tensor.shape, shape.vec());
-  }
-  if (!std::ranges::all_of(tensor.values, [](float x) { return std::isfinite(x); })) {
-    throw Error("the learner's tensor '{}' holds a value that is not finite", name);
-  }
-  return tensor.values;
-}
 
 }  // namespace
 
@@ -100,13 +81,6 @@ void ParameterLayout::write(const at::Tensor& buffer, const std::string& prefix,
     tensor.shape = place.shape;
     download(view(on_cpu, name), tensor.values);
   }
-}
-
-StepCount StepCount::read(const TensorMap& tensors, const std::string& name) {
-  StepCount steps;
-  steps.count_ = checked_values(tensors, name, {1})[0];
-  if (steps.count_ < 0) throw Error("the learner's tensor '{}' is negative", name);
-  return steps;
 }
 
 }  // namespace keima

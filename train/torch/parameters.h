@@ -58,19 +58,4 @@ class ParameterLayout {
   int64_t size_ = 0;
 };
 
-// Counts steps for the sake of warm-ups. It stops at 2^24, long after they have ended, so that a
-// float holds it exactly.
-class StepCount {
- public:
-  // Throws an Error unless the named tensor is a count.
-  static StepCount read(const TensorMap& tensors, const std::string& name);
-  Tensor tensor() const { return {{1}, {count_}}; }
-
-  double value() const { return count_; }
-  void advance() { count_ += 1; }
-
- private:
-  float count_ = 0;
-};
-
 }  // namespace keima

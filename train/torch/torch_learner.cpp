@@ -3,8 +3,6 @@
 #include <ATen/ops/zeros.h>
 #include <c10/core/DeviceGuard.h>
 
-#include <algorithm>
-#include <cmath>
 #include <cstdlib>
 #include <string_view>
 
@@ -18,12 +16,6 @@
 
 namespace keima {
 namespace {
-
-// Far above an ordinary step's, so that only a freak batch is clipped.
-constexpr double kMaxGradientNorm = 20;
-constexpr double kStatisticsRate = 0.1;
-// Until it reaches its full length, the moving average spans this share of the steps so far.
-constexpr double kAverageWarmUpShare = 0.25;
 
 // KEIMA_BF16=0 or 1 overrides the choice, so that either path can be tested on any machine.
 at::ScalarType spatial_type(at::Device device) {
@@ -60,14 +52,11 @@ class TorchLearner final : public Learner {
   }
 
   Losses step(const StagedBatch& batch, double learning_rate) override {
-    if (!std::isfinite(learning_rate) || learning_rate < 0) {
-      throw Error("cannot train at a learning rate of {}", learning_rate);
-    }
+    require_learning_rate(learning_rate);
     return run([&] {
       const Losses losses = differentiate_or_undo(batch);
       updater_.update(weights_.slice(0, 0, layout_.trainable_end()), gradients_, learning_rate);
-      const double span = std::min(average_steps_, 1 + kAverageWarmUpShare * steps_.value());
-      averaged_.lerp_(weights_, 1 / span);
+      averaged_.lerp_(weights_, averaging_rate(average_steps_, steps_.value()));
       flush_to_zero(weights_);
       flush_to_zero(averaged_);
       steps_.advance();
@@ -141,19 +130,14 @@ class TorchLearner final : public Learner {
 
   // Leaves the clipped gradient in gradients_.
   Losses differentiate(const StagedBatch& batch) {
-    // The first steps take a plain mean, which forgets the initial statistics at once.
-    const double statistics_rate = std::max(kStatisticsRate, 1 / (steps_.value() + 1));
-    const LossTensors tensors = losses_of(training_graph_, batch, statistics_rate);
+    const LossTensors tensors = losses_of(training_graph_, batch, statistics_rate(steps_.value()));
     gradients_.zero_();
     tensors.total.backward();
 
     const Losses losses = tensors.values();
     const double norm = gradients_.norm().item<double>();
-    if (!std::isfinite(losses.total + norm + running_statistics().sum().item<double>())) {
-      throw NotFiniteError("a training step is not finite (loss {:.4g}, gradient norm {:.4g})",
-                           losses.total, norm);
-    }
-    if (norm > kMaxGradientNorm) gradients_.mul_(kMaxGradientNorm / norm);
+    const double factor = clipping(losses, norm, running_statistics().sum().item<double>());
+    if (factor < 1) gradients_.mul_(factor);
     return losses;
   }
 
@@ -171,7 +155,7 @@ class TorchLearner final : public Learner {
   Model model_;
   at::Device device_;
   int threads_;
-  double average_steps_;
+  int average_steps_;
   ParameterLayout layout_;
   Objective objective_;
   Updater updater_;
@@ -187,12 +171,7 @@ class TrainingService final : public TorchTraining {
  public:
   std::unique_ptr<Learner> make_learner(const Model& model, const LearnerSettings& settings,
                                         const std::string& device, int threads) const override {
-    if (threads < 1) throw UsageError("a learner needs at least one thread");
-    if (settings.average_steps < 1)
-      throw UsageError("the weights' average needs at least one step");
-    if (!(settings.momentum >= 0 && settings.momentum < 1)) {
-      throw UsageError("momentum must be at least 0 and below 1, not {}", settings.momentum);
-    }
+    require_valid(settings, threads);
     return translating_errors(
         [&] {
           const auto lock = lock_for_gpu_work();

@@ -3,43 +3,21 @@
 #include <ATen/ops/hardshrink.h>
 #include <ATen/ops/zeros.h>
 
-#include <algorithm>
-#include <array>
 #include <cmath>
 #include <string>
 
 namespace keima {
 namespace {
 
-constexpr double kAdamBeta2 = 0.99;
-constexpr double kAdamEpsilon = 1e-8;
-// The root mean square of a typical Adam update. Muon's is scaled to it, so they share one rate.
-constexpr double kTypicalAdamUpdate = 0.2;
-
-// In the order of Optimiser.
-constexpr std::array kStatePrefixes = {"muon/", "adamw/", "sgd/"};
-
-std::string state_prefix(Optimiser optimiser) {
-  return kStatePrefixes.at(static_cast<size_t>(optimiser));
-}
-
-// Moves the singular values of each matrix in a stack to about 1, and keeps its singular vectors.
-// This Newton-Schulz iteration has Muon's coefficients, which give up convergence for a steep
-// start.
+// Of each matrix in a stack. See Muon.
 at::Tensor orthogonalise(const at::Tensor& stack) {
-  constexpr int kIterations = 5;
-  constexpr double kLinear = 3.4445;
-  constexpr double kCubic = -4.7750;
-  constexpr double kQuintic = 2.0315;
-  constexpr double kSmallestNorm = 1e-7;
-
   // A wide matrix has the smaller Gram matrix.
   const bool tall = stack.size(1) > stack.size(2);
   at::Tensor x = tall ? stack.mT() : stack;
-  x = x.div(x.norm(2, {1, 2}, /*keepdim=*/true).clamp_min(kSmallestNorm));
-  for (int iteration = 0; iteration < kIterations; ++iteration) {
+  x = x.div(x.norm(2, {1, 2}, /*keepdim=*/true).clamp_min(Muon::kSmallestNorm));
+  for (int iteration = 0; iteration < Muon::kIterations; ++iteration) {
     const at::Tensor gram = x.bmm(x.mT());
-    x = x.baddbmm(gram.baddbmm(gram, gram, kCubic, kQuintic), x, kLinear);
+    x = x.baddbmm(gram.baddbmm(gram, gram, Muon::kCubic, Muon::kQuintic), x, Muon::kLinear);
   }
   return tall ? x.mT() : x;
 }
@@ -81,7 +59,7 @@ void Updater::muon(const at::Tensor& weights, const at::Tensor& gradients, doubl
     };
     const at::Tensor momentum = part(momentum_).mul_(settings_.momentum).add_(part(gradients));
     const at::Tensor nesterov = part(gradients).add_(momentum, settings_.momentum);
-    const double scale = kTypicalAdamUpdate * std::sqrt(std::max(stack.rows, stack.columns));
+    const double scale = Muon::scale(stack.rows, stack.columns);
     part(weights).sub_(orthogonalise(nesterov), learning_rate * scale);
   }
 }
@@ -106,10 +84,7 @@ void Updater::save(TensorMap& state) const {
 
 void Updater::restore(const TensorMap& state) {
   const std::string prefix = state_prefix(settings_.optimiser);
-  const auto wrote_it_instead = [&](const std::string& other) {
-    return other != prefix && state.contains(other + "steps");
-  };
-  if (std::ranges::any_of(kStatePrefixes, wrote_it_instead)) {
+  if (is_from_another_optimiser(state, settings_.optimiser)) {
     steps_ = {};
     momentum_.zero_();
     mean_square_.zero_();

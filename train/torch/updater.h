@@ -2,13 +2,11 @@
 
 #include <ATen/core/Tensor.h>
 
-#include "train/learner.h"
+#include "train/learner_state.h"
+#include "train/learning_rule.h"
 #include "train/torch/parameters.h"
 
 namespace keima {
-
-// Small enough to mean nothing, and large enough that its square is a normal float.
-constexpr double kNegligible = 1e-15;
 
 // Zeros the elements no larger than `limit`. Whatever belongs to a dead channel decays into the
 // denormal floats, which CPUs are slow at, and their own switch for that reaches only one thread.

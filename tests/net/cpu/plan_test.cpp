@@ -45,7 +45,9 @@ TEST(CpuTiling, ChoosesTheTileWithFewerProducts) {
   const auto side = [](int size, size_t channels) { return best_tile_side(size, size, channels); };
   EXPECT_EQ(side(6, 32), 3);
   EXPECT_EQ(side(7, 32), 4);
-  EXPECT_EQ(side(9, 96), 3);
+  EXPECT_EQ(side(9, 80), 3);
+  EXPECT_EQ(side(9, 96), 5);
+  EXPECT_EQ(side(6, 96), 4);
   EXPECT_EQ(side(19, 32), 4);
   EXPECT_EQ(side(19, 96), 5);
 }

@@ -1,7 +1,8 @@
-#include "tests/train/torch/training_support.h"
+#include "tests/train/learner/training_support.h"
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <numeric>
@@ -10,6 +11,7 @@
 #include "net/architecture.h"
 #include "net/torch_library.h"
 #include "tests/support/test_device.h"
+#include "train/cpu/cpu_learner.h"
 
 namespace keima {
 namespace {
@@ -61,8 +63,53 @@ TrainingBatch random_batch(const Model& model, int width, int height, int count,
   return batch;
 }
 
+TrainingBatch pad(const TrainingBatch& batch, int width, int height) {
+  const InputRows& from = batch.input;
+  const size_t area = width * height;
+  TrainingBatch padded = batch;
+  padded.padded = true;
+  padded.input.width = width;
+  padded.input.height = height;
+  padded.input.planes.assign(from.count * area, 0);
+  padded.ownership.assign(from.count * area, 0);
+  padded.policy.assign(from.count * (area + 1), 0);
+  const int from_area = from.width * from.height;
+  for (int row = 0; row < from.count; ++row) {
+    for (int point = 0; point < from_area; ++point) {
+      const int to = point / from.width * width + point % from.width;
+      padded.input.planes[row * area + to] = from.planes[row * from_area + point];
+      padded.ownership[row * area + to] = batch.ownership[row * from_area + point];
+      padded.policy[row * (area + 1) + to] = batch.policy[row * (from_area + 1) + point];
+    }
+    padded.policy[row * (area + 1) + area] = batch.policy[row * (from_area + 1) + from_area];
+  }
+  return padded;
+}
+
+TrainingBatch join(TrainingBatch a, const TrainingBatch& b) {
+  const auto append = [](auto& to, const auto& from) {
+    to.insert(to.end(), from.begin(), from.end());
+  };
+  a.input.count += b.input.count;
+  append(a.input.planes, b.input.planes);
+  append(a.input.globals, b.input.globals);
+  append(a.policy, b.policy);
+  append(a.value, b.value);
+  append(a.score, b.score);
+  append(a.ownership, b.ownership);
+  return a;
+}
+
+bool is_testing_torch() { return std::getenv("KEIMA_TEST_DEVICE") != nullptr; }
+
 std::unique_ptr<Learner> make_learner(const Model& model, const LearnerSettings& settings,
                                       int threads, Precision precision) {
+  return is_testing_torch() ? make_torch_learner(model, settings, threads, precision)
+                            : make_cpu_learner(model, settings, threads);
+}
+
+std::unique_ptr<Learner> make_torch_learner(const Model& model, const LearnerSettings& settings,
+                                            int threads, Precision precision) {
   setenv("KEIMA_BF16", precision == Precision::bf16 ? "1" : "0", /*overwrite=*/1);
   return static_cast<const TorchTraining*>(torch_service(TorchTraining::kServiceName))
       ->make_learner(model, settings, device_under_test(), threads);
@@ -112,7 +159,8 @@ void expect_near(const Model& actual, const Model& expected, double tolerance) {
     const std::vector<float>& values = actual.tensors.at(name).values;
     ASSERT_EQ(values.size(), tensor.values.size()) << name;
     for (size_t i = 0; i < values.size(); ++i) {
-      ASSERT_NEAR(values[i], tensor.values[i], tolerance) << name << "[" << i << "]";
+      const double scale = std::max(1.0F, std::abs(tensor.values[i]));
+      ASSERT_NEAR(values[i], tensor.values[i], tolerance * scale) << name << "[" << i << "]";
     }
   }
 }

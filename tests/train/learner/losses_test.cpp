@@ -3,48 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tests/train/torch/training_support.h"
+#include "tests/train/learner/training_support.h"
 
 namespace keima {
 namespace {
-
-// Moves each board to the top left corner of a larger one.
-TrainingBatch pad(const TrainingBatch& batch, int width, int height) {
-  const InputRows& from = batch.input;
-  const size_t area = width * height;
-  TrainingBatch padded = batch;
-  padded.padded = true;
-  padded.input.width = width;
-  padded.input.height = height;
-  padded.input.planes.assign(from.count * area, 0);
-  padded.ownership.assign(from.count * area, 0);
-  padded.policy.assign(from.count * (area + 1), 0);
-  const int from_area = from.width * from.height;
-  for (int row = 0; row < from.count; ++row) {
-    for (int point = 0; point < from_area; ++point) {
-      const int to = point / from.width * width + point % from.width;
-      padded.input.planes[row * area + to] = from.planes[row * from_area + point];
-      padded.ownership[row * area + to] = batch.ownership[row * from_area + point];
-      padded.policy[row * (area + 1) + to] = batch.policy[row * (from_area + 1) + point];
-    }
-    padded.policy[row * (area + 1) + area] = batch.policy[row * (from_area + 1) + from_area];
-  }
-  return padded;
-}
-
-TrainingBatch join(TrainingBatch a, const TrainingBatch& b) {
-  const auto append = [](auto& to, const auto& from) {
-    to.insert(to.end(), from.begin(), from.end());
-  };
-  a.input.count += b.input.count;
-  append(a.input.planes, b.input.planes);
-  append(a.input.globals, b.input.globals);
-  append(a.policy, b.policy);
-  append(a.value, b.value);
-  append(a.score, b.score);
-  append(a.ownership, b.ownership);
-  return a;
-}
 
 TEST(Losses, MatchTheirDefinitions) {
   const LearnerSettings settings = {.value_weight = 0.7, .score_weight = 2, .ownership_weight = 3};
@@ -122,6 +84,7 @@ TEST(Padding, WeighsBoardsOfDifferentSizesEqually) {
 }
 
 TEST(Padding, WorksInBf16) {
+  if (!is_testing_torch()) GTEST_SKIP() << "the native learner has only fp32";
   const Model model = small_network();
   const TrainingBatch batch = random_batch(model, 4, 3, 16, 1);
   const double exact = reference_losses(model, batch, {}, Statistics::batch).total;

@@ -10,7 +10,15 @@ namespace keima {
 // Random everywhere, with a pooling block.
 Model small_network();
 TrainingBatch random_batch(const Model& model, int width, int height, int count, uint64_t seed);
-// The precision is the same on any CPU.
+// Moves each board to the top left corner of a larger one.
+TrainingBatch pad(const TrainingBatch& batch, int width, int height);
+TrainingBatch join(TrainingBatch a, const TrainingBatch& b);
+
+// The tests run on the native learner, unless KEIMA_TEST_DEVICE names a device for LibTorch's.
+bool is_testing_torch();
+// The precision is for LibTorch's, and is the same on any CPU.
+std::unique_ptr<Learner> make_torch_learner(const Model& model, const LearnerSettings& settings,
+                                            int threads = 1, Precision precision = Precision::fp32);
 std::unique_ptr<Learner> make_learner(const Model& model, const LearnerSettings& settings = {},
                                       int threads = 1, Precision precision = Precision::fp32);
 

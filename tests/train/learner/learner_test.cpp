@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/error.h"
-#include "tests/train/torch/training_support.h"
+#include "tests/train/learner/training_support.h"
 
 namespace keima {
 namespace {

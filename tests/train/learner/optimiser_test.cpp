@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "net/architecture.h"
-#include "tests/train/torch/training_support.h"
+#include "tests/train/learner/training_support.h"
 
 namespace keima {
 namespace {
@@ -145,6 +145,7 @@ TEST_P(EveryOptimiser, OverfitsASmallBatch) {
   const TrainingBatch batch = random_batch(model, 4, 4, 4, 1);
   const bool sgd = GetParam() == Optimiser::sgd;
   for (const Precision precision : {Precision::fp32, Precision::bf16}) {
+    if (precision == Precision::bf16 && !is_testing_torch()) continue;
     const auto learner =
         make_learner(model, {.optimiser = GetParam(), .weight_decay = 1e-4}, 1, precision);
     const Losses before = learner->measure(batch);

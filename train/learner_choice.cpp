@@ -1,0 +1,19 @@
+#include "train/learner_choice.h"
+
+#include "net/keima_format.h"
+#include "net/torch_library.h"
+#include "train/cpu/cpu_learner.h"
+
+namespace keima {
+
+std::unique_ptr<Learner> choose_learner(const Model& network, const LearnerSettings& settings,
+                                        const EngineOptions& engine) {
+  if (network.decoder != kKeimaFormat)
+    throw Error("Keima can run KataGo's networks, but not train them");
+  if (engine.backend == "native" && cpu_learner_trains(network))
+    return make_cpu_learner(network, settings, engine.threads, engine.vector_target);
+  return static_cast<const TorchTraining*>(torch_service(TorchTraining::kServiceName))
+      ->make_learner(network, settings, engine.learner_device(), engine.threads);
+}
+
+}  // namespace keima

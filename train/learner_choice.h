@@ -1,0 +1,13 @@
+#pragma once
+
+#include "net/engine_options.h"
+#include "train/learner.h"
+
+namespace keima {
+
+// The native learner where the native back end runs and the graph allows it, and else LibTorch's.
+// The engine must be resolved.
+std::unique_ptr<Learner> choose_learner(const Model& network, const LearnerSettings& settings,
+                                        const EngineOptions& engine);
+
+}  // namespace keima
