@@ -7,8 +7,9 @@ keima_module(frontend KIND cold
 
 add_executable(keima
   analysis_command.cpp bench_command.cpp benchmark.cpp devices_command.cpp games_command.cpp
-  gtp_command.cpp main.cpp net_command.cpp net_eval_command.cpp options_command.cpp rate_command.cpp
-  run_settings.cpp selfplay_command.cpp sgf_command.cpp train_command.cpp tuning.cpp)
+  gtp_command.cpp main.cpp net_command.cpp net_eval_command.cpp options_command.cpp peak.cpp
+  rate_command.cpp run_settings.cpp selfplay_command.cpp sgf_command.cpp signature.cpp
+  train_command.cpp tuning.cpp)
 target_link_libraries(keima PRIVATE keima_frontend)
 keima_compile_as(keima cold)
 if(KEIMA_TORCH)

@@ -4,6 +4,8 @@
 #include "app/benchmark.h"
 #include "app/console.h"
 #include "app/networks.h"
+#include "app/peak.h"
+#include "app/signature.h"
 #include "app/tuning.h"
 #include "base/error.h"
 #include "base/system.h"
@@ -45,6 +47,19 @@ EngineOptions reference_engine(EngineOptions engine) {
   return engine;
 }
 
+void show_peak(const Peak& peak, const EngineOptions& engine, Report& report) {
+  report.add("Peak",
+             fmt::format("{:.0f} G multiply-adds/s in int16, {:.0f} G in fp32", peak.int16 / 1e9,
+                         peak.fp32 / 1e9),
+             {{"peak_int16_per_second", std::round(peak.int16)},
+              {"peak_fp32_per_second", std::round(peak.fp32)}});
+  const double share = peak.network / (engine.precision == "int16" ? peak.int16 : peak.fp32);
+  report.add("Products",
+             fmt::format("{:.0f} G/s over whole evaluations, {:.1f}% of the {} peak",
+                         peak.network / 1e9, 100 * share, engine.precision),
+             {{"products_per_second", std::round(peak.network)}, {"peak_share", share}});
+}
+
 void suggest(const Tuning& tuning, const EngineOptions& engine, Report& report) {
   std::string flags = fmt::format("--threads {} --set selfplay.batch_size={}", tuning.threads,
                                   tuning.games_per_batch);
@@ -61,7 +76,7 @@ void suggest(const Tuning& tuning, const EngineOptions& engine, Report& report) 
 void run_bench(const CommandLine& line) {
   Settings settings;
   line.apply(settings);
-  const double seconds = line.number("seconds", 12, 0.01, 86'400) / 4;
+  const double seconds = line.number("seconds", 12, 0.01, 86'400) / 5;
   const EngineOptions& engine = settings.engine = settings.engine.resolved();
   const Model model = chosen_network(line);
   if (line.has("check")) torch_inference();
@@ -78,6 +93,9 @@ void run_bench(const CommandLine& line) {
              fmt::format("{0} parameters on {1}x{1}", model.parameter_count(), settings.game.size),
              {{"parameters", model.parameter_count()}, {"size", settings.game.size}});
 
+  const std::string signature = search_signature(model, settings);
+  report.add("Signature", signature, {{"signature", signature}});
+
   const std::vector<Position> positions = sample_positions(model, settings, std::max(seconds, 2.0));
   const double visits = std::round(search_rate(model, settings, positions, seconds));
   report.add("One search", fmt::format("{} visits/s", visits), {{"visits_per_second", visits}});
@@ -90,6 +108,10 @@ void run_bench(const CommandLine& line) {
   report.add(
       "Network", rate_text(rate),
       {{"evals_per_second", std::round(rate.evals_per_second)}, {"batch_size", rate.batch_size}});
+  if (engine.backend == "native") {
+    show_peak(measure_peak(model, engine, encode_rows(model, positions, rate.batch_size), seconds),
+              engine, report);
+  }
   suggest(tune_selfplay(model, settings, rate, seconds), engine, report);
   if (!line.has("check")) return report.finish();
 
@@ -122,7 +144,9 @@ Command bench_command() {
           "",
           "Measure this machine's speed",
           "It times one search, self-play and the network alone, and suggests a batch size and a\n"
-          "thread count for self-play. Cache hits are not evaluations.\n\n"
+          "thread count for self-play. Cache hits are not evaluations. On a CPU it also gives the\n"
+          "share of the cores' peak that the network reaches. The signature stays the same while\n"
+          "the search does.\n\n"
           "  keima bench\n"
           "  keima bench --net 6x64.safetensors --check\n",
           with_engine_flags(

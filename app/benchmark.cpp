@@ -28,36 +28,6 @@ NetworkSource fixed_source(const Model& model, const EngineOptions& engine) {
   return [network = NamedNetwork{"", make_evaluator(model, engine)}] { return network; };
 }
 
-InputRows encode_rows(const Model& model, const std::vector<Position>& positions, int count) {
-  const Encoder& encoder = encoder_for(model);
-  const Shape shape = positions.front().shape();
-  InputRows rows;
-  resize_rows(encoder, shape, count, rows);
-  for (int row = 0; row < count; ++row)
-    encode_row(encoder, positions[row * positions.size() / count], Symmetry(0, shape), row, rows);
-  return rows;
-}
-
-double batch_rate(Backend& backend, const InputRows& rows, int threads, double seconds) {
-  std::vector<double> rates(threads);
-  run_parallel(threads, [&](int thread, const std::atomic<bool>&) {
-    Inference inference{rows, {}};
-    const auto evaluate = [&] {
-      backend.submit(inference);
-      backend.wait(inference);
-    };
-    evaluate();  // The first batch of a size prepares plans and buffers.
-    const Stopwatch clock;
-    double count = 0;
-    do {
-      evaluate();
-      count += rows.count;
-    } while (clock.seconds() < seconds);
-    rates[thread] = count / clock.seconds();
-  });
-  return std::accumulate(rates.begin(), rates.end(), 0.0);
-}
-
 double rate_at(int batch_size, const Model& model, EngineOptions engine,
                const std::vector<Position>& positions, double seconds) {
   engine.max_batch = batch_size;
@@ -113,6 +83,40 @@ std::vector<float> legal_policy(const Position& position, const Evaluation& eval
 }
 
 }  // namespace
+
+InputRows encode_rows(const Model& model, const std::vector<Position>& positions, int count) {
+  const Encoder& encoder = encoder_for(model);
+  const Shape shape = positions.front().shape();
+  InputRows rows;
+  resize_rows(encoder, shape, count, rows);
+  for (int row = 0; row < count; ++row)
+    encode_row(encoder, positions[row * positions.size() / count], Symmetry(0, shape), row, rows);
+  return rows;
+}
+
+double parallel_rate(int threads, double seconds, const std::function<double(int)>& work) {
+  std::vector<double> rates(threads);
+  run_parallel(threads, [&](int thread, const std::atomic<bool>&) {
+    work(thread);  // The first batch of a size prepares plans and buffers.
+    const Stopwatch clock;
+    double count = 0;
+    do {
+      count += work(thread);
+    } while (clock.seconds() < seconds);
+    rates[thread] = count / clock.seconds();
+  });
+  return std::accumulate(rates.begin(), rates.end(), 0.0);
+}
+
+double batch_rate(Backend& backend, const InputRows& rows, int threads, double seconds) {
+  std::vector<Inference> batches(threads);
+  for (Inference& batch : batches) batch.input = rows;
+  return parallel_rate(threads, seconds, [&](int thread) {
+    backend.submit(batches[thread]);
+    backend.wait(batches[thread]);
+    return rows.count;
+  });
+}
 
 std::vector<Position> sample_positions(const Model& model, const Settings& settings,
                                        double seconds) {

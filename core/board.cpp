@@ -21,22 +21,10 @@ Board::Board(Shape shape) : shape_(shape), stride_(shape.width + 1) {
                 kMinSize, kMaxSize);
   }
   cells_.resize(stride_ * (shape.height + 2) + 1);
-  for_each_point([&](Move, Cell point) { cells_[point].color = Color::empty; });
-}
-
-std::array<Cell, 4> Board::adjacent_chains(Cell cell) const {
-  std::array<Cell, 4> chains = neighbours(cell);
-  for (int i = 0; i < 4; ++i) {
-    chains[i] = chain(chains[i]);
-    for (int j = 0; j < i; ++j) {
-      if (chains[j] == chains[i]) chains[i] = kNoCell;
-    }
-  }
-  return chains;
-}
-
-bool Board::touches_chain(Cell cell, Cell head) const {
-  return std::ranges::any_of(neighbours(cell), [&](Cell next) { return chain(next) == head; });
+  for_each_point([&](Move, Cell point) {
+    cells_[point].color = Color::empty;
+    points_.add(point);
+  });
 }
 
 bool Board::is_suicide(Cell cell, Color player) const {
@@ -47,6 +35,20 @@ bool Board::is_suicide(Cell cell, Color player) const {
 }
 
 int Board::liberties_after(Cell cell, Color player) const {
+  // Nearly always the neighbours alone decide it.
+  int empty = 0;
+  int most = 0;
+  int involved = 0;
+  for (const Cell next : neighbours(cell)) {
+    const int ours = at(next) == player ? liberties(next) : 0;
+    empty += static_cast<int>(at(next) == Color::empty);
+    most = std::max(most, ours);
+    involved += static_cast<int>(ours > 0) +
+                (at(next) == opponent(player) ? static_cast<int>(liberties(next) == 1) : 0);
+  }
+  if (empty >= 2 || most > 2) return 2;
+  if (involved == 0) return empty;
+
   Cell first = kNoCell;
   bool two = false;
   const auto is_freed = [&](Cell next) {
@@ -64,7 +66,6 @@ int Board::liberties_after(Cell cell, Color player) const {
   for (const Cell next : neighbours(cell)) {
     if (two) break;
     if (at(next) != player) continue;
-    if (liberties(next) > 2) return 2;
     for_each_stone(next, [&](Cell stone) {
       if (!two) count_around(stone);
     });
@@ -104,7 +105,8 @@ Cell Board::play(Cell cell, Color player) {
   stone.liberties = static_cast<int16_t>(
       std::ranges::count_if(neighbours(cell), [&](Cell next) { return at(next) == Color::empty; }));
   stone.color = player;
-  stone.held |= 1 << static_cast<int>(player);
+  stones_[static_cast<int>(player)].add(cell);
+  held_[static_cast<int>(player)].add(cell);
   hash_ ^= stone_hash(cell, player);
   ++stone_counts_[static_cast<int>(player)];
 
@@ -141,6 +143,7 @@ void Board::remove_chain(Cell head) {
   stone_counts_[static_cast<int>(at(head))] -= chain_size(head);
   for_each_stone(head, [&](Cell stone) {
     hash_ ^= stone_hash(stone, at(stone));
+    stones_[static_cast<int>(at(stone))].remove(stone);
     cells_[stone].color = Color::empty;
     cells_[stone].chain = kNoCell;
     for (const Cell other : adjacent_chains(stone)) {

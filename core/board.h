@@ -4,14 +4,10 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/cell_set.h"
 #include "core/move.h"
 
 namespace keima {
-
-// An index into the board, which has a border of `edge` all round.
-using Cell = int;
-constexpr Cell kNoCell = 0;
-constexpr int kMaxCells = (kMaxSize + 1) * (kMaxSize + 2) + 1;
 
 // Stones, with chains and exact liberties kept up to date. It knows no ko and no turn.
 class Board {
@@ -21,6 +17,7 @@ class Board {
 
   Shape shape() const { return shape_; }
   int cell_count() const { return static_cast<int>(cells_.size()); }
+  int stride() const { return stride_; }
   Cell cell(int x, int y) const { return (y + 1) * stride_ + x + 1; }
   Cell cell(Move move) const { return cell(move.x(), move.y()); }
   Move move(Cell cell) const { return Move::at(cell % stride_ - 1, cell / stride_ - 1); }
@@ -38,9 +35,10 @@ class Board {
   Color at(Cell cell) const { return cells_[cell].color; }
   Color at(Move move) const { return at(cell(move)); }
   bool has_stone(Cell cell) const { return at(cell) <= Color::white; }
-  bool has_ever_held(Cell cell, Color player) const {
-    return (cells_[cell].held >> static_cast<int>(player) & 1) != 0;
-  }
+  const CellSet& points() const { return points_; }
+  const CellSet& stones(Color player) const { return stones_[static_cast<int>(player)]; }
+  CellSet empty_points() const { return points_ - stones_[0] - stones_[1]; }
+  const CellSet& ever_held(Color player) const { return held_[static_cast<int>(player)]; }
   int stone_count(Color player) const { return stone_counts_[static_cast<int>(player)]; }
   // Of the stones alone.
   uint64_t hash() const { return hash_; }
@@ -56,6 +54,20 @@ class Board {
       visit(current);
       current = cells_[current].next;
     } while (current != stone);
+  }
+
+  // The chain of each neighbour, with kNoCell for a repeat or no stone.
+  std::array<Cell, 4> adjacent_chains(Cell cell) const {
+    const auto [a, b, c, d] = neighbours(cell);
+    const auto unless = [](bool repeats, Cell head) { return repeats ? kNoCell : head; };
+    return {chain(a), unless(chain(b) == chain(a), chain(b)),
+            unless(chain(c) == chain(a) || chain(c) == chain(b), chain(c)),
+            unless(chain(d) == chain(a) || chain(d) == chain(b) || chain(d) == chain(c), chain(d))};
+  }
+  bool touches_chain(Cell cell, Cell head) const {
+    int count = 0;  // Counting has no branches to mispredict.
+    for (const Cell next : neighbours(cell)) count += static_cast<int>(chain(next) == head);
+    return count > 0;
   }
 
   // These take an empty cell.
@@ -75,12 +87,8 @@ class Board {
     int16_t liberties = 0;   // This and `size` hold only at the stone that stands for the chain.
     int16_t size = 0;
     Color color = Color::edge;
-    uint8_t held = 0;
   };
 
-  // The chain of each neighbour, with kNoCell for a repeat or no stone.
-  std::array<Cell, 4> adjacent_chains(Cell cell) const;
-  bool touches_chain(Cell cell, Cell head) const;
   void merge(Cell a, Cell b);
   void remove_chain(Cell head);
 
@@ -88,6 +96,9 @@ class Board {
   int stride_;
   uint64_t hash_ = 0;
   std::array<int, 2> stone_counts_ = {};
+  CellSet points_;
+  std::array<CellSet, 2> stones_;
+  std::array<CellSet, 2> held_;
   std::vector<CellState> cells_;
 };
 

@@ -1,117 +1,119 @@
 #include "core/pass_alive.h"
 
+#include <algorithm>
+#include <array>
+#include <span>
+
 namespace keima {
 namespace {
 
 // Regions are the connected parts of all that is not the player's stones.
+template <int kWords>
 class Benson {
  public:
+  using Set = CellBits<kWords>;
+
   Benson(const Board& board, Color player, bool suicide_allowed)
       : board_(board),
         player_(player),
-        suicide_allowed_(suicide_allowed),
-        region_of_(board, kNoRegion),
-        eyes_(board, 0) {}
+        stride_(board.stride()),
+        stones_(board.stones(player)),
+        rest_(Set(board.points()) - stones_),
+        inner_(rest_ - stones_.around(stride_)),
+        // By suicide the opponent can empty the points that it holds, so those count too.
+        counted_(suicide_allowed ? rest_ : rest_ - Set(board.stones(opponent(player)))) {}
 
-  void mark(Owners& owners) {
-    for (Cell cell = 0; cell < board_.cell_count(); ++cell) {
-      if (board_.at(cell) == Color::empty && region_of_[cell] == kNoRegion) add_region(cell);
-    }
-    if (!any_two_eyes_) return;
-    remove_mortal_chains();
-    board_.for_each_point([&](Move, Cell cell) {
-      if (board_.at(cell) == player_ ? eyes_[board_.chain(cell)] >= 2 : is_territory(cell)) {
-        owners[cell] = player_;
-      }
-    });
+  Set area() {
+    find_eyes();
+    const Set alive = living_chains();
+    return alive.any() ? alive | territory() : alive;
   }
 
  private:
-  static constexpr int16_t kNoRegion = -1;
-
-  struct Region {
-    std::array<int16_t, 4> vital_to;  // Chains for which this is an eye.
-    int vital_count;
-    int inner_points;  // Those that touch none of the player's stones.
-    bool safe;         // No chain around it is known to be mortal.
+  // A region of which every counted point touches this chain.
+  struct Eye {
+    int16_t chain;
+    int16_t start;  // One of its points.
   };
 
-  void add_region(Cell start) {
-    const auto id = static_cast<int16_t>(region_count_++);
-    Region& region = regions_[id] = {{}, 0, 0, true};
-    for (const Cell next : board_.neighbours(start)) {
-      const auto end = region.vital_to.begin() + region.vital_count;
-      if (board_.at(next) == player_ &&
-          std::find(region.vital_to.begin(), end, board_.chain(next)) == end) {
-        region.vital_to[region.vital_count++] = static_cast<int16_t>(board_.chain(next));
-      }
-    }
-    const auto enter = [&](Cell next) {
-      const Color color = board_.at(next);
-      if (color == player_ || color == Color::edge || region_of_[next] == id) return false;
-      region_of_[next] = id;
-      return true;
-    };
-    region_of_[start] = id;
-    flood(board_, start, enter, [&](Cell cell) { add_point(region, cell); });
-    for (int i = 0; i < region.vital_count; ++i) any_two_eyes_ |= ++eyes_[region.vital_to[i]] >= 2;
-  }
+  Set region_at(Cell cell) const { return Set::only(cell).flooded(rest_, stride_); }
 
-  void add_point(Region& region, Cell cell) const {
-    const std::array<Cell, 4> around = board_.neighbours(cell);
-    if (region.inner_points < 2 &&
-        std::ranges::none_of(around, [&](Cell next) { return board_.at(next) == player_; })) {
-      ++region.inner_points;
-    }
-    // By suicide the opponent can empty the points that it holds, so those count too.
-    if (board_.at(cell) != Color::empty && !suicide_allowed_) return;
-    for (int i = region.vital_count - 1; i >= 0; --i) {
-      const auto in_chain = [&](Cell next) { return board_.chain(next) == region.vital_to[i]; };
-      if (std::ranges::none_of(around, in_chain)) {
-        region.vital_to[i] = region.vital_to[--region.vital_count];
+  void find_eyes() {
+    for (Set left = counted_ - (inner_ & counted_).flooded(rest_, stride_); left.any();) {
+      const Cell start = left.first();
+      const Set points = region_at(start) & counted_;
+      left = left - points;
+      for (const Cell chain : board_.adjacent_chains(start)) {
+        if (board_.at(chain) != player_) continue;
+        bool is_vital = true;
+        points.for_each([&](Cell cell) { is_vital &= board_.touches_chain(cell, chain); });
+        if (is_vital)
+          eyes_[eye_count_++] = {static_cast<int16_t>(chain), static_cast<int16_t>(start)};
       }
     }
   }
 
-  void remove_mortal_chains() {
-    for (bool changed = true; changed;) {
-      changed = false;
-      board_.for_each_point([&](Move, Cell cell) {
-        if (board_.at(cell) != player_ || eyes_[board_.chain(cell)] >= 2) return;
-        for (const Cell next : board_.neighbours(cell)) {
-          if (region_of_[next] == kNoRegion || !regions_[region_of_[next]].safe) continue;
-          Region& region = regions_[region_of_[next]];
-          region.safe = false;
-          for (int i = 0; i < region.vital_count; ++i) --eyes_[region.vital_to[i]];
-          changed |= region.vital_count > 0;
-        }
-      });
+  // An eye counts only while every chain around it has two.
+  Set living_chains() {
+    for (std::span<Eye> eyes(eyes_.data(), eye_count_);;) {
+      Set once;
+      Set twice;
+      for (const Eye eye : eyes) (once.has(eye.chain) ? twice : once).add(eye.chain);
+      if (!twice.any()) return {};
+      const Set alive = twice.flooded(stones_, stride_);
+      unsafe_ = (((stones_ - alive).around(stride_) & rest_) | unsafe_).flooded(rest_, stride_);
+      const auto lost =
+          std::ranges::remove_if(eyes, [&](Eye eye) { return unsafe_.has(eye.start); });
+      if (lost.empty()) return alive;
+      eyes = eyes.first(eyes.size() - lost.size());
     }
   }
 
-  // Two eyes need two inner points.
-  bool is_territory(Cell cell) const {
-    const Region& region = regions_[region_of_[cell]];
-    return region.safe && region.inner_points < 2;
+  // Two eyes need two points that touch none of the player's stones.
+  Set territory() const {
+    Set safe = rest_ - unsafe_;
+    for (Set left = inner_ & safe; left.any();) {
+      const Cell start = left.first();
+      const Set region = region_at(start);
+      if (((region & inner_) - Set::only(start)).any()) safe = safe - region;
+      left = left - region;
+    }
+    return safe;
   }
 
   const Board& board_;
   Color player_;
-  bool suicide_allowed_;
-  bool any_two_eyes_ = false;
-  CellMap<int16_t> region_of_;
-  CellMap<int16_t> eyes_;  // For each chain, the safe regions that are vital to it.
-  std::array<Region, kMaxCells / 2> regions_;
-  int region_count_ = 0;
+  int stride_;
+  Set stones_;
+  Set rest_;
+  Set inner_;
+  Set counted_;
+  Set unsafe_;  // The regions beside a chain that is known to be mortal.
+  std::array<Eye, 2 * 64 * kWords> eyes_;
+  int eye_count_ = 0;
 };
+
+template <int kWords>
+CellSet area_in(const Board& board, Color player, bool suicide_allowed) {
+  return CellSet(Benson<kWords>(board, player, suicide_allowed).area());
+}
 
 }  // namespace
 
+CellSet pass_alive_cells(const Board& board, Color player, bool suicide_allowed) {
+  // These hold 9x9, 13x13 and 19x19.
+  if (board.cell_count() <= 2 * 64) return area_in<2>(board, player, suicide_allowed);
+  if (board.cell_count() <= 4 * 64) return area_in<4>(board, player, suicide_allowed);
+  if (board.cell_count() <= 7 * 64) return area_in<7>(board, player, suicide_allowed);
+  return area_in<kMostCellWords>(board, player, suicide_allowed);
+}
+
 Owners pass_alive_area(const Board& board, bool suicide_allowed) {
   Owners owners(board, Color::empty);
-  for (const Color player : {Color::black, Color::white}) {
-    Benson(board, player, suicide_allowed).mark(owners);
-  }
+  for (const Color player : {Color::black, Color::white})
+    pass_alive_cells(board, player, suicide_allowed).for_each([&](Cell cell) {
+      owners[cell] = player;
+    });
   return owners;
 }
 

@@ -34,7 +34,14 @@ void Position::set_board(Board board, Color to_move) {
   if (!white_has_begun_) handicap_ = board_.stone_count(Color::black);
   passes_ = 0;
   has_no_result_ = false;
-  history_.assign(1, {board_.hash(), to_move});
+  history_.clear();
+  seen_.reset();
+  remember({board_.hash(), to_move});
+}
+
+void Position::remember(const Situation& situation) {
+  history_.push_back(situation);
+  seen_[situation.stones % seen_.size()] = true;
 }
 
 int Position::handicap_bonus() const {
@@ -102,10 +109,11 @@ bool Position::is_forbidden_suicide(Cell cell) const {
 bool Position::repeats_position(Cell cell) const {
   const Color player = to_move();
   // A stone that stays can repeat a position only where such a stone has stood before.
-  if (!board_.has_ever_held(cell, player) && !(rules_.suicide && board_.is_suicide(cell, player))) {
+  if (!board_.ever_held(player).has(cell) && !(rules_.suicide && board_.is_suicide(cell, player))) {
     return false;
   }
   const uint64_t stones = board_.hash_after(cell, player);
+  if (!seen_[stones % seen_.size()]) return false;
   return std::ranges::any_of(history_, [&](const Situation& past) {
     return past.stones == stones && (rules_.ko == KoRule::positional || past.to_move != player);
   });
@@ -129,20 +137,38 @@ Legality Position::legality(Move move) const {
   return is_ko_banned(cell) ? Legality::superko : Legality::legal;
 }
 
-void Position::legal_moves(std::vector<Move>& moves) const {
-  moves.clear();
-  board_.for_each_point([&](Move move, Cell cell) {
-    if (board_.at(cell) == Color::empty && !is_forbidden_suicide(cell) && !is_ko_banned(cell)) {
-      moves.push_back(move);
-    }
+CellSet Position::ko_bans() const {
+  CellSet bans;
+  const Cell ko = history_.back().ko_cell;
+  if (ko != kNoCell && is_ko_recapture(ko)) bans.add(ko);
+  if (rules_.ko == KoRule::simple) return bans;
+  const CellSet empty = board_.empty_points();
+  CellSet suspects = empty & board_.ever_held(to_move());
+  if (rules_.suicide) suspects = suspects | (empty - empty.around(board_.stride()));
+  suspects.for_each([&](Cell cell) {
+    if (repeats_position(cell)) bans.add(cell);
   });
+  return bans;
+}
+
+void Position::legal_moves(std::vector<Move>& moves) const {
+  const CellSet empty = board_.empty_points();
+  CellSet legal = empty - ko_bans();
+  (legal - empty.around(board_.stride())).for_each([&](Cell cell) {
+    if (is_forbidden_suicide(cell)) legal.remove(cell);
+  });
+  moves.clear();
+  for (int y = 0; y < shape().height; ++y) {
+    for (uint32_t row = legal.stretch(board_.cell(0, y), shape().width); row != 0; row &= row - 1)
+      moves.push_back(Move::at(std::countr_zero(row), y));
+  }
   moves.push_back(Move::pass());
 }
 
 void Position::play(Move move) {
   const Color player = to_move();
   const bool may_cycle = rules_.ko == KoRule::simple && !move.is_pass() &&
-                         board_.has_ever_held(board_.cell(move), player);
+                         board_.ever_held(player).has(board_.cell(move));
   // Two White stones in a row show that a position is being entered, and no handicap.
   const bool follows_white =
       ko_player_ == Color::black && recent_move(0).value_or(Move::pass()) != Move::pass();
@@ -157,7 +183,7 @@ void Position::play(Move move) {
   next.stones = board_.hash();
   ko_player_ = opponent(player);
   passes_ = move.is_pass() ? passes_ + 1 : 0;
-  history_.push_back(next);
+  remember(next);
   has_no_result_ = may_cycle && has_cycled_twice();
   if (!move.is_pass()) ++placed_[static_cast<int>(player)];
   white_has_begun_ |= player == Color::white && !move.is_pass();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -57,6 +58,7 @@ class Position {
   bool is_ko_banned(Cell cell) const {
     return is_ko_recapture(cell) || (rules_.ko != KoRule::simple && repeats_position(cell));
   }
+  CellSet ko_bans() const;
   // Replaces `moves`. The pass comes last.
   void legal_moves(std::vector<Move>& moves) const;
 
@@ -96,6 +98,7 @@ class Position {
   }
   bool repeats_position(Cell cell) const;
   bool has_cycled_twice() const;
+  void remember(const Situation& situation);
 
   Board board_;
   Rules rules_;
@@ -108,6 +111,7 @@ class Position {
   int handicap_ = 0;
   std::array<int, 2> placed_ = {};
   std::vector<Situation> history_;  // Ends with the present.
+  std::bitset<2048> seen_;          // By the low bits of its hashes. It spares most searches of it.
 };
 
 }  // namespace keima

@@ -8,6 +8,7 @@
 #include "core/pass_alive.h"
 #include "core/scoring.h"
 #include "net/komi_parity.h"
+#include "net/stone_planes.h"
 
 namespace keima {
 namespace {
@@ -17,23 +18,15 @@ using Global = KeimaEncoder::Global;
 
 constexpr int kRecentMoves = 3;
 
-constexpr uint32_t bit(int plane, bool set = true) { return static_cast<uint32_t>(set) << plane; }
-
-uint32_t stone_planes(const Board& board, Cell cell, Color us) {
-  const int liberties = std::min(board.liberties(cell), 4);
-  return bit(board.at(cell) == us ? Plane::our_stone : Plane::their_stone) |
-         bit(Plane::one_liberty + liberties - 1, liberties <= 3);
-}
-
-uint32_t empty_planes(const Position& position, Cell cell) {
-  const Board& board = position.board();
-  const uint32_t ko = bit(Plane::ko_ban, position.is_ko_banned(cell));
-  const auto is_empty = [&](Cell next) { return board.at(next) == Color::empty; };
-  if (std::ranges::count_if(board.neighbours(cell), is_empty) >= 2) return ko;
-  const int ours = board.liberties_after(cell, position.to_move());
-  const int theirs = board.liberties_after(cell, opponent(position.to_move()));
-  return ko | bit(Plane::our_suicide, ours == 0) | bit(Plane::their_suicide, theirs == 0) |
-         bit(Plane::our_self_atari, ours == 1) | bit(Plane::their_self_atari, theirs == 1);
+void mark_tight_points(const Board& board, Color us, Planes& planes) {
+  const CellSet empty = board.empty_points();
+  (empty - empty.twice_around(board.stride())).for_each([&](Cell cell) {
+    const int ours = board.liberties_after(cell, us);
+    const int theirs = board.liberties_after(cell, opponent(us));
+    planes[cell] |= bit(Plane::our_suicide, ours == 0) | bit(Plane::their_suicide, theirs == 0) |
+                    bit(Plane::our_self_atari, ours == 1) |
+                    bit(Plane::their_self_atari, theirs == 1);
+  });
 }
 
 void encode_globals(const Position& position, std::span<float> globals) {
@@ -70,24 +63,23 @@ uint64_t KeimaEncoder::key(const Position& position) const {
   for (int age = 0; age < kRecentMoves; ++age) {
     recent = recent << 16 | position.recent_move(age).value_or(Move::pass()).bits();
   }
-  uint64_t key = mix(mix(board.hash(), state), recent);
-  board.for_each_point([&](Move move, Cell cell) {
-    if (board.at(cell) == Color::empty && position.is_ko_banned(cell)) key = mix(key, move.bits());
-  });
-  return key;
+  return mix_ko_bans(mix(mix(board.hash(), state), recent), position);
 }
 
 void KeimaEncoder::encode(const Position& position, Symmetry symmetry, std::span<uint32_t> planes,
                           std::span<float> globals) const {
   const Board& board = position.board();
   const Color us = position.to_move();
-  const Owners safe = pass_alive_area(board, position.rules().suicide);
-  board.for_each_point([&](Move move, Cell cell) {
-    planes[symmetry.index(move.x(), move.y())] =
-        bit(on_board) | bit(our_pass_alive, safe[cell] == us) |
-        bit(their_pass_alive, safe[cell] == opponent(us)) |
-        (board.has_stone(cell) ? stone_planes(board, cell, us) : empty_planes(position, cell));
-  });
+  const bool suicide = position.rules().suicide;
+  Planes marks(board, bit(on_board));
+  mark_stones(board, us, our_stone, one_liberty, marks);
+  mark_stones(board, opponent(us), their_stone, one_liberty, marks);
+  mark_tight_points(board, us, marks);
+  mark(position.ko_bans(), ko_ban, marks);
+  mark(pass_alive_cells(board, us, suicide), our_pass_alive, marks);
+  mark(pass_alive_cells(board, opponent(us), suicide), their_pass_alive, marks);
+  board.for_each_point(
+      [&](Move move, Cell cell) { planes[symmetry.index(move.x(), move.y())] = marks[cell]; });
   for (int age = 0; age < kRecentMoves; ++age) {
     const Move move = position.recent_move(age).value_or(Move::pass());
     if (!move.is_pass()) planes[symmetry.index(move.x(), move.y())] |= bit(last_move + age);

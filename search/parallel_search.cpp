@@ -38,7 +38,7 @@ class SharedSearch {
         throw;
       }
       lock.lock();
-      for (const Leaf& leaf : leaves) search_.absorb(leaf);
+      for (Leaf& leaf : leaves) search_.absorb(leaf);
       leaves_returned_.notify_all();
     }
   }
@@ -64,6 +64,7 @@ class SharedSearch {
       evaluator_.add(batch, leaf.position, leaf.evaluation, leaf.with_ownership, leaf.salt);
     evaluator_.submit(batch);
     evaluator_.wait(batch);
+    for (Leaf& leaf : leaves) search_.find_priors(leaf);
   }
 
   Search& search_;

@@ -90,6 +90,7 @@ Search::Gathered Search::gather(Leaf& leaf) {
   leaf.salt = plan_.salt;
   leaf.with_ownership = plan_.ownership != OwnershipDetail::none;
   leaf.path.assign(1, Tree::kRoot);
+  leaf.moves.clear();
   if (root_policy_) {
     descend(leaf, root_.moves[move].edge);
     if (visit_final_position(leaf)) return Gathered::visited;
@@ -142,7 +143,7 @@ void Search::descend(Leaf& leaf, int root_edge) {
   }
 }
 
-void Search::absorb(const Leaf& leaf) {
+void Search::absorb(Leaf& leaf) {
   cancel(leaf);
   if (!leaf.ends_game) expand(leaf.path.back(), leaf);
   back_up(leaf, leaf.evaluation.value);
@@ -155,22 +156,26 @@ void Search::cancel(const Leaf& leaf) {
   for (const NodeId node : leaf.path) --tree_[node].in_flight;
 }
 
-void Search::expand(NodeId node, const Leaf& leaf) {
-  leaf.position.legal_moves(legal_moves_);
+void Search::find_priors(Leaf& leaf) const {
+  leaf.position.legal_moves(leaf.moves);
   if (const int depth = static_cast<int>(leaf.path.size()) - 1;
       depth > 0 && plan_.bans.reach(depth)) {
-    std::erase_if(legal_moves_, [&](Move move) {
+    std::erase_if(leaf.moves, [&](Move move) {
       return plan_.bans.forbids(position_.shape(), {leaf.position.to_move(), move}, depth);
     });
-    if (legal_moves_.empty()) legal_moves_.push_back(Move::pass());
+    if (leaf.moves.empty()) leaf.moves.push_back(Move::pass());
   }
-  priors_.clear();
-  for (const Move move : legal_moves_) {
-    priors_.push_back(leaf.evaluation.policy[position_.shape().index(move)]);
-  }
-  softmax(priors_);
-  const std::span<Edge> edges = tree_.add_edges(node, static_cast<int>(legal_moves_.size()));
-  for (int i = 0; i < edges.size(); ++i) edges[i] = {legal_moves_[i], priors_[i]};
+  const Shape shape = position_.shape();
+  leaf.priors.resize(leaf.moves.size());
+  std::ranges::transform(leaf.moves, leaf.priors.begin(),
+                         [&](Move move) { return leaf.evaluation.policy[shape.index(move)]; });
+  softmax(leaf.priors);
+}
+
+void Search::expand(NodeId node, Leaf& leaf) {
+  if (leaf.moves.empty()) find_priors(leaf);
+  const std::span<Edge> edges = tree_.add_edges(node, static_cast<int>(leaf.moves.size()));
+  for (int i = 0; i < edges.size(); ++i) edges[i] = {leaf.moves[i], leaf.priors[i]};
 }
 
 void Search::back_up(const Leaf& leaf, const Value& value) {

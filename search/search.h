@@ -24,6 +24,9 @@ struct Leaf {
   uint64_t salt = 0;
   bool with_ownership = false;
   bool ends_game = false;
+  // Empty until Search::find_priors.
+  std::vector<Move> moves;
+  std::vector<float> priors;
 };
 
 enum class OwnershipDetail : uint8_t { none, root, each_move };
@@ -86,7 +89,9 @@ class Search {
   void start(SearchPlan plan);
 
   Gathered gather(Leaf& leaf);
-  void absorb(const Leaf& leaf);
+  // The part of `absorb` that leaves the tree alone. Any thread may do it first, at any time.
+  void find_priors(Leaf& leaf) const;
+  void absorb(Leaf& leaf);
   void cancel(const Leaf& leaf);
 
   // Needs a started search with at least one visit.
@@ -100,7 +105,7 @@ class Search {
   bool visit_final_position(const Leaf& leaf);
   void prepare_root();
   void descend(Leaf& leaf, int root_edge);
-  void expand(NodeId node, const Leaf& leaf);
+  void expand(NodeId node, Leaf& leaf);
   void note_ownership(const Leaf& leaf, std::span<const float> ownership, int sign);
   void back_up(const Leaf& leaf, const Value& value);
 
@@ -113,8 +118,6 @@ class Search {
   Root root_;
   std::unique_ptr<RootPolicy> root_policy_;  // Made once the root has been evaluated.
   std::vector<OwnershipMean> ownership_;     // The root's, and then each edge's.
-  std::vector<Move> legal_moves_;
-  std::vector<float> priors_;
 };
 
 }  // namespace keima

@@ -201,4 +201,29 @@ std::unique_ptr<Backend> make_cpu_backend(const Model& model, Precision precisio
   return std::make_unique<cpu::CpuBackend>(model, precision, cpu::find_target(vector_target));
 }
 
+double cpu_product_count(const Model& model, Precision precision, int width, int height) {
+  const cpu::Plan plan = cpu::make_plan(model, precision);
+  const size_t area = width * height;
+  const int side = cpu::best_tile_side(width, height, cpu::widest_winograd(plan));
+  size_t count = 0;
+  for (const cpu::Step& step : plan.steps) {
+    if (step.precision != precision) continue;
+    const size_t pairs = step.input.channels * step.output.channels;
+    if (step.kernel == cpu::Kernel::winograd)
+      count += pairs * cpu::product_count(width, height, side);
+    if (step.kernel == cpu::Kernel::dense || step.kernel == cpu::Kernel::project)
+      count += pairs * (step.input.spatial ? area : 1);
+    if (step.kernel == cpu::Kernel::attention)
+      count += area * area * (step.input.channels + step.output.channels);
+  }
+  return static_cast<double>(count);
+}
+
+std::function<double()> cpu_peak_burst(Precision precision, const std::string& vector_target) {
+  constexpr size_t kSteps = 20'000;
+  return [peak = cpu::find_target(vector_target).kernels->peak, precision] {
+    return peak(precision, kSteps);
+  };
+}
+
 }  // namespace keima

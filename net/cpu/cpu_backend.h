@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -16,5 +17,10 @@ std::vector<std::string> cpu_vector_targets();
 // `vector_target` is one of cpu_vector_targets(), or "auto" for the best.
 std::unique_ptr<Backend> make_cpu_backend(const Model& model, Precision precision,
                                           const std::string& vector_target = "auto");
+
+// The multiply-adds in that precision that such a back end does for one board, without padding.
+double cpu_product_count(const Model& model, Precision precision, int width, int height);
+// A call of the result does nothing but multiply and add for a moment, and gives how many times.
+std::function<double()> cpu_peak_burst(Precision precision, const std::string& vector_target);
 
 }  // namespace keima

@@ -238,6 +238,15 @@ void share_buffers(Plan& plan) {
 
 }  // namespace
 
+size_t widest_winograd(const Plan& plan) {
+  size_t channels = 0;
+  for (const Step& step : plan.steps) {
+    if (step.kernel != Kernel::winograd) continue;
+    channels = std::max({channels, padded(step.input.channels), padded(step.output.channels)});
+  }
+  return channels;
+}
+
 Plan make_plan(const Model& model, Precision precision) {
   Model prepared = fold_normalisation(model);
   std::vector<Precision> precisions(prepared.nodes.size(), Precision::fp32);

@@ -64,6 +64,9 @@ struct Plan {
   std::vector<Value> outputs;
 };
 
+// The most channels, padded, that such a step takes or gives.
+size_t widest_winograd(const Plan& plan);
+
 // Folds, equalises and fuses a valid model, and shares buffers between values that never meet.
 Plan make_plan(const Model& model, Precision precision);
 

@@ -23,15 +23,6 @@ void make_room(Matrices& matrices, size_t size, size_t units) {
   grow(matrices.units, units);
 }
 
-size_t widest_winograd(const Plan& plan) {
-  size_t channels = 0;
-  for (const Step& step : plan.steps) {
-    if (step.kernel != Kernel::winograd) continue;
-    channels = std::max({channels, padded(step.input.channels), padded(step.output.channels)});
-  }
-  return channels;
-}
-
 size_t tiles_at_once(size_t side, size_t channels) {
   const bool is_cached = window_points(side) * channels * channels <= kCachedWeights;
   if (side < kLargestTile) return is_cached ? kFewTiles : kManyTiles;

@@ -9,6 +9,7 @@
 #include "core/ladders.h"
 #include "net/katago/area.h"
 #include "net/komi_parity.h"
+#include "net/stone_planes.h"
 
 namespace keima::katago {
 namespace {
@@ -16,10 +17,6 @@ namespace {
 constexpr int kLadderBoards = 3;
 constexpr float kKomiUnit = 20;
 constexpr float kKomiMargin = 20;  // Beyond the board's area.
-
-using Planes = CellMap<uint32_t>;
-
-constexpr uint32_t bit(int plane, bool set = true) { return static_cast<uint32_t>(set) << plane; }
 
 bool is_pass(const Position& position, int age) {
   return position.recent_move(age) == Move::pass();
@@ -44,17 +41,12 @@ int moves_shown(const Position& position) {
   return most;
 }
 
-void mark_stones(const Position& position, Planes& planes) {
+void mark_board(const Position& position, Planes& planes) {
   const Board& board = position.board();
-  board.for_each_point([&](Move move, Cell cell) {
-    if (board.has_stone(cell)) {
-      const int liberties = std::min(board.liberties(cell), 4);
-      planes[cell] |=
-          bit(board.at(cell) == position.to_move() ? Plane::kOurStone : Plane::kTheirStone) |
-          bit(Plane::kOneLiberty + liberties - 1, liberties <= 3);
-    } else if (position.is_ko_banned(cell)) {
-      planes[cell] |= bit(Plane::kKoBan, position.legality(move) != Legality::suicide);
-    }
+  mark_stones(board, position.to_move(), Plane::kOurStone, Plane::kOneLiberty, planes);
+  mark_stones(board, opponent(position.to_move()), Plane::kTheirStone, Plane::kOneLiberty, planes);
+  position.ko_bans().for_each([&](Cell cell) {
+    planes[cell] |= bit(Plane::kKoBan, position.legality(board.move(cell)) != Legality::suicide);
   });
 }
 
@@ -125,11 +117,7 @@ uint64_t FeatureEncoder::key(const Position& position) const {
     key = mix(key, position.recent_move(age).value_or(Move::pass()).bits());
   for (int age = 0; age < kLadderBoards && age <= shown; ++age)
     key = mix(mix(key, position.past_hash(age)), position.past_ko(age));
-  const Board& board = position.board();
-  board.for_each_point([&](Move move, Cell cell) {
-    if (board.at(cell) == Color::empty && position.is_ko_banned(cell)) key = mix(key, move.bits());
-  });
-  return key;
+  return mix_ko_bans(key, position);
 }
 
 void FeatureEncoder::encode(const Position& position, Symmetry symmetry, std::span<uint32_t> planes,
@@ -137,7 +125,7 @@ void FeatureEncoder::encode(const Position& position, Symmetry symmetry, std::sp
   const Board& board = position.board();
   const int shown = moves_shown(position);
   Planes marks(board, bit(Plane::kOnBoard));
-  mark_stones(position, marks);
+  mark_board(position, marks);
   mark_ladders(position, shown, marks);
   if (!position.rules().counts_territory())
     mark_area(position, assumes_suicide_ || position.rules().suicide, marks);

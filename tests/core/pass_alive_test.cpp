@@ -30,6 +30,27 @@ TEST(PassAlive, TerritoryTakesInDeadStones) {
   EXPECT_EQ(picture(diagram("O.X.X. XXXXX. ...... ......")), "XXXXX. XXXXX. ...... ......");
 }
 
+TEST(PassAlive, IsTheSameWhereverTheWordsOfABoardDivideIt) {
+  int owned = 0;
+  for (const Shape shape : {Shape{2, 25}, {8, 11}, {12, 14}, {17, 19}, {24, 25}}) {
+    for (int seed = 0; seed < 10; ++seed) {
+      const Board board = random_position(shape, shape.area() * (6 + seed) / 10, seed).board();
+      Board turned({shape.height, shape.width});
+      const auto image = [&](Move move) { return turned.cell(move.y(), move.x()); };
+      board.for_each_point([&](Move move, Cell cell) {
+        if (board.has_stone(cell)) turned.play(image(move), board.at(cell));
+      });
+      const Owners owners = pass_alive_area(board, seed % 2 == 1);
+      const Owners turned_owners = pass_alive_area(turned, seed % 2 == 1);
+      board.for_each_point([&](Move move, Cell cell) {
+        ASSERT_EQ(owners[cell], turned_owners[image(move)]) << board_text(board);
+        owned += static_cast<int>(owners[cell] != Color::empty);
+      });
+    }
+  }
+  EXPECT_GT(owned, 500);
+}
+
 // Every board that the attacker can reach while the defender passes.
 void explore(const Board& board, Color attacker, bool suicide, std::set<uint64_t>& seen,
              Owners& survivors) {

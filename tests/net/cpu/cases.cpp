@@ -234,6 +234,7 @@ std::vector<Case> extreme_weight_cases() {
       {"zero filters", scaled(plain, 1, 0)},
       {"largest sums", aligned(64, 1)},
       {"most negative sums", aligned(64, -1)},
+      {"largest sums of a wide layer", aligned(96, 1)},
       {"one weight a filter", one_weight_a_filter(20)},
       {"an outlying channel", with_outlying_channel(1e4F, false)},
       {"an outlying output", with_outlying_channel(1e4F, true)},

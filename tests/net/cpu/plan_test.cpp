@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "net/architecture.h"
+#include "net/cpu/cpu_backend.h"
 #include "net/cpu/tiling.h"
 #include "tests/net/cpu/cases.h"
 #include "tests/net/reference/reference.h"
@@ -59,6 +60,12 @@ TEST(CpuTiling, TakesNoProductsForWhatOverhangsTheBoard) {
   EXPECT_EQ(run.end_full_width - run.first_full_width, 2 * 12);
   EXPECT_EQ(run.end_full_height, 2 * 12);
   EXPECT_EQ(run.end_full_height - run.first_full_width, 2 * 9);
+}
+
+TEST(CpuPlan, CountsTheProductsOfItsTiles) {
+  // The first convolution reads the planes, and multiplies nothing.
+  EXPECT_EQ(cpu_product_count(two_convolutions(20), Precision::int16, 9, 9), 9 * 25 * 20 * 20);
+  EXPECT_EQ(cpu_product_count(two_convolutions(96), Precision::int16, 19, 19), 27 * 27 * 96 * 96);
 }
 
 TEST(CpuPlan, RunsATransformersProductsInInt16AndRoundsEachInputOnce) {

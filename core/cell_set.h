@@ -1,0 +1,122 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <functional>
+
+#include "core/move.h"
+
+namespace keima {
+
+// An index into the board, which has a border of `edge` all round.
+using Cell = int;
+constexpr Cell kNoCell = 0;
+constexpr int kMaxCells = (kMaxSize + 1) * (kMaxSize + 2) + 1;
+
+// A bit for each cell. Code that works much on sets takes no more words than its board needs.
+template <int kWords>
+class CellBits {
+ public:
+  CellBits() = default;
+  // Cells that do not fit are dropped.
+  template <int kOther>
+  explicit CellBits(const CellBits<kOther>& other) {
+    for (int i = 0; i < kWords && i < kOther; ++i) words_[i] = other.words_[i];
+  }
+  static CellBits only(Cell cell) {
+    CellBits set;
+    for (int i = 0; i < kWords; ++i) set.words_[i] = i == word_of(cell) ? bit_of(cell) : 0;
+    return set;
+  }
+
+  bool has(Cell cell) const { return (words_[word_of(cell)] & bit_of(cell)) != 0; }
+  void add(Cell cell) { words_[word_of(cell)] |= bit_of(cell); }
+  void remove(Cell cell) { words_[word_of(cell)] &= ~bit_of(cell); }
+  bool any() const {
+    uint64_t all = 0;
+    for (const uint64_t word : words_) all |= word;
+    return all != 0;
+  }
+  // The set must have one.
+  Cell first() const {
+    int i = 0;
+    while (words_[i] == 0) ++i;
+    return 64 * i + std::countr_zero(words_[i]);
+  }
+  // The bits of up to 32 cells in a row.
+  uint32_t stretch(Cell start, int count) const {
+    const int i = word_of(start);
+    const uint64_t next = i + 1 < kWords ? words_[i + 1] << 1 << (63 - start % 64) : 0;
+    return (words_[i] >> start % 64 | next) & ((uint64_t{1} << count) - 1);
+  }
+  // In rising order.
+  template <typename Visit>
+  void for_each(Visit visit) const {
+    for (int i = 0; i < kWords; ++i) {
+      for (uint64_t word = words_[i]; word != 0; word &= word - 1)
+        visit(64 * i + std::countr_zero(word));
+    }
+  }
+
+  CellBits operator|(const CellBits& other) const { return zip(other, std::bit_or()); }
+  CellBits operator&(const CellBits& other) const { return zip(other, std::bit_and()); }
+  CellBits operator-(const CellBits& other) const {
+    return zip(other, [](uint64_t a, uint64_t b) { return a & ~b; });
+  }
+
+  // Each cell's number plus `step`, or less it. A step is from 1 to 63.
+  CellBits raised(int step) const {
+    CellBits set;
+    for (int i = 0; i < kWords; ++i)
+      set.words_[i] = words_[i] << step | (i > 0 ? words_[i - 1] >> (64 - step) : 0);
+    return set;
+  }
+  CellBits lowered(int step) const {
+    CellBits set;
+    for (int i = 0; i < kWords; ++i)
+      set.words_[i] = words_[i] >> step | (i + 1 < kWords ? words_[i + 1] << (64 - step) : 0);
+    return set;
+  }
+  // The cells that have a neighbour in the set, the border's too. Rows are `stride` apart.
+  CellBits around(int stride) const {
+    return raised(1) | lowered(1) | raised(stride) | lowered(stride);
+  }
+  // Those that have two or more.
+  CellBits twice_around(int stride) const {
+    const CellBits left = raised(1);
+    const CellBits right = lowered(1);
+    const CellBits above = raised(stride);
+    const CellBits below = lowered(stride);
+    return (left & right) | (above & below) | ((left | right) & (above | below));
+  }
+  // With all that it can reach through `open`.
+  CellBits flooded(const CellBits& open, int stride) const {
+    for (CellBits reached = *this;;) {
+      const CellBits next = (reached.around(stride) & open) - reached;
+      if (!next.any()) return reached;
+      reached = reached | next;
+    }
+  }
+
+ private:
+  template <int>
+  friend class CellBits;
+
+  static int word_of(Cell cell) { return cell >> 6; }
+  static uint64_t bit_of(Cell cell) { return uint64_t{1} << (cell & 63); }
+
+  template <typename Combine>
+  CellBits zip(const CellBits& other, Combine combine) const {
+    CellBits set;
+    for (int i = 0; i < kWords; ++i) set.words_[i] = combine(words_[i], other.words_[i]);
+    return set;
+  }
+
+  std::array<uint64_t, kWords> words_ = {};
+};
+
+constexpr int kMostCellWords = (kMaxCells + 63) / 64;
+using CellSet = CellBits<kMostCellWords>;
+
+}  // namespace keima

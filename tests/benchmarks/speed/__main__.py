@@ -1,0 +1,169 @@
+"""Keima's speed against its peers and against this CPU's limit, as a table of ratios.
+
+It takes about a quarter of an hour, and nothing else may run meanwhile. The two sides of a ratio
+take turns, and each figure is the median of the rounds. docs/performance.md has the method.
+"""
+
+import argparse
+import statistics
+import sys
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[3]
+sys.path += [str(ROOT / "scripts"), str(ROOT / "tests/cli")]
+import own  # noqa: E402
+import peers  # noqa: E402
+from chart import bar_chart  # noqa: E402
+from katago import KataGo  # noqa: E402
+
+KINDS = ["AVX-512 on AMD", "AVX-512 on Intel", "AVX2"]
+SHIPPED = ROOT / "weights/default.safetensors"
+
+
+class Table:
+    def __init__(self, kind):
+        self.column = KINDS.index(kind)
+        self.rounds = defaultdict(list)
+        self.goals = {}
+        self.charted = []
+
+    def add(self, name, ours, theirs, least=None, most=None, is_peer=False):
+        """`least` may be a target for each of KINDS."""
+        self.rounds[name].append((ours / theirs, ours, theirs))
+        self.goals[name] = (least[self.column] if isinstance(least, tuple) else least, most)
+        if is_peer and name not in self.charted:
+            self.charted.append(name)
+        print(f"{name}: {ours:.4g} / {theirs:.4g} = {ours / theirs:.3g}", file=sys.stderr)
+
+    def ratio(self, name):
+        return statistics.median(ratio for ratio, _, _ in self.rounds[name])
+
+    def lines(self):
+        yield "| | Ratio | Rounds | Target | Keima | Against |\n|---|---|---|---|---|---|"
+        for name, rounds in self.rounds.items():
+            ratios, *sides = zip(*rounds, strict=True)
+            least, most = self.goals[name]
+            goal = f"{least} to {most}" if least and most else ""
+            goal = goal or (f"{least} or more" if least else f"{most} or less" if most else "")
+            if not (least or 0) <= self.ratio(name) <= (most or float("inf")):
+                goal += ": **missed**"
+            cells = [name, f"**{self.ratio(name):.3g}**", f"{min(ratios):.3g} to {max(ratios):.3g}"]
+            cells += [goal, *(number(statistics.median(side)) for side in sides)]
+            yield f"| {' | '.join(cells)} |"
+
+    def bars(self):
+        return [(name, self.ratio(name), self.goals[name][0]) for name in self.charted]
+
+
+def number(value):
+    return f"{float(f'{value:.3g}'):,g}"
+
+
+class Measures:
+    """Each public method is one round of a part."""
+
+    def __init__(self, table, folder, katago):
+        self.table, self.folder, self.katago_prefix = table, folder, katago
+        self.wide = own.new_network(folder, 6, 96)
+
+    def katago(self):
+        katago = KataGo(self.katago_prefix)
+        network = katago.network("6x96")
+        for size, least in [(9, (12, 11, 5)), (19, (8, 6.5, 3.5))]:
+            searching = peers.katago_benchmark(katago, network, size)
+            ours = own.selfplay_for(10, "--net", network, "--size", size)
+            playing = peers.katago_selfplay(katago, network, size, 12)
+            print(f"KataGo: benchmark {searching:.4g}, selfplay {playing:.4g}", file=sys.stderr)
+            name = f"Self-play against KataGo, 6x96 on {size}x{size}"
+            self.table.add(name, ours, max(searching, playing), least, is_peer=True)
+
+    def _share(self, work, bench, least):
+        rates = bench["products_per_second"] / 1e9, bench["peak_int16_per_second"] / 1e9
+        self.table.add(f"Share of the int16 peak, {work}", *rates, least)
+
+    def _against_onednn(self, work, bench, network):
+        theirs = peers.plain_torch("int8", network, bench["size"], 3)
+        name = f"Network against oneDNN's int8, {work}"
+        self.table.add(name, bench["evals_per_second"], theirs, is_peer=True)
+
+    def large(self):
+        weights = self.folder / "leela.txt"
+        if not weights.exists():
+            peers.write_leela_network(weights, 6, 96)
+        leela = peers.leela_zero(weights)
+        bench = own.bench("--net", self.wide, "--size=19")
+        name = "Network against Leela Zero, 6x96 on 19x19"
+        self.table.add(name, bench["evals_per_second"], leela, is_peer=True)
+        self._against_onednn("6x96 on 19x19", bench, self.wide)
+        self._share("6x96 on 19x19", bench, (0.6, 0.5, 0.6))
+
+    def small(self):
+        add = self.table.add
+        searching = own.genmove(2.4)
+        bench = own.bench("--threads=2")
+        two = own.selfplay_for(5, "--threads=2")
+        one = own.selfplay_for(5, "--threads=1")
+        self._against_onednn("4x32 on 9x9", bench, SHIPPED)
+        self._share("4x32 on 9x9", bench, (0.45, 0.35, 0.45))
+        add("Self-play against the network alone, 4x32", two, bench["evals_per_second"], 0.85)
+        add("Self-play on two threads against one", two, one, 1.85)
+        add("`bench` against `selfplay`", bench["selfplay_evals_per_second"], two, 0.9, 1.1)
+        add("`bench` against `genmove`", bench["visits_per_second"], searching, 0.9, 1.1)
+
+    def training(self):
+        games = self.folder / "games"
+        if not games.exists():
+            own.seconds_for_games(100, games)
+        for blocks, channels, samples in [(4, 32, 30_000), (6, 64, 8_000)]:
+            with tempfile.TemporaryDirectory() as folder:
+                network = own.new_network(Path(folder), blocks, channels)
+                theirs = peers.plain_torch("training", network, 9, 4)
+            ours = own.training(games, blocks, channels, samples)
+            name = f"Training against PyTorch, {blocks}x{channels} on 9x9"
+            self.table.add(name, ours, theirs, (3, 2, 2), is_peer=True)
+
+    def scaling(self):
+        add = self.table.add
+        start = own.seconds_to_first_move(), peers.import_torch()
+        add("Time to a first move against `import torch`", *start, most=0.2)
+        with tempfile.TemporaryDirectory() as folder:
+            few, many = (own.seconds_for_games(n, Path(folder, str(n))) for n in (64, 640))
+        add("Time for 640 games against 64", many, few, most=11)
+        few, many = map(own.seconds_for_visits, (30_000, 300_000))
+        add("Time for 300,000 visits against 30,000", many, few, most=11)
+
+
+PARTS = ["katago", "large", "small", "training", "scaling"]
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="speed", description=__doc__)
+    parser.add_argument("--katago", help="conda-forge's environment (default: $KEIMA_KATAGO)")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--rounds", type=int, choices=range(1, 21), default=3, metavar="N")
+    parser.add_argument("--chart", type=Path, help="also write an SVG of the ratios to peers")
+    flags = parser.parse_args()
+    # What is missing is named now, and not after ten minutes.
+    if "large" in flags.only:
+        peers.find_leela()
+    if "katago" in flags.only:
+        peers.find_katago(flags.katago)
+
+    machine = own.bench("--seconds=0.01")
+    is_wide = machine["vector_target"].startswith("AVX3")
+    table = Table(KINDS[2 if not is_wide else 0 if "AMD" in machine["cpu"] else 1])
+    with tempfile.TemporaryDirectory() as folder:
+        measures = Measures(table, Path(folder), flags.katago)
+        for _ in range(flags.rounds):
+            for part in flags.only:
+                getattr(measures, part)()
+    title = f"{machine['cpu']}, {machine['vector_target']}, {peers.CORES} cores"
+    print(f"{title}. The targets are for {KINDS[table.column]}.\n", *table.lines(), sep="\n")
+    if flags.chart and table.bars():
+        flags.chart.write_text(bar_chart(title, table.bars()))
+
+
+if __name__ == "__main__":
+    main()
