@@ -23,6 +23,7 @@ constexpr int kLargestGpuBatch = 2048;
 // A device that takes longer has long been full, and larger trials would only hold the user up.
 constexpr double kLongestBatchSeconds = 0.2;
 constexpr int kRounds = 5;
+constexpr int kSearches = 4;
 
 NetworkSource fixed_source(const Model& model, const EngineOptions& engine) {
   return [network = NamedNetwork{"", make_evaluator(model, engine)}] { return network; };
@@ -159,16 +160,22 @@ double search_rate(const Model& model, const Settings& settings,
                    const std::vector<Position>& positions, double seconds) {
   meet_every_batch_size(model, settings);
   const std::unique_ptr<Evaluator> evaluator = make_evaluator(model, settings.engine);
-  // An opening, where no visit is spared its evaluation by the end of the game.
-  const size_t opening = std::min<size_t>(settings.game.size, positions.size() - 1);
-  Search search(positions[opening], settings.search);
-  SearchPlan plan;
-  plan.visits = std::numeric_limits<int>::max();
-  search.start(plan);
+  // Openings, where no visit is spared its evaluation by the end of the game. There are several,
+  // since the share that the cache answers varies from one to the next.
+  double visits = 0;
   const Stopwatch clock;
-  run_search(search, *evaluator, {settings.engine.threads, settings.play.batch_size},
-             [&] { return clock.seconds() >= seconds; });
-  return search.visits() / clock.seconds();
+  for (int count = 1; count <= kSearches; ++count) {
+    const size_t moves = std::min<size_t>(count * settings.game.size / 3, positions.size() - 1);
+    Search search(positions[moves], settings.search);
+    SearchPlan plan;
+    plan.visits = std::numeric_limits<int>::max();
+    plan.salt = count;
+    search.start(plan);
+    run_search(search, *evaluator, {settings.engine.threads, settings.play.batch_size},
+               [&] { return clock.seconds() >= seconds * count / kSearches; });
+    visits += search.visits();
+  }
+  return visits / clock.seconds();
 }
 
 double selfplay_rate(const Model& model, const RunSettings& settings, double seconds) {

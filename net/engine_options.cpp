@@ -116,7 +116,7 @@ void EngineOptions::declare(Options& options) {
       is_device_list,
       "Where networks run. auto takes one GPU if there is one. test:N is a stand-in for a GPU");
   options.add_choice("engine.backend", backend, {"auto", "native", "torch"},
-                     "What runs networks. auto is native on a CPU and torch on a GPU");
+                     "What runs and trains networks. auto is native on a CPU and torch on a GPU");
   options.add_choice("engine.precision", precision, {"auto", "int16", "bf16", "fp16", "fp32"},
                      "Arithmetic for inference. auto is int16 for native, and for torch fp16 on "
                      "a GPU and fp32 on a CPU");

@@ -30,9 +30,7 @@ int select_interior(Tree& tree, NodeId node, Color player, const SearchOptions& 
   };
   if (opened == 0) bring_forward_likeliest(0);
 
-  float tried_prior = 0;
-  for (const Edge& edge : edges.first(opened)) tried_prior += edge.prior;
-  const Puct puct(tree[node], player, tried_prior, options);
+  const Puct puct(tree[node], player, tree[node].opened_prior, options);
   const auto contenders = edges.first(std::min<size_t>(opened + 1, edges.size()));
   int best = 0;
   float best_priority = -std::numeric_limits<float>::infinity();
@@ -43,7 +41,10 @@ int select_interior(Tree& tree, NodeId node, Color player, const SearchOptions& 
       best_priority = priority;
     }
   }
-  if (best == opened) bring_forward_likeliest(++tree[node].opened);
+  if (best == opened) {
+    tree[node].opened_prior += edges[best].prior;
+    bring_forward_likeliest(++tree[node].opened);
+  }
   return best;
 }
 

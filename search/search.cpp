@@ -136,6 +136,7 @@ void Search::descend(Leaf& leaf, int root_edge) {
     Edge& edge = tree_.edges(node)[index];
     if (edge.child == kNoNode) edge.child = tree_.add_node();
     node = edge.child;
+    __builtin_prefetch(tree_.edges(node).data());  // They arrive while the move is played.
     leaf.position.play(edge.move);
     leaf.path.push_back(node);
     if (tree_[node].edge_count == 0) return;

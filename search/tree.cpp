@@ -59,8 +59,10 @@ void Tree::keep(NodeId id, int min_visits) {
   kept_nodes.reserve(is_reserved_ ? nodes_.capacity() : nodes_.size());
   kept_edges.reserve(is_reserved_ ? edges_.capacity() : edges_.size());
   for (size_t next = 0; next < kept_nodes.size(); ++next) {
-    if (next > 0 && kept_nodes[next].visits < min_visits)
+    if (next > 0 && kept_nodes[next].visits < min_visits) {
       kept_nodes[next].edge_count = kept_nodes[next].opened = 0;
+      kept_nodes[next].opened_prior = 0;
+    }
     const std::span old_edges(edges_.data() + kept_nodes[next].first_edge,
                               kept_nodes[next].edge_count);
     kept_nodes[next].first_edge = static_cast<uint32_t>(kept_edges.size());

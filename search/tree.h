@@ -26,6 +26,7 @@ struct TreeNode {
   double score_sum = 0;
   double score_square_sum = 0;
   float first_utility = 0;  // Of this position's own evaluation.
+  float opened_prior = 0;   // The share of the policy that the `opened` edges have.
   int visits = 0;
   int in_flight = 0;  // Leaves below this node that are gathered but not absorbed.
   uint32_t first_edge = 0;

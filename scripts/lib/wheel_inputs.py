@@ -96,7 +96,7 @@ def gather_torch(folder: Path) -> Path:
             *("-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:"),
             *("--dest", scratch, *packages),
             failure=f"could not download {' '.join(packages)}: check the network, or build a "
-            "wheel that cannot train, with --config-settings=cmake.define.KEIMA_TORCH=OFF",
+            "wheel for the CPU alone, with --config-settings=cmake.define.KEIMA_TORCH=OFF",
         )
         for file in scratch.glob("*.whl"):
             with zipfile.ZipFile(file) as wheel:

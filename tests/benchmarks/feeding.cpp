@@ -7,6 +7,7 @@
 #include "net/deferring_device.h"
 #include "net/device_queue.h"
 #include "net/network_evaluator.h"
+#include "search/parallel_search.h"
 #include "selfplay/worker.h"
 #include "tests/support/host_device.h"
 #include "train/replay_window.h"
@@ -84,6 +85,19 @@ void measure_one_core(int size) {
       size, rate, games.size(), encoded, drawn / drawing.seconds());
 }
 
+// With more threads, only the walks down and up the tree take turns.
+void measure_one_search(int size) {
+  NetworkEvaluator evaluator(network(), std::make_unique<FreeBackend>(), 1);
+  Search search(GameOptions{.size = size}.empty_position(), {});
+  SearchPlan plan;
+  plan.visits = 100'000;
+  search.start(plan);
+  const Stopwatch clock;
+  run_search(search, evaluator, {1, 8});
+  fmt::print("{0}x{0}, one core: {1:.0f} visits/s in one search\n", size,
+             search.visits() / clock.seconds());
+}
+
 void measure_device() {
   const auto host = [](const Model&) { return std::make_unique<FreeBackend>(); };
   const auto queue = std::make_shared<DeviceQueue>(std::make_unique<DeferringDevice>(
@@ -104,5 +118,7 @@ int main() {
   fmt::print("{}\n", keima::cpu_name());
   keima::measure_one_core(9);
   keima::measure_one_core(19);
+  keima::measure_one_search(9);
+  keima::measure_one_search(19);
   keima::measure_device();
 }

@@ -115,6 +115,19 @@ def test_bench_checks_int16_against_torch_on_the_built_in_network():
     assert report["positions"] > 500
 
 
+def test_bench_gives_the_peak_and_a_signature_that_only_the_search_changes():
+    def bench(*flags):
+        return keima_json("bench", "--seconds=0.01", "--size=5", "--device=cpu", *flags)
+
+    first = bench("--seed=1", "--threads=1")
+    assert first["peak_int16_per_second"] > 0 and first["peak_fp32_per_second"] > 0
+    share = first["products_per_second"] / first["peak_int16_per_second"]
+    assert first["peak_share"] == pytest.approx(share, rel=1e-3)
+    same = bench("--seed=2", "--threads=2", "--set=engine.cache_mb=0")
+    assert same["signature"] == first["signature"]
+    assert bench("--set=search.exploration=3")["signature"] != first["signature"]
+
+
 def test_devices_describes_the_build():
     report = keima_json("devices")
     assert (

@@ -1,6 +1,6 @@
 """Keima's speed against its peers and against this CPU's limit, as a table of ratios.
 
-It takes about a quarter of an hour, and nothing else may run meanwhile. The two sides of a ratio
+It takes about twelve minutes, and nothing else may run meanwhile. The two sides of a ratio
 take turns, and each figure is the median of the rounds. docs/performance.md has the method.
 """
 
@@ -100,17 +100,23 @@ class Measures:
         self._share("6x96 on 19x19", bench, (0.6, 0.5, 0.6))
 
     def small(self):
-        add = self.table.add
-        searching = own.genmove(2.4)
-        bench = own.bench("--threads=2")
-        two = own.selfplay_for(5, "--threads=2")
-        one = own.selfplay_for(5, "--threads=1")
+        # These margins are narrower than a shared machine's drift, so they get more turns.
+        for _ in range(3):
+            bench = self._turn_of_small()
         self._against_onednn("4x32 on 9x9", bench, SHIPPED)
+
+    def _turn_of_small(self):
+        add = self.table.add
+        searching = own.genmove(0.6)
+        bench = own.bench("--threads=2", "--seconds=8")
+        two = own.selfplay_for(3, "--threads=2")
+        one = own.selfplay_for(3, "--threads=1")
         self._share("4x32 on 9x9", bench, (0.45, 0.35, 0.45))
         add("Self-play against the network alone, 4x32", two, bench["evals_per_second"], 0.85)
         add("Self-play on two threads against one", two, one, 1.85)
         add("`bench` against `selfplay`", bench["selfplay_evals_per_second"], two, 0.9, 1.1)
         add("`bench` against `genmove`", bench["visits_per_second"], searching, 0.9, 1.1)
+        return bench
 
     def training(self):
         games = self.folder / "games"

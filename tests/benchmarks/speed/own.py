@@ -53,13 +53,16 @@ def training(games, blocks, channels, samples):
 
 
 def genmove(seconds):
-    """Visits a second of wall time."""
-    with GtpProcess([BINARY, "gtp", CPU, f"--seconds={seconds}"]) as engine:
-        engine.ask("boardsize 9", *(f"play {colour} {move}" for colour, move in TURNS))
-        start = time.monotonic()
-        reply = engine.ask("kata-genmove_analyze w 100000 rootInfo true")
-        wall = time.monotonic() - start
-    return int(re.findall(r"rootInfo visits (\d+)", reply)[-1]) / wall
+    """Visits a second of wall time, over three searches that share no tree."""
+    visits = wall = 0
+    for moves in (3, 6, 9):
+        with GtpProcess([BINARY, "gtp", CPU, f"--seconds={seconds}"]) as engine:
+            engine.ask("boardsize 9", *(f"play {colour} {move}" for colour, move in TURNS[:moves]))
+            start = time.monotonic()
+            reply = engine.ask(f"kata-genmove_analyze {'BW'[moves % 2]} 100000 rootInfo true")
+            wall += time.monotonic() - start
+        visits += int(re.findall(r"rootInfo visits (\d+)", reply)[-1])
+    return visits / wall
 
 
 def seconds_for_visits(visits):
