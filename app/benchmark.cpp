@@ -5,8 +5,9 @@
 #include <numeric>
 
 #include "base/error.h"
-#include "base/parallel.h"
 #include "base/stopwatch.h"
+#include "base/system.h"
+#include "base/team.h"
 #include "net/codec.h"
 #include "net/device_queue.h"
 #include "search/parallel_search.h"
@@ -96,16 +97,20 @@ InputRows encode_rows(const Model& model, const std::vector<Position>& positions
 }
 
 double parallel_rate(int threads, double seconds, const std::function<double(int)>& work) {
+  Team team(threads);
+  team.run(work);  // The first batch of a size prepares plans and buffers.
+  std::vector<double> counts(threads);
   std::vector<double> rates(threads);
-  run_parallel(threads, [&](int thread, const std::atomic<bool>&) {
-    work(thread);  // The first batch of a size prepares plans and buffers.
-    const Stopwatch clock;
-    double count = 0;
+  const Stopwatch clock;
+  team.run([&](int thread) {
     do {
-      count += work(thread);
+      counts[thread] += work(thread);
     } while (clock.seconds() < seconds);
-    rates[thread] = count / clock.seconds();
+    rates[thread] = counts[thread] / clock.seconds();
   });
+  // Threads that share a core run one after another, so their own rates do not add up.
+  if (threads > core_count())
+    return std::accumulate(counts.begin(), counts.end(), 0.0) / clock.seconds();
   return std::accumulate(rates.begin(), rates.end(), 0.0);
 }
 

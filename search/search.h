@@ -89,7 +89,8 @@ class Search {
   void start(SearchPlan plan);
 
   Gathered gather(Leaf& leaf);
-  // The part of `absorb` that leaves the tree alone. Any thread may do it first, at any time.
+  // The part of `absorb` that leaves the tree alone. It may be done first, while another thread
+  // gathers or absorbs.
   void find_priors(Leaf& leaf) const;
   void absorb(Leaf& leaf);
   void cancel(const Leaf& leaf);

@@ -28,3 +28,7 @@ target_link_libraries(feeding_benchmark PRIVATE keima_train)
 add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp)
 target_link_libraries(fuzzer PRIVATE keima_gtp)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+
+# Only scripts/neon-test links this. It is a target so that the lint knows its flags.
+add_library(arm_stand_ins OBJECT EXCLUDE_FROM_ALL support/arm_stand_ins.cpp)
+target_link_libraries(arm_stand_ins PRIVATE keima_model hwy::hwy)

@@ -1,5 +1,7 @@
 #include "train/learner_choice.h"
 
+#include <spdlog/spdlog.h>
+
 #include "net/keima_format.h"
 #include "net/torch_library.h"
 #include "train/cpu/cpu_learner.h"
@@ -10,8 +12,11 @@ std::unique_ptr<Learner> choose_learner(const Model& network, const LearnerSetti
                                         const EngineOptions& engine) {
   if (network.decoder != kKeimaFormat)
     throw Error("Keima can run KataGo's networks, but not train them");
-  if (engine.backend == "native" && cpu_learner_trains(network))
-    return make_cpu_learner(network, settings, engine.threads, engine.vector_target);
+  if (engine.backend == "native") {
+    if (cpu_learner_trains(network))
+      return make_cpu_learner(network, settings, engine.threads, engine.vector_target);
+    spdlog::info("LibTorch trains this network, since the native learner lacks some of its layers");
+  }
   return static_cast<const TorchTraining*>(torch_service(TorchTraining::kServiceName))
       ->make_learner(network, settings, engine.learner_device(), engine.threads);
 }

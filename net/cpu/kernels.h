@@ -47,7 +47,7 @@ struct RoundedBoards {
     return board * board_stride + y * line_stride + x * kBlock;
   }
 
-  hwy::AlignedVector<int32_t> pairs;
+  Words pairs;
   Floats units;  // What 1 stands for in each board.
   size_t line_stride = 0;
   size_t board_stride = 0;
@@ -57,17 +57,17 @@ struct RoundedBoards {
 // What a Winograd convolution holds between its stages, for the tiles that it works on at once.
 struct WinogradScratch {
   size_t tiles = 0;
-  Floats windows;                     // Transformed inputs.
-  hwy::AlignedVector<int32_t> pairs;  // The same in int16,
-  Floats units;                       // and what 1 stands for in each vector of them.
+  Floats windows;  // Transformed inputs.
+  Words pairs;     // The same in int16,
+  Floats units;    // and what 1 stands for in each vector of them.
   Floats products;
   RoundedBoards boards;  // These two are for integer transforms.
-  hwy::AlignedVector<int32_t> sums;
+  Words sums;
 };
 
 // A dense step's input in int16, which the next one may use again.
 struct RoundedPoints {
-  hwy::AlignedVector<int32_t> pairs;
+  Words pairs;
   Floats units;
 };
 

@@ -4,6 +4,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <new>
+#include <vector>
 
 namespace keima::cpu {
 
@@ -14,7 +16,18 @@ constexpr size_t kBlock = 16;
 constexpr size_t divide_up(size_t count, size_t unit) { return (count + unit - 1) / unit; }
 constexpr size_t padded(size_t count) { return divide_up(count, kBlock) * kBlock; }
 
-using Floats = hwy::AlignedVector<float>;
+// Highway's own gives null when memory runs out.
+template <typename Element>
+struct CheckedAllocator : hwy::AlignedAllocator<Element> {
+  Element* allocate(size_t count) {
+    Element* memory = hwy::AlignedAllocator<Element>::allocate(count);
+    if (memory == nullptr) throw std::bad_alloc();
+    return memory;
+  }
+};
+
+using Floats = std::vector<float, CheckedAllocator<float>>;
+using Words = std::vector<int32_t, CheckedAllocator<int32_t>>;
 
 template <typename Vector>
 void grow(Vector& vector, size_t size) {

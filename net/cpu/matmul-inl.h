@@ -50,7 +50,7 @@ HWY_INLINE void add_products(const int32_t& word, const IntVec (&right)[2], IntV
   asm("vpbroadcastd %[word], %[left]\n\t"
       "vpdpwssd %[right0], %[left], %[sum0]\n\t"
       "vpdpwssd %[right1], %[left], %[sum1]"
-      : [sum0] "+v"(sums[0].raw), [sum1] "+v"(sums[1].raw), [left] "=&v"(left.raw)
+      : [sum0] "+&v"(sums[0].raw), [sum1] "+v"(sums[1].raw), [left] "=&v"(left.raw)
       : [word] "m"(word), [right0] "v"(right[0].raw), [right1] "v"(right[1].raw));
 #else
   IntVec product;

@@ -94,12 +94,16 @@ class Epilogue {
     if (residual_ != nullptr) {
       const float* residual = residual_ + index;
       KEIMA_UNROLL
-      for (size_t i = 0; i < kCount && (i == 0 || i < count); ++i)
+      for (size_t i = 0; i < kCount; ++i) {
+        if (i > 0 && i >= count) break;
         store(hn::Max(floor_, values[i] + load(residual + i * stride)), output + i * stride);
+      }
     } else {
       KEIMA_UNROLL
-      for (size_t i = 0; i < kCount && (i == 0 || i < count); ++i)
+      for (size_t i = 0; i < kCount; ++i) {
+        if (i > 0 && i >= count) break;
         store(hn::Max(floor_, values[i]), output + i * stride);
+      }
     }
   }
 

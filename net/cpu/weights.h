@@ -13,7 +13,7 @@ struct Matrices {
   Precision precision = Precision::fp32;
   Floats values;  // For fp32.
   // For int16. The word for input i holds it in the low half, and input i + inputs / 2 in the high.
-  hwy::AlignedVector<int32_t> pairs;
+  Words pairs;
   Floats units;     // For int16, what 1 stands for in each output.
   size_t band = 0;  // For a convolution: how many outputs are finished before the next are begun.
 };

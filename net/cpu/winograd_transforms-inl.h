@@ -247,7 +247,8 @@ HWY_NOINLINE void transform_outputs(const Pass& pass, const Tiling& tiling, cons
         unit = load(band.filter_units + lane) * splat(band.board_units[board]);
       }
       KEIMA_UNROLL
-      for (size_t x = 0; x < kSide && (x == 0 || x < place.columns); ++x) {
+      for (size_t x = 0; x < kSide; ++x) {
+        if (x > 0 && x >= place.columns) break;
         Vector column[kWindow];
         Vector sums[kSide];
         Vec values[kSide];

@@ -133,3 +133,11 @@ def test_without_torch_it_plays_and_trains_and_says_what_it_cannot_do(tmp_path):
     assert not (tmp_path / "runs").exists()
     keima(*train, binary=alone, cwd=tmp_path)
     assert (tmp_path / "runs/5x5/nets/000001.safetensors").exists()
+
+
+def test_a_batch_too_large_for_memory_names_its_setting(tmp_path):
+    flags = ["--size=5", "--device=cpu", "--threads=1", "--generations=1"]
+    flags += ["--set=train.generation_rows=50", "--set=train.batch_size=65536"]
+    limited = ["-c", 'ulimit -v 1500000; exec "$@"', "sh", BINARY, "train", *flags]
+    error = keima(*limited, status=1, binary="sh", cwd=tmp_path).stderr
+    assert error.endswith("the machine is out of memory; lower train.batch_size\n")

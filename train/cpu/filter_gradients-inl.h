@@ -99,6 +99,10 @@ HWY_NOINLINE void spread_tiles(const float* values, size_t channels, const Tilin
   constexpr size_t kTileStride = window_points(kSide) * kBlock;
   const size_t block_stride = run.count * kTileStride;
   for (size_t tile = 0; tile < run.count; ++tile, to += kTileStride) {
+    // The values come from main memory, and tiles read them in an order that defeats the CPU's own
+    // fetching.
+    const float* ahead = values + (tile + tiling.tiles_per_board()) * kSide * kSide * channels;
+    for (size_t i = 0; i < kSide * kSide * channels; i += kBlock) __builtin_prefetch(ahead + i);
     const int32_t* window = tiling.window(run.tiles[tile]) + kWindow + 1;
     const float* points[kSide][kSide];
     for (size_t y = 0; y < kSide; ++y) {

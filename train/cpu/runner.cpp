@@ -54,7 +54,7 @@ void Runner::start(std::span<const Chunk> chunks, size_t batch_rows) {
     grow(board_sums_, 2 * chunk.rows * widest_);
   }
   if (memory_.size() >= memory) return;
-  memory_ = {};  // So that the old and the new are never held at once.
+  memory_ = Floats();  // So that the old and the new are never held at once.
   memory_.resize(memory);
 }
 
