@@ -12,7 +12,9 @@ constexpr size_t kGroupBytes = 384 << 10;
 // read for each such run, so a layer too large to stay in the second level takes more.
 constexpr size_t kFewTiles = 18;
 constexpr size_t kManyTiles = 54;
-constexpr size_t kLargeTilesOfABoard = 16;  // Of 19x19.
+// Two boards of 19x19. One is as fast on a quiet machine, but slower by a seventh when other
+// programs push the weights out of the third level.
+constexpr size_t kLargestTiles = 32;
 constexpr size_t kCachedWeights = 512 << 10;
 
 static_assert(kManyTiles <= kLongestRun);
@@ -24,9 +26,8 @@ void make_room(Matrices& matrices, size_t size, size_t units) {
 }
 
 size_t tiles_at_once(size_t side, size_t channels) {
-  const bool is_cached = window_points(side) * channels * channels <= kCachedWeights;
-  if (side < kLargestTile) return is_cached ? kFewTiles : kManyTiles;
-  return kLargeTilesOfABoard * (is_cached ? 1 : 2);
+  if (side == kLargestTile) return kLargestTiles;
+  return window_points(side) * channels * channels <= kCachedWeights ? kFewTiles : kManyTiles;
 }
 
 }  // namespace
