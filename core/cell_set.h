@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -22,7 +23,7 @@ class CellBits {
   // Cells that do not fit are dropped.
   template <int kOther>
   explicit CellBits(const CellBits<kOther>& other) {
-    for (int i = 0; i < kWords && i < kOther; ++i) words_[i] = other.words_[i];
+    for (int i = 0; i < std::min(kWords, kOther); ++i) words_[i] = other.words_[i];
   }
   static CellBits only(Cell cell) {
     CellBits set;
