@@ -9,8 +9,10 @@
 #include "base/error.h"
 #include "base/system.h"
 #include "base/text.h"
+#include "net/network_file.h"
 #include "net/torch_library.h"
 #include "net/training_origin.h"
+#include "train/run_start.h"
 #include "train/training_loop.h"
 
 namespace keima {
@@ -45,9 +47,9 @@ std::string progress_text(const TrainingProgress& progress, Source source) {
 }
 
 // What a program that feeds the learner needs, to pace its workers.
-std::string intake_line(const TrainingProgress& progress, const TrainOptions& options) {
+std::string intake_line(const TrainingProgress& progress) {
   return fmt::format(R"({{"intake":{{"waiting":{},"games":{},"rows":{},"generation_rows":{}}}}})",
-                     progress.lacks_rows, progress.games, progress.rows, options.generation_rows);
+                     progress.lacks_rows, progress.games, progress.rows, progress.generation_rows);
 }
 
 std::string limit_text(const LegClock& leg) {
@@ -68,6 +70,40 @@ bool learnt_from_fixed_set(const Model& network) {
   return network.notes.contains("trained_on") && !origin_of(network);
 }
 
+std::optional<Model> parent_network(const CommandLine& line) {
+  const std::optional<std::string> path = line.text("from");
+  if (!path) return std::nullopt;
+  return *path == "default" && !std::filesystem::exists(*path) ? built_in_network()
+                                                               : load_network(*path);
+}
+
+// A run's stored settings give only the size that it began with.
+void require_reachable_size(const CommandLine& line, const RunSettings& settings,
+                            const Model& network) {
+  Settings given;
+  line.apply(given);
+  const NetworkSize paced = pace_at(settings, read_totals(network).rows).network;
+  const auto check = [&](const std::string& note, int asked, int allowed) {
+    if (!given.options.was_set("net." + note) || !network.notes.contains(note)) return;
+    const int actual = parse_number<int>(network.notes.at(note)).value_or(asked);
+    if (actual > allowed)
+      throw UsageError("net.{} is {}, but the network has {}, and cannot shrink", note, asked,
+                       actual);
+    if (actual < asked && !residual_size(network)) {
+      throw UsageError("net.{} is {}, but the network has {}, and its design cannot grow", note,
+                       asked, actual);
+    }
+  };
+  check("blocks", settings.net.blocks, paced.blocks);
+  check("channels", settings.net.channels, paced.channels);
+}
+
+std::string size_text(const Model& network) {
+  const std::optional<NetworkSize> size = residual_size(network);
+  if (!size) return counted(network.parameter_count(), "parameter");
+  return counted(size->blocks, "block") + " of " + counted(size->channels, "channel");
+}
+
 // Absolute, so that it can be pasted into a Go client.
 std::string play_command(const RunFolder& run) {
   const Path network = std::filesystem::absolute(run.latest()).lexically_normal();
@@ -84,18 +120,24 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
 
   // All that can be refused without the lock is, so that a mistake leaves no folder behind.
   if (settings.engine.backend == "torch") torch_service(TorchTraining::kServiceName);
+  const std::optional<Model> parent = parent_network(line);
   std::unique_ptr<Feed> feed;
-  if (source == Source::fixed_set) {
-    feed = make_fixed_feed(line.required("games"), settings, starting_point(run, settings).network);
+  if (parent || source == Source::fixed_set) {
+    const Model network = starting_point(run, settings, parent).network;
+    require_reachable_size(line, settings, network);
+    if (source == Source::fixed_set)
+      feed = make_fixed_feed(line.required("games"), settings, network);
   }
   const LearnerLock lock(run);
-  Checkpoint start = starting_point(run, settings);
+  Checkpoint start = starting_point(run, settings, parent);
+  require_reachable_size(line, settings, start.network);
   if (gives_a_limit(line)) start.leg = {};
   if (source != Source::fixed_set && learnt_from_fixed_set(start.network))
     spdlog::warn("this run learnt from a fixed set; without --games it goes on by self-play");
   if (source == Source::selfplay) feed = make_selfplay_feed(run, settings, start.network);
   if (source == Source::workers) feed = make_worker_feed(run, settings, start.network);
   const int first_generation = read_totals(start.network).generation;
+  const std::string first_size = size_text(start.network);
 
   ProgressLine progress_line;
   TrainingObserver observer;
@@ -104,7 +146,7 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
   observer.on_progress = [&](const TrainingProgress& progress) {
     progress_line.update([&] { return progress_text(progress, source); });
     if (!line.has("intake")) return;
-    const std::string before = std::exchange(intake, intake_line(progress, settings.train));
+    const std::string before = std::exchange(intake, intake_line(progress));
     if (intake != before) print_line(intake);
   };
   std::optional<Losses> held_out;
@@ -120,9 +162,8 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
   catch_stop_signals();
   log_to_file(run.log());
   store_run_settings(run, asked, settings.engine);
-  spdlog::info("{} {} at generation {}, {}: {} of {}, {}", resumed ? "Resuming" : "Starting",
-               run.root().string(), first_generation, limit_text(loop.leg()),
-               counted(settings.net.blocks, "block"), counted(settings.net.channels, "channel"),
+  spdlog::info("{} {} at generation {}, {}: {}, {}", resumed ? "Resuming" : "Starting",
+               run.root().string(), first_generation, limit_text(loop.leg()), first_size,
                describe(settings.engine));
   const RunTotals totals = loop.run();
   spdlog::info("{} at generation {}, with {} games and {} of training. Peak memory: {} MB.",
@@ -161,7 +202,8 @@ void run_learn(const CommandLine& line) {
 }
 
 std::vector<Flag> with_training_flags(std::vector<Flag> flags) {
-  flags.insert(flags.end(), {{"minutes", "M", "train.minutes"},
+  flags.insert(flags.end(), {{"from", "NET", "", "Start a new run from this network, or `default`"},
+                             {"minutes", "M", "train.minutes"},
                              {"generations", "N", "train.generations"},
                              {"size", "N", "game.size"},
                              {"rules", "NAME", "game.rules"},
@@ -179,6 +221,7 @@ Command train_command() {
       "A folder that holds a run is resumed, with its own settings under those given here.\n"
       "Ctrl-C saves and exits.\n\n"
       "  keima train\n"
+      "  keima train --from default --size 13 --minutes 60\n"
       "  keima train --run runs/big --config 19x19-gpu --minutes 600\n",
       with_training_flags({{"run", "DIR", "", "The run's folder (default: runs/9x9, by size)"}}),
       run_train};

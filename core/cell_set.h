@@ -39,6 +39,11 @@ class CellBits {
     for (const uint64_t word : words_) all |= word;
     return all != 0;
   }
+  int count() const {
+    int total = 0;
+    for (const uint64_t word : words_) total += std::popcount(word);
+    return total;
+  }
   // The set must have one.
   Cell first() const {
     int i = 0;

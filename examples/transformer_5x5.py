@@ -16,7 +16,7 @@ class Transformer(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.points = nn.Linear(16, WIDTH)
+        self.points = nn.Linear(32, WIDTH)
         self.whole = nn.Linear(10, WIDTH)
         self.places = nn.Parameter(0.3 * torch.randn(SIZE * SIZE + 1, WIDTH))
         layer = nn.TransformerEncoderLayer(WIDTH, 2, 2 * WIDTH, 0, batch_first=True)

@@ -1,6 +1,6 @@
 # The part that back ends and the Torch library build on.
 keima_module(model
-  SOURCES architecture.cpp folding.cpp model.cpp model_builder.cpp
+  SOURCES architecture.cpp folding.cpp growth.cpp model.cpp model_builder.cpp
   PUBLIC keima_base)
 
 keima_module(torch_loader SOURCES pytorch_package.cpp torch_library.cpp PUBLIC keima_model)
@@ -12,7 +12,7 @@ endif()
 
 keima_module(net
   SOURCES cached_evaluator.cpp codec.cpp deferring_device.cpp device_queue.cpp keima_decoder.cpp
-          keima_encoder.cpp komi_bridge.cpp network_evaluator.cpp
+          keima_encoder.cpp komi_bridge.cpp network_evaluator.cpp tactical_planes.cpp
           katago/area.cpp katago/encoder.cpp katago/layers.cpp katago/tokens.cpp
   COLD katago/blocks.cpp katago/reader.cpp
        engine_options.cpp file_kind.cpp network_file.cpp size_warning.cpp tensor_file.cpp

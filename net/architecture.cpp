@@ -67,13 +67,13 @@ Model make_residual_network(int blocks, int channels, uint64_t seed, bool reply_
   ModelBuilder net(seed);
   int trunk = stem(net, channels);
   for (int block = 1; block <= blocks; ++block) {
-    trunk = residual_block(net, "block" + std::to_string(block), trunk, channels, block % 3 == 0);
+    trunk = residual_block(net, "block" + std::to_string(block), trunk, channels, block % 3 == 2);
   }
   heads(net, trunk, channels, reply_head);
 
   Model model = net.model();
-  model.encoder = kKeimaFormat;
-  model.decoder = kKeimaFormat;
+  model.encoder = kKeimaFeatures;
+  model.decoder = kKeimaOutputs;
   model.notes = {{"blocks", std::to_string(blocks)}, {"channels", std::to_string(channels)}};
   return model;
 }

@@ -12,7 +12,9 @@ namespace {
 const Encoder& encoder_named(const std::string& name) {
   static const katago::FeatureEncoder plain(/*assumes_suicide=*/false);
   static const katago::FeatureEncoder cautious(/*assumes_suicide=*/true);
-  if (name == kKeimaFormat) return keima_encoder();
+  static const KeimaEncoder basic(/*has_tactics=*/false);
+  if (name == kKeimaFeatures) return keima_encoder();
+  if (name == kBasicFeatures) return basic;
   if (name == katago::kFeatures) return plain;
   if (name == katago::kSuicideProofFeatures) return cautious;
   throw NewerFormatError("unknown input features '{}', which need a newer Keima", name);
@@ -51,7 +53,7 @@ void resize_rows(const Encoder& encoder, Shape shape, int count, InputRows& rows
 }
 
 std::unique_ptr<Decoder> make_decoder(const Model& model) {
-  if (model.decoder != kKeimaFormat && model.decoder != katago::kOutputs)
+  if (model.decoder != kKeimaOutputs && model.decoder != katago::kOutputs)
     throw NewerFormatError("unknown output format '{}', which needs a newer Keima", model.decoder);
   return std::make_unique<KeimaDecoder>(model);
 }

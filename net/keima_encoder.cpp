@@ -8,7 +8,7 @@
 #include "core/pass_alive.h"
 #include "core/scoring.h"
 #include "net/komi_parity.h"
-#include "net/stone_planes.h"
+#include "net/tactical_planes.h"
 
 namespace keima {
 namespace {
@@ -78,6 +78,7 @@ void KeimaEncoder::encode(const Position& position, Symmetry symmetry, std::span
   mark(position.ko_bans(), ko_ban, marks);
   mark(pass_alive_cells(board, us, suicide), our_pass_alive, marks);
   mark(pass_alive_cells(board, opponent(us), suicide), their_pass_alive, marks);
+  if (has_tactics_) mark_tactics(position, marks);
   board.for_each_point(
       [&](Move move, Cell cell) { planes[symmetry.index(move.x(), move.y())] = marks[cell]; });
   for (int age = 0; age < kRecentMoves; ++age) {

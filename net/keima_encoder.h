@@ -5,8 +5,8 @@
 
 namespace keima {
 
-// The features "keima-1", all from the side to move. Stored networks depend on them, so a change
-// needs a new encoder with a new name.
+// The features "keima-2", or without tactics "keima-1", all from the side to move. Stored networks
+// depend on them, so a change needs a new name.
 class KeimaEncoder final : public Encoder {
  public:
   enum Plane : uint8_t {
@@ -26,6 +26,22 @@ class KeimaEncoder final : public Encoder {
     their_self_atari,
     our_pass_alive,
     their_pass_alive,
+    their_one_liberty,
+    their_two_liberties,
+    their_three_liberties,
+    four_liberties,
+    five_or_six_liberties,
+    large_chain,
+    our_move_to_two_liberties,
+    their_move_to_two_liberties,
+    our_laddered,
+    their_laddered,
+    ladders_ours,
+    ladders_theirs,
+    our_eye_space,
+    their_eye_space,
+    one_eye,
+    several_eyes,
   };
 
   // The rule flags are all zero under `cgos`, which most networks train on alone.
@@ -42,13 +58,19 @@ class KeimaEncoder final : public Encoder {
     board_size,
   };
 
-  static_assert(their_pass_alive + 1 == kKeimaPlanes && board_size + 1 == kKeimaGlobals);
+  static_assert(their_pass_alive + 1 == kBasicPlanes && several_eyes + 1 == kKeimaPlanes &&
+                board_size + 1 == kKeimaGlobals);
 
-  int plane_count() const override { return kKeimaPlanes; }
+  explicit KeimaEncoder(bool has_tactics = true) : has_tactics_(has_tactics) {}
+
+  int plane_count() const override { return has_tactics_ ? kKeimaPlanes : kBasicPlanes; }
   int global_count() const override { return kKeimaGlobals; }
   uint64_t key(const Position& position) const override;
   void encode(const Position& position, Symmetry symmetry, std::span<uint32_t> planes,
               std::span<float> globals) const override;
+
+ private:
+  bool has_tactics_;
 };
 
 }  // namespace keima

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <algorithm>
 #include <mutex>
-#include <optional>
 #include <vector>
 
 #include "core/move.h"
@@ -9,16 +9,20 @@
 
 namespace keima {
 
-// Warns, once for each size, when a network meets a board that it was not trained on.
+// Warns, once for each size, when a network meets a board outside the range of its training.
 class SizeWarning {
  public:
   explicit SizeWarning(const Model& model);
 
-  bool suits(Shape shape) const { return !trained_ || shape == trained_; }
+  bool suits(Shape shape) const {
+    return std::min(shape.width, shape.height) >= smallest_ &&
+           std::max(shape.width, shape.height) <= largest_;
+  }
   void check(Shape shape);
 
  private:
-  std::optional<Shape> trained_;  // If the network's notes say.
+  int smallest_ = kMinSize;
+  int largest_ = kMaxSize;
   std::mutex mutex_;
   std::vector<Shape> warned_;
 };

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "net/model.h"
 
@@ -11,9 +12,10 @@ namespace keima {
 struct TrainingOrigin {
   int size = 0;
   double komi = 0;
+  std::vector<int> other_sizes;
 };
 
-std::string origin_text(TrainingOrigin origin, const std::string& rules);
+std::string origin_text(const TrainingOrigin& origin, const std::string& rules);
 std::optional<TrainingOrigin> origin_of(const Model& model);
 
 }  // namespace keima

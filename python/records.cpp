@@ -1,5 +1,7 @@
 // Self-play's records, and the training rows of those and of SGF games.
 
+#include <cmath>
+
 #include "base/error.h"
 #include "core/notation.h"
 #include "net/codec.h"
@@ -97,7 +99,8 @@ py::array_t<float> policy_targets(const GameRecord& game) {
 py::array_t<float> winrates(const GameRecord& game) {
   std::vector<float> values;
   values.reserve(game.moves.size());
-  for (const MoveRecord& move : game.moves) values.push_back(move.value.winrate());
+  for (const MoveRecord& move : game.moves)
+    values.push_back(move.visits > 0 ? move.value.winrate() : NAN);
   return to_array(values, {std::ssize(values)});
 }
 

@@ -25,8 +25,8 @@ enum class RootMethod : uint8_t { gumbel, puct };
 // How the root spends its visits and picks its move. As they stand, these are for the best play.
 struct RootOptions {
   RootMethod method = RootMethod::puct;
-  int candidates = 8;            // Gumbel: the moves that sequential halving starts with.
-  double value_scale = 0.25;     // Gumbel: how far values outweigh the prior.
+  int candidates = 4;            // Gumbel: the moves that sequential halving starts with.
+  double value_scale = 0.35;     // Gumbel: how far values outweigh the prior.
   double noise_weight = 0;       // PUCT: the share of Dirichlet noise in the prior.
   double prior_temperature = 1;  // PUCT: above 1, the search is wider.
   double noise_total = 10.83;

@@ -51,7 +51,7 @@ SgfGame to_sgf(const GameRecord& game) {
   SgfGame sgf{game.shape, game.komi, game.rules, name, name, result_text(game.score),
               game.setup, {}};
   for (const MoveRecord& move : game.moves) {
-    sgf.moves.push_back({move.turn, move_comment(move.value, move.visits)});
+    sgf.moves.push_back({move.turn, move.visits > 0 ? move_comment(move.value, move.visits) : ""});
   }
   return sgf;
 }

@@ -10,16 +10,31 @@ namespace {
 
 constexpr int kMovesToDecide = 3;
 constexpr int kMinReducedVisits = 8;
+// Shares of the visits, for a decided position that is trained on, and for one that is not.
+constexpr double kDecidedEffort = 0.5;
+constexpr double kHurriedEffort = 0.1;
+constexpr int kMinHurriedVisits = 3;
+constexpr float kUsualSurprise = 0.7F;
+constexpr float kMostSurpriseWeight = 4;
+constexpr int kWeighings = 3;
 constexpr float kSmallestShare = 1e-4F;
 
-GameRecord new_record(const SelfplaySettings& settings, Random& random) {
+GameRecord new_record(const GameStart& start, const std::string& rules, Random& random) {
   GameRecord record;
   record.id = random.next();
-  record.shape = {settings.game.size, settings.game.size};
-  record.rules = settings.game.rules;
-  const double half_points = std::round(2 * settings.selfplay.komi_spread * random.normal());
-  record.komi = static_cast<float>(settings.game.komi + half_points / 2);
+  record.shape = start.shape;
+  record.rules = rules;
+  record.setup = start.handicap;
+  for (const Turn turn : start.opening)
+    record.moves.push_back({.turn = turn, .weight = 0, .value = {}, .target = {}});
   return record;
+}
+
+Position opening_position(const GameRecord& record, float komi) {
+  Position position(set_up_board(record.shape, record.setup), rules_named(record.rules), komi,
+                    record.setup.empty() ? Color::black : Color::white);
+  for (const MoveRecord& move : record.moves) position.play(move.turn.move);
+  return position;
 }
 
 SearchOptions for_selfplay(SearchOptions options) {
@@ -45,6 +60,16 @@ std::vector<Move> worthwhile_moves(const Position& position) {
   return moves;
 }
 
+// The divergence of the search's policy from the network's.
+float surprise(const SearchResult& result, const Root& root) {
+  float sum = 0;
+  for (int move = 0; move < root.size(); ++move) {
+    const float target = result.candidates[move].target;
+    if (target >= kSmallestShare) sum += target * std::log(target / root.moves[move].prior);
+  }
+  return std::max(sum, 0.0F);
+}
+
 std::vector<TargetShare> sparse_target(const SearchResult& result) {
   std::vector<TargetShare> target;
   for (const SearchResult::Candidate& candidate : result.candidates) {
@@ -63,8 +88,17 @@ SelfplayGame::SelfplayGame(const SelfplaySettings& settings, uint64_t seed,
       source_(source),
       sink_(sink),
       random_(seed),
-      record_(new_record(settings, random_)),
-      search_(start_position(record_), for_selfplay(settings.search)) {
+      start_(draw_start(settings, random_)),
+      record_(new_record(start_, settings.game.rules, random_)),
+      search_(opening_position(record_, 0), for_selfplay(settings.search)),
+      weighings_left_(start_.is_unusual ? kWeighings : 0),
+      fair_komi_(settings.game.komi) {
+  set_up();
+}
+
+void SelfplayGame::set_up() {
+  record_.komi = weighings_left_ > 0 ? start_.even_komi(fair_komi_) : start_.komi(fair_komi_);
+  search_.reset(opening_position(record_, record_.komi));
   start_search();
 }
 
@@ -74,20 +108,41 @@ void SelfplayGame::start_search() {
   if (record_.networks.empty() || record_.networks.back() != network.name) {
     record_.networks.push_back(std::move(network.name));
   }
-  const bool is_full = options_.full_share >= 1 || random_.chance(options_.full_share);
-  const double decided_effort = is_decided() ? options_.decided_effort : 1;
-  const double effort = std::min(decided_effort, is_full ? 1 : options_.fast_effort);
-  weight_ = is_full ? static_cast<float>(decided_effort) : 0;
+  if (weighings_left_ > 0) return search_.start({});
 
   const Position& position = search_.position();
-  SearchPlan plan;
-  plan.visits = std::max(static_cast<int>(effort * options_.visits),
-                         std::min(options_.visits, kMinReducedVisits));
-  plan.root = is_full ? options_.root : RootOptions{.temperature = options_.root.temperature};
+  SearchPlan plan = plan_effort(network.effort);
   if (position.move_count() >= options_.temperature_moves) plan.root.temperature = 0;
   if (options_.skip_pointless_moves) plan.moves = worthwhile_moves(position);
   plan.seed = random_.next();
   search_.start(std::move(plan));
+}
+
+// Also says whether the move is trained on.
+SearchPlan SelfplayGame::plan_effort(double run_effort) {
+  const bool is_full = options_.full_share >= 1 || random_.chance(options_.full_share);
+  const bool saves_effort = options_.decided_effort < 1 && is_decided();
+  const bool hurries = saves_effort && !random_.chance(options_.decided_effort);
+  is_trained_on_ = is_full && !hurries;
+
+  double effort = is_full ? 1 : options_.fast_effort;
+  if (saves_effort) effort = std::min(effort, hurries ? kHurriedEffort : kDecidedEffort);
+  SearchPlan plan;
+  plan.visits =
+      std::max(static_cast<int>(effort * run_effort * options_.visits),
+               std::min(options_.visits, hurries ? kMinHurriedVisits : kMinReducedVisits));
+  plan.root = is_full ? options_.root : RootOptions{.temperature = options_.root.temperature};
+  plan.root.candidates =
+      static_cast<int>(std::lround(plan.root.candidates * std::sqrt(run_effort)));
+  if (hurries) plan.root.candidates = std::clamp((plan.visits - 1) / 2, 1, plan.root.candidates);
+  return plan;
+}
+
+float SelfplayGame::weight_of(const SearchResult& result) const {
+  if (!is_trained_on_) return 0;
+  const auto share = static_cast<float>(options_.surprise_share);
+  return std::min(1 - share + share * surprise(result, *search_.root()) / kUsualSurprise,
+                  kMostSurpriseWeight);
 }
 
 bool SelfplayGame::is_decided() const {
@@ -95,6 +150,7 @@ bool SelfplayGame::is_decided() const {
   float black = 1;
   float white = 1;
   for (const MoveRecord& move : std::span(record_.moves).last(kMovesToDecide)) {
+    if (move.visits == 0) return false;
     black = std::min(black, move.value.winrate());
     white = std::min(white, 1 - move.value.winrate());
   }
@@ -105,11 +161,17 @@ bool SelfplayGame::play_move() {
   const SearchResult result = search_.result();
   const Position& position = search_.position();
   const Color player = position.to_move();
+  if (weighings_left_ > 0) {
+    --weighings_left_;
+    fair_komi_ = record_.komi + static_cast<float>(sign(player)) * result.value.score;
+    set_up();
+    return true;
+  }
   record_.moves.push_back(
       {.turn = {player, result.move},
        .network = static_cast<uint16_t>(record_.networks.size() - 1),
        .visits = static_cast<uint32_t>(result.visits),
-       .weight = weight_,
+       .weight = weight_of(result),
        .value = player == Color::black ? result.value : result.value.for_opponent(),
        .target = sparse_target(result)});
   // Workers that share a seed but not a network play different games, which need different ids.

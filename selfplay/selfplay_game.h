@@ -5,6 +5,7 @@
 #include <string>
 
 #include "selfplay/game_record.h"
+#include "selfplay/game_start.h"
 #include "selfplay/scheduler.h"
 #include "selfplay/selfplay_options.h"
 
@@ -13,6 +14,7 @@ namespace keima {
 struct NamedNetwork {
   std::string name;
   std::shared_ptr<Evaluator> evaluator;
+  double effort = 1;  // Multiplies the visits.
 };
 
 // All that self-play sees of the world. The source is asked before every move.
@@ -30,7 +32,10 @@ class SelfplayGame final : public ScheduledGame {
   bool play_move() override;
 
  private:
+  void set_up();
   void start_search();
+  SearchPlan plan_effort(double run_effort);
+  float weight_of(const SearchResult& result) const;
   bool is_decided() const;
   void finish();
 
@@ -38,10 +43,13 @@ class SelfplayGame final : public ScheduledGame {
   const NetworkSource& source_;
   const GameSink& sink_;
   Random random_;
+  GameStart start_;
   GameRecord record_;
   Search search_;
   std::shared_ptr<Evaluator> evaluator_;
-  float weight_ = 1;  // Of the move that is being searched.
+  int weighings_left_;  // Searches that only look for the fair komi.
+  double fair_komi_;
+  bool is_trained_on_ = true;  // The move that is being searched.
 };
 
 }  // namespace keima

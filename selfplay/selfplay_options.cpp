@@ -1,10 +1,36 @@
 #include "selfplay/selfplay_options.h"
 
+#include <algorithm>
+
 #include "base/error.h"
+#include "base/text.h"
 #include "core/move.h"
 #include "core/rules.h"
 
 namespace keima {
+namespace {
+
+std::optional<std::vector<SizeShare>> parse_size_shares(std::string text) {
+  std::ranges::replace(text, ',', ' ');
+  std::vector<SizeShare> shares;
+  double total = 0;
+  for (const std::string& word : split_words(text)) {
+    const size_t colon = word.find(':');
+    if (colon == std::string::npos) return std::nullopt;
+    const int size = parse_number<int>(word.substr(0, colon)).value_or(0);
+    const double share = parse_number<double>(word.substr(colon + 1)).value_or(-1);
+    total += share;
+    if (size < kMinSize || size > kMaxSize || !(share >= 0 && total < 1)) return std::nullopt;
+    if (share > 0) shares.push_back({size, share});
+  }
+  return shares;
+}
+
+}  // namespace
+
+std::vector<SizeShare> SelfplayOptions::size_shares() const {
+  return parse_size_shares(other_sizes).value();
+}
 
 void GameOptions::declare(Options& options) {
   options.add("game.size", size, kMinSize, kMaxSize, "The board size");
@@ -20,7 +46,8 @@ void SelfplaySettings::require_area_rules() const {
 }
 
 void SelfplayOptions::declare(Options& options) {
-  options.add("selfplay.visits", visits, 1, 1'000'000, "Visits for each move");
+  options.add("selfplay.visits", visits, 1, 1'000'000,
+              "Visits for each move, in a run's first stage");
   options.add_enum("selfplay.root", root.method, {"gumbel", "puct"},
                    "The root search: Gumbel with sequential halving, or AlphaGo Zero's PUCT with "
                    "noise and visit-count targets");
@@ -44,16 +71,30 @@ void SelfplayOptions::declare(Options& options) {
               "fast one, with no noise");
   options.add("selfplay.fast_effort", fast_effort, 0.001, 1,
               "The share of the visits that a fast search gets");
+  options.add("selfplay.surprise_share", surprise_share, 0, 1,
+              "The share of a move's training weight that depends on how far the search's policy "
+              "is from the network's");
   options.add("selfplay.komi_spread", komi_spread, 0, 100,
               "The standard deviation of komi, which varies in half points");
+  options.add("selfplay.wide_komi_share", wide_komi_share, 0, 1,
+              "The share of the games in which that deviation is the board's size instead");
+  options.add("selfplay.handicap_share", handicap_share, 0, 1,
+              "The share of the games with handicap stones, on boards from 7x7");
+  options.add("selfplay.opening_share", opening_share, 0, 1,
+              "The share of the other games that start with a few random moves");
+  options.add_text(
+      "selfplay.other_sizes", other_sizes,
+      "a list such as 13:0.1,19:0.02, with sizes from 2 to 25 and shares that add up to under 1",
+      [](std::string_view text) { return parse_size_shares(std::string(text)).has_value(); },
+      "Other board sizes, each with its share of the games");
   options.add("selfplay.skip_pointless_moves", skip_pointless_moves,
               "Never fill one's own true eye, nor pass in the first third of a board's worth of "
               "moves");
   options.add("selfplay.decided_winrate", decided_winrate, 0.5, 1,
               "A game is decided while the last three searches gave one side more than this");
   options.add("selfplay.decided_effort", decided_effort, 0.01, 1,
-              "The share of the visits that a decided position gets, and its chance to be trained "
-              "on");
+              "The share of the decided positions that are trained on. Below 1, they get half of "
+              "the visits, and the rest a tenth");
   options.add("selfplay.max_moves_per_point", max_moves_per_point, 0.5, 10,
               "A game is counted as it stands after this many moves for each point");
   options.add("selfplay.batch_size", batch_size, 1, 8192,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "base/options.h"
 #include "core/position.h"
@@ -19,20 +20,31 @@ struct GameOptions {
   }
 };
 
+struct SizeShare {
+  int size = 0;
+  double share = 0;
+};
+
 struct SelfplayOptions {
-  int visits = 32;
+  int visits = 16;
   RootOptions root = {.method = RootMethod::gumbel, .noise_weight = 0.25, .temperature = 1};
   int temperature_moves = 10;
   double full_share = 1;
   double fast_effort = 0.2;
+  double surprise_share = 0.5;
   double komi_spread = 1.5;
+  double wide_komi_share = 0.05;
+  double handicap_share = 0.03;
+  double opening_share = 0.15;
+  std::string other_sizes = {};
   bool skip_pointless_moves = true;
-  double decided_winrate = 0.97;
-  double decided_effort = 0.25;
+  double decided_winrate = 0.93;
+  double decided_effort = 0.15;
   double max_moves_per_point = 3;
   int batch_size = 16;
 
   void declare(Options& options);
+  std::vector<SizeShare> size_shares() const;
 };
 
 // All that decides how self-play games go.

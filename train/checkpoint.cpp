@@ -23,6 +23,8 @@ void read_note(const Model& network, const std::string& key, Number& number) {
   number = std::max(parse_number<Number>(note(network, key)).value_or(0), Number{0});
 }
 
+}  // namespace
+
 Checkpoint split_checkpoint(Model whole) {
   Checkpoint checkpoint{std::move(whole)};
   Model& network = checkpoint.network;
@@ -38,8 +40,6 @@ Checkpoint split_checkpoint(Model whole) {
   std::erase_if(network.notes, [](const auto& entry) { return entry.first.starts_with("leg_"); });
   return checkpoint;
 }
-
-}  // namespace
 
 void write_totals(const RunTotals& totals, Model& network) {
   network.notes["run_id"] = totals.run_id;
@@ -66,6 +66,16 @@ RunTotals read_totals(const Model& network) {
 std::string network_name(const Model& network) {
   const RunTotals totals = read_totals(network);
   return totals.run_id.empty() ? "unnamed" : fmt::format("{}-{}", totals.run_id, totals.generation);
+}
+
+void write_effort(double effort, Model& network) {
+  network.notes["effort"] = fmt::to_string(effort);
+}
+
+double read_effort(const Model& network) {
+  constexpr double kMostEffort = 100;
+  const double effort = parse_number<double>(note(network, "effort")).value_or(1);
+  return effort > 0 && effort <= kMostEffort ? effort : 1;
 }
 
 void save_checkpoint(const RunFolder& run, const Checkpoint& checkpoint) {

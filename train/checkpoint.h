@@ -26,6 +26,10 @@ RunTotals read_totals(const Model& network);
 // The name that game records know a network by.
 std::string network_name(const Model& network);
 
+// A run tells its workers how hard to search through the networks that it publishes.
+void write_effort(double effort, Model& network);
+double read_effort(const Model& network);
+
 // How far an unfinished leg has come.
 struct Leg {
   std::string limits;  // Its minutes and generations. Empty once it has finished.
@@ -40,6 +44,8 @@ struct Checkpoint {
   std::vector<Path> damaged = {};  // Newer files that loading had to pass over.
 };
 
+// Takes a checkpoint's file, or a plain network.
+Checkpoint split_checkpoint(Model whole);
 void save_checkpoint(const RunFolder& run, const Checkpoint& checkpoint);
 // Writes the checkpoint, then the generation's network. After a stop in between, publishing the
 // stored checkpoint again puts the two in step.

@@ -94,7 +94,8 @@ class SelfplayFeed : public WorkerFeed {
   }
 
   void use_network(const Model& network) final {
-    NamedNetwork named{network_name(network), make_evaluator(network, engine_)};
+    NamedNetwork named{network_name(network), make_evaluator(network, engine_),
+                       read_effort(network)};
     const std::scoped_lock lock(mutex_);
     std::swap(network_, named);
   }

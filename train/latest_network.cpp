@@ -47,7 +47,7 @@ void LatestNetwork::refresh_unless_damaged() {
   if (time == read_time_ || !std::filesystem::exists(path_)) return;
   try {
     const Model model = load_network(path_);
-    NamedNetwork network{network_name(model), make_evaluator(model, engine_)};
+    NamedNetwork network{network_name(model), make_evaluator(model, engine_), read_effort(model)};
     const std::scoped_lock lock(mutex_);
     std::swap(network_, network);
   } catch (const DamageError& error) {

@@ -53,9 +53,9 @@ struct LearnerSettings {
   double weight_decay = 0.05;
   // The published weights are a moving average over about this many steps. 1 turns that off.
   int average_steps = 16;
-  double value_weight = 1.0;
-  double score_weight = 0.5;
-  double ownership_weight = 1.5;
+  double value_weight = 2;
+  double score_weight = 2;
+  double ownership_weight = 4;
   double reply_weight = 0.15;
 };
 

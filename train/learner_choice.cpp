@@ -8,10 +8,14 @@
 
 namespace keima {
 
+void require_trainable(const Model& network) {
+  if (network.decoder != kKeimaOutputs)
+    throw Error("Keima can run KataGo's networks, but not train them");
+}
+
 std::unique_ptr<Learner> choose_learner(const Model& network, const LearnerSettings& settings,
                                         const EngineOptions& engine) {
-  if (network.decoder != kKeimaFormat)
-    throw Error("Keima can run KataGo's networks, but not train them");
+  require_trainable(network);
   if (engine.backend == "native") {
     if (cpu_learner_trains(network))
       return make_cpu_learner(network, settings, engine.threads, engine.vector_target);

@@ -5,6 +5,8 @@
 
 namespace keima {
 
+void require_trainable(const Model& network);
+
 // The native learner where the native back end runs and the graph allows it, and else LibTorch's.
 // The engine must be resolved.
 std::unique_ptr<Learner> choose_learner(const Model& network, const LearnerSettings& settings,

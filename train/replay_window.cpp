@@ -21,6 +21,11 @@ void ReplayWindow::add(std::vector<TrainingRow> rows, int64_t time) {
   }
 }
 
+double ReplayWindow::fullness() const {
+  const int64_t expected = std::min(added_, capacity(added_));
+  return expected > 0 ? static_cast<double>(size()) / static_cast<double>(expected) : 1;
+}
+
 int64_t ReplayWindow::oldest_time() const {
   return games_.empty() ? 0 : std::ranges::min(games_, {}, &Game::time).time;
 }

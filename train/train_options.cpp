@@ -3,16 +3,20 @@
 namespace keima {
 
 void NetOptions::declare(Options& options) {
-  options.add("net.blocks", blocks, 1, 80, "Residual blocks in a new network");
-  options.add("net.channels", channels, 1, 1024, "Channels in a new network");
+  options.add("net.blocks", blocks, 1, 80,
+              "Residual blocks in a new network. A run's network grows to have at least these");
+  options.add("net.channels", channels, 1, 1024, "Its channels, likewise");
   options.add("net.reply_head", reply_head,
               "A new network also learns to predict the opponent's reply");
+  options.add("net.grow", grow, "The network grows as its run reaches later stages");
 }
 
 void TrainOptions::declare(Options& options) {
-  constexpr int kMaxRows = 1'000'000'000;
   options.add("train.minutes", minutes, 0, kNoLimit, "How long to train, from now");
   options.add_limit("train.generations", generations, 0, "How many more networks to publish");
+  options.add_limit("train.stage_rows", stage_rows, 1,
+                    "The rows of a run's first stage. Later ones have more visits, longer "
+                    "generations, a lower learning rate and a larger network");
   options.add("train.generation_rows", generation_rows, 1, kMaxRows,
               "New training rows between one network and the next");
   options.add("train.reuse", reuse, 0.01, 1000, "How often a row is trained on, on average");

@@ -7,11 +7,14 @@
 
 namespace keima {
 
+constexpr int kMaxRows = 1'000'000'000;
+
 // The shape of a new network.
 struct NetOptions {
-  int blocks = 4;
+  int blocks = 2;
   int channels = 32;
   bool reply_head = false;
+  bool grow = true;
 
   void declare(Options& options);
 };
@@ -23,17 +26,18 @@ struct TargetOptions {
 };
 
 struct WindowOptions {
-  int min_rows = 20'000;
+  int min_rows = 4000;
   int max_rows = 500'000;
 };
 
 struct TrainOptions {
   double minutes = 10;
   double generations = kNoLimit;
-  int generation_rows = 5000;
-  double reuse = 3;
-  int batch_size = 256;
-  double learning_rate = 0.003;
+  double stage_rows = 100'000;
+  int generation_rows = 2500;
+  double reuse = 2.5;
+  int batch_size = 128;
+  double learning_rate = 0.008;
   int warmup_steps = 20;
   double decay_share = 0.35;
   double final_rate = 0.1;

@@ -8,7 +8,7 @@
 
 #include "base/build_info.h"
 #include "base/error.h"
-#include "net/architecture.h"
+#include "base/text.h"
 #include "net/network_file.h"
 #include "net/training_origin.h"
 #include "train/gate.h"
@@ -20,39 +20,23 @@ namespace keima {
 namespace {
 
 constexpr int kFreshRows = 512;
-constexpr int kHeldOutRows = 4096;
+constexpr int kHeldOutRows = 8192;
 constexpr int kMostAttempts = 4;
+// A larger network costs time at once and pays later, so late in a leg it waits for the next.
+constexpr double kLatestGrowth = 0.65;
+constexpr double kLeastReuseShare = 1.0 / 3;
+constexpr double kLongestGathering = 0.08;  // Of a leg.
 constexpr double kReportSeconds = 15;
 constexpr double kReportShare = 0.002;  // Of the run's time, at most.
 
-std::unique_ptr<Learner> make_learner(const RunSettings& settings, const Checkpoint& start) {
-  std::unique_ptr<Learner> learner =
-      choose_learner(start.network, settings.train.learner, settings.engine);
-  if (!start.learner.empty()) learner->restore(start.learner);
-  return learner;
-}
-
-void require_size(const Model& network, const char* key, int wanted, const RunFolder& run) {
-  const auto found = network.notes.find(key);
-  if (found != network.notes.end() && found->second != std::to_string(wanted)) {
-    throw UsageError("net.{} is {}, but the network in {} has {}; choose another --run", key,
-                     wanted, run.root().string(), found->second);
-  }
+std::string selfplay_origin(const RunSettings& settings) {
+  TrainingOrigin origin{settings.game.size, settings.game.komi, {}};
+  for (const SizeShare other : settings.selfplay.size_shares())
+    origin.other_sizes.push_back(other.size);
+  return origin_text(origin, settings.game.rules);
 }
 
 }  // namespace
-
-Checkpoint starting_point(const RunFolder& run, const RunSettings& settings) {
-  const auto [blocks, channels, reply_head] = settings.net;
-  if (std::optional<Checkpoint> stored = load_checkpoint(run)) {
-    require_size(stored->network, "blocks", blocks, run);
-    require_size(stored->network, "channels", channels, run);
-    return std::move(*stored);
-  }
-  Model network = make_residual_network(blocks, channels, settings.engine.seed, reply_head);
-  write_totals({.run_id = fmt::format("{:08x}", fresh_seed() >> 32)}, network);
-  return {std::move(network), {}};
-}
 
 TrainingLoop::TrainingLoop(RunFolder run, RunSettings settings, Checkpoint start,
                            std::unique_ptr<Feed> feed, TrainingObserver observer)
@@ -61,14 +45,51 @@ TrainingLoop::TrainingLoop(RunFolder run, RunSettings settings, Checkpoint start
       published_(std::move(start)),
       feed_(std::move(feed)),
       observer_(std::move(observer)),
-      learner_(make_learner(settings_, published_)),
       totals_(read_totals(published_.network)),
+      pace_(pace_at(settings_, totals_.rows)),
       seconds_at_start_(totals_.seconds),
       random_(mix(settings_.engine.seed, totals_.steps)),
       rating_(run_, settings_),
       leg_(options(), published_.leg),
       meter_(settings_.engine) {
+  write_effort(pace_.effort, published_.network);
+  start_learner();
   feed_->use_network(published_.network);
+}
+
+// From the published generation.
+void TrainingLoop::start_learner() {
+  LearnerSettings settings = options().learner;
+  settings.average_steps = pace_.average_steps;
+  learner_.reset();
+  learner_ = choose_learner(
+      growth_ ? grown(published_.network, *growth_, random_.next()) : published_.network, settings,
+      settings_.engine);
+  if (growth_ || published_.learner.empty()) {
+    steps_before_optimiser_ = totals_.steps;
+  } else {
+    learner_->restore(published_.learner);
+  }
+}
+
+void TrainingLoop::grow_if_due() {
+  const std::optional<NetworkSize> size = residual_size(published_.network);
+  if (!size || leg_.progress(0) > kLatestGrowth) return;
+  const NetworkSize wanted = {std::max(size->blocks, pace_.network.blocks),
+                              std::max(size->channels, pace_.network.channels)};
+  if (wanted == size) return;
+  spdlog::info("The network grows to {} of {}.", counted(wanted.blocks, "block"),
+               counted(wanted.channels, "channel"));
+  growth_ = wanted;
+  start_learner();
+}
+
+void TrainingLoop::keep_pace() {
+  const int before = std::exchange(pace_, pace_at(settings_, totals_.rows)).stage;
+  write_effort(pace_.effort, published_.network);
+  if (pace_.stage == before) return;
+  spdlog::debug("stage {} begins", pace_.stage + 1);
+  start_learner();
 }
 
 void TrainingLoop::open_run() {
@@ -106,7 +127,11 @@ RunTotals TrainingLoop::run() {
 }
 
 int64_t TrainingLoop::steps_for(int64_t new_rows) const {
-  const double samples = options().reuse * static_cast<double>(new_rows);
+  // The first rows of a window that is filling up would else be used far more often than others.
+  const ReplayWindow& window = feed_->window();
+  double samples = options().reuse * static_cast<double>(new_rows) *
+                   std::max(window.fullness(), kLeastReuseShare);
+  if (growth_) samples += static_cast<double>(window.size());
   return std::max<int64_t>(1, std::llround(samples / options().batch_size));
 }
 
@@ -122,7 +147,12 @@ GameSums TrainingLoop::gather_rows() {
     }
     show_progress(true);
     const int64_t new_rows = counts.rows - totals_.rows;
-    if (new_rows >= options().generation_rows || must_end()) return true;
+    if (new_rows >= pace_.generation_rows || must_end()) return true;
+    // A short leg of an old run, perhaps on a larger board, still gets several generations.
+    if (new_rows >= options().generation_rows &&
+        phase.seconds() > kLongestGathering * 60 * options().minutes) {
+      return true;
+    }
     // Before training has been timed, it is taken to need as long as the rows did.
     const double samples = options().reuse * static_cast<double>(new_rows);
     const double rate = progress_.samples_per_second;
@@ -147,14 +177,15 @@ std::optional<Losses> TrainingLoop::measure_fresh_rows(int64_t new_rows) {
 
 void TrainingLoop::train_generation(const GameSums& new_games) {
   // A backlog from faster workers earns no more steps than two generations' rows would.
-  const int64_t quota = options().generation_rows;
+  const int64_t quota = pace_.generation_rows;
   const int64_t new_rows =
       feed_->is_fixed() ? quota : std::min(feed_->counts().rows - totals_.rows, 2 * quota);
   GenerationMetrics metrics;
   // The few games of a leg's last scrap would only be noise.
-  if (2 * new_rows >= quota) metrics.new_games = new_games;
+  if (2 * new_rows >= options().generation_rows) metrics.new_games = new_games;
   if (!feed_->is_fixed()) metrics.fresh = measure_fresh_rows(new_rows);
 
+  grow_if_due();
   for (int attempt = 1;; ++attempt) {
     try {
       take_steps(steps_for(new_rows), metrics);
@@ -182,8 +213,9 @@ void TrainingLoop::take_steps(int64_t steps, GenerationMetrics& metrics) {
   for (int64_t step = 0; step < steps && (step == 0 || !must_end());) {
     batch = prefetch.get();
     if (step + 1 < steps) prefetch = std::async(policy, draw_next);
-    metrics.learning_rate =
-        rate_factor_ * learning_rate(options(), totals_.steps, leg_.progress(share_of_generation_));
+    metrics.learning_rate = rate_factor_ * pace_.learning_rate *
+                            rate_share(options(), totals_.steps - steps_before_optimiser_,
+                                       leg_.progress(share_of_generation_));
     losses.add(learner_->step(*batch, metrics.learning_rate));
     ++step;
     ++totals_.steps;
@@ -210,12 +242,11 @@ void TrainingLoop::roll_back(const NotFiniteError& error, int attempt) {
   spdlog::warn("{}, so training goes back to generation {}, at half the learning rate",
                error.what(), totals_.generation);
   rate_factor_ /= 2;
-  learner_.reset();
-  learner_ = make_learner(settings_, published_);
   const RunTotals before = read_totals(published_.network);
   totals_.steps = before.steps;
   totals_.samples = before.samples;
   share_of_generation_ = 0;
+  start_learner();
 }
 
 void TrainingLoop::publish_generation(GenerationMetrics metrics) {
@@ -227,13 +258,13 @@ void TrainingLoop::publish_generation(GenerationMetrics metrics) {
   leg_.add_generation();
 
   published_ = {learner_->network(), learner_->state(), leg_.state()};
+  growth_.reset();
+  keep_pace();
   write_totals(totals_, published_.network);
   auto& notes = published_.network.notes;
   notes["keima_version"] = version();
   notes["keima_commit"] = commit();
-  notes["trained_on"] = feed_->is_fixed() ? "a fixed set of games"
-                                          : origin_text({settings_.game.size, settings_.game.komi},
-                                                        settings_.game.rules);
+  notes["trained_on"] = feed_->is_fixed() ? "a fixed set of games" : selfplay_origin(settings_);
   publish(run_, published_);
 
   metrics.totals = totals_;
@@ -313,8 +344,8 @@ void TrainingLoop::show_progress(bool waits_for_games) {
     if (progress_.load) progress_.evals_per_second = progress_.load->evals_per_second;
   }
   progress_.rows = feed_->counts().rows;
-  progress_.lacks_rows =
-      waits_for_games && progress_.rows - totals_.rows < options().generation_rows;
+  progress_.generation_rows = pace_.generation_rows;
+  progress_.lacks_rows = waits_for_games && progress_.rows - totals_.rows < pace_.generation_rows;
   progress_.seconds_left = leg_.expected_seconds_left(share_of_generation_);
   observer_.on_progress(progress_);
 }

@@ -10,6 +10,7 @@
 #include "train/live_rating.h"
 #include "train/load_meter.h"
 #include "train/metrics.h"
+#include "train/pace.h"
 #include "train/report.h"
 
 namespace keima {
@@ -19,7 +20,8 @@ struct TrainingProgress {
   int generation = 0;       // The newest published.
   int64_t games = 0;
   int64_t rows = 0;         // Of those games.
-  bool lacks_rows = false;  // The next generation waits for them.
+  int generation_rows = 0;  // The new ones that the next generation needs.
+  bool lacks_rows = false;  // It waits for them.
   double evals_per_second = 0;
   double samples_per_second = 0;
   std::optional<double> loss;
@@ -32,9 +34,6 @@ struct TrainingObserver {
   std::function<void(const TrainingProgress&)> on_progress = [](const TrainingProgress&) {};
   std::function<void(const GenerationMetrics&)> on_generation = [](const GenerationMetrics&) {};
 };
-
-// The run's stored state, or a random network for a new run. Writes nothing.
-Checkpoint starting_point(const RunFolder& run, const RunSettings& settings);
 
 // One leg of a run: gathers rows, trains on them and publishes a network, over and over.
 // The settings' engine must be resolved, and the caller must hold the run's lock.
@@ -52,6 +51,9 @@ class TrainingLoop {
   const LiveRating& rating() const { return rating_; }
 
  private:
+  void start_learner();
+  void grow_if_due();
+  void keep_pace();
   void open_run();
   GameSums gather_rows();
   void train_generation(const GameSums& new_games);
@@ -78,6 +80,9 @@ class TrainingLoop {
   TrainingObserver observer_;
   std::unique_ptr<Learner> learner_;
   RunTotals totals_;
+  Pace pace_;
+  std::optional<NetworkSize> growth_;  // The learner's, until a generation of that size is out.
+  int64_t steps_before_optimiser_ = 0;
   double seconds_at_start_;
   Random random_;
   TrainingBatch batch_;

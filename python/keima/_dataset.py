@@ -17,7 +17,7 @@ from keima._types import FilePath, Floats
 
 LOG = logging.getLogger("keima")
 Rows = dict[str, NDArray[Any]]
-PLANE_BITS = 1 << np.arange(16, dtype=np.uint32)
+PLANE_BITS = 1 << np.arange(32, dtype=np.uint32)
 
 
 class Dataset:

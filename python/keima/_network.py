@@ -14,7 +14,9 @@ from keima._position import Position, core_batch
 from keima._types import FilePath, Floats, Json
 from keima._wrapper import Wrapper
 
-KEIMA_FORMAT = "keima-1"
+KEIMA_OUTPUTS = "keima-1"
+# The planes of each version of Keima's features. An older one's are the first of a newer one's.
+KEIMA_PLANES = {"keima-1": 16, "keima-2": 32}
 
 
 def softmax(logits: Floats) -> Floats:
@@ -125,11 +127,14 @@ class Network(Wrapper):
             raise UsageError(f"precision must be int16 or fp32, not {precision!r}")
         if precision not in self._own_runners:
             self._own_runners[precision] = _core.Runner(self._own, precision)
-        inputs = np.asarray(planes, np.float32), np.asarray(globals, np.float32)
+        planes = np.asarray(planes, np.float32)
+        if planes.ndim == 4 and planes.shape[1] in KEIMA_PLANES.values():
+            planes = planes[:, : KEIMA_PLANES.get(self.encoder)]
+        inputs = planes, np.asarray(globals, np.float32)
         raw = self._own_runners[precision].run(*inputs, threads or _core.core_count())
         count, _, height, width = inputs[0].shape
         unit = np.full(count, _core.score_unit(height * width), np.float32)
-        if self._own.decoder != KEIMA_FORMAT:
+        if self._own.decoder != KEIMA_OUTPUTS:
             unit = 1 - softmax(raw["value"])[:, 1]
         return {
             "policy": np.concatenate([raw["policy"], raw["pass"]], 1),

@@ -129,7 +129,7 @@ class Position(Wrapper):
         return self._own.ownership(None if dead is None else listed(dead))
 
     def features(self) -> tuple[Floats, Floats]:
-        """A network's input for the side to move: planes [16, height, width] and globals [10]."""
+        """A network's input for the side to move: planes [32, height, width] and globals [10]."""
         planes, globals_ = features([self])
         return planes[0], globals_[0]
 
@@ -166,7 +166,7 @@ class Position(Wrapper):
 
 
 def features(positions: Iterable[Position]) -> tuple[Floats, Floats]:
-    """Planes [count, 16, height, width] and globals [count, 10], for positions of one size."""
+    """Planes [count, 32, height, width] and globals [count, 10], for positions of one size."""
     return _core.features(core_batch(positions))
 
 

@@ -49,12 +49,12 @@ class Record(Game):
 
     @property
     def policies(self) -> Floats:
-        """[moves, area + 1]: each search's improved policy."""
+        """[moves, area + 1]: each search's improved policy, or zeros for a random opening move."""
         return self._own_record.policies()
 
     @property
     def winrates(self) -> Floats:
-        """[moves]: Black's, by each search."""
+        """[moves]: Black's, by each search, or NaN for a random opening move."""
         return self._own_record.winrates()
 
     def _pack(self) -> bytes:  # type: ignore[override]

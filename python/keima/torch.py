@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from keima import _core
 from keima._errors import UsageError
-from keima._network import KEIMA_FORMAT, Network
+from keima._network import KEIMA_OUTPUTS, KEIMA_PLANES, Network
 from keima._torch_graph import Graph
 from keima._types import Evaluator, FilePath, Floats
 
@@ -41,13 +41,14 @@ class Module(Graph):
 
         Finding whether any board is `padded` waits for a GPU, which saying so avoids.
         """
+        planes = planes[:, : KEIMA_PLANES.get(self.origin.encoder)]
         on_board = planes[:, :1] != 0
         if padded is None:
             padded = not on_board.all()
         raw = self.raw_outputs(planes, globals, on_board if padded else None)
         points = raw["policy"].masked_fill(~on_board, OFF_BOARD_LOGIT).flatten(1)
         unit = on_board.sum((1, 2, 3)) * SCORE_UNIT_A_POINT
-        if self.origin._own.decoder != KEIMA_FORMAT:
+        if self.origin._own.decoder != KEIMA_OUTPUTS:
             unit = 1 - raw["value"].softmax(1)[:, 1]
         return {
             "policy": torch.cat([points, raw["pass"]], 1),
@@ -102,7 +103,7 @@ def evaluator(module: nn.Module) -> Evaluator:
 
     A module in train mode is switched for each batch, so threads take turns at it.
     """
-    if isinstance(module, Module) and module.origin.encoder != KEIMA_FORMAT:
+    if isinstance(module, Module) and module.origin.encoder not in KEIMA_PLANES:
         raise UsageError("an evaluator gets Keima's features, not KataGo's: use to_network()")
 
     def evaluate(planes: Floats, globals_: Floats) -> Any:

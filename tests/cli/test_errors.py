@@ -82,12 +82,6 @@ def test_a_mistake_makes_no_file(tmp_path, arguments, status, cause):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_run_keeps_its_network_size(run):
-    before = snapshot(run)
-    assert_refused(["train", "--run", run, "--set", "net.blocks=3"], 2, "net.blocks is 3, but")
-    assert snapshot(run) == before
-
-
 def test_a_bad_config_names_its_line(run, tmp_path):
     config = tmp_path / "my.toml"
     config.write_text("[train]\nreuse = 2\nbatchsize = 64\n")

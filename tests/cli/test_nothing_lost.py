@@ -50,7 +50,7 @@ def test_an_unfinished_leg_goes_on_where_its_schedule_was(tmp_path, background):
     done = generation(tmp_path / "checkpoint.safetensors")
     assert f"for {60 - done} more" in keima("train", "--run", tmp_path, "--threads=1").stderr
     assert metrics(tmp_path)[-1]["generation"] == 60
-    assert metrics(tmp_path)[-1]["learning_rate"] < 0.0004
+    assert metrics(tmp_path)[-1]["learning_rate"] < 0.001
     process = background("train", "--run", tmp_path)
     assert "for 60 more" in process.stderr.readline()
 

@@ -122,7 +122,7 @@ def test_stored_settings_suit_another_machine_and_changes_are_logged(run):
     keima("train", "--run", run)
     engine = tomllib.loads((run / "config.toml").read_text())["engine"]
     assert (engine["cache_mb"], engine["vector_target"], engine["seed"]) == (5, "auto", -1)
-    assert "train.reuse changes from 3 to 7" in (run / "train.log").read_text()
+    assert "train.reuse changes from 2.5 to 7" in (run / "train.log").read_text()
 
 
 def test_a_config_that_the_user_put_in_the_folder_is_obeyed_and_kept(tmp_path):

@@ -5,5 +5,6 @@ if(KEIMA_TORCH)
 endif()
 
 keima_test(net
-  SOURCES encoder_test.cpp evaluator_test.cpp katago_encoder_test.cpp network_file_test.cpp
+  SOURCES encoder_test.cpp evaluator_test.cpp growth_test.cpp katago_encoder_test.cpp
+          network_file_test.cpp
   LIBRARIES keima_net keima_test_reference)

@@ -53,6 +53,75 @@ TEST(Encoder, PlanesDescribeAKoFight) {
   EXPECT_EQ(marked(position, Plane::their_self_atari), "E2 D1");
 }
 
+TEST(Encoder, PlanesShowEyesAndTheGroupsThatHaveThem) {
+  const Position position(diagram(".X.X...O. "
+                                  "XXXX...OO "
+                                  "......... "
+                                  "......... "
+                                  "XO....OOO "
+                                  ".XO...OX."),
+                          {}, 7);
+  EXPECT_EQ(marked(position, Plane::our_eye_space), "A6 C6");
+  EXPECT_EQ(marked(position, Plane::their_eye_space), "J6 H1 J1");
+  EXPECT_EQ(marked(position, Plane::several_eyes), "B6 D6 A5 B5 C5 D5");
+  EXPECT_EQ(marked(position, Plane::one_eye), "H6 H5 J5 G2 H2 J2 G1");
+}
+
+TEST(Encoder, PlanesShowALadder) {
+  const char* rows =
+      "....... "
+      ".X..... "
+      "XO..... "
+      "X...... "
+      "....... "
+      "....... "
+      ".......";
+  const Position attacking(diagram(rows), {}, 7);
+  EXPECT_EQ(marked(attacking, Plane::their_laddered), "B5");
+  EXPECT_EQ(marked(attacking, Plane::ladders_theirs), "C5");
+  EXPECT_EQ(marked(attacking, Plane::our_laddered), "");
+  const Position defending(diagram(rows), {}, 7, Color::white);
+  EXPECT_EQ(marked(defending, Plane::our_laddered), "B5");
+  EXPECT_EQ(marked(defending, Plane::ladders_ours), "C5");
+}
+
+TEST(Encoder, LibertyPlanesAgreeWithPlayingTheMove) {
+  for (int seed = 0; seed < 60; ++seed) {
+    const Shape shape = seed % 2 == 0 ? Shape{7, 6} : Shape{13, 12};
+    const Position position = random_position(shape, shape.area() * seed / 50, seed);
+    const Board& board = position.board();
+    const Color us = position.to_move();
+    const std::vector<uint32_t> planes = Encoded(position).planes;
+    board.for_each_point([&](Move move, Cell cell) {
+      const auto has = [&](int plane) { return (planes[shape.index(move)] >> plane & 1) != 0; };
+      const auto leaves_two = [&](Color player) {
+        if (board.has_stone(cell) || board.is_suicide(cell, player)) return false;
+        Board after = board;
+        after.play(cell, player);
+        return after.liberties(cell) == 2;
+      };
+      EXPECT_EQ(has(Plane::our_move_to_two_liberties), leaves_two(us));
+      EXPECT_EQ(has(Plane::their_move_to_two_liberties), leaves_two(opponent(us)));
+      const int liberties = board.has_stone(cell) ? board.liberties(cell) : 0;
+      EXPECT_EQ(has(Plane::their_three_liberties), liberties == 3 && board.at(cell) != us);
+      EXPECT_EQ(has(Plane::four_liberties), liberties == 4);
+      EXPECT_EQ(has(Plane::five_or_six_liberties), liberties == 5 || liberties == 6);
+      EXPECT_EQ(has(Plane::large_chain), liberties > 0 && board.chain_size(cell) >= 4);
+    });
+  }
+}
+
+TEST(Encoder, TheBasicFeaturesAreTheFirstPlanes) {
+  const Position position = random_position({9, 9}, 60, 1);
+  Encoded basic(position);
+  KeimaEncoder(/*has_tactics=*/false)
+      .encode(position, Symmetry(0, position.shape()), basic.planes, basic.globals);
+  Encoded cut(position);
+  ASSERT_NE(cut, basic);
+  for (uint32_t& word : cut.planes) word %= 1 << kBasicPlanes;
+  EXPECT_EQ(cut, basic);
+}
+
 TEST(Encoder, GlobalsAreFromTheSideToMove) {
   Position position({9, 9}, rules_named("chinese"), 7.5F);
   EXPECT_EQ(Encoded(position).globals[Global::komi], -0.75F);

@@ -24,21 +24,28 @@ TEST(NetworkFile, SurvivesTheRoundTrip) {
 
 // The figures are what the release that wrote the file computed. They tie down the features, the
 // graph's operations and the decoder together.
-TEST(NetworkFile, Format1KeepsItsMeaning) {
+void expect_same_meaning(const std::string& fixture, Shape shape, std::array<double, 4> released) {
   EngineOptions engine;
   engine.device = "cpu";
   engine.precision = "fp32";
   engine.seed = 1;
-  const Model model = load_network(KEIMA_SOURCE_DIR "/tests/fixtures/run-1/latest.safetensors");
+  const Model model = load_network(KEIMA_SOURCE_DIR "/tests/fixtures/" + fixture);
   const auto evaluator = make_evaluator(model, engine.resolved());
   std::array<double, 4> sums{};
   for (int moves = 0; moves < 120; ++moves) {
-    const Evaluation got = evaluator->evaluate(random_position({5, 5}, moves, moves));
+    const Evaluation got = evaluator->evaluate(random_position(shape, moves, moves));
     sums = {sums[0] + got.policy[moves % 26], sums[1] + got.value.win, sums[2] + got.value.score,
             sums[3] + got.ownership[moves % 25]};
   }
-  const std::array<double, 4> released = {-64.0726, 55.4975, 10.8051, -5.8746};
   for (int i = 0; i < 4; ++i) EXPECT_NEAR(sums[i], released[i], 0.002);
+}
+
+TEST(NetworkFile, Format1KeepsItsMeaning) {
+  expect_same_meaning("run-1/latest.safetensors", {5, 5}, {-64.0726, 55.4975, 10.8051, -5.8746});
+}
+
+TEST(NetworkFile, Features2KeepTheirMeaning) {
+  expect_same_meaning("keima-2.safetensors", {7, 7}, {-565.5566, 61.1271, 161.0430, 2.9336});
 }
 
 TEST(NetworkFile, EveryCutIsRefused) {

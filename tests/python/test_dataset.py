@@ -12,7 +12,9 @@ START = "(;SZ[5]KM[0.5]RE[{}];B[cb];W[bd];B[])"
 
 
 def test_a_row_is_its_position_with_the_search_as_its_target():
-    [game] = keima.selfplay(games=1, size=5, seed=1, settings={"selfplay.decided_winrate": 1})
+    plain = {"decided_winrate": 1, "surprise_share": 0, "opening_share": 0}
+    one_row_a_move = {f"selfplay.{key}": value for key, value in plain.items()}
+    [game] = keima.selfplay(games=1, size=5, seed=1, settings=one_row_a_move)
     rows = keima.Dataset([game], outcome_share=1)[:]
     assert len(rows["score"]) == len(game.moves)
     planes, globals = keima.features(game.position(move) for move in range(len(game.moves)))

@@ -68,7 +68,13 @@ def test_selfplay_gives_the_games_of_the_command(tmp_path):
     assert keima_json("games", tmp_path / "b")["games"] == 6
     game = pickle.loads(pickle.dumps(games[0]))
     assert game.score == game.position().score() == game.ownership.sum() - game.komi
-    assert game.policies.sum(1) == pytest.approx(np.ones(len(game.winrates)), abs=0.01)
+
+
+def test_random_opening_moves_have_no_search_figures():
+    [game] = keima.selfplay(games=1, size=5, seed=1, settings={"selfplay.opening_share": 1})
+    is_searched = ~np.isnan(game.winrates)
+    assert not is_searched[0] and is_searched[2:].all()
+    assert game.policies.sum(1) == pytest.approx(is_searched.astype(float), abs=0.01)
 
 
 def test_a_function_gets_the_same_search_as_the_network_it_wraps():
@@ -191,9 +197,9 @@ def test_warnings_go_to_the_logger_and_nothing_is_printed(caplog, capfd):
         (lambda: keima.Network.new(blocks=-1), "net.blocks"),
         (lambda: keima.Network.load().evaluate([]), "at least one"),
         (lambda: keima.features([keima.Position(5), keima.Position(6)]), "one board size"),
-        (lambda: keima.Network.load()(np.ones((1, 16, 26, 9)), np.ones((1, 10))), "sides"),
-        (lambda: keima.Network.load()(np.ones((2, 16, 9, 9)), np.ones((1, 10))), "globals"),
-        (lambda: keima.Network.load()(np.full((1, 16, 9, 9), 0.5), np.ones((1, 10))), "0 and 1"),
+        (lambda: keima.Network.load()(np.ones((1, 32, 26, 9)), np.ones((1, 10))), "sides"),
+        (lambda: keima.Network.load()(np.ones((2, 32, 9, 9)), np.ones((1, 10))), "globals"),
+        (lambda: keima.Network.load()(np.full((1, 32, 9, 9), 0.5), np.ones((1, 10))), "0 and 1"),
         (lambda: keima.Network.load().with_tensors({"stem.conv.weight": [1]}), "stem.conv"),
     ],
 )
@@ -213,8 +219,8 @@ def test_training_stops_saves_and_resumes(tmp_path):
     run = keima.train(tmp_path, minutes=60, device="cpu", progress=lambda line: False)
     assert run.metrics == metrics(tmp_path)[before:] != []
     assert run.network.notes["generation"] == str(run.metrics[-1]["generation"])
-    with pytest.raises(keima.UsageError, match=r"net\.blocks is 3"):
-        keima.train(tmp_path, settings={"net.blocks": 3})
+    with pytest.raises(keima.UsageError, match=r"net\.channels is 3"):
+        keima.train(tmp_path, settings={"net.channels": 3})
 
 
 def test_training_saves_and_ends_when_python_is_killed(tmp_path):

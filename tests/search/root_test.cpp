@@ -68,8 +68,8 @@ TEST(GumbelRoot, HalvesItsCandidatesRoundByRound) {
 
 TEST(GumbelRoot, TargetIsThePapersCompletedQPolicy) {
   const std::array<float, kArms> winrates = {0.55F, 0.6F, 0.65F, 0.7F};
-  const SearchResult result =
-      Bandit(winrates).search(7, {.method = RootMethod::gumbel, .candidates = 2}, 1);
+  const SearchResult result = Bandit(winrates).search(
+      7, {.method = RootMethod::gumbel, .candidates = 2, .value_scale = 0.25}, 1);
   double prior = 0;
   double weighted = 0;
   for (int arm = 0; arm < kArms; ++arm) {

@@ -14,6 +14,7 @@ TEST(Selfplay, AGamePlaysTheSameAloneAndInABatch) {
   for (const RootMethod method : {RootMethod::gumbel, RootMethod::puct}) {
     SelfplaySettings settings = small_selfplay();
     settings.selfplay.root.method = method;
+    settings.selfplay.opening_share = 0.5;
     const std::vector<GameRecord> batched = play_games(settings, 24, 3);
     ASSERT_EQ(batched.size(), 24);
 
@@ -108,10 +109,59 @@ TEST(Scheduler, KeepsNetworksAndBoardSizesInSeparateBatches) {
   EXPECT_EQ(play(8), play(1));
 }
 
+class BlackWins final : public FakeEvaluator {
+  void fill(const Position& position, Evaluation& result) const override {
+    result.value.win = position.to_move() == Color::black ? 1 : 0;
+  }
+};
+
+std::vector<MoveRecord> first_moves(const SelfplaySettings& settings, NamedNetwork network) {
+  std::vector<MoveRecord> moves;
+  Worker worker(
+      settings, 1, 1, [&] { return network; },
+      [&](const GameRecord& game) {
+        moves.insert(moves.end(), game.moves.begin() + 3, game.moves.begin() + 20);
+      },
+      30);
+  worker.run([] { return false; });
+  return moves;
+}
+
+TEST(Selfplay, MostMovesOfADecidedGameAreHurriedAndNotTrainedOn) {
+  SelfplaySettings settings = small_selfplay(9);
+  settings.selfplay.visits = 40;
+  settings.selfplay.surprise_share = 0;
+  settings.selfplay.decided_effort = 0.25;
+  settings.selfplay.max_moves_per_point = 0.25;
+  std::array<double, 2> moves{};
+  std::array<double, 2> visits{};
+  for (const MoveRecord& move : first_moves(settings, {"", std::make_shared<BlackWins>(), 2})) {
+    ++moves.at(static_cast<int>(move.weight));
+    visits.at(static_cast<int>(move.weight)) += move.visits;
+  }
+  EXPECT_NEAR(moves[1] / (moves[0] + moves[1]), 0.25, 0.06);
+  EXPECT_NEAR(visits[1] / moves[1], 40, 6) << "half of the visits, at twice the effort";
+  EXPECT_LT(visits[0] / moves[0], 16);
+}
+
+TEST(Selfplay, AMoveWeighsMoreWhenTheSearchDisagreesWithThePolicy) {
+  SelfplaySettings settings = small_selfplay(9);
+  settings.selfplay.max_moves_per_point = 0.25;
+  settings.selfplay.decided_effort = 1;
+  for (const MoveRecord& move :
+       first_moves(settings, {"", std::make_shared<UninformedEvaluator>()}))
+    ASSERT_NEAR(move.weight, 0.5, 0.01);
+  const auto noisy = first_moves(settings, {"", std::make_shared<HashEvaluator>()});
+  EXPECT_EQ(std::ranges::max(noisy, {}, &MoveRecord::weight).weight, 4);
+}
+
 TEST(Selfplay, OnlyFullSearchesAreTrainedOn) {
   SelfplaySettings settings = small_selfplay();
-  settings.selfplay = {
-      .visits = 60, .root = {.noise_weight = 0.25}, .full_share = 0.25, .decided_winrate = 1};
+  settings.selfplay.visits = 60;
+  settings.selfplay.root = {.noise_weight = 0.25};
+  settings.selfplay.full_share = 0.25;
+  settings.selfplay.surprise_share = 0;
+  settings.selfplay.decided_winrate = 1;
   std::array<double, 2> moves{};
   std::array<double, 2> visits{};
   for (const GameRecord& game : play_games(settings, 40)) {

@@ -106,16 +106,15 @@ TEST(ReplayWindow, GrowsByThePublishedFormulaAndDropsTheOldest) {
 
 TEST(Schedule, RisesHoldsAndFalls) {
   TrainOptions options;
-  options.learning_rate = 1;
   options.warmup_steps = 9;
   options.decay_share = 0.5;
   options.final_rate = 0.2;
-  EXPECT_DOUBLE_EQ(learning_rate(options, 0, 0), 0.1);
-  EXPECT_DOUBLE_EQ(learning_rate(options, 50, 0.5), 1);
-  EXPECT_DOUBLE_EQ(learning_rate(options, 50, 0.75), 0.6);
-  EXPECT_DOUBLE_EQ(learning_rate(options, 50, 1.1), 0.2);
+  EXPECT_DOUBLE_EQ(rate_share(options, 0, 0), 0.1);
+  EXPECT_DOUBLE_EQ(rate_share(options, 50, 0.5), 1);
+  EXPECT_DOUBLE_EQ(rate_share(options, 50, 0.75), 0.6);
+  EXPECT_DOUBLE_EQ(rate_share(options, 50, 1.1), 0.2);
   options.decay_share = 0;
-  EXPECT_DOUBLE_EQ(learning_rate(options, 50, 1.1), 1);
+  EXPECT_DOUBLE_EQ(rate_share(options, 50, 1.1), 1);
 }
 
 TEST(StoredGames, TheWindowTakesTheNewestGamesWhicheverShardHoldsThem) {

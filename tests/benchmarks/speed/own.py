@@ -45,6 +45,7 @@ def training(games, blocks, channels, samples):
     """Whole steps of a run, with the drawing of batches, Muon and the moving average."""
     shape = [f"--set=net.blocks={blocks}", f"--set=net.channels={channels}"]
     steps = [f"--set=train.generation_rows={samples // 2}", "--set=train.reuse=1"]
+    steps += ["--set=train.batch_size=256"]
     with tempfile.TemporaryDirectory() as run:
         flags = ["--run", run, "--games", games, "--generations=2", "--set=rating.share=0"]
         keima("learn", CPU, *flags, *shape, *steps)

@@ -37,7 +37,7 @@ TEST(Losses, LeaveOutTargetsThatAreNotKnown) {
 
 TEST(Losses, GradientMatchesFiniteDifferences) {
   const Model model = small_network();
-  const TrainingBatch batch = random_batch(model, 4, 3, 4, 1);
+  const TrainingBatch batch = random_batch(model, 4, 3, 8, 1);
   const auto learner = make_learner(model, kPlainDescent);
   learner->step(batch, 1);
   const Model stepped = learner->network();

@@ -114,7 +114,11 @@ Values gradient_of(const Model& model, const std::string& name, const TrainingBa
 }
 
 void expect_textbook_steps(Optimiser optimiser, Model model, const std::string& name) {
-  const auto learner = make_learner(model, {optimiser, kMomentum, kDecay, /*average_steps=*/1});
+  LearnerSettings settings = kPlainDescent;
+  settings.optimiser = optimiser;
+  settings.momentum = kMomentum;
+  settings.weight_decay = kDecay;
+  const auto learner = make_learner(model, settings);
   Textbook textbook(optimiser, model.tensors.at(name).values.size());
   for (int step = 0; step < 3; ++step) {
     const TrainingBatch batch = random_batch(model, 4, 4, 8, step);
@@ -146,8 +150,12 @@ TEST_P(EveryOptimiser, OverfitsASmallBatch) {
   const bool sgd = GetParam() == Optimiser::sgd;
   for (const Precision precision : {Precision::fp32, Precision::bf16}) {
     if (precision == Precision::bf16 && !is_testing_torch()) continue;
-    const auto learner =
-        make_learner(model, {.optimiser = GetParam(), .weight_decay = 1e-4}, 1, precision);
+    const LearnerSettings settings = {.optimiser = GetParam(),
+                                      .weight_decay = 1e-4,
+                                      .value_weight = 1,
+                                      .score_weight = 0.5,
+                                      .ownership_weight = 1.5};
+    const auto learner = make_learner(model, settings, 1, precision);
     const Losses before = learner->measure(batch);
     for (int step = 0; step < 80; ++step) learner->step(batch, sgd ? 0.05 : 0.01);
     const Losses after = learner->measure(batch);

@@ -23,8 +23,14 @@ std::unique_ptr<Learner> make_learner(const Model& model, const LearnerSettings&
                                       int threads = 1, Precision precision = Precision::fp32);
 
 // With these, a step at a rate of 1 subtracts the gradient from network().
-constexpr LearnerSettings kPlainDescent = {
-    .optimiser = Optimiser::sgd, .momentum = 0, .weight_decay = 0, .average_steps = 1};
+// The losses' weights are small, so that it is not clipped.
+constexpr LearnerSettings kPlainDescent = {.optimiser = Optimiser::sgd,
+                                           .momentum = 0,
+                                           .weight_decay = 0,
+                                           .average_steps = 1,
+                                           .value_weight = 0.8,
+                                           .score_weight = 0.2,
+                                           .ownership_weight = 1.5};
 
 // The losses by their definitions, from the reference interpreter. The batch must not be padded.
 Losses reference_losses(const Model& model, const TrainingBatch& batch,

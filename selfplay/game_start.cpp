@@ -1,0 +1,78 @@
+#include "selfplay/game_start.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/handicap.h"
+
+namespace keima {
+namespace {
+
+constexpr int kSmallestHandicapBoard = 7;
+constexpr int kPointsForEachOpeningMove = 12;
+
+int draw_size(const SelfplaySettings& settings, Random& random) {
+  double lot = random.uniform();
+  for (const auto [size, share] : settings.selfplay.size_shares()) {
+    lot -= share;
+    if (lot < 0) return size;
+  }
+  return settings.game.size;
+}
+
+// Up to 4 stones on 9x9, 6 on 13x13 and 9 on 19x19.
+std::vector<Turn> draw_handicap(Shape shape, Random& random) {
+  const int stones = 2 + static_cast<int>(random.below(shape.width / 2 - 1));
+  std::vector<Turn> turns;
+  for (const Move move : free_handicap(shape, stones)) turns.push_back({Color::black, move});
+  return turns;
+}
+
+// A stone on the edge is nearly a pass, and few people open there.
+std::vector<Turn> draw_opening(Position position, Random& random) {
+  const Shape shape = position.shape();
+  const auto length = 1 + random.below(std::max(1, shape.area() / kPointsForEachOpeningMove));
+  std::vector<Turn> turns;
+  std::vector<Move> moves;
+  while (turns.size() < length) {
+    position.legal_moves(moves);
+    std::erase_if(moves, [&](Move move) {
+      return move.is_pass() || std::min(move.x(), move.y()) == 0 ||
+             std::max(move.x(), move.y()) == shape.width - 1;
+    });
+    if (moves.empty()) break;
+    turns.push_back({position.to_move(), moves[random.below(moves.size())]});
+    position.play(turns.back().move);
+  }
+  return turns;
+}
+
+}  // namespace
+
+float GameStart::even_komi(double fair_komi) const {
+  const double points = std::round(2 * fair_komi) / 2;
+  // A young network's idea of what is fair can be anything.
+  const double most = is_unusual ? shape.area() : kMaxKomi;
+  return static_cast<float>(std::clamp(points, -most, most));
+}
+
+GameStart draw_start(const SelfplaySettings& settings, Random& random) {
+  const SelfplayOptions& options = settings.selfplay;
+  const int size = draw_size(settings, random);
+  GameStart start;
+  start.shape = {size, size};
+  if (random.chance(options.handicap_share) && size >= kSmallestHandicapBoard) {
+    start.handicap = draw_handicap(start.shape, random);
+    // People give White nothing for the stones, but even games teach more.
+    start.compensation = std::min(1.0, 2 * random.uniform());
+  } else if (random.chance(options.opening_share)) {
+    start.opening = draw_opening({start.shape, rules_named(settings.game.rules), 0}, random);
+  }
+  start.is_unusual =
+      size != settings.game.size || !start.handicap.empty() || !start.opening.empty();
+  start.komi_offset =
+      (random.chance(options.wide_komi_share) ? size : options.komi_spread) * random.normal();
+  return start;
+}
+
+}  // namespace keima

@@ -1,0 +1,88 @@
+"""Runs that change as they age, and runs that start from a network."""
+
+import json
+
+import numpy
+import pytest
+from program import ROOT, TINY, keima, keima_json, metrics, settings, snapshot
+from safetensors.numpy import load_file
+
+
+def info(network):
+    return keima_json("net", "info", network)
+
+
+def size_of(network):
+    return info(network)["blocks"], info(network)["channels"]
+
+
+def test_a_run_grows_and_slows_by_stages_over_any_legs(tmp_path):
+    flags = [*TINY, *settings(train__stage_rows=90, train__decay_share=0, train__warmup_steps=0)]
+    keima("train", "--run", tmp_path, "--generations=1", "--seed=1", *flags)
+    assert size_of(tmp_path / "latest.safetensors") == (1, 8)
+    assert "The network grows" in keima("train", "--run", tmp_path, "--threads=1").stderr
+    assert size_of(tmp_path / "latest.safetensors") == (4, 32)
+    first, *_, last = metrics(tmp_path)
+    assert last["learning_rate"] == pytest.approx(first["learning_rate"] * 0.5)
+    assert "network grows" not in keima("train", "--run", tmp_path, "--threads=1").stderr
+
+
+def test_a_network_can_be_kept_at_its_size(tmp_path):
+    flags = settings(train__stage_rows=1, net__grow="false")
+    keima("train", "--run", tmp_path, "--generations=2", *TINY, *flags)
+    assert size_of(tmp_path / "latest.safetensors") == (1, 8)
+
+
+def test_a_resumed_run_grows_when_asked_and_never_shrinks(run):
+    keima("train", "--run", run, "--generations=1", *settings(net__blocks=2, net__channels=12))
+    assert size_of(run / "latest.safetensors") == (2, 12)
+    before = snapshot(run)
+    refused = keima("train", "--run", run, *settings(net__channels=8), status=2)
+    assert "net.channels is 8, but the network has 12" in refused.stderr
+    assert snapshot(run) == before
+
+
+def test_a_run_starts_from_a_network_on_a_larger_board(finished_run, tmp_path):
+    parent = finished_run / "latest.safetensors"
+    command = ["train", "--run", tmp_path, "--from", parent, *TINY, "--size=7", "--generations=1"]
+    keima(*command)
+    first = tmp_path / "nets/000000.safetensors"
+    numpy.testing.assert_equal(load_file(first), load_file(parent))
+    assert info(first)["run_id"] != info(parent)["run_id"]
+    child = info(tmp_path / "latest.safetensors")
+    assert child["games"] == info(parent)["games"] + keima_json("games", tmp_path)["games"]
+    assert "7x7" in child["trained_on"]
+
+    assert "Resuming" in keima(*command).stderr
+    refused = keima("train", "--run", tmp_path, "--from=default", status=2)
+    assert "did not start from that network" in refused.stderr
+
+
+@pytest.mark.parametrize(
+    ("parent", "cause"),
+    [(ROOT / "tests/fixtures/katago-1.safetensors", "not train them"), ("absent", "absent")],
+)
+def test_a_bad_parent_leaves_no_folder(tmp_path, parent, cause):
+    assert cause in keima("train", "--run", tmp_path / "run", "--from", parent, status=1).stderr
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_network_of_mixed_sizes_warns_only_beyond_them(tmp_path):
+    mixed = settings(selfplay__other_sizes="3:0.3,7:0.3")
+    keima("train", "--run", tmp_path, "--generations=2", "--seed=1", *TINY, *mixed)
+    keima("games", tmp_path, "--sgf", tmp_path / "sgf")
+    texts = [path.read_text() for path in (tmp_path / "sgf").glob("*.sgf")]
+    assert all(any(f"SZ[{size}]" in text for text in texts) for size in (3, 5, 7))
+
+    query = {"id": "q", "rules": "cgos", "komi": 7, "moves": [], "maxVisits": 1}
+    lines = [json.dumps(query | {"boardXSize": size, "boardYSize": size}) for size in (6, 9)]
+    done = keima("analysis", "--net", tmp_path / "latest.safetensors", stdin="\n".join(lines))
+    assert "trained on 3x3 to 7x7, so it will be weaker on 9x9" in done.stderr
+    assert "6x6" not in done.stderr
+
+
+@pytest.mark.parametrize("sizes", ["13", "26:0.1", "13:0.6,19:0.6", "13:-1", "13:nan"])
+def test_bad_sizes_are_refused(tmp_path, sizes):
+    flags = ["--out", tmp_path, "--games=1", *settings(selfplay__other_sizes=sizes)]
+    done = keima("selfplay", *flags, status=2)
+    assert "selfplay.other_sizes" in done.stderr
