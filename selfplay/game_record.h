@@ -22,9 +22,9 @@ struct TargetShare {
 struct MoveRecord {
   Turn turn;
   uint16_t network = 0;  // An index into GameRecord::networks.
-  uint32_t visits = 0;  // 0 for a random opening move, which has no value or target.
-  float weight = 1;  // How many training rows this position makes, on average.
-  Value value;       // The search's, for Black.
+  uint32_t visits = 0;   // 0 for a random opening move, which has no value or target.
+  float weight = 1;      // How many training rows this position makes, on average.
+  Value value;           // The search's, for Black.
   std::vector<TargetShare> target;
 
   bool operator==(const MoveRecord&) const = default;
