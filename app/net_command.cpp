@@ -2,6 +2,7 @@
 
 #include "app/command.h"
 #include "app/console.h"
+#include "app/networks.h"
 #include "base/error.h"
 #include "base/random.h"
 #include "base/text.h"
@@ -49,7 +50,7 @@ void run_new(const CommandLine& line) {
 }
 
 void run_info(const CommandLine& line) {
-  print_network(load_network(line.operand()), line.has("json"));
+  print_network(named_network(line.operand()), line.has("json"));
 }
 
 }  // namespace
@@ -71,7 +72,8 @@ Command net_info_command() {
   return {"net info",
           "FILE",
           "Check a network, and show its size and how it was trained",
-          "  keima net info runs/9x9/latest.safetensors\n",
+          "  keima net info runs/9x9/latest.safetensors\n"
+          "  keima net info default    # the one built in\n",
           {json_flag()},
           run_info};
 }

@@ -13,9 +13,14 @@ namespace keima {
 
 Model built_in_network() { return parse_network(built_in_network_bytes(), "that is built in"); }
 
+Model named_network(const std::string& name) {
+  return name == "default" && !std::filesystem::is_regular_file(name) ? built_in_network()
+                                                                      : load_network(name);
+}
+
 Model chosen_network(const CommandLine& line) {
-  const std::optional<std::string> path = line.text("net");
-  return path ? load_network(*path) : built_in_network();
+  const std::optional<std::string> name = line.text("net");
+  return name ? named_network(*name) : built_in_network();
 }
 
 std::unique_ptr<Evaluator> evaluator_for_clients(const Model& model, const EngineOptions& engine,

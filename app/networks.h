@@ -8,6 +8,8 @@
 namespace keima {
 
 Model built_in_network();
+// A file, or "default" for the built-in network where no file has that name.
+Model named_network(const std::string& name);
 // The network that --net names, or the one built into the program.
 Model chosen_network(const CommandLine& line);
 // A network that is ready for games at any komi. The engine must be resolved.

@@ -71,10 +71,9 @@ bool learnt_from_fixed_set(const Model& network) {
 }
 
 std::optional<Model> parent_network(const CommandLine& line) {
-  const std::optional<std::string> path = line.text("from");
-  if (!path) return std::nullopt;
-  return *path == "default" && !std::filesystem::exists(*path) ? built_in_network()
-                                                               : load_network(*path);
+  const std::optional<std::string> name = line.text("from");
+  if (!name) return std::nullopt;
+  return named_network(*name);
 }
 
 // A run's stored settings give only the size that it began with.

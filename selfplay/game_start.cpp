@@ -49,11 +49,20 @@ std::vector<Turn> draw_opening(Position position, Random& random) {
 
 }  // namespace
 
-float GameStart::even_komi(double fair_komi) const {
-  const double points = std::round(2 * fair_komi) / 2;
+float GameStart::nearest_komi(double points) const {
   // A young network's idea of what is fair can be anything.
   const double most = is_unusual ? shape.area() : kMaxKomi;
-  return static_cast<float>(std::clamp(points, -most, most));
+  return static_cast<float>(std::clamp(std::round(2 * points) / 2, -most, most));
+}
+
+void FairKomi::weigh(double komi, double blacks_lead) {
+  // On a board that is new to it, a network can take a point of komi for three, and full steps
+  // would swing ever wider.
+  if (blacks_lead * last_lead_ < 0)
+    step_ = std::abs((komi - last_komi_) / (blacks_lead - last_lead_));
+  guess_ = komi + step_ * blacks_lead;
+  last_komi_ = komi;
+  last_lead_ = blacks_lead;
 }
 
 GameStart draw_start(const SelfplaySettings& settings, Random& random) {

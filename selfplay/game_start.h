@@ -17,8 +17,23 @@ struct GameStart {
   double komi_offset = 0;
 
   // Both are in half points.
-  float even_komi(double fair_komi) const;
-  float komi(double fair_komi) const { return even_komi(compensation * fair_komi + komi_offset); }
+  float nearest_komi(double points) const;
+  float komi(double fair_komi) const { return nearest_komi(compensation * fair_komi + komi_offset); }
+};
+
+// Homes in on the komi at which a network sees no lead.
+class FairKomi {
+ public:
+  explicit FairKomi(double first_guess) : guess_(first_guess) {}
+
+  double guess() const { return guess_; }
+  void weigh(double komi, double blacks_lead);
+
+ private:
+  double guess_;
+  double step_ = 1;  // The komi that cancels a point of lead.
+  double last_komi_ = 0;
+  double last_lead_ = 0;
 };
 
 GameStart draw_start(const SelfplaySettings& settings, Random& random);

@@ -16,7 +16,7 @@ constexpr double kHurriedEffort = 0.1;
 constexpr int kMinHurriedVisits = 3;
 constexpr float kUsualSurprise = 0.7F;
 constexpr float kMostSurpriseWeight = 4;
-constexpr int kWeighings = 3;
+constexpr int kWeighings = 4;
 constexpr float kSmallestShare = 1e-4F;
 
 GameRecord new_record(const GameStart& start, const std::string& rules, Random& random) {
@@ -97,7 +97,8 @@ SelfplayGame::SelfplayGame(const SelfplaySettings& settings, uint64_t seed,
 }
 
 void SelfplayGame::set_up() {
-  record_.komi = weighings_left_ > 0 ? start_.even_komi(fair_komi_) : start_.komi(fair_komi_);
+  const double fair = fair_komi_.guess();
+  record_.komi = weighings_left_ > 0 ? start_.nearest_komi(fair) : start_.komi(fair);
   search_.reset(opening_position(record_, record_.komi));
   start_search();
 }
@@ -131,10 +132,10 @@ SearchPlan SelfplayGame::plan_effort(double run_effort) {
   plan.visits =
       std::max(static_cast<int>(effort * run_effort * options_.visits),
                std::min(options_.visits, hurries ? kMinHurriedVisits : kMinReducedVisits));
+  if (hurries) return plan;  // With no noise, since these moves settle the score.
   plan.root = is_full ? options_.root : RootOptions{.temperature = options_.root.temperature};
   plan.root.candidates =
       static_cast<int>(std::lround(plan.root.candidates * std::sqrt(run_effort)));
-  if (hurries) plan.root.candidates = std::clamp((plan.visits - 1) / 2, 1, plan.root.candidates);
   return plan;
 }
 
@@ -163,7 +164,7 @@ bool SelfplayGame::play_move() {
   const Color player = position.to_move();
   if (weighings_left_ > 0) {
     --weighings_left_;
-    fair_komi_ = record_.komi + static_cast<float>(sign(player)) * result.value.score;
+    fair_komi_.weigh(record_.komi, static_cast<float>(sign(player)) * result.value.score);
     set_up();
     return true;
   }

@@ -48,7 +48,7 @@ class SelfplayGame final : public ScheduledGame {
   Search search_;
   std::shared_ptr<Evaluator> evaluator_;
   int weighings_left_;  // Searches that only look for the fair komi.
-  double fair_komi_;
+  FairKomi fair_komi_;
   bool is_trained_on_ = true;  // The move that is being searched.
 };
 

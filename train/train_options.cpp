@@ -29,7 +29,7 @@ void TrainOptions::declare(Options& options) {
                    "muon trains the 3x3 convolutions with Muon, and the rest with AdamW");
   options.add("train.learning_rate", learning_rate, 1e-9, 10, "The peak learning rate");
   options.add("train.warmup_steps", warmup_steps, 0, 1'000'000,
-              "Steps over which a new run's rate rises to its peak");
+              "Steps over which the rate rises to its peak, in a new run and after growth");
   options.add("train.decay_share", decay_share, 0, 1,
               "The last share of the minutes or generations, over which the rate falls");
   options.add("train.final_rate", final_rate, 0, 1, "What it falls to, as a share of the peak");

@@ -24,6 +24,8 @@ constexpr int kHeldOutRows = 8192;
 constexpr int kMostAttempts = 4;
 // A larger network costs time at once and pays later, so late in a leg it waits for the next.
 constexpr double kLatestGrowth = 0.65;
+// It learns from the replay window, which is empty when a run starts from a network.
+constexpr double kLeastFullnessToGrow = 0.5;
 constexpr double kLeastReuseShare = 1.0 / 3;
 constexpr double kLongestGathering = 0.08;  // Of a leg.
 constexpr double kReportSeconds = 15;
@@ -75,8 +77,11 @@ void TrainingLoop::start_learner() {
 void TrainingLoop::grow_if_due() {
   const std::optional<NetworkSize> size = residual_size(published_.network);
   if (!size || leg_.progress(0) > kLatestGrowth) return;
-  const NetworkSize wanted = {std::max(size->blocks, pace_.network.blocks),
-                              std::max(size->channels, pace_.network.channels)};
+  const NetworkSize least = feed_->window().fullness() < kLeastFullnessToGrow
+                                ? NetworkSize{settings_.net.blocks, settings_.net.channels}
+                                : pace_.network;
+  const NetworkSize wanted = {std::max(size->blocks, least.blocks),
+                              std::max(size->channels, least.channels)};
   if (wanted == size) return;
   spdlog::info("The network grows to {} of {}.", counted(wanted.blocks, "block"),
                counted(wanted.channels, "channel"));

@@ -17,7 +17,7 @@ sys.path[:0] = [str(ROOT / folder) for folder in ["tests/cli", "tests/python", "
 from cluster_support import Lab, has_ray  # noqa: E402
 from program import BINARY, keima_json, settings  # noqa: E402
 
-NETWORK = ROOT / "weights/default.safetensors"
+NETWORK = ROOT / "tests/fixtures/4x32.safetensors"
 TURN_SECONDS = 3
 WARM_UP_TURNS = 3
 # A new network goes out about as often as in the default run.

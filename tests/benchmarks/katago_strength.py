@@ -1,5 +1,6 @@
-"""Keima against KataGo on 9x9, with the same 6x96 network and one thread each.
+"""Keima against KataGo on 9x9, with one thread each.
 
+KataGo has its 6x96 network, and so has Keima unless --net gives another.
 Each keeps its own default search. Other flags go to `keima match`, where `--out DIR` lets a match
 be resumed. docs/katago.md gives the figures.
 """
@@ -19,6 +20,7 @@ from program import BINARY  # noqa: E402
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--katago", help="conda-forge's environment (default: $KEIMA_KATAGO)")
+    parser.add_argument("--net", help="Keima's network")
     limit = parser.add_mutually_exclusive_group(required=True)
     limit.add_argument("--visits", type=int)
     limit.add_argument("--seconds", type=float)
@@ -26,7 +28,8 @@ def main():
     katago = KataGo(flags.katago)
     network = katago.network("6x96")
     own = f"--visits={flags.visits}" if flags.visits else f"--seconds={flags.seconds}"
-    ours = [BINARY, "gtp", "--net", network, "--device=cpu", "--threads=1", "--rules=cgos", own]
+    terms = ["--device=cpu", "--threads=1", "--rules=cgos", own]
+    ours = [BINARY, "gtp", "--net", flags.net or network, *terms]
     limits = {"maxVisits": flags.visits or 10**9, "maxTime": flags.seconds or 10**9}
     # It spends its whole allowance when ahead, and resigns at the same win rate as Keima.
     alike = {"searchFactorWhenWinning": 1, "resignThreshold": -0.96}

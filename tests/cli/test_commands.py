@@ -57,6 +57,19 @@ def test_a_network_is_an_ordinary_safetensors_file(tmp_path):
     assert keima_json("net", "info", path) == info
 
 
+def test_default_names_the_built_in_network_unless_a_file_has_that_name(tmp_path):
+    def parameters():
+        done = keima("net", "info", "default", "--json", cwd=tmp_path)
+        return json.loads(done.stdout)["parameters"]
+
+    shipped = ROOT / "weights/default.safetensors"
+    assert shipped.stat().st_size < 5_000_000
+    assert parameters() == keima_json("net", "info", shipped)["parameters"]
+    keima("gtp", "--net=default", stdin="quit\n", cwd=tmp_path)
+    own = keima_json("net", "new", "--blocks=1", "--channels=8", "--out", tmp_path / "default")
+    assert parameters() == own["parameters"]
+
+
 def test_selfplay_games_replay_and_score_the_same_in_sgfmill(tmp_path):
     played = keima_json("selfplay", "--out", tmp_path, "--games=7", "--size=7", "--visits=8")
     counted = keima_json("games", tmp_path, "--sgf", tmp_path / "sgf")

@@ -27,6 +27,18 @@ def test_a_run_grows_and_slows_by_stages_over_any_legs(tmp_path):
     assert "network grows" not in keima("train", "--run", tmp_path, "--threads=1").stderr
 
 
+def test_a_new_run_grows_its_parent_only_when_asked_or_once_it_has_games(finished_run, tmp_path):
+    parent = finished_run / "latest.safetensors"
+    flags = ["--from", parent, *TINY, "--generations=1", "--seed=1"]
+    flags += settings(train__stage_rows=90, train__generation_rows=10)
+    keima("train", "--run", tmp_path / "waits", *flags)
+    assert size_of(tmp_path / "waits/latest.safetensors") == (1, 8)
+    keima("train", "--run", tmp_path / "waits", "--generations=30", "--threads=1")
+    assert size_of(tmp_path / "waits/latest.safetensors") == (4, 32)
+    keima("train", "--run", tmp_path / "asked", *flags, *settings(net__blocks=2))
+    assert size_of(tmp_path / "asked/latest.safetensors") == (2, 8)
+
+
 def test_a_network_can_be_kept_at_its_size(tmp_path):
     flags = settings(train__stage_rows=1, net__grow="false")
     keima("train", "--run", tmp_path, "--generations=2", *TINY, *flags)

@@ -12,12 +12,18 @@ namespace {
 
 // Black leads by 3 points, and by 10 for each stone that it has over White, less the komi.
 class StoneCounter final : public FakeEvaluator {
+ public:
+  explicit StoneCounter(float exaggeration) : exaggeration_(exaggeration) {}
+
+ private:
   void fill(const Position& position, Evaluation& result) const override {
     const Board& board = position.board();
     const auto stones = board.stone_count(Color::black) - board.stone_count(Color::white);
     const float lead = 3 + 10 * static_cast<float>(stones) - position.komi();
-    result.value.score = static_cast<float>(sign(position.to_move())) * lead;
+    result.value.score = static_cast<float>(sign(position.to_move())) * exaggeration_ * lead;
   }
+
+  float exaggeration_;
 };
 
 TEST(GameStart, EachKindHasItsShare) {
@@ -47,14 +53,14 @@ TEST(GameStart, EachKindHasItsShare) {
   EXPECT_EQ(*stones[19].rbegin(), 9);
 }
 
-TEST(GameStart, TheNetworkFindsTheFairKomi) {
+void expect_fair_komis(float exaggeration) {
   SelfplaySettings settings = small_selfplay(7);
   SelfplayOptions& options = settings.selfplay;
   options.komi_spread = options.wide_komi_share = 0;
   options.handicap_share = options.opening_share = 0.5;
   options.max_moves_per_point = 0.2;
   std::set<std::pair<size_t, float>> seen;
-  NamedNetwork network{"counter", std::make_shared<StoneCounter>()};
+  NamedNetwork network{"counter", std::make_shared<StoneCounter>(exaggeration)};
   Worker worker(
       settings, 1, 1, [&] { return network; },
       [&](const GameRecord& game) {
@@ -75,6 +81,10 @@ TEST(GameStart, TheNetworkFindsTheFairKomi) {
     EXPECT_TRUE(seen.contains({stones, komi})) << stones << " stones, komi " << komi;
   EXPECT_GT(seen.size(), 15) << "some handicaps are only partly made up for";
 }
+
+TEST(GameStart, TheNetworkFindsTheFairKomi) { expect_fair_komis(1); }
+
+TEST(GameStart, SoDoesOneThatOverratesEachPoint) { expect_fair_komis(2.7F); }
 
 }  // namespace
 }  // namespace keima

@@ -19,7 +19,6 @@ from chart import bar_chart  # noqa: E402
 from katago import KataGo  # noqa: E402
 
 KINDS = ["AVX-512 on AMD", "AVX-512 on Intel", "AVX2"]
-SHIPPED = ROOT / "weights/default.safetensors"
 
 
 class Table:
@@ -103,14 +102,14 @@ class Measures:
         # These margins are narrower than a shared machine's drift, so they get more turns.
         for _ in range(3):
             bench = self._turn_of_small()
-        self._against_onednn("4x32 on 9x9", bench, SHIPPED)
+        self._against_onednn("4x32 on 9x9", bench, own.TRAINED_4X32)
 
     def _turn_of_small(self):
         add = self.table.add
         searching = own.genmove(0.6)
-        bench = own.bench("--threads=2", "--seconds=8")
-        two = own.selfplay_for(3, "--threads=2")
-        one = own.selfplay_for(3, "--threads=1")
+        bench = own.bench(own.SMALL, "--threads=2", "--seconds=8")
+        two = own.selfplay_for(3, own.SMALL, "--threads=2")
+        one = own.selfplay_for(3, own.SMALL, "--threads=1")
         self._share("4x32 on 9x9", bench, (0.45, 0.35, 0.45))
         add("Self-play against the network alone, 4x32", two, bench["evals_per_second"], 0.85)
         add("Self-play on two threads against one", two, one, 1.85)

@@ -8,11 +8,13 @@ import time
 from pathlib import Path
 
 from peers import interrupted_after
-from program import BINARY, keima
+from program import BINARY, ROOT, keima
 
 from lib.gtp_process import GtpProcess
 
 CPU = "--device=cpu"
+TRAINED_4X32 = ROOT / "tests/fixtures/4x32.safetensors"
+SMALL = f"--net={TRAINED_4X32}"
 OPENING = ["E5", "C4", "G4", "E7", "C6", "G6", "D4", "C3", "F7"]
 TURNS = [["BW"[index % 2], move] for index, move in enumerate(OPENING)]
 
@@ -37,7 +39,7 @@ def selfplay_for(seconds, *flags):
 
 def seconds_for_games(count, folder):
     start = time.monotonic()
-    keima("selfplay", CPU, "--games", count, "--out", folder)
+    keima("selfplay", CPU, SMALL, "--games", count, "--out", folder)
     return time.monotonic() - start
 
 
@@ -57,7 +59,7 @@ def genmove(seconds):
     """Visits a second of wall time, over three searches that share no tree."""
     visits = wall = 0
     for moves in (3, 6, 9):
-        with GtpProcess([BINARY, "gtp", CPU, f"--seconds={seconds}"]) as engine:
+        with GtpProcess([BINARY, "gtp", CPU, SMALL, f"--seconds={seconds}"]) as engine:
             engine.ask("boardsize 9", *(f"play {colour} {move}" for colour, move in TURNS[:moves]))
             start = time.monotonic()
             reply = engine.ask(f"kata-genmove_analyze {'BW'[moves % 2]} 100000 rootInfo true")
@@ -69,7 +71,7 @@ def genmove(seconds):
 def seconds_for_visits(visits):
     """A query of the analysis engine, since `genmove` may stop early."""
     query = {"id": "q", "rules": "chinese", "komi": 7, "boardXSize": 9, "boardYSize": 9}
-    with GtpProcess([BINARY, "analysis", CPU]) as engine:
+    with GtpProcess([BINARY, "analysis", CPU, SMALL]) as engine:
         engine.send(json.dumps(query | {"moves": [], "maxVisits": 1}))
         engine.line()
         start = time.monotonic()
