@@ -21,6 +21,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[3]
 sys.path += [str(ROOT / "scripts"), str(ROOT / "tests/cli")]
 from chart import curve_chart  # noqa: E402
+from methods import WITHOUT, flags_without  # noqa: E402
 from opponents import keima, opponent_flags, opponent_title, points_against  # noqa: E402
 from program import metrics  # noqa: E402
 from scores import elo_lead, elo_range, wilson_interval  # noqa: E402
@@ -46,6 +47,7 @@ def trained(run, flags):
 def train_trials(flags):
     """Each config's networks, by seed."""
     trials = dict(trial.partition("=")[::2] for trial in flags.trials or ["default"])
+    trials |= {f"no-{method}": flags_without(method) for method in flags.without}
     networks = {name: [] for name in trials}
     # The configs take turns, so that a drift in the machine's speed favours none.
     for seed in range(1, flags.seeds + 1):
@@ -121,6 +123,14 @@ def parse_flags():
     add("--minutes", type=float, default=5)
     add("--seeds", type=int, default=2, help="runs of each config")
     add("--try", dest="trials", action="append", metavar="NAME=FLAGS", help="flags for train")
+    add(
+        "--without",
+        nargs="+",
+        default=[],
+        choices=["each", *WITHOUT],
+        metavar="METHOD",
+        help=f"also try the defaults without one of these, or each: {', '.join(WITHOUT)}",
+    )
     add("--net", type=Path, nargs="+", help="rate these networks, and train none")
     add(
         "--against",
@@ -135,8 +145,10 @@ def parse_flags():
     add("--curve", type=Path, metavar="SVG", help="draw the first run's learning curve")
     add("--katago", help="conda-forge's environment (default: $KEIMA_KATAGO)")
     flags = parser.parse_args()
-    if flags.net and (flags.trials or flags.curve):
-        parser.error("--net trains nothing, so it does not go with --try or --curve")
+    if flags.net and (flags.trials or flags.without or flags.curve):
+        parser.error("--net trains nothing, so it does not go with --try, --without or --curve")
+    if "each" in flags.without:
+        flags.without = list(WITHOUT)
     return flags
 
 
