@@ -16,7 +16,7 @@ namespace {
 
 constexpr double kMaxPolicyKl = 0.001;
 constexpr double kMaxValueError = 0.005;
-constexpr double kMaxBf16ValueError = 0.02;  // It has only eight bits.
+constexpr double kBf16Slack = 4;  // It has only eight bits. KL goes by the square of an error.
 
 // Shows people each figure as it comes, or gathers them into one line of JSON.
 class Report {
@@ -130,10 +130,12 @@ void run_bench(const CommandLine& line) {
               {"score_error", error.score_error},
               {"positions", positions.size()}});
   report.finish();
-  const double value_limit = engine.precision == "bf16" ? kMaxBf16ValueError : kMaxValueError;
-  if (!(error.policy_kl <= kMaxPolicyKl && error.value_error <= value_limit)) {
+  const double slack = engine.precision == "bf16" ? kBf16Slack : 1;
+  const double policy_limit = kMaxPolicyKl * slack * slack;
+  const double value_limit = kMaxValueError * slack;
+  if (!(error.policy_kl <= policy_limit && error.value_error <= value_limit)) {
     throw Error("{} is too far from the reference: the limits are {} policy KL and {} value error",
-                engine.precision, kMaxPolicyKl, value_limit);
+                engine.precision, policy_limit, value_limit);
   }
 }
 

@@ -18,7 +18,9 @@ struct GameStart {
 
   // Both are in half points.
   float nearest_komi(double points) const;
-  float komi(double fair_komi) const { return nearest_komi(compensation * fair_komi + komi_offset); }
+  float komi(double fair_komi) const {
+    return nearest_komi(compensation * fair_komi + komi_offset);
+  }
 };
 
 // Homes in on the komi at which a network sees no lead.

@@ -140,7 +140,9 @@ TEST(Selfplay, MostMovesOfADecidedGameAreHurriedAndNotTrainedOn) {
     visits.at(static_cast<int>(move.weight)) += move.visits;
   }
   EXPECT_NEAR(moves[1] / (moves[0] + moves[1]), 0.25, 0.06);
-  EXPECT_NEAR(visits[1] / moves[1], 40, 6) << "half of the visits, at twice the effort";
+  // Half of the visits at twice the effort, and those kept from the move before.
+  EXPECT_GE(visits[1] / moves[1], 40);
+  EXPECT_LT(visits[1] / moves[1], 40 + visits[0] / moves[0]);
   EXPECT_LT(visits[0] / moves[0], 16);
 }
 
