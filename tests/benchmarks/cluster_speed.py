@@ -15,9 +15,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 sys.path[:0] = [str(ROOT / folder) for folder in ["tests/cli", "tests/python", "build/python"]]
 from cluster_support import Lab, has_ray  # noqa: E402
-from program import BINARY, keima_json, settings  # noqa: E402
+from program import BINARY, TRAINED_ON_9X9, keima_json, settings  # noqa: E402
 
-NETWORK = ROOT / "tests/fixtures/4x32.safetensors"
 TURN_SECONDS = 3
 WARM_UP_TURNS = 3
 # A new network goes out about as often as in the default run.
@@ -28,7 +27,7 @@ LEARNER = ["--device=cpu", "--threads=1", "--minutes=inf", *settings(train__gene
 
 def publish(run):
     run.mkdir(exist_ok=True)
-    Path(shutil.copy(NETWORK, run / "next")).replace(run / "latest.safetensors")
+    Path(shutil.copy(TRAINED_ON_9X9, run / "next")).replace(run / "latest.safetensors")
 
 
 def start_plain(lab, run):

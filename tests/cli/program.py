@@ -11,6 +11,7 @@ import pytest
 from sgfmill import sgf, sgf_moves
 
 ROOT = Path(__file__).resolve().parents[2]
+TRAINED_ON_9X9 = ROOT / "tests/fixtures/4x32.safetensors"
 BINARY = Path(os.environ.get("KEIMA_BINARY", ROOT / "build/keima"))
 
 

@@ -5,7 +5,7 @@ import re
 import subprocess
 
 import pytest
-from program import BINARY, settings
+from program import BINARY, TRAINED_ON_9X9, settings
 from sgfmill import sgf, sgf_moves
 
 from lib.gtp_process import GtpError
@@ -63,7 +63,7 @@ def test_a_handicap_placed_as_moves_is_compensated(gtp, rules, result):
 
 
 def test_lizzie(gtp):
-    engine = gtp(stderr=subprocess.STDOUT)
+    engine = gtp("--net", TRAINED_ON_9X9, stderr=subprocess.STDOUT)
     engine.send("1 name", "2 version", "3 boardsize 19", "4 komi 7.5", "5 fixed_handicap 2")
     engine.send("6 time_settings 0 1 1", "7 genmove W", "8 lz-analyze 1 avoid b K10,L10 30")
     lines = [engine.line()]

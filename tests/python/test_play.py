@@ -11,8 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from cluster_support import wait_until
+from program import TRAINED_ON_9X9, keima_json, metrics
 from program import keima as command
-from program import keima_json, metrics
 from support import ENVIRONMENT, TINY, flat, python, random_position
 
 import keima
@@ -180,7 +180,7 @@ def test_an_engine_does_not_keep_its_owner_alive():
 
 def test_warnings_go_to_the_logger_and_nothing_is_printed(caplog, capfd):
     with caplog.at_level(logging.WARNING, "keima"):
-        keima.selfplay(games=4, size=4, threads=2)
+        keima.selfplay(TRAINED_ON_9X9, games=4, size=4, threads=2)
     assert caplog.messages == ["this network was trained on 9x9, so it will be weaker on 4x4"]
     assert capfd.readouterr() == ("", "")
 

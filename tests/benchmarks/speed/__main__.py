@@ -102,7 +102,7 @@ class Measures:
         # These margins are narrower than a shared machine's drift, so they get more turns.
         for _ in range(3):
             bench = self._turn_of_small()
-        self._against_onednn("4x32 on 9x9", bench, own.TRAINED_4X32)
+        self._against_onednn("4x32 on 9x9", bench, own.TRAINED_ON_9X9)
 
     def _turn_of_small(self):
         add = self.table.add

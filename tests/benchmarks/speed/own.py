@@ -8,13 +8,12 @@ import time
 from pathlib import Path
 
 from peers import interrupted_after
-from program import BINARY, ROOT, keima
+from program import BINARY, TRAINED_ON_9X9, keima
 
 from lib.gtp_process import GtpProcess
 
 CPU = "--device=cpu"
-TRAINED_4X32 = ROOT / "tests/fixtures/4x32.safetensors"
-SMALL = f"--net={TRAINED_4X32}"
+SMALL = f"--net={TRAINED_ON_9X9}"
 OPENING = ["E5", "C4", "G4", "E7", "C6", "G6", "D4", "C3", "F7"]
 TURNS = [["BW"[index % 2], move] for index, move in enumerate(OPENING)]
 
