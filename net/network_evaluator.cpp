@@ -18,6 +18,7 @@ NetworkEvaluator::NetworkEvaluator(const Model& model, std::unique_ptr<Backend> 
 
 Traits NetworkEvaluator::traits(Shape shape) const {
   return {.suits_board = size_warning_.suits(shape),
+          .is_usual_board = size_warning_.is_usual(shape),
           .knows_endings = is_katago_,
           .takes_playout_advantage = is_katago_,
           .useful_batch = backend_->useful_rows(shape.width, shape.height)};

@@ -11,7 +11,7 @@ namespace keima {
 SizeWarning::SizeWarning(const Model& model) {
   const std::optional<TrainingOrigin> origin = origin_of(model);
   if (!origin) return;
-  smallest_ = largest_ = origin->size;
+  smallest_ = main_size_ = largest_ = origin->size;
   for (const int size : origin->other_sizes) {
     smallest_ = std::min(smallest_, size);
     largest_ = std::max(largest_, size);

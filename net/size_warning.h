@@ -18,10 +18,14 @@ class SizeWarning {
     return std::min(shape.width, shape.height) >= smallest_ &&
            std::max(shape.width, shape.height) <= largest_;
   }
+  bool is_usual(Shape shape) const {
+    return suits(shape) && std::max(shape.width, shape.height) <= main_size_;
+  }
   void check(Shape shape);
 
  private:
   int smallest_ = kMinSize;
+  int main_size_ = kMaxSize;
   int largest_ = kMaxSize;
   std::mutex mutex_;
   std::vector<Shape> warned_;

@@ -12,7 +12,7 @@ namespace {
 
 constexpr int kRolloutsForEachSide = 200;
 constexpr int kFewestRollouts = 4;
-// A small network is slow to call a group dead, and on another size of board it is no guide at all.
+// A small network is slow to call a group dead, and misleads on a board that it has seldom seen.
 constexpr float kNetworkShare = 1.0F / 3;
 constexpr int kLooksForEachSide =
     4;  // By a network that needs no rollouts, each under some symmetry.
@@ -74,7 +74,7 @@ Judgement by_rollouts(const Position& position, Evaluator& evaluator,
   Random random(position.board().hash());
   const auto play = [&](Color first, int) { return roll_out(position.board(), first, random); };
   Judgement judgement = mean_of(play, kFewestRollouts, kRolloutsForEachSide, should_stop);
-  if (!evaluator.traits(position.shape()).suits_board) return judgement;
+  if (!evaluator.traits(position.shape()).is_usual_board) return judgement;
   for (const Color first : {Color::black, Color::white}) {
     std::vector<float>& ownership = judgement.ownership[static_cast<int>(first)];
     const std::vector<float> guess = network_ownership(position, first, evaluator);

@@ -36,6 +36,17 @@ Model last_move_detector() {
   return model;
 }
 
+TEST(NetworkEvaluator, ALargerBoardThatItHasSeldomSeenSuitsButIsNotUsual) {
+  Model model = make_residual_network(1, 8, 1);
+  model.notes["trained_on"] = "self-play on 9x9, cgos rules, komi 7 (also on sizes 7, 19)";
+  const auto evaluator = make_evaluator(model, cpu_engine(1));
+  for (int size = 2; size <= 25; ++size) {
+    const Traits traits = evaluator->traits({size, size});
+    EXPECT_EQ(traits.suits_board, size >= 7 && size <= 19) << size;
+    EXPECT_EQ(traits.is_usual_board, size >= 7 && size <= 9) << size;
+  }
+}
+
 TEST(NetworkEvaluator, UndoesItsSymmetryAndDecodesEveryHead) {
   for (const Shape shape : {Shape{6, 6}, Shape{7, 4}}) {
     Position position(shape, {}, 7);
