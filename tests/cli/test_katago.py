@@ -143,9 +143,10 @@ def test_a_transformer_runs_alike_on_every_back_end(tmp_path):
 
 def test_it_plays_matches_and_self_play(katago, tmp_path):
     network = katago.network("6x96")
-    match = keima_json("match", "--player", network, "--player=default", "--games=4", "--visits=8")
+    players = ["--player", network, "--player=rollout"]
+    match = keima_json("match", *players, "--games=4", "--visits=8", "--seed=1")
     assert match["pairs"][0]["a"] == network.name.removesuffix(".bin.gz")
-    assert match["pairs"][0]["wins"] >= 3
+    assert match["pairs"][0]["wins"] == 4
     flags = ["--net", network, "--games=2", "--size=7", "--visits=4"]
     keima("selfplay", "--out", tmp_path, *flags)
     assert keima_json("games", tmp_path)["games"] == 2
