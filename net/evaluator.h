@@ -29,7 +29,7 @@ struct Batch {
 
 // What a search may expect of an Evaluator on one size of board.
 struct Traits {
-  bool suits_board = true;  // False if the network is known to have been trained on others only.
+  bool suits_board = true;     // False if the network is known to have been trained on others only.
   bool is_usual_board = true;  // It suits, and is no larger than in most of the network's games.
   // It has learnt games that end with dead stones on the board, and under territory rules.
   bool knows_endings = false;
