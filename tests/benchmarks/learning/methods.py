@@ -1,7 +1,8 @@
 """For each method that the defaults use, the settings that take it away."""
 
 WITHOUT = {
-    "gumbel": ["selfplay.root=puct"],
+    # At the default visits, PUCT's policy only sharpens its own first guesses.
+    "gumbel": ["selfplay.root=puct", "selfplay.visits=64"],
     "muon": ["train.optimiser=adamw"],
     "ownership-and-score": [
         "train.ownership_weight=0",

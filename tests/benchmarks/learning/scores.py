@@ -25,6 +25,8 @@ def elo_lead(points, other_points):
     """Of one player over another who met the same opponent, by Zou and Donner's (2008) rule."""
     (ours, low, high), (theirs, other_low, other_high) = map(elo_range, (points, other_points))
     lead = ours - theirs
+    if not math.isfinite(lead):  # A clean sweep has no estimate, but still bounds the lead.
+        return [lead, low - other_high, high - other_low]
     return [
         lead,
         lead - math.hypot(ours - low, other_high - theirs),
