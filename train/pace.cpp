@@ -16,10 +16,13 @@ struct Stage {
   int generation_rows;  // The moving average lengthens alike.
 };
 
+// Weight decay forgets in 1 / (rate * decay) steps. That memory has to lengthen with the run, or
+// a late leg unlearns more than its own games can teach.
 constexpr std::array kStages = {
-    Stage{0, {0, 0}, 1, 1, 1},       Stage{1, {4, 32}, 1, 0.5, 2},
-    Stage{6, {4, 32}, 1.5, 0.35, 4}, Stage{25, {6, 48}, 2, 0.25, 6},
-    Stage{60, {8, 64}, 3, 0.18, 10}, Stage{200, {10, 96}, 4, 0.12, 20},
+    Stage{0, {0, 0}, 1, 1, 1},         Stage{1, {4, 32}, 1, 0.5, 2},
+    Stage{6, {4, 32}, 1.5, 0.35, 4},   Stage{25, {6, 48}, 2, 0.25, 6},
+    Stage{50, {6, 48}, 3, 0.08, 10},   Stage{150, {8, 64}, 3, 0.05, 15},
+    Stage{500, {10, 96}, 4, 0.03, 20},
 };
 
 }  // namespace
