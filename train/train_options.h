@@ -27,7 +27,7 @@ struct TargetOptions {
 
 struct WindowOptions {
   int min_rows = 4000;
-  int max_rows = 500'000;
+  int max_rows = 1'000'000;
 };
 
 struct TrainOptions {

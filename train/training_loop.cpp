@@ -106,7 +106,7 @@ void TrainingLoop::open_run() {
   repair_metrics(run_.metrics());
   feed_->tidy();
   progress_.generation = totals_.generation;
-  progress_.games = feed_->counts().games;
+  progress_.games = std::max(totals_.games, feed_->counts().games);
   progress_.rating = rating_.newest();
   offer_for_selfplay(published_.network);
 }
@@ -145,7 +145,7 @@ GameSums TrainingLoop::gather_rows() {
   const Stopwatch phase;
   const int64_t evaluations_before = feed_->counts().evaluations;
   return feed_->gather([&](const FeedCounts& counts) {
-    progress_.games = counts.games;
+    progress_.games = std::max(totals_.games, counts.games);
     if (counts.evaluations > evaluations_before && !feed_->plays_in_background()) {
       progress_.evals_per_second =
           static_cast<double>(counts.evaluations - evaluations_before) / phase.seconds();

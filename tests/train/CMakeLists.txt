@@ -1,3 +1,3 @@
-keima_test(train SOURCES rows_test.cpp LIBRARIES keima_train)
+keima_test(train SOURCES pace_test.cpp rows_test.cpp LIBRARIES keima_train)
 
 add_subdirectory(learner)
