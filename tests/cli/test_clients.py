@@ -226,11 +226,13 @@ def test_openings_vary(gtp):
         engine = gtp("--visits=100", "--threads=1", *flags)
         return {
             tuple(engine.ask(f"genmove {c}") for c in "bwbw")
-            for _ in range(8)
+            for _ in range(32)
             if not engine.ask("clear_board")
         }
 
-    assert len(openings()) >= 5
+    # A strong network may favour one line, which still has eight symmetries.
+    assert len(openings()) >= 6
+    assert len(openings("--set=gtp.opening_temperature=0")) == 1
 
 
 def test_games_are_saved_as_they_go(gtp, tmp_path):
