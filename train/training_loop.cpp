@@ -106,7 +106,7 @@ void TrainingLoop::open_run() {
   repair_metrics(run_.metrics());
   feed_->tidy();
   progress_.generation = totals_.generation;
-  progress_.games = std::max(totals_.games, feed_->counts().games);
+  progress_.games = games_so_far();
   progress_.rating = rating_.newest();
   offer_for_selfplay(published_.network);
 }
@@ -127,8 +127,13 @@ RunTotals TrainingLoop::run() {
   feed_->finish();
   rate(true);
   write_report();
-  totals_.games = std::max(totals_.games, feed_->counts().games);
+  totals_.games = games_so_far();
   return totals_;
+}
+
+// A fixed set may hold fewer games than the network has already had.
+int64_t TrainingLoop::games_so_far() const {
+  return std::max(totals_.games, feed_->counts().games);
 }
 
 int64_t TrainingLoop::steps_for(int64_t new_rows) const {
@@ -145,7 +150,7 @@ GameSums TrainingLoop::gather_rows() {
   const Stopwatch phase;
   const int64_t evaluations_before = feed_->counts().evaluations;
   return feed_->gather([&](const FeedCounts& counts) {
-    progress_.games = std::max(totals_.games, counts.games);
+    progress_.games = games_so_far();
     if (counts.evaluations > evaluations_before && !feed_->plays_in_background()) {
       progress_.evals_per_second =
           static_cast<double>(counts.evaluations - evaluations_before) / phase.seconds();
@@ -257,7 +262,7 @@ void TrainingLoop::roll_back(const NotFiniteError& error, int attempt) {
 void TrainingLoop::publish_generation(GenerationMetrics metrics) {
   share_of_generation_ = 0;
   progress_.generation = ++totals_.generation;
-  progress_.games = totals_.games = std::max(totals_.games, feed_->counts().games);
+  progress_.games = totals_.games = games_so_far();
   if (!feed_->is_fixed()) totals_.rows = feed_->counts().rows;
   totals_.seconds = seconds_at_start_ + leg_.seconds_running();
   leg_.add_generation();

@@ -67,6 +67,7 @@ class TrainingLoop {
   void write_report();
   bool show_progress_and_ask_to_stop();
 
+  int64_t games_so_far() const;
   int64_t steps_for(int64_t new_rows) const;
   double seconds_left() const { return leg_.seconds_left() - rating_.round_seconds(); }
   bool must_end() const { return seconds_left() <= 0 || observer_.should_stop(); }
