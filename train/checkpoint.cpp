@@ -49,6 +49,9 @@ void write_totals(const RunTotals& totals, Model& network) {
   network.notes["rows"] = std::to_string(totals.rows);
   network.notes["steps"] = std::to_string(totals.steps);
   network.notes["samples"] = std::to_string(totals.samples);
+  if (totals.parent_games == 0 && totals.parent_rows == 0) return;
+  network.notes["parent_games"] = std::to_string(totals.parent_games);
+  network.notes["parent_rows"] = std::to_string(totals.parent_rows);
 }
 
 RunTotals read_totals(const Model& network) {
@@ -60,6 +63,8 @@ RunTotals read_totals(const Model& network) {
   read_note(network, "rows", totals.rows);
   read_note(network, "steps", totals.steps);
   read_note(network, "samples", totals.samples);
+  read_note(network, "parent_games", totals.parent_games);
+  read_note(network, "parent_rows", totals.parent_rows);
   return totals;
 }
 

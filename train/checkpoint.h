@@ -18,6 +18,9 @@ struct RunTotals {
   int64_t rows = 0;  // Those that training has been paid for.
   int64_t steps = 0;
   int64_t samples = 0;
+  // Of `games` and `rows`, those of the network that it started from.
+  int64_t parent_games = 0;
+  int64_t parent_rows = 0;
 };
 
 // Every network of a run carries the run's totals in its notes.

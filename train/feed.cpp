@@ -35,8 +35,9 @@ class WorkerFeed : public Feed {
         window_(options.window) {
     make_folder(run.games());
     const RunTotals totals = read_totals(network);
+    window_.skip(totals.parent_rows);
     read_into_window(reader_, encoder_, targets_, totals.rows, window_);
-    deleted_games_ = std::max<int64_t>(0, totals.games - reader_.games());
+    absent_games_ = std::max(totals.parent_games, totals.games - reader_.games());
   }
 
   GameSums gather(const Enough& enough) override { return wait_for_games(enough); }
@@ -47,7 +48,7 @@ class WorkerFeed : public Feed {
   }
 
   FeedCounts counts() const override {
-    return {deleted_games_ + reader_.games(), window_.rows_added(), 0};
+    return {absent_games_ + reader_.games(), window_.rows_added(), 0};
   }
   const ReplayWindow& window() const final { return window_; }
 
@@ -77,7 +78,7 @@ class WorkerFeed : public Feed {
   TargetOptions targets_;
   ShardReader reader_;
   ReplayWindow window_;
-  int64_t deleted_games_ = 0;
+  int64_t absent_games_ = 0;  // Deleted, or another run's.
 };
 
 // Its games reach the window through the disk, as any worker's do.

@@ -8,8 +8,7 @@
 namespace keima {
 
 bool passes_gate(const RunFolder& run, const RunSettings& settings, int candidate, int holder,
-                 const std::function<bool()>& should_stop) {
-  const int visits = settings.selfplay.visits;
+                 int visits, const std::function<bool()>& should_stop) {
   const int games = settings.train.gate_games;
   const Pairing pairing{
       generation_player(candidate, run.network(candidate), settings.engine, visits,

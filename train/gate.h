@@ -7,9 +7,9 @@
 
 namespace keima {
 
-// Whether a generation scores well enough against the run's latest network to replace it, at the
-// visits of self-play. Games are stored, so after a stop, which gives false, it goes on from them.
+// Whether a generation scores well enough against the run's latest network to replace it.
+// Games are stored, so after a stop, which gives false, it goes on from them.
 bool passes_gate(const RunFolder& run, const RunSettings& settings, int candidate, int holder,
-                 const std::function<bool()>& should_stop);
+                 int visits, const std::function<bool()>& should_stop);
 
 }  // namespace keima

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "base/error.h"
 #include "base/random.h"
 #include "net/architecture.h"
@@ -39,6 +41,11 @@ Checkpoint starting_point(const RunFolder& run, const RunSettings& settings,
   RunTotals totals = read_totals(network);
   totals.run_id = fmt::format("{:08x}", fresh_seed() >> 32);
   totals.generation = 0;
+  // A fixed set makes no rows, and the first stage's rate would undo what it taught.
+  if (totals.rows == 0)
+    totals.rows = std::llround(static_cast<double>(totals.samples) / settings.train.reuse);
+  totals.parent_games = totals.games;
+  totals.parent_rows = totals.rows;
   write_totals(totals, network);
   return {std::move(network), {}};
 }

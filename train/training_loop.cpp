@@ -27,7 +27,8 @@ constexpr double kLatestGrowth = 0.65;
 // It learns from the replay window, which is empty when a run starts from a network.
 constexpr double kLeastFullnessToGrow = 0.5;
 constexpr double kLeastReuseShare = 1.0 / 3;
-constexpr double kLongestGathering = 0.08;  // Of a leg.
+constexpr double kLongestGathering = 0.08;       // Of a leg.
+constexpr double kLongestUntimedTraining = 0.1;  // Of a leg.
 constexpr double kReportSeconds = 15;
 constexpr double kReportShare = 0.002;  // Of the run's time, at most.
 
@@ -108,6 +109,10 @@ void TrainingLoop::open_run() {
   progress_.generation = totals_.generation;
   progress_.games = games_so_far();
   progress_.rating = rating_.newest();
+  if (pace_.stage > 0) {
+    spdlog::info("Its age puts the run in stage {}, with {} visits and a learning rate of {:.2g}.",
+                 pace_.stage + 1, selfplay_visits(), pace_.learning_rate);
+  }
   offer_for_selfplay(published_.network);
 }
 
@@ -136,6 +141,10 @@ int64_t TrainingLoop::games_so_far() const {
   return std::max(totals_.games, feed_->counts().games);
 }
 
+int TrainingLoop::selfplay_visits() const {
+  return static_cast<int>(pace_.effort * settings_.selfplay.visits);
+}
+
 int64_t TrainingLoop::steps_for(int64_t new_rows) const {
   // The first rows of a window that is filling up would else be used far more often than others.
   const ReplayWindow& window = feed_->window();
@@ -143,6 +152,14 @@ int64_t TrainingLoop::steps_for(int64_t new_rows) const {
                    std::max(window.fullness(), kLeastReuseShare);
   if (growth_) samples += static_cast<double>(window.size());
   return std::max<int64_t>(1, std::llround(samples / options().batch_size));
+}
+
+// Before training has been timed, it is taken to need as long as the rows did. But those can be
+// slow to come, on a large board or from late workers.
+double TrainingLoop::seconds_to_train(int64_t new_rows, double gathering_seconds) const {
+  const double rate = progress_.samples_per_second;
+  if (rate > 0) return static_cast<double>(steps_for(new_rows) * options().batch_size) / rate;
+  return std::min(gathering_seconds, kLongestUntimedTraining * 60 * options().minutes);
 }
 
 // Stops early when the rows in hand will take all the time that is left to train on.
@@ -163,11 +180,7 @@ GameSums TrainingLoop::gather_rows() {
         phase.seconds() > kLongestGathering * 60 * options().minutes) {
       return true;
     }
-    // Before training has been timed, it is taken to need as long as the rows did.
-    const double samples = options().reuse * static_cast<double>(new_rows);
-    const double rate = progress_.samples_per_second;
-    last_generation_ =
-        new_rows > 0 && seconds_left() < (rate > 0 ? samples / rate : phase.seconds());
+    last_generation_ = new_rows > 0 && seconds_left() < seconds_to_train(new_rows, phase.seconds());
     return last_generation_;
   });
 }
@@ -312,7 +325,7 @@ void TrainingLoop::offer_for_selfplay(const Model& network) {
     selfplay_generation_ = read_totals(*holder).generation;
     if (selfplay_generation_ < totals_.generation &&
         !passes_gate(
-            run_, settings_, totals_.generation, selfplay_generation_,
+            run_, settings_, totals_.generation, selfplay_generation_, selfplay_visits(),
             [&] { return show_progress_and_ask_to_stop(); })) {
       return feed_->use_network(*holder);
     }

@@ -69,6 +69,8 @@ class TrainingLoop {
 
   int64_t games_so_far() const;
   int64_t steps_for(int64_t new_rows) const;
+  double seconds_to_train(int64_t new_rows, double gathering_seconds) const;
+  int selfplay_visits() const;
   double seconds_left() const { return leg_.seconds_left() - rating_.round_seconds(); }
   bool must_end() const { return seconds_left() <= 0 || observer_.should_stop(); }
   void show_progress(bool waits_for_games = false);

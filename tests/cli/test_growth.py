@@ -1,6 +1,7 @@
 """Runs that change as they age, and runs that start from a network."""
 
 import json
+import re
 
 import numpy
 import pytest
@@ -25,6 +26,35 @@ def test_a_run_grows_and_slows_by_stages_over_any_legs(tmp_path):
     first, *_, last = metrics(tmp_path)
     assert last["learning_rate"] == pytest.approx(first["learning_rate"] * 0.5)
     assert "network grows" not in keima("train", "--run", tmp_path, "--threads=1").stderr
+
+
+def test_a_stage_sets_the_visits_of_self_play_workers_and_the_gate(finished_run, tmp_path):
+    def most_visits(games):
+        keima("games", games, "--sgf", tmp_path / f"sgf-{games.name}")
+        texts = "".join(path.read_text() for path in tmp_path.glob(f"sgf-{games.name}/*.sgf"))
+        # The count includes the root's own evaluation.
+        return max(map(int, re.findall(r"(\d+) visits", texts))) - 1
+
+    assert most_visits(finished_run) == 8
+    parent = finished_run / "latest.safetensors"
+    old = settings(train__stage_rows=1, net__grow="false", train__generation_rows=5)
+    flags = ["--from", parent, *TINY, *old]
+    done = keima(
+        "train",
+        "--run",
+        tmp_path / "own",
+        *flags,
+        "--generations=1",
+        *settings(train__gate_games=2),
+    )
+    assert "with 24 visits" in done.stderr
+    assert most_visits(tmp_path / "own") == 24
+    (gate,) = (tmp_path / "own/gating").iterdir()
+    assert "24" in gate.name
+
+    keima("learn", "--run", tmp_path / "shared", *flags, "--generations=0")
+    keima("selfplay", "--run", tmp_path / "shared", "--games=2", "--threads=1")
+    assert most_visits(tmp_path / "shared") == 24
 
 
 def test_a_new_run_grows_its_parent_only_when_asked_or_once_it_has_games(finished_run, tmp_path):
@@ -68,6 +98,24 @@ def test_a_run_starts_from_a_network_on_a_larger_board(finished_run, tmp_path):
     assert "Resuming" in keima(*command).stderr
     refused = keima("train", "--run", tmp_path, "--from=default", status=2)
     assert "did not start from that network" in refused.stderr
+
+
+def test_games_stored_between_legs_are_not_taken_for_the_parents(finished_run, tmp_path):
+    parent = finished_run / "latest.safetensors"
+    keima("learn", "--run", tmp_path, "--from", parent, *TINY, "--generations=0")
+    keima("selfplay", "--run", tmp_path, "--games=3", "--threads=1")
+    keima("train", "--run", tmp_path, "--generations=1")
+    child = info(tmp_path / "latest.safetensors")
+    assert child["games"] == info(parent)["games"] + keima_json("games", tmp_path)["games"]
+    assert child["rows"] == info(parent)["rows"] + metrics(tmp_path)[-1]["window_rows"]
+
+
+def test_a_parent_that_learnt_from_a_fixed_set_is_as_old_as_its_samples(finished_run, tmp_path):
+    fixed = ["--run", tmp_path / "fixed", "--games", finished_run / "games"]
+    keima("learn", *fixed, *TINY, "--generations=2")
+    flags = ["--from", tmp_path / "fixed/latest.safetensors", *settings(train__stage_rows=100)]
+    done = keima("train", "--run", tmp_path / "next", *TINY, *flags, "--generations=0")
+    assert "stage 2, with 8 visits and a learning rate of 0.004" in done.stderr
 
 
 @pytest.mark.parametrize(

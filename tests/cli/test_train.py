@@ -6,6 +6,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import time
 import tomllib
 
 import pytest
@@ -183,6 +184,17 @@ def test_a_learner_and_a_worker_share_a_folder(tmp_path, background):
     worker.terminate()
     assert json.loads(worker.communicate()[0])["games"] == keima_json("games", tmp_path)["games"]
     assert metrics(tmp_path)[0]["games"] > 0
+
+
+def test_a_late_first_game_does_not_end_the_leg(tmp_path, background):
+    began = time.monotonic()
+    flags = [*TINY, "--minutes=0.1", *settings(rating__share=0)]
+    learner = background("learn", "--run", tmp_path, *flags)
+    wait_for((tmp_path / "latest.safetensors").exists, learner)
+    time.sleep(3.2)
+    keima("selfplay", "--run", tmp_path, "--games=1", "--threads=1")
+    assert learner.wait(120) == 0
+    assert time.monotonic() - began > 5.3
 
 
 def test_learn_fits_a_fixed_set_and_measures_games_held_out(tmp_path):
