@@ -13,7 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests/cli")]
-from katago import KataGo  # noqa: E402
+from katago import FULL_EFFORT, KataGo  # noqa: E402
 from program import BINARY  # noqa: E402
 
 
@@ -21,6 +21,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--katago", help="conda-forge's environment (default: $KEIMA_KATAGO)")
     parser.add_argument("--net", help="Keima's network")
+    parser.add_argument("--play-out", action="store_true", help="neither side resigns")
     limit = parser.add_mutually_exclusive_group(required=True)
     limit.add_argument("--visits", type=int)
     limit.add_argument("--seconds", type=float)
@@ -30,9 +31,10 @@ def main():
     own = f"--visits={flags.visits}" if flags.visits else f"--seconds={flags.seconds}"
     terms = ["--device=cpu", "--threads=1", "--rules=cgos", own]
     ours = [BINARY, "gtp", "--net", flags.net or network, *terms]
+    ours += ["--set=gtp.resign_winrate=0"] if flags.play_out else []
     limits = {"maxVisits": flags.visits or 10**9, "maxTime": flags.seconds or 10**9}
-    # It spends its whole allowance when ahead, and resigns at the same win rate as Keima.
-    alike = {"searchFactorWhenWinning": 1, "resignThreshold": -0.96}
+    # The win rate is Keima's, which also waits until it is some points behind.
+    alike = FULL_EFFORT | {"resignThreshold": -0.96, "allowResignation": not flags.play_out}
     theirs = katago.command("gtp", network, numSearchThreads=1, **limits, **alike)
     players = [
         f"--player={name}=gtp:{shlex.join(map(str, command))}"

@@ -16,6 +16,8 @@ NETWORKS = {
     "10x128": f"{TEST_MODELS}/g170e-b10c128-s1141046784-d204142634.bin.gz",
     "28x512": "var/katago/weights/kata1-b28c512nbt-s8209287936-d4596492266.bin.gz",
 }
+# With these KataGo spends its whole allowance when it is ahead, and after a pass.
+FULL_EFFORT = {f"searchFactor{when}": 1 for when in ("WhenWinning", "AfterOnePass", "AfterTwoPass")}
 COLUMNS = "ABCDEFGHJKLMNOPQRSTUVWXYZ"
 
 

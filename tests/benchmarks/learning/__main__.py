@@ -23,11 +23,21 @@ sys.path += [str(ROOT / "scripts"), str(ROOT / "tests/cli")]
 from chart import curve_chart  # noqa: E402
 from methods import WITHOUT, flags_without  # noqa: E402
 from opponents import keima, opponent_flags, opponent_title, points_against  # noqa: E402
-from program import metrics  # noqa: E402
+from program import BINARY, metrics  # noqa: E402
 from scores import elo_lead, elo_range, wilson_interval  # noqa: E402
 
 CURVE_POINTS = 7
 COLUMNS = ["Config", "Games of training", "Opponent", "Score (95%)", "Elo", "By seed", "Lead"]
+
+
+def warn_of_another_build(out):
+    """Stored runs and matches are used again, whatever has changed in the program."""
+    stamp, digest = out / "program.sha256", hashlib.sha256(BINARY.read_bytes()).hexdigest()
+    if not stamp.exists():
+        out.mkdir(parents=True, exist_ok=True)
+        stamp.write_text(digest)
+    elif stamp.read_text() != digest:
+        print(f"warning: {out} keeps results of another build of keima", file=sys.stderr)
 
 
 def trained(run, flags):
@@ -156,6 +166,7 @@ def main():
     flags = parse_flags()
     for opponent in flags.against:  # What is missing is named now, and not after the training.
         opponent_flags(opponent, flags.katago)
+    warn_of_another_build(flags.out)
     networks = {str(path): [path] for path in flags.net} if flags.net else train_trials(flags)
     print_table(networks, flags)
     if flags.curve:

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from katago import KataGo
+from katago import FULL_EFFORT, KataGo
 from program import BINARY
 
 GNU_GO = "--mode gtp --level 10 --chinese-rules --capture-all-dead --positional-superko"
@@ -48,8 +48,7 @@ def opponent_flags(opponent, katago_prefix):
         network = kind
     if kind != "katago":
         return [f"--player=opponent={network}", f"--with=opponent:visits={visits}"]
-    # It spends its whole allowance when ahead too.
-    fair = {"searchFactorWhenWinning": 1, "searchFactorAfterOnePass": 1, "allowResignation": False}
+    fair = FULL_EFFORT | {"allowResignation": False}
     command = katago.command("gtp", network, maxVisits=visits, numSearchThreads=1, **fair)
     return [f"--player=opponent=gtp:{shlex.join(command)}"]
 
@@ -60,7 +59,9 @@ def points_against(opponent, network, folder, flags):
     name = f"{Path(opponent).name}-at-{flags.visits}-on-{flags.size}".replace(":", "-")
     terms = ["--games", flags.games, "--size", flags.size, "--seed", OPENINGS_SEED]
     theirs = opponent_flags(opponent, flags.katago)
-    standings = keima("match", *ours, *theirs, *terms, "--out", folder / name, "--json")
-    pair = json.loads(standings)["pairs"][0]
+    standings = json.loads(keima("match", *ours, *theirs, *terms, "--out", folder / name, "--json"))
+    if forfeits := sum(rating["forfeits"] for rating in standings["ratings"]):
+        sys.exit(f"{forfeits} of the games in {folder / name} were forfeited, so it has no score")
+    pair = standings["pairs"][0]
     wins, losses = (pair["wins"], pair["losses"])[:: 1 if pair["a"] == "keima" else -1]
     return [1] * wins + [0.5] * pair["draws"] + [0] * losses
