@@ -33,4 +33,6 @@ if(KEIMA_SANITIZE)
   add_compile_options(-fsanitize=${KEIMA_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${KEIMA_SANITIZE})
+  # Their reports need only lines, and tracking variables is slow to compile.
+  set(CMAKE_CXX_FLAGS_DEBUG -g1)
 endif()
