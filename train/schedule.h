@@ -19,4 +19,11 @@ inline double rate_share(const TrainOptions& options, int64_t steps, double prog
   return rise * fall;
 }
 
+// A further share, for a run that starts from a network and so has few of the games that it learnt
+// from. At the full rate, the new games would undo more than they teach.
+inline double rate_share_while_filling(double window_fullness) {
+  constexpr double kLeast = 0.1;
+  return std::max(window_fullness, kLeast);
+}
+
 }  // namespace keima

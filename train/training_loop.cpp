@@ -232,13 +232,15 @@ void TrainingLoop::take_steps(int64_t steps, GenerationMetrics& metrics) {
   const std::launch policy = settings_.engine.on_gpu() ? std::launch::async : std::launch::deferred;
   std::future<std::unique_ptr<StagedBatch>> prefetch = std::async(policy, draw_next);
   std::unique_ptr<StagedBatch> batch;
+  const double peak_rate =
+      rate_factor_ * pace_.learning_rate * rate_share_while_filling(window.fullness());
   MeanLosses losses;
   for (int64_t step = 0; step < steps && (step == 0 || !must_end());) {
     batch = prefetch.get();
     if (step + 1 < steps) prefetch = std::async(policy, draw_next);
-    metrics.learning_rate = rate_factor_ * pace_.learning_rate *
-                            rate_share(options(), totals_.steps - steps_before_optimiser_,
-                                       leg_.progress(share_of_generation_));
+    metrics.learning_rate =
+        peak_rate * rate_share(options(), totals_.steps - steps_before_optimiser_,
+                               leg_.progress(share_of_generation_));
     losses.add(learner_->step(*batch, metrics.learning_rate));
     ++step;
     ++totals_.steps;

@@ -100,6 +100,18 @@ def test_a_run_starts_from_a_network_on_a_larger_board(finished_run, tmp_path):
     assert "did not start from that network" in refused.stderr
 
 
+def test_a_run_from_a_network_takes_smaller_steps_until_its_window_fills(finished_run, tmp_path):
+    flat = settings(train__decay_share=0, train__warmup_steps=0, train__learning_rate=0.01)
+    window = settings(train__window_min_rows=200, train__window_max_rows=200)
+    flags = ["--from", finished_run / "latest.safetensors", *TINY, *flat, *window]
+    flags += settings(train__generation_rows=10)
+    keima("train", "--run", tmp_path, *flags, "--generations=30", "--seed=1", "--threads=1")
+    rates = [line["learning_rate"] for line in metrics(tmp_path)]
+    assert rates == sorted(rates)
+    assert 0.001 <= rates[0] < 0.005
+    assert rates[-1] == pytest.approx(0.01)
+
+
 def test_games_stored_between_legs_are_not_taken_for_the_parents(finished_run, tmp_path):
     parent = finished_run / "latest.safetensors"
     keima("learn", "--run", tmp_path, "--from", parent, *TINY, "--generations=0")
