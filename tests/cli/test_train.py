@@ -198,14 +198,15 @@ def test_a_late_first_game_does_not_end_the_leg(tmp_path, background):
 
 
 def test_learn_fits_a_fixed_set_and_measures_games_held_out(tmp_path):
-    keima("selfplay", "--out", tmp_path / "games", "--games=40", "--size=5", "--seed=1")
-    keima("selfplay", "--out", tmp_path / "games", "--games=40", "--size=4", "--seed=1")
+    # Enough that some are held out, whatever the built-in network plays.
+    keima("selfplay", "--out", tmp_path / "games", "--games=150", "--size=5", "--seed=1")
+    keima("selfplay", "--out", tmp_path / "games", "--games=150", "--size=4", "--seed=1")
     flags = [*TINY, *settings(train__generation_rows=600, net__reply_head="true")]
     keima(
         "learn", "--run", tmp_path / "run", "--games", tmp_path / "games", "--generations=4", *flags
     )
     first, *_, last = metrics(tmp_path / "run")
-    assert last["games"] == 80
+    assert last["games"] == 300
     assert last["loss"] < first["loss"]
     assert last["reply_loss"] < first["reply_loss"]
     assert last["fresh_policy_loss"] < first["fresh_policy_loss"]
