@@ -35,7 +35,7 @@ def test_a_stage_sets_the_visits_of_self_play_workers_and_the_gate(finished_run,
         # The count includes what a search inherits from the last one.
         return max(map(int, re.findall(r"(\d+) visits", texts)))
 
-    assert most_visits(finished_run) < 24
+    assert 8 <= most_visits(finished_run) <= 12
     parent = finished_run / "latest.safetensors"
     old = settings(train__stage_rows=1, net__grow="false", train__generation_rows=5)
     flags = ["--from", parent, *TINY, *old]
