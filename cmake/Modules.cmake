@@ -14,8 +14,10 @@ function(keima_code_kind kind)
   # A program's files would else be compiled as -fPIE, which the header is not.
   target_compile_options(keima_${kind}_flags INTERFACE -fPIC -Wno-error=invalid-pch)
   if(arg_LIGHT)
-    target_compile_options(keima_${kind}_flags INTERFACE
-      $<$<CONFIG:Release>:-O1> $<$<BOOL:${KEIMA_SANITIZE}>:-O0>)
+    target_compile_options(keima_${kind}_flags INTERFACE $<$<CONFIG:Release>:-O1>)
+    if(KEIMA_SANITIZE)
+      target_compile_options(keima_${kind}_flags INTERFACE -O0)
+    endif()
   endif()
 
   set(source "${PROJECT_BINARY_DIR}/generated/${kind}_headers.cpp")
