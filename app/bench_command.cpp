@@ -19,9 +19,9 @@ constexpr double kMaxValueError = 0.005;
 constexpr double kBf16Slack = 4;  // It has only eight bits. KL goes by the square of an error.
 
 // Shows people each figure as it comes, or gathers them into one line of JSON.
-class Report {
+class BenchReport {
  public:
-  explicit Report(bool as_json) : as_json_(as_json) {}
+  explicit BenchReport(bool as_json) : as_json_(as_json) {}
 
   void add(const char* label, const std::string& text, const nlohmann::ordered_json& fields) {
     if (!as_json_) print_line(fmt::format("{:13} {}", label, text));
@@ -47,7 +47,7 @@ EngineOptions reference_engine(EngineOptions engine) {
   return engine;
 }
 
-void show_peak(const Peak& peak, const EngineOptions& engine, Report& report) {
+void show_peak(const Peak& peak, const EngineOptions& engine, BenchReport& report) {
   report.add("Peak",
              fmt::format("{:.0f} G multiply-adds/s in int16, {:.0f} G in fp32", peak.int16 / 1e9,
                          peak.fp32 / 1e9),
@@ -60,7 +60,7 @@ void show_peak(const Peak& peak, const EngineOptions& engine, Report& report) {
              {{"products_per_second", std::round(peak.network)}, {"peak_share", share}});
 }
 
-void suggest(const Tuning& tuning, const EngineOptions& engine, Report& report) {
+void suggest(const Tuning& tuning, const EngineOptions& engine, BenchReport& report) {
   std::string flags = fmt::format("--threads {} --set selfplay.batch_size={}", tuning.threads,
                                   tuning.games_per_batch);
   if (engine.on_gpu()) flags += fmt::format(" --set engine.max_batch={}", tuning.max_batch);
@@ -81,7 +81,7 @@ void run_bench(const CommandLine& line) {
   const Model model = chosen_network(line);
   if (line.has("check")) torch_inference();
 
-  Report report(line.has("json"));
+  BenchReport report(line.has("json"));
   report.add("CPU", cpu_name(), {{"cpu", cpu_name()}});
   report.add("Engine", describe(engine),
              {{"device", engine.device},

@@ -64,9 +64,9 @@ std::string game_text(const Path& file, const SgfGame& game, const Position& end
                      side("White (O)", game.white_name, Color::white), board_text(end.board()));
 }
 
-class Report {
+class SgfReport {
  public:
-  explicit Report(bool as_json) : as_json_(as_json) {}
+  explicit SgfReport(bool as_json) : as_json_(as_json) {}
 
   int failures() const { return failures_; }
 
@@ -126,7 +126,7 @@ class Copies {
   std::map<Path, Path> sources_;
 };
 
-std::vector<Input> find_inputs(const std::vector<std::string>& operands, Report& report) {
+std::vector<Input> find_inputs(const std::vector<std::string>& operands, SgfReport& report) {
   std::vector<Input> inputs;
   for (const Path operand : operands) {
     if (std::error_code ignored; !std::filesystem::is_directory(operand, ignored)) {
@@ -144,7 +144,7 @@ std::vector<Input> find_inputs(const std::vector<std::string>& operands, Report&
   return inputs;
 }
 
-void process(const Input& input, Report& report, std::optional<Copies>& copies) {
+void process(const Input& input, SgfReport& report, std::optional<Copies>& copies) {
   const int earlier_failures = report.failures();
   std::string copy;
   read_sgf_trees(input.path, [&](const SgfTree& tree) {
@@ -160,7 +160,7 @@ void process(const Input& input, Report& report, std::optional<Copies>& copies) 
 }
 
 void run_sgf(const CommandLine& line) {
-  Report report(line.has("json"));
+  SgfReport report(line.has("json"));
   const std::vector<Input> inputs = find_inputs(line.operands(), report);
   std::optional<Copies> copies;
   if (line.has("out")) copies.emplace(line.required("out"), inputs);

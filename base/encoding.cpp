@@ -20,8 +20,6 @@ constexpr int kSampleBytes = 2048;
 // What a stated encoding is spared in a comparison. See `surprise`.
 constexpr int kStatedBits = 8;
 
-bool is_ascii(char c) { return static_cast<uint8_t>(c) < 0x80; }
-
 bool has_utf16_mark(std::string_view bytes) {
   return bytes.starts_with(kLittleEndianMark) || bytes.starts_with(kBigEndianMark);
 }

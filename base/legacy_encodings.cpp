@@ -83,8 +83,6 @@ constexpr std::array kEncodings = {
         kJapanese},
 };
 
-bool is_ascii(char c) { return static_cast<uint8_t>(c) < 0x80; }
-
 int character_bits(std::string_view bytes, std::string_view utf8, const LegacyEncoding& encoding) {
   if (encoding.common_characters.find(utf8) != std::string_view::npos) return kCommonBits;
   const auto last = static_cast<uint8_t>(bytes.back());

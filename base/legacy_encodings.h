@@ -25,6 +25,8 @@ struct LegacyEncoding {
   std::string_view common_characters;
 };
 
+inline bool is_ascii(char c) { return static_cast<uint8_t>(c) < 0x80; }
+
 // The more usual come first.
 std::span<const LegacyEncoding> legacy_encodings();
 

@@ -209,12 +209,11 @@ std::string gogui_commands(Session& /*session*/, Arguments /*arguments*/) {
          "varc/Best Move/reg_genmove %c";
 }
 
-constexpr int kAny = GtpCommand::kAny;
-constexpr GtpCommand kCommands[] = {
-    {"lz-analyze", 0, kAny, analyze<Dialect::leela>},
-    {"kata-analyze", 0, kAny, analyze<Dialect::kata>},
-    {"lz-genmove_analyze", 0, kAny, genmove_analyze<Dialect::leela>},
-    {"kata-genmove_analyze", 0, kAny, genmove_analyze<Dialect::kata>},
+constexpr GtpCommand kAnalysisCommands[] = {
+    {"lz-analyze", 0, kAnyNumber, analyze<Dialect::leela>},
+    {"kata-analyze", 0, kAnyNumber, analyze<Dialect::kata>},
+    {"lz-genmove_analyze", 0, kAnyNumber, genmove_analyze<Dialect::leela>},
+    {"kata-genmove_analyze", 0, kAnyNumber, genmove_analyze<Dialect::kata>},
     {"gogui-analyze_commands", 0, 0, gogui_commands},
     {"keima-ownership", 0, 0, show_ownership},
     {"keima-policy", 0, 0, show_policy},
@@ -222,6 +221,6 @@ constexpr GtpCommand kCommands[] = {
 
 }  // namespace
 
-std::span<const GtpCommand> analysis_commands() { return kCommands; }
+std::span<const GtpCommand> analysis_commands() { return kAnalysisCommands; }
 
 }  // namespace keima

@@ -188,30 +188,29 @@ std::string showboard(Session& session, Arguments /*arguments*/) {
                      position.prisoners_of(Color::black), position.prisoners_of(Color::white));
 }
 
-constexpr int kAny = GtpCommand::kAny;
-constexpr GtpCommand kCommands[] = {
+constexpr GtpCommand kBoardCommands[] = {
     {"boardsize", 1, 2, boardsize},
     {"rectangular_boardsize", 2, 2, boardsize},
     {"clear_board", 0, 0, clear_board},
     {"komi", 1, 1, komi},
     {"get_komi", 0, 0, get_komi},
     {"play", 2, 2, play},
-    {"gogui-play_sequence", 0, kAny, play_sequence},
+    {"gogui-play_sequence", 0, kAnyNumber, play_sequence},
     {"undo", 0, 0, undo},
     {"gg-undo", 0, 1, undo},
     {"fixed_handicap", 1, 1, place_fixed_handicap},
     {"place_free_handicap", 1, 1, place_free_handicap},
-    {"set_free_handicap", 1, kAny, set_free_handicap},
-    {"set_position", 0, kAny, set_position},
-    {"gogui-setup", 0, kAny, setup},
+    {"set_free_handicap", 1, kAnyNumber, set_free_handicap},
+    {"set_position", 0, kAnyNumber, set_position},
+    {"gogui-setup", 0, kAnyNumber, setup},
     {"gogui-setup_player", 1, 1, setup_player},
-    {"loadsgf", 1, kAny, loadsgf},
-    {"printsgf", 0, kAny, printsgf},
+    {"loadsgf", 1, kAnyNumber, loadsgf},
+    {"printsgf", 0, kAnyNumber, printsgf},
     {"showboard", 0, 0, showboard},
 };
 
 }  // namespace
 
-std::span<const GtpCommand> board_commands() { return kCommands; }
+std::span<const GtpCommand> board_commands() { return kBoardCommands; }
 
 }  // namespace keima

@@ -83,7 +83,7 @@ std::string time_left(Session& session, Arguments arguments) {
   return "";
 }
 
-constexpr GtpCommand kCommands[] = {
+constexpr GtpCommand kClockCommands[] = {
     {"time_settings", 3, 3, time_settings},
     {"kgs-time_settings", 1, 5, named_time_settings},
     {"kata-time_settings", 1, 5, named_time_settings},
@@ -93,6 +93,6 @@ constexpr GtpCommand kCommands[] = {
 
 }  // namespace
 
-std::span<const GtpCommand> clock_commands() { return kCommands; }
+std::span<const GtpCommand> clock_commands() { return kClockCommands; }
 
 }  // namespace keima

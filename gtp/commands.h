@@ -9,9 +9,9 @@
 
 namespace keima {
 
-struct GtpCommand {
-  static constexpr int kAny = 1 << 16;
+inline constexpr int kAnyNumber = 1 << 16;  // Of arguments.
 
+struct GtpCommand {
   std::string_view name;
   int min_arguments;
   int max_arguments;

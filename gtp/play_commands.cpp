@@ -90,14 +90,14 @@ std::string game_over(Session& session, Arguments arguments) {
   return stop(session, arguments);
 }
 
-constexpr GtpCommand kCommands[] = {
+constexpr GtpCommand kPlayCommands[] = {
     {"genmove", 1, 1, genmove},
     {"reg_genmove", 1, 1, reg_genmove},
     {"kgs-genmove_cleanup", 1, 1, genmove_cleanup},
     {"final_score", 0, 0, final_score},
     {"final_status_list", 1, 1, final_status_list},
     {"stop", 0, 0, stop},
-    {"kgs-game_over", 0, GtpCommand::kAny, game_over},
+    {"kgs-game_over", 0, kAnyNumber, game_over},
 };
 
 }  // namespace
@@ -123,6 +123,6 @@ std::string generate_move(Session& session, Color player, Watch watch, bool clea
   return vertex_text(decision.move, position.shape());
 }
 
-std::span<const GtpCommand> play_commands() { return kCommands; }
+std::span<const GtpCommand> play_commands() { return kPlayCommands; }
 
 }  // namespace keima

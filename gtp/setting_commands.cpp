@@ -120,8 +120,8 @@ std::string clear_cache(Session& session, Arguments /*arguments*/) {
   return "";
 }
 
-constexpr GtpCommand kCommands[] = {
-    {"kata-get-rules", 0, 0, get_rules},         {"kata-set-rules", 1, GtpCommand::kAny, set_rules},
+constexpr GtpCommand kSettingCommands[] = {
+    {"kata-get-rules", 0, 0, get_rules},         {"kata-set-rules", 1, kAnyNumber, set_rules},
     {"kata-set-rule", 2, 2, set_one_rule},       {"kgs-rules", 1, 2, kgs_rules},
     {"kata-get-param", 1, 1, get_parameter},     {"kata-set-param", 2, 2, set_parameter},
     {"kata-list-params", 0, 0, list_parameters}, {"clear_cache", 0, 0, clear_cache},
@@ -129,6 +129,6 @@ constexpr GtpCommand kCommands[] = {
 
 }  // namespace
 
-std::span<const GtpCommand> setting_commands() { return kCommands; }
+std::span<const GtpCommand> setting_commands() { return kSettingCommands; }
 
 }  // namespace keima

@@ -110,8 +110,9 @@ void TrainingLoop::open_run() {
   progress_.games = games_so_far();
   progress_.rating = rating_.newest();
   if (pace_.stage > 0) {
-    spdlog::info("Its age puts the run in stage {}, with {} visits and a learning rate of {:.2g}.",
-                 pace_.stage + 1, selfplay_visits(), pace_.learning_rate);
+    spdlog::info(
+        "Its age puts the run in stage {}, with {} visits and a learning rate of up to {:.2g}.",
+        pace_.stage + 1, selfplay_visits(), pace_.learning_rate);
   }
   offer_for_selfplay(published_.network);
 }

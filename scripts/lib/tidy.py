@@ -53,6 +53,13 @@ class Unit:
         return hashlib.sha256(portable.encode()).hexdigest()
 
 
+def members(source: Path) -> list[Path]:
+    """Files that CMake compiles together are checked apart, so none leans on another's includes."""
+    if source.parent.name != "Unity":
+        return [source]
+    return [Path(name.decode()) for name in INCLUDE.findall(source.read_bytes())]
+
+
 def read_units(build: Path) -> list[Unit]:
     units = []
     for entry in json.loads((build / "compile_commands.json").read_text()):
@@ -63,7 +70,8 @@ def read_units(build: Path) -> list[Unit]:
         # Clang cannot read GCC's precompiled headers, which would hide a missing #include anyway.
         if "-include" in flags:
             del flags[flags.index("-include") : flags.index("-include") + 2]
-        units.append(Unit(Path(entry["file"]), Path(entry["directory"]), compiler, tuple(flags)))
+        for source in members(Path(entry["file"])):
+            units.append(Unit(source, Path(entry["directory"]), compiler, tuple(flags)))
     return units
 
 

@@ -127,7 +127,7 @@ def test_a_parent_that_learnt_from_a_fixed_set_is_as_old_as_its_samples(finished
     keima("learn", *fixed, *TINY, "--generations=2")
     flags = ["--from", tmp_path / "fixed/latest.safetensors", *settings(train__stage_rows=100)]
     done = keima("train", "--run", tmp_path / "next", *TINY, *flags, "--generations=0")
-    assert "stage 2, with 8 visits and a learning rate of 0.004" in done.stderr
+    assert "stage 2, with 8 visits and a learning rate of up to 0.004" in done.stderr
 
 
 @pytest.mark.parametrize(

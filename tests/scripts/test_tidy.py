@@ -96,3 +96,14 @@ def test_a_header_is_checked_through_its_sources(tidy, project):
 def test_a_source_outside_the_build_is_an_error(tidy, project):
     (project / "core/c.cpp").touch()
     assert tidy(project, ["core/c.cpp"]) == (1, set())
+
+
+def test_sources_that_are_compiled_together_are_checked_apart(tidy, project):
+    joined = project / "Unity/unity_0_cxx.cxx"
+    joined.parent.mkdir()
+    joined.write_text("".join(f'#include "{source}"\n' for source in project.glob("core/*.cpp")))
+    commands = project / "compile_commands.json"
+    commands.write_text(json.dumps([json.loads(commands.read_text())[0] | {"file": str(joined)}]))
+    (project / "core/b.cpp").write_text("BAD")
+    assert tidy(project) == (1, {"core/a.cpp", "core/b.cpp"})
+    assert tidy(project) == (1, {"core/b.cpp"})

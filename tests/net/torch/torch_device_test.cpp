@@ -13,7 +13,9 @@
 namespace keima {
 namespace {
 
-Model network(int seed) { return with_random_tensors(make_residual_network(3, 16, 1), seed); }
+Model device_network(int seed) {
+  return with_random_tensors(make_residual_network(3, 16, 1), seed);
+}
 
 class TorchDevice : public testing::TestWithParam<bool> {
  protected:
@@ -31,7 +33,7 @@ double error_of(const Inference& inference, const Model& model) {
 }
 
 TEST_P(TorchDevice, EachPrecisionIsCloseToTheReference) {
-  const Model model = network(2);
+  const Model model = device_network(2);
   for (const auto& [precision, limit] :
        {std::pair{Precision::fp32, 1e-4}, {Precision::fp16, 1e-2}, {Precision::bf16, 8e-2}}) {
     const auto backend = load(model, precision);
@@ -46,7 +48,7 @@ TEST_P(TorchDevice, ThreadsThatLoadAndDropNetworksEachGetTheirOwnResults) {
   run_parallel(3, [&](int thread, const std::atomic<bool>&) {
     Random random(thread);
     for (int generation = 0; generation < 2; ++generation) {
-      const Model model = network(2 * thread + generation);
+      const Model model = device_network(2 * thread + generation);
       const auto backend = load(model, Precision::fp32);
       for (int round = 0; round < 4; ++round) {
         std::array<Inference, 3> several;

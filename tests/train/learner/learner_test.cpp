@@ -10,7 +10,7 @@
 namespace keima {
 namespace {
 
-constexpr double kRate = 0.01;
+constexpr double kStepRate = 0.01;
 
 std::string restore_error(Learner& learner, const TensorMap& state) {
   try {
@@ -31,8 +31,8 @@ TEST(Learner, OneStepLeavesNoTraceOfTheInitialAverageOrStatistics) {
   const TrainingBatch batch = random_batch(model, 9, 9, 32, 1);
   const auto averaged = make_learner(model, {.average_steps = 100});
   const auto plain = make_learner(model, {.average_steps = 1});
-  averaged->step(batch, kRate);
-  plain->step(batch, kRate);
+  averaged->step(batch, kStepRate);
+  plain->step(batch, kStepRate);
   EXPECT_TRUE(averaged->network() == plain->network());
 
   const auto still = make_learner(model);
@@ -48,8 +48,8 @@ TEST(Learner, PublishesAMovingAverageOfWeightsAndStatistics) {
   for (int step = 0; step < 16; ++step) {
     expected = averaged->network();
     const TrainingBatch batch = random_batch(model, 3, 3, 4, step);
-    averaged->step(batch, kRate);
-    plain->step(batch, kRate);
+    averaged->step(batch, kStepRate);
+    plain->step(batch, kStepRate);
   }
   const Model latest = plain->network();
   for (auto& [name, tensor] : expected.tensors) {
@@ -99,13 +99,13 @@ TEST(Learner, ABadStepThrowsAndChangesNothing) {
 
   const auto learner = make_learner(model);
   const auto undisturbed = make_learner(model);
-  learner->step(good, kRate);
-  undisturbed->step(good, kRate);
-  for (const TrainingBatch& batch : bad) EXPECT_THROW(learner->step(batch, kRate), Error);
+  learner->step(good, kStepRate);
+  undisturbed->step(good, kStepRate);
+  for (const TrainingBatch& batch : bad) EXPECT_THROW(learner->step(batch, kStepRate), Error);
   EXPECT_THROW(learner->step(good, std::numeric_limits<double>::quiet_NaN()), Error);
   learner->measure(good);
-  learner->step(good, kRate);
-  undisturbed->step(good, kRate);
+  learner->step(good, kStepRate);
+  undisturbed->step(good, kStepRate);
   EXPECT_TRUE(learner->network() == undisturbed->network());
   EXPECT_TRUE(learner->state() == undisturbed->state());
 }
@@ -113,7 +113,7 @@ TEST(Learner, ABadStepThrowsAndChangesNothing) {
 TEST(Learner, RestoreNamesABadTensorAndChangesNothing) {
   const Model model = small_network();
   const auto trained = make_learner(model);
-  trained->step(random_batch(model, 4, 4, 4, 1), kRate);
+  trained->step(random_batch(model, 4, 4, 4, 1), kStepRate);
   const TensorMap good = trained->state();
   const auto learner = make_learner(model);
   const TensorMap before = learner->state();
@@ -136,14 +136,14 @@ TEST(Learner, TakesOnlyTheWeightsFromAnotherOptimiser) {
   const Model model = small_network();
   const TrainingBatch batch = random_batch(model, 4, 4, 4, 1);
   const auto muon = make_learner(model, {.average_steps = 1});
-  muon->step(batch, kRate);
+  muon->step(batch, kStepRate);
 
   const LearnerSettings sgd = {.optimiser = Optimiser::sgd, .average_steps = 1};
   const auto fresh = make_learner(muon->network(), sgd);
   const auto restored = make_learner(model, sgd);
   restored->restore(muon->state());
   for (int step = 0; step < 2; ++step) {
-    EXPECT_EQ(restored->step(batch, kRate).total, fresh->step(batch, kRate).total);
+    EXPECT_EQ(restored->step(batch, kStepRate).total, fresh->step(batch, kStepRate).total);
   }
 }
 
