@@ -28,6 +28,14 @@ def test_a_run_grows_and_slows_by_stages_over_any_legs(tmp_path):
     assert "network grows" not in keima("train", "--run", tmp_path, "--threads=1").stderr
 
 
+@pytest.mark.parametrize(("generations", "size"), [(3, (1, 8)), (4, (4, 32))])
+def test_growth_that_falls_due_late_in_a_leg_waits(tmp_path, generations, size):
+    # It is due at the third generation, which starts two thirds or a half of the way through.
+    flags = [*TINY, *settings(train__generation_rows=300, train__stage_rows=550)]
+    keima("train", "--run", tmp_path, f"--generations={generations}", "--seed=1", *flags)
+    assert size_of(tmp_path / "latest.safetensors") == size
+
+
 def test_a_stage_sets_the_visits_of_self_play_workers_and_the_gate(finished_run, tmp_path):
     def most_visits(games):
         keima("games", games, "--sgf", tmp_path / f"sgf-{games.name}")
