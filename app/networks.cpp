@@ -6,6 +6,7 @@
 #include "net/komi_bridge.h"
 #include "net/network_file.h"
 #include "net/training_origin.h"
+#include "train/run_folder.h"
 
 KEIMA_EMBED_FILE(built_in_network_bytes, KEIMA_DEFAULT_NETWORK)
 
@@ -13,9 +14,13 @@ namespace keima {
 
 Model built_in_network() { return parse_network(built_in_network_bytes(), "that is built in"); }
 
+Path network_file(const Path& path) {
+  return RunFolder(path).exists() ? RunFolder(path).latest() : path;
+}
+
 Model named_network(const std::string& name) {
-  return name == "default" && !std::filesystem::is_regular_file(name) ? built_in_network()
-                                                                      : load_network(name);
+  if (name == "default" && !std::filesystem::is_regular_file(name)) return built_in_network();
+  return load_network(network_file(name));
 }
 
 Model chosen_network(const CommandLine& line) {

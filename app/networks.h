@@ -3,12 +3,15 @@
 #include <string>
 
 #include "app/command.h"
+#include "base/files.h"
 #include "net/model.h"
 
 namespace keima {
 
 Model built_in_network();
-// A file, or "default" for the built-in network where no file has that name.
+// The path itself, or a run folder's latest network.
+Path network_file(const Path& path);
+// A file, a run folder, or "default" for the built-in network where no file has that name.
 Model named_network(const std::string& name);
 // The network that --net names, or the one built into the program.
 Model chosen_network(const CommandLine& line);

@@ -9,7 +9,6 @@
 #include "base/text.h"
 #include "match/agent.h"
 #include "net/network_file.h"
-#include "train/run_folder.h"
 
 namespace keima {
 namespace {
@@ -106,7 +105,7 @@ Path network_path(const std::string& spec) {
         "the player '{}' is no network file, default, random or rollout; an engine is gtp:COMMAND",
         spec);
   }
-  return RunFolder(path).exists() ? RunFolder(path).latest() : path;
+  return network_file(path);
 }
 
 Thinking thinking_of(const Entry& entry, const Settings& own, const Conditions& conditions) {

@@ -131,11 +131,14 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
   Checkpoint start = starting_point(run, settings, parent);
   require_reachable_size(line, settings, start.network);
   if (gives_a_limit(line)) start.leg = {};
-  if (source != Source::fixed_set && learnt_from_fixed_set(start.network))
+  const RunTotals at_start = read_totals(start.network);
+  if (source != Source::fixed_set && at_start.generation > 0 &&
+      learnt_from_fixed_set(start.network)) {
     spdlog::warn("this run learnt from a fixed set; without --games it goes on by self-play");
+    leave_fixed_set(settings, start.network);
+  }
   if (source == Source::selfplay) feed = make_selfplay_feed(run, settings, start.network);
   if (source == Source::workers) feed = make_worker_feed(run, settings, start.network);
-  const int first_generation = read_totals(start.network).generation;
   const std::string first_size = size_text(start.network);
 
   ProgressLine progress_line;
@@ -162,12 +165,20 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
   log_to_file(run.log());
   store_run_settings(run, asked, settings.engine);
   spdlog::info("{} {} at generation {}, {}: {}, {}", resumed ? "Resuming" : "Starting",
-               run.root().string(), first_generation, limit_text(loop.leg()), first_size,
+               run.root().string(), at_start.generation, limit_text(loop.leg()), first_size,
                describe(settings.engine));
   const RunTotals totals = loop.run();
-  spdlog::info("{} at generation {}, with {} games and {} of training. Peak memory: {} MB.",
+  const std::string new_games =
+      at_start.games > 0 ? fmt::format(" ({} new)", totals.games - at_start.games) : "";
+  spdlog::info("{} at generation {}, with {} games{} and {} of training. Peak memory: {} MB.",
                stop_requested() ? "Stopped and saved" : "Finished", totals.generation, totals.games,
-               clock_text(totals.seconds), peak_memory_bytes() >> 20);
+               new_games, clock_text(totals.seconds), peak_memory_bytes() >> 20);
+  const bool ran_out_of_time = !stop_requested() && loop.leg().generations_left() > 0;
+  if (source == Source::selfplay && ran_out_of_time && totals.generation == at_start.generation) {
+    spdlog::warn(
+        "the time ran out before there were games to train on. Give more --minutes, or play fewer "
+        "games at once with --set selfplay.batch_size=1");
+  }
   if (held_out) {
     spdlog::info("On the games held out, its loss is {:.3f}, and it predicts {:.1f}% of the moves.",
                  held_out->total, 100 * held_out->accuracy);

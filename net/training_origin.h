@@ -8,7 +8,8 @@
 
 namespace keima {
 
-// The self-play that a network last learnt from, as its note "trained_on" tells it.
+// The self-play that a network last learnt from, as its note "trained_on" tells it. The other
+// sizes include those of its earlier self-play.
 struct TrainingOrigin {
   int size = 0;
   double komi = 0;

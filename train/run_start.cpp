@@ -24,6 +24,16 @@ Model first_network(const RunSettings& settings, const std::optional<Model>& par
   return network;
 }
 
+// For a network whose games are not among the run's.
+void count_as_parent(RunTotals totals, const RunSettings& settings, Model& network) {
+  // A fixed set makes no rows, and the first stage's rate would undo what it taught.
+  if (totals.rows == 0)
+    totals.rows = std::llround(static_cast<double>(totals.samples) / settings.train.reuse);
+  totals.parent_games = totals.games;
+  totals.parent_rows = totals.rows;
+  write_totals(totals, network);
+}
+
 }  // namespace
 
 Checkpoint starting_point(const RunFolder& run, const RunSettings& settings,
@@ -41,13 +51,13 @@ Checkpoint starting_point(const RunFolder& run, const RunSettings& settings,
   RunTotals totals = read_totals(network);
   totals.run_id = fmt::format("{:08x}", fresh_seed() >> 32);
   totals.generation = 0;
-  // A fixed set makes no rows, and the first stage's rate would undo what it taught.
-  if (totals.rows == 0)
-    totals.rows = std::llround(static_cast<double>(totals.samples) / settings.train.reuse);
-  totals.parent_games = totals.games;
-  totals.parent_rows = totals.rows;
-  write_totals(totals, network);
+  count_as_parent(totals, settings, network);
   return {std::move(network), {}};
+}
+
+void leave_fixed_set(const RunSettings& settings, Model& network) {
+  const RunTotals totals = read_totals(network);
+  if (totals.rows == 0) count_as_parent(totals, settings, network);
 }
 
 }  // namespace keima

@@ -11,5 +11,7 @@ namespace keima {
 // from a random network. Throws if a stored run did not start from that parent. Writes nothing.
 Checkpoint starting_point(const RunFolder& run, const RunSettings& settings,
                           const std::optional<Model>& parent);
+// Gives a run that turns from a fixed set to self-play the age that a child of it would have.
+void leave_fixed_set(const RunSettings& settings, Model& network);
 
 }  // namespace keima

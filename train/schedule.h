@@ -19,8 +19,9 @@ inline double rate_share(const TrainOptions& options, int64_t steps, double prog
   return rise * fall;
 }
 
-// A further share, for a run that starts from a network and so has few of the games that it learnt
-// from. At the full rate, the new games would undo more than they teach.
+// A further share, for a run that has few of the games that its network learnt from: one that
+// starts from a network, or whose shards are gone. At the full rate, the new games would undo more
+// than they teach.
 inline double rate_share_while_filling(double window_fullness) {
   constexpr double kLeast = 0.1;
   return std::max(window_fullness, kLeast);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <future>
+#include <set>
 
 #include "base/build_info.h"
 #include "base/error.h"
@@ -26,17 +27,24 @@ constexpr int kMostAttempts = 4;
 constexpr double kLatestGrowth = 0.65;
 // It learns from the replay window, which is empty when a run starts from a network.
 constexpr double kLeastFullnessToGrow = 0.5;
+constexpr double kFullEnoughToBeSilent = 0.95;
 constexpr double kLeastReuseShare = 1.0 / 3;
 constexpr double kLongestGathering = 0.08;       // Of a leg.
 constexpr double kLongestUntimedTraining = 0.1;  // Of a leg.
 constexpr double kReportSeconds = 15;
 constexpr double kReportShare = 0.002;  // Of the run's time, at most.
 
-std::string selfplay_origin(const RunSettings& settings) {
-  TrainingOrigin origin{settings.game.size, settings.game.komi, {}};
-  for (const SizeShare other : settings.selfplay.size_shares())
-    origin.other_sizes.push_back(other.size);
-  return origin_text(origin, settings.game.rules);
+// The sizes that the network has met before stay among its other sizes.
+std::string selfplay_origin(const RunSettings& settings, const Model& earlier) {
+  std::set<int> others;
+  for (const SizeShare other : settings.selfplay.size_shares()) others.insert(other.size);
+  if (const std::optional<TrainingOrigin> past = origin_of(earlier)) {
+    others.insert(past->size);
+    others.insert(past->other_sizes.begin(), past->other_sizes.end());
+  }
+  others.erase(settings.game.size);
+  return origin_text({settings.game.size, settings.game.komi, {others.begin(), others.end()}},
+                     settings.game.rules);
 }
 
 }  // namespace
@@ -113,6 +121,12 @@ void TrainingLoop::open_run() {
     spdlog::info(
         "Its age puts the run in stage {}, with {} visits and a learning rate of up to {:.2g}.",
         pace_.stage + 1, selfplay_visits(), pace_.learning_rate);
+  }
+  if (const double fullness = feed_->window().fullness(); fullness < kFullEnoughToBeSilent) {
+    spdlog::info(
+        "The replay window is {:.0f}% full, so the learning rate is cut to {:.0f}%, and rises as "
+        "it fills.",
+        100 * fullness, 100 * rate_share_while_filling(fullness));
   }
   offer_for_selfplay(published_.network);
 }
@@ -283,6 +297,8 @@ void TrainingLoop::publish_generation(GenerationMetrics metrics) {
   totals_.seconds = seconds_at_start_ + leg_.seconds_running();
   leg_.add_generation();
 
+  const std::string origin =
+      feed_->is_fixed() ? "a fixed set of games" : selfplay_origin(settings_, published_.network);
   published_ = {learner_->network(), learner_->state(), leg_.state()};
   growth_.reset();
   keep_pace();
@@ -290,7 +306,7 @@ void TrainingLoop::publish_generation(GenerationMetrics metrics) {
   auto& notes = published_.network.notes;
   notes["keima_version"] = version();
   notes["keima_commit"] = commit();
-  notes["trained_on"] = feed_->is_fixed() ? "a fixed set of games" : selfplay_origin(settings_);
+  notes["trained_on"] = origin;
   publish(run_, published_);
 
   metrics.totals = totals_;

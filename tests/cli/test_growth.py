@@ -101,7 +101,7 @@ def test_a_run_starts_from_a_network_on_a_larger_board(finished_run, tmp_path):
     assert info(first)["run_id"] != info(parent)["run_id"]
     child = info(tmp_path / "latest.safetensors")
     assert child["games"] == info(parent)["games"] + keima_json("games", tmp_path)["games"]
-    assert "7x7" in child["trained_on"]
+    assert child["trained_on"] == "self-play on 7x7, cgos rules, komi 7 (also on sizes 5)"
 
     assert "Resuming" in keima(*command).stderr
     refused = keima("train", "--run", tmp_path, "--from=default", status=2)
@@ -120,6 +120,33 @@ def test_a_run_from_a_network_takes_smaller_steps_until_its_window_fills(finishe
     assert rates[-1] == pytest.approx(0.01)
 
 
+def test_an_empty_window_leaves_a_tenth_of_the_rate_and_a_fixed_set_all_of_it(
+    finished_run, tmp_path
+):
+    flags = ["--from=default", *TINY, "--generations=1"]
+    flags += settings(train__decay_share=0, train__warmup_steps=0, train__learning_rate=0.01)
+    flags = [flag for flag in flags if not flag.startswith("--set=net.")]
+    flags += settings(train__stage_rows="inf", train__generation_rows=10)
+    done = keima("train", "--run", tmp_path / "own", *flags)
+    assert "0% full, so the learning rate is cut to 10%" in done.stderr
+    assert metrics(tmp_path / "own")[0]["learning_rate"] == pytest.approx(0.001)
+    done = keima("learn", "--run", tmp_path / "fixed", "--games", finished_run / "games", *flags)
+    assert "is cut" not in done.stderr
+    assert metrics(tmp_path / "fixed")[0]["learning_rate"] == pytest.approx(0.01)
+
+
+def test_a_leg_that_is_too_short_for_a_game_says_so(tmp_path):
+    flags = ["--run", tmp_path, "--from=default", "--size=19", "--threads=1"]
+    done = keima("train", *flags, "--minutes=0.005")
+    assert "(0 new)" in done.stderr
+    assert "the time ran out before there were games to train on" in done.stderr
+    assert "time ran out" not in keima("train", *flags, "--generations=0").stderr
+
+
+def test_a_run_folder_stands_for_its_latest_network(finished_run):
+    assert info(finished_run) == info(finished_run / "latest.safetensors")
+
+
 def test_games_stored_between_legs_are_not_taken_for_the_parents(finished_run, tmp_path):
     parent = finished_run / "latest.safetensors"
     keima("learn", "--run", tmp_path, "--from", parent, *TINY, "--generations=0")
@@ -136,6 +163,12 @@ def test_a_parent_that_learnt_from_a_fixed_set_is_as_old_as_its_samples(finished
     flags = ["--from", tmp_path / "fixed/latest.safetensors", *settings(train__stage_rows=100)]
     done = keima("train", "--run", tmp_path / "next", *TINY, *flags, "--generations=0")
     assert "stage 2, with 8 visits and a learning rate of up to 0.004" in done.stderr
+    assert "warning" not in done.stderr
+
+    again = ["--run", tmp_path / "fixed", *settings(train__stage_rows=100), "--generations=1"]
+    done = keima("train", *again, "--threads=1")
+    assert "stage 2, with 8 visits and a learning rate of up to 0.004" in done.stderr
+    assert "is cut to 10%" in done.stderr
 
 
 @pytest.mark.parametrize(
