@@ -5,12 +5,15 @@ keima_module(frontend KIND cold
   PUBLIC keima_gtp keima_train nlohmann_json::nlohmann_json
   PRIVATE cxxopts::cxxopts)
 
+add_subdirectory(review)
+add_subdirectory(serve)
+
 add_executable(keima
   analysis_command.cpp bench_command.cpp benchmark.cpp devices_command.cpp games_command.cpp
   gtp_command.cpp main.cpp net_command.cpp net_eval_command.cpp options_command.cpp peak.cpp
-  rate_command.cpp run_settings.cpp selfplay_command.cpp sgf_command.cpp signature.cpp
-  train_command.cpp tuning.cpp)
-target_link_libraries(keima PRIVATE keima_frontend)
+  rate_command.cpp review_command.cpp run_settings.cpp selfplay_command.cpp serve_command.cpp
+  sgf_command.cpp sgf_files.cpp signature.cpp train_command.cpp tuning.cpp)
+target_link_libraries(keima PRIVATE keima_serve)
 keima_compile_as(keima cold)
 if(KEIMA_TORCH)
   add_dependencies(keima keima_torch)

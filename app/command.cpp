@@ -20,7 +20,7 @@ cxxopts::Options make_parser(const Command& command) {
   parser.set_width(100);
   for (const Flag& flag : command.flags) {
     std::string help = flag.help;
-    if (!flag.key.empty()) {
+    if (help.empty()) {
       const Option& option = defaults.options.find(flag.key);
       help = fmt::format("{} ({}; default {})", option.help, option.allowed,
                          flag.own_default.empty() ? option.get() : flag.own_default);

@@ -9,7 +9,7 @@
 
 namespace keima {
 
-// A flag with a `key` sets that option, and takes its help from it.
+// A flag with a `key` sets that option, and takes its help from it unless it has its own.
 struct Flag {
   std::string name;
   std::string value_name = {};  // Empty for a switch.
@@ -76,6 +76,8 @@ Command selfplay_command();
 Command games_command();
 Command sgf_command();
 Command gtp_command();
+Command serve_command();
+Command review_command();
 Command analysis_command();
 Command match_command();
 Command rate_command();

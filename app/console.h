@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,8 @@ void log_to_file(const Path& path);
 
 // Results go to stdout, and nothing else does.
 void print_line(std::string_view line);
+// Text that is not UTF-8, such as a file's name, is mended.
+void print_json(const nlohmann::ordered_json& json);
 
 // "3:20 left, 51 of 200 games", by the pace so far.
 std::string games_progress(int64_t played, int64_t total, double seconds);

@@ -15,13 +15,7 @@ void run_gtp(const CommandLine& line) {
   line.apply(settings);
   settings.gtp.ponder |= line.has("ponder");
   const EngineOptions machine = settings.engine.resolved();
-  const EngineSettings thinking{.play = settings.play_limits(),
-                                .clock_lifts_visits = !settings.options.was_set("play.visits"),
-                                .search = settings.search,
-                                .gtp = settings.gtp,
-                                .analysis_width = settings.analysis.width,
-                                .threads = machine.threads,
-                                .seed = static_cast<uint64_t>(machine.seed)};
+  const EngineSettings thinking = settings.thinking(machine);
   const Position start = settings.game.empty_position();
   Session session{
       Engine(evaluator_for_clients(chosen_network(line), machine, settings.play), thinking),
@@ -43,6 +37,7 @@ Command gtp_command() {
           with_engine_flags({net_flag(),
                              {"visits", "N", "play.visits"},
                              {"seconds", "S", "play.seconds"},
+                             {"level", "L", "play.level"},
                              {"size", "N", "game.size"},
                              with_default({"rules", "NAME", "game.rules"}, "chinese"),
                              {"lag", "S", "gtp.lag"},

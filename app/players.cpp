@@ -126,7 +126,8 @@ void note_settings(const Entry& entry, const Settings& own, Identity& identity) 
   for (const Option& option : own.options.all()) {
     const std::string& key = option.key;
     const bool changes_play = key.starts_with("search.") || key == "play.batch_size" ||
-                              key == "play.playout_advantage" || key == "engine.precision";
+                              key == "play.level" || key == "play.playout_advantage" ||
+                              key == "engine.precision";
     if ((changes_play && own.options.was_set(key)) || (key == "engine.threads" && entry.sets(key)))
       identity[key] = option.get();
   }

@@ -14,4 +14,14 @@ PlayOptions Settings::play_limits(bool has_clock) const {
   return limits;
 }
 
+EngineSettings Settings::thinking(const EngineOptions& machine) const {
+  return {.play = play_limits(),
+          .clock_lifts_visits = !options.was_set("play.visits"),
+          .search = search,
+          .gtp = gtp,
+          .analysis_width = analysis.width,
+          .threads = machine.threads,
+          .seed = static_cast<uint64_t>(machine.seed)};
+}
+
 }  // namespace keima

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "app/review/review_options.h"
 #include "base/options.h"
+#include "gtp/engine.h"
 #include "gtp/gtp_options.h"
 #include "match/conditions.h"
 #include "search/play_options.h"
@@ -15,6 +17,7 @@ struct Settings : RunSettings {
     play.declare(options);
     gtp.declare(options);
     analysis.declare(options);
+    review.declare(options);
     match.declare(options);
   }
   Settings(const Settings&) = delete;
@@ -23,10 +26,13 @@ struct Settings : RunSettings {
   // With the rule that seconds or a clock alone lift the limit on visits. Throws if nothing would
   // end a move.
   PlayOptions play_limits(bool has_clock = false) const;
+  // For an Engine on that resolved machine.
+  EngineSettings thinking(const EngineOptions& machine) const;
 
   PlayOptions play;
   GtpOptions gtp;
   AnalysisOptions analysis;
+  ReviewOptions review;
   MatchOptions match;
   Options options;
 };

@@ -1,12 +1,11 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <map>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "app/command.h"
 #include "app/console.h"
+#include "app/sgf_files.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "core/notation.h"
@@ -18,11 +17,6 @@ namespace keima {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-struct Input {
-  Path path;
-  Path name;  // Of its copy, within the folder of copies.
-};
 
 std::vector<std::string> stones_of(const Board& board, Color player) {
   std::vector<std::string> vertices;
@@ -64,114 +58,44 @@ std::string game_text(const Path& file, const SgfGame& game, const Position& end
                      side("White (O)", game.white_name, Color::white), board_text(end.board()));
 }
 
-class SgfReport {
- public:
-  explicit SgfReport(bool as_json) : as_json_(as_json) {}
-
-  int failures() const { return failures_; }
-
-  void add_game(const Path& file, const SgfTree& tree) const {
-    SgfGame game = read_main_line(tree);
-    const Position end = replay_as_recorded(game, rules_of(game), &game.warnings);
-    if (as_json_) return print(game_json(file, game, end));
-    for (const std::string& warning : game.warnings) spdlog::warn("{}: {}", file.string(), warning);
-    print_line(game_text(file, game, end));
-  }
-
-  void add_failure(const Path& file, const std::string& message) {
-    ++failures_;
-    spdlog::error("{}", message);
-    if (as_json_) print({{"file", file.string()}, {"error", message}});
-  }
-
- private:
-  // A file's name need not be UTF-8.
-  static void print(const Json& json) {
-    print_line(json.dump(-1, ' ', false, Json::error_handler_t::replace));
-  }
-
-  bool as_json_;
-  int failures_ = 0;
-};
-
-class Copies {
- public:
-  Copies(Path folder, const std::vector<Input>& inputs) : folder_(std::move(folder)) {
-    make_folder(folder_);
-    for (const Input& input : inputs) inputs_.insert(identity(input.path));
-  }
-
-  void write(const Input& input, std::string_view text) {
-    const Path path = folder_ / input.name;
-    if (inputs_.contains(identity(path))) {
-      throw Error("cannot write {}: it is one of the files to read", path.string());
-    }
-    const Path& source = sources_.try_emplace(identity(path), input.path).first->second;
-    if (identity(source) != identity(input.path)) {
-      throw Error("cannot write {}: it is already the copy of {}", path.string(), source.string());
-    }
-    make_folder(path.parent_path());
-    write_file(path, text, Sync::later);
-  }
-
- private:
-  static Path identity(const Path& path) {
-    std::error_code error;
-    const Path resolved = std::filesystem::weakly_canonical(path, error);
-    return error ? path : resolved;
-  }
-
-  Path folder_;
-  std::set<Path> inputs_;
-  std::map<Path, Path> sources_;
-};
-
-std::vector<Input> find_inputs(const std::vector<std::string>& operands, SgfReport& report) {
-  std::vector<Input> inputs;
-  for (const Path operand : operands) {
-    if (std::error_code ignored; !std::filesystem::is_directory(operand, ignored)) {
-      inputs.push_back({operand, operand.filename()});
-      continue;
-    }
-    try {
-      const std::vector<Path> files = list_files(operand, ".sgf");
-      if (files.empty()) throw Error("there are no SGF files in {}", operand.string());
-      for (const Path& file : files) inputs.push_back({file, file.lexically_relative(operand)});
-    } catch (const std::runtime_error& error) {
-      report.add_failure(operand, error.what());
-    }
-  }
-  return inputs;
+void show_game(const Path& file, const SgfTree& tree, bool as_json) {
+  SgfGame game = read_main_line(tree);
+  const Position end = replay_as_recorded(game, rules_of(game), &game.warnings);
+  if (as_json) return print_json(game_json(file, game, end));
+  for (const std::string& warning : game.warnings) spdlog::warn("{}: {}", file.string(), warning);
+  print_line(game_text(file, game, end));
 }
 
-void process(const Input& input, SgfReport& report, std::optional<Copies>& copies) {
-  const int earlier_failures = report.failures();
+void process(const SgfInput& input, bool as_json, SgfFailures& failures,
+             std::optional<SgfCopies>& copies) {
+  const int earlier_failures = failures.count();
   std::string copy;
   read_sgf_trees(input.path, [&](const SgfTree& tree) {
     try {
-      report.add_game(input.path, tree);
+      show_game(input.path, tree, as_json);
       if (copies) copy += sgf_text(cleaned(tree));
     } catch (const Error& error) {
-      report.add_failure(input.path, fmt::format("{}: {}", input.path.string(), error.what()));
+      failures.add(input.path, fmt::format("{}: {}", input.path.string(), error.what()));
     }
   });
   // A copy that lacked a game could be taken for the whole.
-  if (copies && report.failures() == earlier_failures) copies->write(input, copy);
+  if (copies && failures.count() == earlier_failures)
+    write_file(copies->reserve(input), copy, Sync::later);
 }
 
 void run_sgf(const CommandLine& line) {
-  SgfReport report(line.has("json"));
-  const std::vector<Input> inputs = find_inputs(line.operands(), report);
-  std::optional<Copies> copies;
+  SgfFailures failures(line.has("json"));
+  const std::vector<SgfInput> inputs = find_sgf_inputs(line.operands(), failures);
+  std::optional<SgfCopies> copies;
   if (line.has("out")) copies.emplace(line.required("out"), inputs);
-  for (const Input& input : inputs) {
+  for (const SgfInput& input : inputs) {
     try {
-      process(input, report, copies);
+      process(input, line.has("json"), failures, copies);
     } catch (const Error& error) {
-      report.add_failure(input.path, error.what());
+      failures.add(input.path, error.what());
     }
   }
-  if (report.failures() > 0) throw Error("{} in all", counted(report.failures(), "failure"));
+  failures.throw_if_any();
 }
 
 }  // namespace

@@ -104,10 +104,11 @@ std::string size_text(const Model& network) {
 }
 
 // Absolute, so that it can be pasted into a Go client.
-std::string play_command(const RunFolder& run) {
+std::string play_command(const RunFolder& run, const GameOptions& game) {
   const Path network = std::filesystem::absolute(run.latest()).lexically_normal();
-  return fmt::format("{} gtp --net {}", shell_quote(executable_path().string()),
-                     shell_quote(network.string()));
+  return fmt::format("{} gtp --net {}{}", shell_quote(executable_path().string()),
+                     shell_quote(network.string()),
+                     rules_named(game.rules).first_capture_wins ? " --rules " + game.rules : "");
 }
 
 void train(const CommandLine& line, const RunFolder& run, Source source) {
@@ -195,8 +196,11 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
                  loop.selfplay_generation());
   }
   spdlog::info("The charts are in {}", run.report().string());
-  if (line.has("json")) return spdlog::info("Play it with: {}", play_command(run));
-  print_line("Play it with: " + play_command(run));
+  spdlog::info("Play it in a browser: {} serve --run {}", shell_quote(executable_path().string()),
+               shell_quote(run.root().string()));
+  const std::string command = play_command(run, settings.game);
+  if (line.has("json")) return spdlog::info("Play it with: {}", command);
+  print_line("Play it with: " + command);
 }
 
 void run_train(const CommandLine& line) {

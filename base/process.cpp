@@ -11,6 +11,7 @@
 #include <chrono>
 #include <cmath>
 #include <csignal>
+#include <cstdlib>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -168,6 +169,13 @@ void ChildProcess::end() {
     *process = -1;
   }
   for (int* descriptor : {&lifeline_, &input_, &output_, &errors_}) close_once(*descriptor);
+}
+
+void open_in_browser(const std::string& url) {
+  // With no desktop, xdg-open would start a text browser.
+  if (std::getenv("DISPLAY") == nullptr && std::getenv("WAYLAND_DISPLAY") == nullptr) return;
+  const std::string command = "xdg-open " + shell_quote(url) + " &";
+  waitpid(spawn_shell(command.c_str(), {-1, -1, -1}, 0), nullptr, 0);
 }
 
 }  // namespace keima

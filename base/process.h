@@ -36,4 +36,7 @@ class ChildProcess {
   std::string last_errors_;
 };
 
+// Leaves it to the desktop, if there is one. The browser outlives us.
+void open_in_browser(const std::string& url);
+
 }  // namespace keima

@@ -17,6 +17,7 @@ endfunction()
 
 bundled(cxxopts::cxxopts)
 bundled(fmt::fmt FILE fmt DEFINES FMT_SHARED)
+bundled(keima::httplib NEEDS Threads::Threads)
 bundled(hwy::hwy FILE hwy DEFINES HWY_SHARED_DEFINE)
 bundled(nlohmann_json::nlohmann_json)
 bundled(spdlog::spdlog FILE spdlog

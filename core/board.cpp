@@ -73,6 +73,11 @@ int Board::liberties_after(Cell cell, Color player) const {
   return two ? 2 : static_cast<int>(first != kNoCell);
 }
 
+bool Board::is_last_liberty(Cell cell, Color owner) const {
+  return std::ranges::any_of(neighbours(cell),
+                             [&](Cell next) { return at(next) == owner && liberties(next) == 1; });
+}
+
 bool Board::is_true_eye(Cell cell, Color player) const {
   bool on_edge = false;
   for (const Cell next : neighbours(cell)) {

@@ -74,6 +74,8 @@ class Board {
   bool is_suicide(Cell cell, Color player) const;
   // The liberties that a stone played here would have, counted no further than 2.
   int liberties_after(Cell cell, Color player) const;
+  // Whether one of that player's chains has no other.
+  bool is_last_liberty(Cell cell, Color owner) const;
   // A one-point eye that the opponent has not made false.
   bool is_true_eye(Cell cell, Color player) const;
   uint64_t hash_after(Cell cell, Color player) const;

@@ -19,6 +19,13 @@ std::string vertex_text(Move move, Shape shape) {
   return fmt::format("{}{}", kColumns[move.x()], shape.height - move.y());
 }
 
+std::vector<std::string> vertex_list(std::span<const Move> moves, Shape shape) {
+  std::vector<std::string> vertices;
+  vertices.reserve(moves.size());
+  for (const Move move : moves) vertices.push_back(vertex_text(move, shape));
+  return vertices;
+}
+
 std::optional<Move> parse_vertex(std::string_view text, Shape shape) {
   if (lower_case(text) == "pass") return Move::pass();
   if (text.size() < 2 || text[1] == '+') return std::nullopt;

@@ -34,6 +34,7 @@ void Position::set_board(Board board, Color to_move) {
   if (!white_has_begun_) handicap_ = board_.stone_count(Color::black);
   passes_ = 0;
   has_no_result_ = false;
+  first_captor_ = Color::empty;
   history_.clear();
   seen_.reset();
   remember({board_.hash(), to_move});
@@ -179,6 +180,7 @@ void Position::play(Move move) {
   if (!move.is_pass()) {
     next.captures = capturing_sides(board_, board_.cell(move), player);
     next.ko_cell = static_cast<int16_t>(board_.play(board_.cell(move), player));
+    if (next.captures != 0 && first_captor_ == Color::empty) first_captor_ = player;
   }
   next.stones = board_.hash();
   ko_player_ = opponent(player);

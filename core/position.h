@@ -48,7 +48,12 @@ class Position {
   Board board_before(const Board& board, int age) const;
   bool pass_ends_game() const { return passes_ >= 1; }
   // Play may still go on, as it does when a count is disputed.
-  bool is_over() const { return passes_ >= 2 || has_no_result_; }
+  bool is_over() const { return passes_ >= 2 || has_no_result_ || captor(); }
+  // Who has won by the first capture, under rules where that wins.
+  std::optional<Color> captor() const {
+    if (!rules_.first_capture_wins || first_captor_ == Color::empty) return std::nullopt;
+    return first_captor_;
+  }
   // Under simple ko, a cycle with no pass in it has come round twice.
   bool has_no_result() const { return has_no_result_; }
 
@@ -105,6 +110,7 @@ class Position {
   float komi_;
   float playout_advantage_ = 0;
   Color ko_player_ = Color::black;
+  Color first_captor_ = Color::empty;
   int passes_ = 0;
   bool has_no_result_ = false;
   bool white_has_begun_ = false;

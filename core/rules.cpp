@@ -35,6 +35,7 @@ constexpr std::array kRuleSets = {
     RuleSet{"tromp-taylor", "tt", {.ko = KoRule::positional, .suicide = true}},
     RuleSet{"stone-scoring", "stone ancient-area",
             area(KoRule::simple, false, HandicapBonus::none, Tax::all)},
+    RuleSet{"atari-go", "atari capture-go first-capture", {.first_capture_wins = true}},
 };
 
 std::string letters(std::string_view text) {
@@ -54,6 +55,11 @@ const RuleSet* find_rule_set(std::string_view text) {
 }
 
 }  // namespace
+
+float usual_komi(const Rules& rules, bool has_handicap) {
+  if (has_handicap || rules.first_capture_wins) return 0.5F;
+  return rules.counts_territory() ? 6.5F : 7.5F;
+}
 
 std::vector<std::string> rule_set_names() {
   std::vector<std::string> names;

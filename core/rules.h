@@ -22,6 +22,7 @@ struct Rules {
   Scoring scoring = Scoring::area;
   Tax tax = Tax::none;
   HandicapBonus handicap_bonus = HandicapBonus::none;
+  bool first_capture_wins = false;  // Atari-Go. Two passes before it still lead to a count.
 
   bool counts_territory() const { return scoring == Scoring::territory; }
 
@@ -30,6 +31,9 @@ struct Rules {
 
 // Far more than any board is worth.
 constexpr double kMaxKomi = 1000;
+
+// What people play with, in an even game or one that starts with stones.
+float usual_komi(const Rules& rules, bool has_handicap);
 
 std::vector<std::string> rule_set_names();
 // One of those names, from itself or an alias, in any case and with any punctuation.

@@ -23,7 +23,7 @@ constexpr std::array<std::string_view, 4> kSwitchNames = {"false", "true", "0", 
 constexpr size_t kMaxTextBytes = 1000;
 
 // The short form's keys, with the fields that they stand for.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kShortKeys = {{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kShortKeys = {{
     {"ko", "ko"},
     {"score", "scoring"},
     {"tax", "tax"},
@@ -31,6 +31,7 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kShortKey
     {"button", "hasButton"},
     {"whb", "whiteHandicapBonus"},
     {"fpok", "friendlyPassOk"},
+    {"cap", "firstCapture"},
 }};
 
 template <typename Enum>
@@ -100,6 +101,8 @@ void set_rule(Rules& rules, std::string_view field, std::string_view value) {
     rules.handicap_bonus = choose<HandicapBonus>(kBonusNames, field, value);
   } else if (field == "friendlyPassOk") {
     rules.removes_dead_stones = is_on();
+  } else if (field == "firstCapture") {
+    rules.first_capture_wins = is_on();
   } else if (field == "hasButton") {
     if (is_on()) throw Error("button Go is not supported");
   } else {
@@ -111,21 +114,21 @@ void set_rule(Rules& rules, std::string_view field, std::string_view value) {
 
 std::string rules_json(const Rules& rules) {
   return fmt::format(
-      R"({{"friendlyPassOk":{},"hasButton":false,"ko":"{}","scoring":"{}","suicide":{},"tax":"{}",)"
+      R"({{{}"friendlyPassOk":{},"hasButton":false,"ko":"{}","scoring":"{}","suicide":{},"tax":"{}",)"
       R"("whiteHandicapBonus":"{}"}})",
-      passes_in_friendship(rules), name_of(kKoNames, rules.ko),
-      name_of(kScoringNames, rules.scoring), rules.suicide, name_of(kTaxNames, rules.tax),
-      name_of(kBonusNames, rules.handicap_bonus));
+      rules.first_capture_wins ? R"("firstCapture":true,)" : "", passes_in_friendship(rules),
+      name_of(kKoNames, rules.ko), name_of(kScoringNames, rules.scoring), rules.suicide,
+      name_of(kTaxNames, rules.tax), name_of(kBonusNames, rules.handicap_bonus));
 }
 
 std::string rules_text(const Rules& rules) {
   for (const std::string& name : rule_set_names()) {
     if (rules_named(name) == rules) return name;
   }
-  return fmt::format("ko{}score{}tax{}sui{:d}whb{}fpok{:d}", name_of(kKoNames, rules.ko),
+  return fmt::format("ko{}score{}tax{}sui{:d}whb{}fpok{:d}{}", name_of(kKoNames, rules.ko),
                      name_of(kScoringNames, rules.scoring), name_of(kTaxNames, rules.tax),
                      rules.suicide, name_of(kBonusNames, rules.handicap_bonus),
-                     passes_in_friendship(rules));
+                     passes_in_friendship(rules), rules.first_capture_wins ? "cap1" : "");
 }
 
 }  // namespace keima

@@ -42,7 +42,10 @@ std::vector<float> ownership_of(const Board& board, std::span<const Move> dead) 
 }
 
 Position as_capture_game(Position position) {
-  position.set_rules({position.rules().ko, position.rules().suicide}, position.area_komi());
+  const Rules& rules = position.rules();
+  position.set_rules(
+      {.ko = rules.ko, .suicide = rules.suicide, .first_capture_wins = rules.first_capture_wins},
+      position.area_komi());
   return position;
 }
 
@@ -57,30 +60,45 @@ std::vector<Move> provably_dead(const Position& position) {
   return dead;
 }
 
-float score(const Position& position, std::span<const Move> dead) {
-  if (position.has_no_result()) return 0;
+BoardCount count_board(const Position& position, std::span<const Move> dead) {
   const Board& board = position.board();
   const Rules& rules = position.rules();
   const Owners owners = area_owners(board, dead);
   std::optional<Groups> groups;
   if (rules.tax != Tax::none) groups = survey_groups(board, owners);
 
-  int lead = -position.handicap_bonus();
+  BoardCount counted;
+  const auto side = [&](Color player) -> BoardCount::Side& {
+    return counted.sides[static_cast<int>(player)];
+  };
   board.for_each_point([&](Move, Cell cell) {
     const Color owner = owners[cell];
     const bool is_living_stone = board.has_stone(cell) && board.at(cell) == owner;
     if (is_living_stone) {
-      if (!rules.counts_territory()) lead += sign(owner);
+      if (!rules.counts_territory()) ++side(owner).stones;
       return;
     }
     if (groups && groups->in_seki[cell]) return;
-    if (owner != Color::empty) lead += sign(owner);
-    if (rules.counts_territory() && board.has_stone(cell)) lead -= sign(board.at(cell));
+    if (owner != Color::empty) side(owner).territory.add(cell);
+    if (rules.counts_territory() && board.has_stone(cell))
+      ++side(opponent(board.at(cell))).prisoners;
   });
-  if (rules.counts_territory())
-    lead += position.prisoners_of(Color::black) - position.prisoners_of(Color::white);
-  if (rules.tax == Tax::all) lead -= 2 * (groups->living[0] - groups->living[1]);
-  return static_cast<float>(lead) - position.komi();
+  for (const Color player : {Color::black, Color::white}) {
+    if (rules.counts_territory()) side(player).prisoners += position.prisoners_of(player);
+    if (rules.tax == Tax::all)
+      side(player).group_tax = 2 * groups->living[static_cast<int>(player)];
+  }
+  side(Color::white).handicap_bonus = position.handicap_bonus();
+  side(Color::white).komi = position.komi();
+  return counted;
+}
+
+float score(const Position& position, std::span<const Move> dead) {
+  if (const std::optional<Color> captor = position.captor())
+    return static_cast<float>(sign(*captor) * position.shape().area());
+  if (position.has_no_result()) return 0;
+  const auto [black, white] = count_board(position, dead).sides;
+  return static_cast<float>(black.points() - white.points()) - white.komi;
 }
 
 }  // namespace keima

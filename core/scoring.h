@@ -15,7 +15,29 @@ Owners area_owners(const Board& board, std::span<const Move> dead = {});
 // The same as 1 for Black, -1 for White and 0, in the order of Shape::index.
 std::vector<float> ownership_of(const Board& board, std::span<const Move> dead);
 
-// Black's points less White's, with komi, under the position's rules. No result is 0.
+// The count of the board, item by item. What the rules do not count is 0.
+struct BoardCount {
+  struct Side {
+    CellSet territory;
+    int stones = 0;
+    int prisoners = 0;
+    int group_tax = 0;
+    int handicap_bonus = 0;
+    float komi = 0;
+
+    int points() const {
+      return territory.count() + stones + prisoners - group_tax + handicap_bonus;
+    }
+    float total() const { return static_cast<float>(points()) + komi; }
+  };
+
+  std::array<Side, 2> sides;
+};
+
+BoardCount count_board(const Position& position, std::span<const Move> dead);
+
+// Black's points less White's, with komi, under the position's rules. No result is 0. A capture
+// that wins is worth the whole board, so that a player who is behind still avoids it.
 float score(const Position& position, std::span<const Move> dead);
 
 // The same stones and history under rules that count area with every stone alive, at a komi that

@@ -82,8 +82,10 @@ SgfTree cleaned(const SgfTree& tree) {
   for (const SgfNode& node : tree.nodes) {
     const bool is_root = node.parent < 0;
     std::vector<SgfProperty> properties = clean_properties(node, tree.root(), shape);
-    // FF[4] allows no node with both set-up and a move.
-    const bool splits = node.move() != nullptr && std::ranges::any_of(properties, is_set_up);
+    // FF[4] allows no node with both set-up and a move, and a move in the root can have no
+    // variation.
+    const bool splits =
+        node.move() != nullptr && (is_root || std::ranges::any_of(properties, is_set_up));
     const int first = is_root ? 0 : clean.add_child(images[node.parent]);
     const int second = splits ? clean.add_child(first) : first;
     for (SgfProperty& property : properties) {

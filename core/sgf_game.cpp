@@ -74,7 +74,7 @@ Position replay_with(const SgfGame& game, Rules rules, const OnFault& on_fault,
       throw Error("{}", move_fault(game, i, legality));
     }
     if (legality != Legality::legal) on_fault(move_fault(game, i, legality), "it is played anyway");
-    if (visit && legality == Legality::legal) visit(position, i);
+    if (visit) visit(position, i);
     position.play(move);
   }
   prepare(game.final_edits, game.final_player.value_or(position.to_move()));
@@ -86,6 +86,12 @@ Position replay_with(const SgfGame& game, Rules rules, const OnFault& on_fault,
 // The rules decide little but which moves are illegal, and these forbid what nearly all do.
 Rules rules_of(const SgfGame& game) {
   return parse_rules(game.rules.empty() ? "chinese" : game.rules);
+}
+
+void assume_missing_komi(SgfGame& game) {
+  if (game.states_komi) return;
+  game.komi = usual_komi(rules_of(game), game.handicap >= 2 || !game.setup.empty());
+  game.warnings.push_back(fmt::format("it states no komi, so {} is assumed", game.komi));
 }
 
 Board set_up_board(Shape shape, const std::vector<Turn>& stones) {
@@ -124,8 +130,14 @@ Position replay_as_recorded(const SgfGame& game, Rules rules, std::vector<std::s
   });
 }
 
-void for_each_legal_move(const SgfGame& game, const MoveVisitor& visit) {
+void for_each_move(const SgfGame& game, const MoveVisitor& visit) {
   replay_with(game, rules_of(game), [](const std::string&, std::string_view) {}, visit);
+}
+
+void for_each_legal_move(const SgfGame& game, const MoveVisitor& visit) {
+  for_each_move(game, [&](const Position& position, size_t index) {
+    if (position.is_legal(game.moves[index].turn.move)) visit(position, index);
+  });
 }
 
 void truncate(SgfGame& game, size_t moves) {

@@ -43,6 +43,8 @@ struct SgfGame {
 
 // Those that it states, or else Chinese.
 Rules rules_of(const SgfGame& game);
+// Gives a game that states none the usual komi for its rules and start, and a warning.
+void assume_missing_komi(SgfGame& game);
 
 // Stones that are put on the board. Throws if one is off it, or captures, or is captured.
 Board set_up_board(Shape shape, const std::vector<Turn>& stones);
@@ -54,8 +56,9 @@ Position replay(const SgfGame& game, Rules rules);
 // adding a warning for each. It throws only for a move on a stone or off the board.
 Position replay_as_recorded(const SgfGame& game, Rules rules,
                             std::vector<std::string>* warnings = nullptr);
-// Replays it in that way, and visits the position before each legal move, with the move's index.
+// Replays it in that way, and visits the position before each move, with the move's index.
 using MoveVisitor = std::function<void(const Position&, size_t)>;
+void for_each_move(const SgfGame& game, const MoveVisitor& visit);
 void for_each_legal_move(const SgfGame& game, const MoveVisitor& visit);
 
 // Ends a longer game just before move `moves + 1`, with that move's set-up and player.

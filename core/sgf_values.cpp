@@ -91,7 +91,8 @@ std::string sgf_value(Shape shape) {
 
 std::string sgf_remark(const SgfProperty& property, std::string_view value,
                        std::string_view words) {
-  return fmt::format("line {}: {}[{}] {}", property.line, property.name,
+  const std::string place = property.line > 0 ? fmt::format("line {}: ", property.line) : "";
+  return fmt::format("{}{}[{}] {}", place, property.name,
                      one_line(to_utf8(value.substr(0, kMaxQuotedBytes))), words);
 }
 

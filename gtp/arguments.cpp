@@ -49,9 +49,7 @@ std::optional<Move> parse_move(const std::string& word, Shape shape) {
 std::string joined(Arguments words) { return fmt::to_string(fmt::join(words, " ")); }
 
 std::string vertices_text(std::span<const Move> moves, Shape shape) {
-  std::vector<std::string> words;
-  for (const Move move : moves) words.push_back(vertex_text(move, shape));
-  return joined(words);
+  return joined(vertex_list(moves, shape));
 }
 
 }  // namespace keima

@@ -7,12 +7,12 @@
 #include "base/stopwatch.h"
 #include "core/scoring.h"
 #include "search/deliberation.h"
+#include "search/levels.h"
 #include "search/parallel_search.h"
 
 namespace keima {
 namespace {
 
-constexpr int kEndlessVisits = 2'000'000'000;
 constexpr int kMostMovesFollowed = 4;
 constexpr double kTreeBytesCopiedPerSecond = 3e8;  // On a slow and busy machine.
 constexpr double kLookSeconds = 0.001;
@@ -38,7 +38,7 @@ std::optional<std::vector<Move>> moves_between(Position from, const Position& to
 
 }  // namespace
 
-Engine::Engine(std::unique_ptr<Evaluator> evaluator, const EngineSettings& settings)
+Engine::Engine(std::shared_ptr<Evaluator> evaluator, const EngineSettings& settings)
     : evaluator_(std::move(evaluator)),
       settings_(settings),
       search_(Position(Shape{kMinSize, kMinSize}, {}, 0), settings.search),
@@ -71,7 +71,7 @@ void Engine::follow(const Position& position, double seconds) {
 
 SearchPlan Engine::plan_for(const Watch& watch) const {
   SearchPlan plan;
-  plan.visits = kEndlessVisits;
+  plan.visits = watch.visits;
   plan.salt = salt_;
   plan.bans = watch.bans;
   plan.ownership = watch.ownership;
@@ -123,6 +123,9 @@ Decision Engine::choose_move(const Position& position, const Clock& clock, bool 
   const bool is_on_clock =
       clock.is_running() && settings_.clock_lifts_visits && budget.most != kNoLimit;
   if (!is_on_clock) plan.visits = play.visit_limit();
+  hold_to_level(play.level, seen, *evaluator_, random_, plan);
+  // What pondering or analysis has found would make a level stronger.
+  if (play.level < kFullLevel && search_.visits() > plan.visits) search_.reset(seen);
   const int visit_limit = plan.visits;
   Deliberation deliberation(search_, *evaluator_, std::move(plan), cleans_up);
 
@@ -172,8 +175,10 @@ Move Engine::varied(const SearchResult& result) {
 }
 
 bool Engine::should_resign(const Position& position, const Decision& decision) {
-  return resignations_[static_cast<int>(position.to_move())].should_resign(
-      position, decision.value, settings_.gtp.resign_winrate);
+  if (position.captor() == opponent(position.to_move())) return true;
+  return may_resign_at(settings_.play.level) &&
+         resignation(position.to_move())
+             .should_resign(position, decision.value, settings_.gtp.resign_winrate);
 }
 
 void Engine::analyse(const Position& position, const Watch& watch) {

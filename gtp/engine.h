@@ -34,6 +34,7 @@ struct Watch {
   ReportShape shape = {};
   OwnershipDetail ownership = OwnershipDetail::none;
   MoveBans bans = {};
+  int visits = 2'000'000'000;
 };
 
 struct Decision {
@@ -46,7 +47,7 @@ struct Decision {
 // follow from one another.
 class Engine {
  public:
-  Engine(std::unique_ptr<Evaluator> evaluator, const EngineSettings& settings);
+  Engine(std::shared_ptr<Evaluator> evaluator, const EngineSettings& settings);
 
   // All but `search` may be changed at any time.
   EngineSettings& settings() { return settings_; }
@@ -59,7 +60,8 @@ class Engine {
   Decision choose_move(const Position& position, const Clock& clock, bool cleans_up,
                        const Watch& watch);
   bool should_resign(const Position& position, const Decision& decision);
-  // These two go on until they are stopped.
+  Resignation& resignation(Color player) { return resignations_[static_cast<int>(player)]; }
+  // These two go on until they are stopped, or have the watch's visits.
   void analyse(const Position& position, const Watch& watch);
   void ponder(const Position& position, const std::function<bool()>& should_stop);
 
@@ -73,7 +75,7 @@ class Engine {
   void report(const Watch& watch);
   Move varied(const SearchResult& result);
 
-  std::unique_ptr<Evaluator> evaluator_;
+  std::shared_ptr<Evaluator> evaluator_;
   EngineSettings settings_;
   Search search_;
   Random random_;

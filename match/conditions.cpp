@@ -38,6 +38,16 @@ TimeControl MatchOptions::time_control() const {
   return control;
 }
 
+void MatchOptions::note_clock(SgfGame& record) const {
+  const TimeControl control = time_control();
+  if (has_clock()) record.time_limit = fmt::to_string(control.main);
+  if (control.count > 0) {
+    const bool is_canadian = control.kind == TimeControl::Kind::canadian;
+    record.overtime = overtime + (is_canadian ? " Canadian" : " byo-yomi");
+  }
+  if (increment > 0) record.overtime = fmt::format("{} fischer", increment);
+}
+
 void MatchOptions::declare(Options& options) {
   options.add("match.handicap", handicap, 0, 9,
               "Stones for Black, on the fixed points. Komi is then 0.5 unless set");

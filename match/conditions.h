@@ -29,6 +29,7 @@ struct MatchOptions {
   bool has_clock() const { return clock != kNoLimit || !overtime.empty(); }
   // Throws a UsageError for both an increment and overtime.
   TimeControl time_control() const;
+  void note_clock(SgfGame& record) const;
 };
 
 // All that decides how games go, but for the players.

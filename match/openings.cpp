@@ -99,8 +99,10 @@ SgfGame Openings::sample() {
     });
     if (moves.empty()) break;
     const Move move = moves[random_.below(std::ssize(moves))];
-    opening.moves.push_back({{position.to_move(), move}});
+    const Color player = position.to_move();
     position.play(move);
+    if (position.is_over()) break;
+    opening.moves.push_back({{player, move}});
   }
   return opening;
 }

@@ -25,14 +25,7 @@ SgfGame start_record(const Conditions& conditions, const Fixture& fixture) {
   record.white_name = fixture.white->name;
   record.date = fmt::format("{:%F}", std::chrono::system_clock::now());
   record.round = std::to_string(fixture.round);
-  const TimeControl control = conditions.match.time_control();
-  if (conditions.match.has_clock()) record.time_limit = fmt::to_string(control.main);
-  if (control.count > 0) {
-    const bool is_canadian = control.kind == TimeControl::Kind::canadian;
-    record.overtime = conditions.match.overtime + (is_canadian ? " Canadian" : " byo-yomi");
-  }
-  if (conditions.match.increment > 0)
-    record.overtime = fmt::format("{} fischer", conditions.match.increment);
+  conditions.match.note_clock(record);
   if (!record.moves.empty()) record.moves.back().comment = "The opening ends here.";
   return record;
 }
@@ -57,6 +50,9 @@ void Referee::play(Move move, std::optional<double> seconds_left) {
   if (position_.has_no_result()) {
     record_.comment = "A cycle gave no result, which counts as a draw.";
     count(0);
+  } else if (position_.captor()) {
+    record_.comment = "The first capture ended the game.";
+    count(score(position_));
   } else if (passes_ == 2 && phase_ == Phase::playing && position_.rules().removes_dead_stones) {
     phase_ = Phase::marking;
   } else if (passes_ == 2) {

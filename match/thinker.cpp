@@ -3,6 +3,7 @@
 #include "core/scoring.h"
 #include "match/baselines.h"
 #include "search/judgement.h"
+#include "search/levels.h"
 
 namespace keima {
 namespace {
@@ -39,6 +40,7 @@ void Thinker::start_move(bool cleans_up) {
   plan.playout_advantage = player_.thinking.play.playout_advantage;
   plan.salt = salt_;
   plan.seed = random_.next();
+  hold_to_level(player_.thinking.play.level, search_.position(), evaluator(), random_, plan);
   deliberation_.emplace(search_, evaluator(), std::move(plan), cleans_up);
 }
 

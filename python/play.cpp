@@ -11,6 +11,7 @@
 #include "python/game_in_progress.h"
 #include "python/long_call.h"
 #include "search/deliberation.h"
+#include "search/levels.h"
 #include "search/parallel_search.h"
 #include "search/report.h"
 #include "selfplay/shard_writer.h"
@@ -35,11 +36,9 @@ const Model* as_model(const py::object& network) {
 }
 
 py::dict opinion_dict(const Opinion& opinion, Shape shape) {
-  Words line;
-  for (const Move move : opinion.line) line.push_back(vertex_text(move, shape));
   return py::dict("move"_a = vertex_text(opinion.move, shape), "visits"_a = opinion.visits,
                   "winrate"_a = opinion.value.winrate(), "score"_a = opinion.value.score,
-                  "prior"_a = opinion.prior, "line"_a = line);
+                  "prior"_a = opinion.prior, "line"_a = vertex_list(opinion.line, shape));
 }
 
 // Keeps an evaluator, with its cache, from one search to the next.
@@ -76,6 +75,8 @@ class Searcher {
     const Stopwatch clock;
     const auto is_late = [&] { return call.should_stop() || clock.seconds() >= play.seconds; };
     call.run([&] {
+      Random random(mix(engine_.seed, position.board().hash()));
+      hold_to_level(play.level, position, *evaluator_, random, plan);
       Deliberation deliberation(search, *evaluator_, plan);
       while (!result) {
         run_search(search, *evaluator_, {engine_.threads, play.batch_size}, is_late);
@@ -89,6 +90,7 @@ class Searcher {
  private:
   static Position resumed(Position position) {
     if (position.has_no_result()) throw UsageError("the game has ended with no result");
+    if (position.captor()) throw UsageError("the game has ended with the first capture");
     position.resume();
     return position;
   }

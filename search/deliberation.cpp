@@ -95,6 +95,8 @@ std::optional<SearchResult> Deliberation::conclude(const std::function<bool()>& 
 std::vector<Move> Deliberation::better_moves(Move choice, const std::function<bool()>& is_hurried) {
   const Position& position = search_.position();
   const Rules& rules = position.rules();
+  // There are no dead stones in Atari-Go.
+  if (rules.first_capture_wins) return {};
   if (!choice.is_pass() && !cleans_up_ && !may_be_needless(position, evaluator_)) return {};
   const Judgement judgement = judge(position, evaluator_, is_hurried);
 

@@ -7,6 +7,8 @@ void PlayOptions::declare(Options& options) {
                     "The most visits for a move, with those kept from the move before");
   options.add("play.seconds", seconds, 0, kNoLimit,
               "The most time for a move. Giving this alone lifts the limit on visits");
+  options.add("play.level", level, 1, kFullLevel,
+              "Strength, from 1 for a beginner to 10 for all that the visits and time allow");
   options.add(
       "play.komi_reach", komi_reach, 0, kNoLimit,
       "In GTP and analysis, a network sees a komi no further than this from its training's, "

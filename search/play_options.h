@@ -8,11 +8,13 @@ namespace keima {
 
 // KataGo's networks were trained up to this.
 constexpr double kMaxPlayoutAdvantage = 3;
+constexpr int kFullLevel = 10;
 
 // How hard a player thinks.
 struct PlayOptions {
   double visits = 1600;
   double seconds = kNoLimit;
+  int level = kFullLevel;
   int batch_size = 8;
   double komi_reach = 8;
   double playout_advantage = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/scoring.h"
+#include "search/atari_go.h"
 #include "search/puct.h"
 #include "search/softmax.h"
 
@@ -46,8 +47,11 @@ void Search::start(SearchPlan plan) {
 
 void Search::prepare_root() {
   const Shape shape = position_.shape();
-  std::vector<bool> allowed(shape.area() + 1, plan_.moves.empty());
-  for (const Move move : plan_.moves) allowed[shape.index(move)] = true;
+  std::vector<Move> wanted =
+      position_.captor() ? std::vector{Move::pass()} : winning_captures(position_);
+  if (wanted.empty()) wanted = plan_.moves;
+  std::vector<bool> allowed(shape.area() + 1, wanted.empty());
+  for (const Move move : wanted) allowed[shape.index(move)] = true;
   const std::span<const Edge> edges = tree_.edges(Tree::kRoot);
   const auto is_unbanned = [&](const Edge& edge) {
     return !plan_.bans.forbids(shape, {position_.to_move(), edge.move}, 0);
@@ -103,14 +107,22 @@ Search::Gathered Search::gather(Leaf& leaf) {
   return Gathered::leaf;
 }
 
-// A pass that would win ends the game too. Trying it cannot be left to the policy: a search that
-// overlooks it throws away won games.
+// A pass or a capture that would win ends the game too. Trying it cannot be left to the policy: a
+// search that overlooks it throws away won games.
+std::optional<float> Search::final_lead(const Position& position) const {
+  if (position.has_no_result() || position.captor()) return standing_lead(position);
+  const bool counts = position.pass_ends_game() && !judges_endings();
+  if (counts && position.is_over()) return standing_lead(position);
+  if (!winning_captures(position).empty()) return position.shape().area();
+  const float lead = counts && options_.assumes_winning_pass ? standing_lead(position) : 0;
+  return lead > 0 ? std::optional(lead) : std::nullopt;
+}
+
 bool Search::visit_final_position(const Leaf& leaf) {
   const Position& position = leaf.position;
-  if (!position.has_no_result() && (!position.pass_ends_game() || judges_endings())) return false;
-  const float lead = standing_lead(position);
-  if (!position.is_over() && lead <= 0) return false;
-  back_up(leaf, Value::of_result(lead));
+  const std::optional<float> lead = final_lead(position);
+  if (!lead) return false;
+  back_up(leaf, Value::of_result(*lead));
   if (leaf.with_ownership)
     note_ownership(leaf, ownership_of(position.board(), provably_dead(position)), 1);
   return true;
@@ -170,6 +182,7 @@ void Search::find_priors(Leaf& leaf) const {
   leaf.priors.resize(leaf.moves.size());
   std::ranges::transform(leaf.moves, leaf.priors.begin(),
                          [&](Move move) { return leaf.evaluation.policy[shape.index(move)]; });
+  favour_escapes(leaf.position, leaf.moves, leaf.priors);
   softmax(leaf.priors);
 }
 

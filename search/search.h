@@ -103,6 +103,7 @@ class Search {
   bool judges_endings() const {
     return position_.rules().removes_dead_stones && !options_.always_counts;
   }
+  std::optional<float> final_lead(const Position& position) const;
   bool visit_final_position(const Leaf& leaf);
   void prepare_root();
   void descend(Leaf& leaf, int root_edge);

@@ -16,6 +16,9 @@ struct SearchOptions {
   int tree_mb = 1024;
   // Self-play has nobody to judge dead stones, so it counts the board as it stands under any rules.
   bool always_counts = false;
+  // Whether a pass that would win is taken as played. That is safe for the result, but it
+  // understates the lead of a player who has dead stones to capture.
+  bool assumes_winning_pass = true;
 
   void declare(Options& options);
 };

@@ -31,7 +31,7 @@ struct MoveRecord {
 };
 
 // A cycle with no result counts as reaching the limit, with a score of 0.
-enum class Ending : uint8_t { passes, move_limit };
+enum class Ending : uint8_t { passes, move_limit, capture };
 
 // A game with all that training needs. It holds no input planes, so it outlives any encoder.
 struct GameRecord {

@@ -41,8 +41,10 @@ std::vector<Turn> draw_opening(Position position, Random& random) {
              std::max(move.x(), move.y()) == shape.width - 1;
     });
     if (moves.empty()) break;
-    turns.push_back({position.to_move(), moves[random.below(moves.size())]});
-    position.play(turns.back().move);
+    const Turn turn{position.to_move(), moves[random.below(moves.size())]};
+    position.play(turn.move);
+    if (position.is_over()) break;
+    turns.push_back(turn);
   }
   return turns;
 }

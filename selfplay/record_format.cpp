@@ -129,7 +129,7 @@ GameRecord from_frame(std::string_view frame) {
   GameRecord game;
   transfer(reader, game);
   const std::vector<std::string> known_rules = rule_set_names();
-  if (game.ending > Ending::move_limit ||
+  if (game.ending > Ending::capture ||
       std::ranges::find(known_rules, game.rules) == known_rules.end()) {
     throw NewerFormatError("a game's rules or ending need a newer Keima");
   }

@@ -42,12 +42,19 @@ size_t next_sound_frame(std::string_view bytes, const Path& path) {
   return at;
 }
 
-std::optional<GameRecord> last_game(std::string_view bytes, const Path& path) {
-  for (size_t at = bytes.size();
-       at > 0 && (at = bytes.rfind(kFrameMagic, at - 1)) < bytes.size();) {
-    if (Frame frame = read_frame(bytes.substr(at), path); frame.game) return std::move(frame.game);
+// Up to `count` of those just before the shard's byte `end`, the last first.
+std::vector<GameRecord> games_before(const Path& shard, int64_t end, int count) {
+  constexpr int64_t kPieceBytes = 1 << 19;
+  const int64_t start = std::max<int64_t>(0, end - kPieceBytes);
+  const std::string piece = read_part(shard, start, end - start);
+  const std::string_view bytes = piece;
+  std::vector<GameRecord> games;
+  for (size_t at = bytes.size(); std::ssize(games) < count && at > 0 &&
+                                 (at = bytes.rfind(kFrameMagic, at - 1)) < bytes.size();) {
+    if (Frame frame = read_frame(bytes.substr(at), shard); frame.game)
+      games.push_back(std::move(*frame.game));
   }
-  return std::nullopt;
+  return games;
 }
 
 }  // namespace
@@ -112,7 +119,6 @@ std::string sound_frames(const Path& shard) {
 }
 
 std::vector<GameRecord> sample_games(const Path& root, int count) {
-  constexpr int64_t kPieceBytes = 1 << 19;
   const std::vector<Path> shards = list_files(root, kShardExtension);
   int64_t total = 0;
   for (const Path& shard : shards) total += static_cast<int64_t>(fs::file_size(shard));
@@ -123,13 +129,30 @@ std::vector<GameRecord> sample_games(const Path& root, int count) {
   for (const Path& shard : shards) {
     const int64_t shard_end = shard_start + static_cast<int64_t>(fs::file_size(shard));
     for (; next <= count && total * next / count <= shard_end; ++next) {
-      const int64_t end = total * next / count - shard_start;
-      const int64_t start = std::max<int64_t>(0, end - kPieceBytes);
-      std::optional<GameRecord> game = last_game(read_part(shard, start, end - start), shard);
-      if (game && (games.empty() || games.back().id != game->id)) games.push_back(std::move(*game));
+      for (GameRecord& game : games_before(shard, total * next / count - shard_start, 1)) {
+        if (games.empty() || games.back().id != game.id) games.push_back(std::move(game));
+      }
     }
     shard_start = shard_end;
   }
+  return games;
+}
+
+std::vector<GameRecord> newest_games(const Path& root, int count) {
+  std::vector<std::pair<fs::file_time_type, Path>> shards;
+  std::error_code gone;
+  for (const Path& shard : list_files(root, kShardExtension))
+    shards.emplace_back(fs::last_write_time(shard, gone), shard);
+  std::ranges::sort(shards, std::greater());
+  shards.resize(std::min<size_t>(shards.size(), count));
+
+  std::vector<GameRecord> games;
+  for (const auto& [time, shard] : shards) {
+    const auto size = static_cast<int64_t>(fs::file_size(shard, gone));
+    if (!gone) std::ranges::move(games_before(shard, size, count), std::back_inserter(games));
+  }
+  std::ranges::stable_sort(games, std::greater(), &GameRecord::time);
+  games.resize(std::min<size_t>(games.size(), count));
   return games;
 }
 

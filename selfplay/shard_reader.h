@@ -53,5 +53,7 @@ std::string sound_frames(const Path& shard);
 
 // Up to `count` games, spread evenly through the shards and ending with the last. It reads little.
 std::vector<GameRecord> sample_games(const Path& root, int count);
+// Up to `count` of the games that were stored last, the newest first.
+std::vector<GameRecord> newest_games(const Path& root, int count);
 
 }  // namespace keima

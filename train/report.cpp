@@ -29,6 +29,7 @@ constexpr int kMostMetrics = 1000;
 constexpr int kMostOpenings = 10;
 constexpr int kGames = 6;
 constexpr std::string_view kDataMarker = "/*DATA*/";
+constexpr std::string_view kDataTag = R"(id="data">)";
 
 Json elo_json(const Rating& rating) {
   const EloEstimate& estimate = rating.estimate;
@@ -102,19 +103,8 @@ Json moves_json(const GameRecord& game) {
 Json games_json(const RunFolder& run) {
   Json list = Json::array();
   if (!std::filesystem::exists(run.games())) return list;
-  for (const GameRecord& game : sample_games(run.games(), kGames)) {
-    const std::string network = game.networks.empty() ? "" : game.networks.back();
-    const std::optional<int> generation = parse_number<int>(network.substr(network.rfind('-') + 1));
-    Json setup = Json::array();
-    for (const Turn stone : game.setup) setup.push_back(turn_json(stone, game.shape));
-    list.push_back({{"generation", generation ? Json(*generation) : Json()},
-                    {"width", game.shape.width},
-                    {"height", game.shape.height},
-                    {"komi", game.komi},
-                    {"result", result_text(game.score)},
-                    {"setup", setup},
-                    {"moves", moves_json(game)}});
-  }
+  for (const GameRecord& game : sample_games(run.games(), kGames))
+    list.push_back(report_game(game));
   return list;
 }
 
@@ -136,6 +126,37 @@ std::string script_text(const Json& data) {
 }
 
 }  // namespace
+
+std::string report_html(const Json& data) {
+  std::string page(report_page());
+  return page.replace(page.find(kDataMarker), kDataMarker.size(), script_text(data));
+}
+
+Json report_data(std::string_view html) {
+  constexpr int kDeepestData = 16;
+  const size_t tag = html.find(kDataTag);
+  if (tag == std::string_view::npos) return nullptr;
+  html.remove_prefix(tag + kDataTag.size());
+  const auto is_shallow = [](int depth, Json::parse_event_t, Json&) {
+    return depth < kDeepestData;
+  };
+  Json data = Json::parse(html.substr(0, html.find('<')), is_shallow, /*allow_exceptions=*/false);
+  return data.is_object() ? data : Json();
+}
+
+Json report_game(const GameRecord& game) {
+  const std::string network = game.networks.empty() ? "" : game.networks.back();
+  const std::optional<int> generation = parse_number<int>(network.substr(network.rfind('-') + 1));
+  Json setup = Json::array();
+  for (const Turn stone : game.setup) setup.push_back(turn_json(stone, game.shape));
+  return {{"generation", generation ? Json(*generation) : Json()},
+          {"width", game.shape.width},
+          {"height", game.shape.height},
+          {"komi", game.komi},
+          {"result", result_text(game.score)},
+          {"setup", setup},
+          {"moves", moves_json(game)}};
+}
 
 // The mean over the symmetries, which all leave an empty board as it is.
 const std::vector<float>& ReportWriter::opening_policy(const Path& network,
@@ -183,8 +204,7 @@ void ReportWriter::write(const Path& path, const RatedRuns& rated) {
          {"openings", openings},
          {"games", games_json(run.folder)}});
   }
-  std::string page(report_page());
-  write_file(path, page.replace(page.find(kDataMarker), kDataMarker.size(), script_text(data)));
+  write_file(path, report_html(data));
 }
 
 }  // namespace keima

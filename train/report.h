@@ -1,11 +1,20 @@
 #pragma once
 
 #include <map>
+#include <nlohmann/json_fwd.hpp>
 #include <vector>
 
+#include "selfplay/game_record.h"
 #include "train/rating_games.h"
 
 namespace keima {
+
+// The page with its data. With null it is empty, until a page that frames it calls `showReport`.
+std::string report_html(const nlohmann::json& data);
+// The data back from such a page, or null.
+nlohmann::json report_data(std::string_view html);
+// A game as that data holds it.
+nlohmann::json report_game(const GameRecord& game);
 
 // Writes report.html, which train/report/ draws from the data that this gathers.
 class ReportWriter {

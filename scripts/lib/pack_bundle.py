@@ -7,9 +7,10 @@ import sys
 from pathlib import Path
 
 HEADER_FOLDERS = ["fmt", "gtest", "hwy", "nlohmann", "spdlog", "toml++"]
-HEADER_FILES = ["cxxopts.hpp", "zconf.h", "zlib.h", "zstd.h", "zstd_errors.h"]
+HEADER_FILES = ["cxxopts.hpp", "httplib.h", "zconf.h", "zlib.h", "zstd.h", "zstd_errors.h"]
 LIBRARIES = ["fmt", "gtest", "gtest_main", "hwy", "spdlog", "z", "zstd"]
 SHIPPED_PACKAGES = [
+    "cpp-httplib",
     "cxxopts",
     "fmt",
     "libhwy",

@@ -69,6 +69,16 @@ function drawBoard(size) {
   return board;
 }
 
+/** @param {Game} game @returns {Map<number, string>} "B" or "W" by point. */
+function stonesAfter(game, moveCount) {
+  const stones = new Map(game.setup.map(({ point, player }) => [point, player]));
+  for (const { point, player, removed } of game.moves.slice(0, moveCount)) {
+    if (point !== null) stones.set(point, player);
+    removed.forEach(taken => stones.delete(taken));
+  }
+  return stones;
+}
+
 /**
  * @param {Size} size
  * @param {Map<number, string>} stones "B" or "W" by point.

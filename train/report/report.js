@@ -227,13 +227,18 @@ function fillGames(section, runs) {
       (place, game) => addGameViewer(place, game, colour), games.length - 1));
 }
 
-function fillPage() {
-  const byId = id => document.getElementById(id);
-  const data = JSON.parse(byId("data").textContent);
+const REPORT_TITLE = document.title;
+const byId = id => document.getElementById(id);
+
+/** Fills the page, or fills it anew and keeps the reader's place. */
+function showReport(data) {
   const { runs } = data;
+  const tableIsOpen = document.querySelector("details")?.open;
+  document.body.style.minHeight = `${document.body.offsetHeight}px`;
+  document.querySelectorAll("section > :not(h2), #runs > *").forEach(old => old.remove());
   runs.forEach((run, i) => { run.colour = RUN_COLOURS[i % RUN_COLOURS.length]; });
 
-  document.title = [runs.map(run => run.name).join(", "), document.title].join(" · ");
+  document.title = [runs.map(run => run.name).join(", "), REPORT_TITLE].join(" · ");
   byId("version").textContent = `Written by Keima ${data.version}`;
   byId("runs").append(...runs.map(runHeadline));
   fillElo(byId("elo"), data);
@@ -241,7 +246,12 @@ function fillPage() {
   fillSpeed(byId("speed"), runs);
   fillPlay(byId("play"), runs);
   fillOpenings(byId("openings"), runs);
-  fillGames(byId("games"), runs);
+  // The browser board shows newer games beside its frame.
+  if (window === window.parent) fillGames(byId("games"), runs);
+  if (tableIsOpen) document.querySelector("details").open = true;
+  document.body.style.minHeight = "";
 }
 
-fillPage();
+document.body.classList.toggle("framed", window !== window.parent);
+const ownData = JSON.parse(byId("data").textContent);
+if (ownData) showReport(ownData);

@@ -13,16 +13,6 @@ const WIN_RATE_AXIS = {
   include: [0, 1], step: 0.25,
 };
 
-/** @param {Game} game @returns {Map<number, string>} "B" or "W" by point. */
-function stonesAfter(game, moveCount) {
-  const stones = new Map(game.setup.map(({ point, player }) => [point, player]));
-  for (const { point, player, removed } of game.moves.slice(0, moveCount)) {
-    if (point !== null) stones.set(point, player);
-    removed.forEach(taken => stones.delete(taken));
-  }
-  return stones;
-}
-
 /** @param {Game} game @param {number} index */
 function describeGame({ generation, width, height, komi, result }, index) {
   const facts = [

@@ -1,0 +1,93 @@
+#include "app/review/annotation.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "core/notation.h"
+#include "core/sgf_values.h"
+
+namespace keima {
+namespace {
+
+constexpr size_t kMistakesInSummary = 5;
+
+std::string value_text(const Value& black) {
+  return fmt::format("Black's win rate {:.1f}%, lead {:+.1f}", 100 * black.winrate(),
+                     rounded(black.score, 10));
+}
+
+void append_comment(SgfNode& node, const std::string& text) {
+  const SgfProperty* old = node.find("C");
+  const bool has_old = old != nullptr && !old->value().empty();
+  node.set("C", (has_old ? old->value() + "\n\n" : "") + "Keima: " + text);
+}
+
+void add_better_line(SgfTree& tree, int parent, Color player, const Mistake& mistake) {
+  bool is_first = true;
+  for (const Move move : mistake.better_line) {
+    parent = tree.add_child(parent);
+    tree.nodes[parent].set(sgf_value(player), sgf_value(move));
+    if (std::exchange(is_first, false))
+      append_comment(tree.nodes[parent], "A better line. " + value_text(mistake.better_value));
+    player = opponent(player);
+  }
+}
+
+void annotate_move(SgfTree& tree, int index, const MoveReview& move, Shape shape) {
+  SgfNode& node = tree.nodes[index];
+  append_comment(node,
+                 value_text(move.value) + (move.mistake ? "\n" + mistake_text(move, shape) : ""));
+  // Sabaki draws its graph from this.
+  if (node.find("SBKV") == nullptr)
+    node.set("SBKV", fmt::format("{:.2f}", 100 * move.value.winrate()));
+  if (!move.mistake) return;
+  const auto is_there = [&](const char* name) { return node.find(name) != nullptr; };
+  if (std::ranges::none_of(std::array{"BM", "DO", "IT", "TE"}, is_there)) node.set("BM", "1");
+  add_better_line(tree, node.parent, move.turn.player, *move.mistake);
+}
+
+std::string summary_text(const std::vector<MoveReview>& moves, Shape shape) {
+  std::vector<MoveReview> mistakes = mistakes_of(moves);
+  if (mistakes.empty()) return "No mistake was found.";
+  mistakes.resize(std::min(mistakes.size(), kMistakesInSummary));
+  std::string text = "The biggest mistakes:";
+  for (const MoveReview& move : mistakes) text += "\n" + mistake_text(move, shape);
+  return text;
+}
+
+}  // namespace
+
+std::string mistake_text(const MoveReview& move, Shape shape) {
+  const Mistake& mistake = move.mistake.value();
+  return fmt::format("Move {}, {} {}, loses {:.1f} points and {:.0f}% of win rate. Better is {}.",
+                     move.number, move.turn.player == Color::black ? "Black" : "White",
+                     vertex_text(move.turn.move, shape), std::max(0.0F, mistake.points_lost),
+                     std::max(0.0F, 100 * mistake.winrate_lost),
+                     vertex_text(mistake.better_line.front(), shape));
+}
+
+nlohmann::json review_json(const MoveReview& move, Shape shape) {
+  nlohmann::json json = {{"number", move.number},
+                         {"player", sgf_value(move.turn.player)},
+                         {"move", vertex_text(move.turn.move, shape)},
+                         {"winrate", rounded(move.value.winrate(), 1e4)},
+                         {"score", rounded(move.value.score, 100)}};
+  if (!move.mistake) return json;
+  json.update({{"better", vertex_list(move.mistake->better_line, shape)},
+               {"winrate_lost", rounded(move.mistake->winrate_lost, 1e4)},
+               {"points_lost", rounded(move.mistake->points_lost, 100)},
+               {"cost", rounded(move.mistake->cost, 100)}});
+  return json;
+}
+
+void annotate(SgfTree& tree, Shape shape, const std::vector<MoveReview>& moves) {
+  size_t next = 0;
+  for (const int index : tree.main_line()) {
+    if (tree.nodes[index].move() != nullptr) annotate_move(tree, index, moves.at(next++), shape);
+  }
+  append_comment(tree.root(), summary_text(moves, shape));
+}
+
+}  // namespace keima

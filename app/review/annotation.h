@@ -1,0 +1,20 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "app/review/game_review.h"
+#include "core/sgf_tree.h"
+
+// A review in words, as SGF and as JSON.
+namespace keima {
+
+// Such as "Move 23, Black D4, loses 12.3 points and 45% of win rate. Better is E5."
+std::string mistake_text(const MoveReview& move, Shape shape);
+nlohmann::json review_json(const MoveReview& move, Shape shape);
+
+// Adds to a clean tree, and takes nothing away. `moves` are all of its main line's.
+void annotate(SgfTree& tree, Shape shape, const std::vector<MoveReview>& moves);
+
+}  // namespace keima

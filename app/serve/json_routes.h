@@ -1,0 +1,29 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "app/serve/http_server.h"
+
+namespace keima {
+
+// The fields of a request's JSON object. A fault in one is an Error that names it.
+class Fields {
+ public:
+  explicit Fields(std::string_view body);
+
+  // Null counts as absent.
+  bool has(const std::string& key) const;
+  const nlohmann::json& list(const std::string& key) const;
+  std::string text(const std::string& key, const std::optional<std::string>& fallback = {}) const;
+  double number(const std::string& key, double fallback, double min, double max) const;
+  int whole(const std::string& key, int fallback, int min, int max) const;
+
+ private:
+  nlohmann::json json_;
+};
+
+std::string json_text(const nlohmann::json& json);
+Reply json_reply(const nlohmann::json& json);
+Route json_route(std::string path, std::function<nlohmann::json(const Fields&)> handle);
+
+}  // namespace keima

@@ -1,0 +1,64 @@
+// Times the move in hand, and counts down through the phases that the server lists.
+
+const TICK_MILLISECONDS = 100;
+const LOW_SECONDS = 10;
+
+function formatClock(seconds) {
+  const whole = Math.ceil(Math.max(0, seconds));
+  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
+}
+
+class MoveClock {
+  /** @param {() => void} onExpiry */
+  constructor(onExpiry) {
+    this.onExpiry = onExpiry;
+    this.faces = { B: html("p", { class: "clock" }), W: html("p", { class: "clock" }) };
+    this.spent = 0;
+    this.since = null;
+  }
+
+  get seconds() {
+    return this.spent + (this.since === null ? 0 : (performance.now() - this.since) / 1000);
+  }
+
+  stop() {
+    this.spent = this.seconds;
+    this.since = null;
+    clearInterval(this.timer);
+  }
+
+  reset() {
+    this.stop();
+    this.spent = 0;
+  }
+
+  show(position, isRunning) {
+    this.stop();
+    this.position = position;
+    if (isRunning && position.clocks.black) {
+      this.since = performance.now();
+      this.timer = setInterval(() => this.draw() || this.onExpiry(), TICK_MILLISECONDS);
+    }
+    this.draw();
+  }
+
+  /** @returns {boolean} Whether there is time left. */
+  draw() {
+    return ["B", "W"]
+      .map(player => {
+        const phases = this.position.clocks[COLOURS[player]];
+        const face = this.faces[player];
+        face.hidden = !phases;
+        if (!phases) return true;
+        let left = player === this.position.to_move ? -this.seconds : 0;
+        const phase = phases.find(({ seconds }) => (left += seconds) >= 0) ?? phases.at(-1);
+        face.replaceChildren(
+          html("time", {}, formatClock(left)),
+          html("span", { class: "note" }, phase.note),
+        );
+        face.classList.toggle("low", left < LOW_SECONDS && phase === phases.at(-1));
+        return left >= 0;
+      })
+      .every(Boolean);
+  }
+}

@@ -1,0 +1,86 @@
+// What every part of the page uses: messages, storage, and words for things.
+
+const STORAGE_PREFIX = "keima-1:";
+const COLOURS = { B: "black", W: "white" };
+const SIDE_NAMES = { B: "Black", W: "White" };
+const RULE_NAMES = {
+  cgos: "CGOS",
+  chinese: "Chinese",
+  "chinese-ogs": "Chinese, superko",
+  japanese: "Japanese",
+  korean: "Korean",
+  aga: "AGA",
+  "new-zealand": "New Zealand",
+  ing: "Ing",
+  "tromp-taylor": "Tromp-Taylor",
+  "stone-scoring": "Stone scoring",
+  "atari-go": "Atari-Go",
+};
+
+const byId = id => document.getElementById(id);
+const otherSide = player => (player === "B" ? "W" : "B");
+const sentence = text => text.charAt(0).toUpperCase() + text.slice(1);
+const rulesName = rules => RULE_NAMES[rules] ?? rules;
+const counted = (count, noun) => `${formatExact(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+let messageTimer;
+
+function showMessage(text) {
+  byId("message").textContent = sentence(text);
+  clearTimeout(messageTimer);
+  messageTimer = setTimeout(() => byId("message").replaceChildren(), 2500 + 40 * text.length);
+}
+
+function showError(error) {
+  showMessage(error.message);
+}
+
+/** @param {Object<string, () => ?Promise>} actions By the id of a button. */
+function onClicks(actions) {
+  for (const [id, action] of Object.entries(actions)) {
+    byId(id).addEventListener("click", () => action()?.catch?.(showError));
+  }
+}
+
+/** @param {[*, string][]} options Values and their words. The choice stays if it is among them. */
+function fillSelect(select, options, chosen = select.value) {
+  select.replaceChildren(...options.map(([value, words]) => html("option", { value }, words)));
+  select.selectedIndex = Math.max(
+    0,
+    options.findIndex(([value]) => `${value}` === `${chosen}`),
+  );
+}
+
+function networkOptions({ network, run }) {
+  const own = ["", network === "default" ? "Built in" : network];
+  if (!run) return [own];
+  const generations = run.generations.toReversed().map(number => [number, `Generation ${number}`]);
+  const latest = ["latest", `Latest of ${run.name}`];
+  return [...(network === "default" ? [latest, own] : [own, latest]), ...generations];
+}
+
+function store(key, value) {
+  try {
+    localStorage.setItem(STORAGE_PREFIX + key, JSON.stringify(value));
+  } catch {
+    showMessage("The browser cannot keep this game over a reload, so save it.");
+  }
+}
+
+function stored(key) {
+  try {
+    return JSON.parse(localStorage.getItem(STORAGE_PREFIX + key));
+  } catch {
+    return null;
+  }
+}
+
+/** From SGF's RE, such as "B+3.5". */
+function describeResult(result) {
+  const [, winner, how] = result.match(/^([BW])\+(.*)/) ?? [];
+  if (!winner) return { 0: "A draw", Void: "No result" }[result] ?? result;
+  const words =
+    { R: " by resignation", T: " on time" }[how] ??
+    (Number(how) > 0 ? ` by ${counted(Number(how), "point")}` : "");
+  return `${SIDE_NAMES[winner]} wins${words}`;
+}

@@ -1,0 +1,290 @@
+// A game against the engine, or between two people.
+
+// An answer that came at once would hide what one's own move did.
+const SHORTEST_REPLY_MILLISECONDS = 350;
+const COUNT_ROWS = {
+  territory: "Territory",
+  stones: "Stones",
+  prisoners: "Prisoners",
+  group_tax: "Group tax",
+  handicap: "For handicap",
+  komi: "Komi",
+  total: "Total",
+};
+
+function showCount(table, count) {
+  table.hidden = !count;
+  if (!count) return;
+  const rows = Object.entries(COUNT_ROWS).filter(
+    ([key]) => key === "total" || count.black[key] || count.white[key],
+  );
+  table.replaceChildren(
+    html(
+      "tr",
+      {},
+      ["", "Black", "White"].map(text => html("th", {}, text)),
+    ),
+    ...rows.map(([key, name]) =>
+      html(
+        "tr",
+        {},
+        html("th", {}, name),
+        [count.black, count.white].map(side => html("td", {}, formatExact(side[key]))),
+      ),
+    ),
+  );
+}
+
+class PlayView {
+  /** @param {(list: Object[]) => void} onReview */
+  constructor(server, onReview) {
+    this.server = server;
+    this.task = new Task(error => this.fail(error));
+    this.clock = new MoveClock(() => this.move("pass"));
+    this.form = new NewGameForm(server, terms => this.begin(terms));
+    this.goban = new Goban(byId("play-board"), {
+      onPoint: vertex => (this.isCounting() ? this.toggleDead(vertex) : this.tryMove(vertex)),
+      stoneFor: vertex =>
+        this.mayMove() && !(vertex in this.position.illegal) && this.position.to_move,
+    });
+    onClicks({
+      pass: () => this.move("pass"),
+      undo: () => this.undo(),
+      resign: () => this.resign(),
+      accept: () => this.finish(this.game.count.result),
+      "play-out": () => this.change({ count: null, resumedAt: this.position.moves }),
+      retry: () => this.change({}),
+      "new-game": () => this.form.open(),
+      "review-game": () => onReview(structuredClone(this.root.toList())),
+      "save-game": () => saveRecord(this.root),
+    });
+
+    const last = stored("play");
+    // An untouched game gives way to the terms of a server that was started for something else.
+    if (!last || (last.nodes.length === 1 && last.offered !== this.form.offered())) return;
+    [this.root] = GameNode.fromList(last.nodes);
+    this.game = last.game;
+    this.clock.spent = last.seconds;
+  }
+
+  enter() {
+    if (this.root) this.change({});
+    else this.begin(this.form.terms()).catch(showError);
+  }
+
+  leave() {
+    this.task.stop();
+    this.clock.stop();
+    if (this.root) this.remember();
+  }
+
+  takeKey(event) {
+    return event.target === document.body && this.goban.takeKey(event);
+  }
+
+  remember() {
+    store("play", {
+      nodes: this.root.toList(),
+      game: this.game,
+      seconds: this.clock.seconds,
+      offered: this.form.offered(),
+    });
+  }
+
+  async begin({ game, ...players }) {
+    const { nodes } = await ask("new", game);
+    [this.root] = GameNode.fromList(nodes);
+    this.game = { ...players, count: null, resumedAt: null, hopeless: 0 };
+    this.clock.reset();
+    this.change({});
+  }
+
+  get result() {
+    return this.root.get("RE");
+  }
+
+  isHuman(player) {
+    return this.game.human === "both" || this.game.human === player;
+  }
+
+  isCounting() {
+    const { ending, moves } = this.position;
+    return !this.result && ending?.by === "passes" && moves !== this.game.resumedAt;
+  }
+
+  isPlaying() {
+    return !this.result && !this.isCounting();
+  }
+
+  mayMove() {
+    return !this.isWaiting && this.isPlaying() && this.isHuman(this.position.to_move);
+  }
+
+  setWaiting(isWaiting) {
+    byId("play-view").ariaBusy = this.isWaiting = isWaiting;
+  }
+
+  /** Does a step, and then all that follows from it, until a person must act. */
+  proceed(step) {
+    this.setWaiting(true);
+    this.failure = null;
+    this.task.start(async signal => {
+      await step(signal);
+      for (this.show(); this.isPlaying() && !this.isHuman(this.position.to_move); this.show()) {
+        await this.think(signal);
+      }
+      if (this.isCounting() && !this.game.count) await this.count({}, signal);
+      this.setWaiting(false);
+      this.show();
+    });
+  }
+
+  change(changes) {
+    Object.assign(this.game, changes);
+    this.proceed(async signal => {
+      this.position = await ask("position", { line: this.root.end().line() }, signal);
+    });
+  }
+
+  fail(error) {
+    this.failure = error.message;
+    if (this.position) this.show();
+    else showError(error);
+  }
+
+  take({ node, position, result }) {
+    if (node) {
+      this.root.end().follow(node);
+      this.position = position;
+      this.clock.reset();
+    }
+    this.root.set("RE", result ?? position.ending?.result ?? "");
+  }
+
+  tryMove(vertex) {
+    if (this.result) showMessage("The game is over.");
+    else if (!this.isHuman(this.position.to_move)) showMessage("It is Keima's turn.");
+    else if (vertex in this.position.illegal) showMessage(`${this.position.illegal[vertex]}.`);
+    else this.move(vertex);
+  }
+
+  move(move) {
+    if (!this.mayMove()) return;
+    this.clock.stop();
+    if (move !== "pass") this.goban.anticipate(this.position.to_move, move);
+    const body = { line: this.root.end().line(), move, seconds: this.clock.seconds };
+    this.proceed(async signal => this.take(await ask("play", body, signal)));
+  }
+
+  async think(signal) {
+    const { level, hopeless } = this.game;
+    // The game may have begun under a server that had a run.
+    const network = this.server.run ? this.game.network : "";
+    const [reply] = await Promise.all([
+      ask("genmove", { line: this.root.end().line(), level, network, hopeless }, signal),
+      pause(SHORTEST_REPLY_MILLISECONDS, signal),
+    ]);
+    signal.throwIfAborted();
+    this.game.hopeless = reply.hopeless ?? 0;
+    this.take(reply);
+  }
+
+  async count(marks, signal) {
+    this.game.count = await ask("count", { line: this.root.end().line(), ...marks }, signal);
+  }
+
+  toggleDead(toggle) {
+    if (this.isWaiting || !stoneAt(toggle, this.position)) return;
+    const marks = { dead: this.game.count.dead, toggle };
+    this.proceed(signal =>
+      this.count(marks, signal).catch(error => {
+        signal.throwIfAborted();
+        showError(error);
+      }),
+    );
+  }
+
+  finish(result) {
+    this.root.set("RE", result);
+    this.change({});
+  }
+
+  resign() {
+    const loser = this.game.human === "both" ? this.position.to_move : this.game.human;
+    this.game.count = null;
+    this.finish(`${otherSide(loser)}+R`);
+  }
+
+  lastHumanMove() {
+    return this.root
+      .end()
+      .path()
+      .findLast(node => node.player && this.isHuman(node.player));
+  }
+
+  /** A person's resignation or loss on time is taken back as if it were a move. */
+  gaveUp() {
+    return /\+[RT]/.test(this.result) && this.isHuman(otherSide(this.result[0]));
+  }
+
+  undo() {
+    if (!this.gaveUp()) this.lastHumanMove()?.remove();
+    this.root.set("RE", "");
+    this.clock.reset();
+    this.change({ count: null, resumedAt: null, hopeless: 0 });
+  }
+
+  /** @returns {[string, string]} A headline and a hint. */
+  describe() {
+    const { count, human, resumedAt } = this.game;
+    const { to_move: toMove, last, ending, rules } = this.position;
+    if (this.failure) return ["Something went wrong", sentence(this.failure)];
+    if (ending?.by === "capture")
+      return [`${SIDE_NAMES[last.player]} wins by the first capture`, ""];
+    if (this.result) return [describeResult(this.result), ""];
+    if (this.isCounting()) {
+      return count
+        ? [
+            `By this count: ${describeResult(count.result)}`,
+            "Click a group to mark it dead or alive.",
+          ]
+        : ["Counting…", ""];
+    }
+    const turn = human === "both" ? `${SIDE_NAMES[toMove]} to play` : "Your move";
+    const hint = [
+      last?.move === "pass" && !ending && `${SIDE_NAMES[last.player]} passed.`,
+      resumedAt !== null && "Capture the stones that you think are dead, which costs no points.",
+      rules === "atari-go" && "The first to capture a stone wins.",
+    ];
+    return [this.isHuman(toMove) ? turn : "Keima is thinking…", hint.filter(Boolean).join(" ")];
+  }
+
+  show() {
+    const {
+      position,
+      game: { count },
+    } = this;
+    const isPlaying = this.isPlaying();
+    this.clock.show(position, isPlaying && position.moves > 0 && !this.failure);
+    this.remember();
+    this.goban.show(position, count?.dead);
+    this.goban.showOverlay(count ? drawTerritory(count, position) : []);
+    showPlayers(
+      byId("play-players"),
+      this.root,
+      position,
+      isPlaying ? position.to_move : null,
+      player => this.clock.faces[player],
+    );
+    showCount(byId("count"), count);
+    [byId("play-status").textContent, byId("play-hint").textContent] = this.describe();
+    byId("play-terms").textContent =
+      `${rulesName(position.rules)} rules, komi ` +
+      `${formatExact(position.komi)}, ${counted(position.moves, "move")}`;
+    byId("accept").hidden = byId("play-out").hidden = !this.isCounting() || !count;
+    byId("retry").hidden = !this.failure;
+    byId("pass").disabled = !this.mayMove();
+    byId("undo").disabled = !this.lastHumanMove() && !this.gaveUp();
+    byId("resign").disabled = Boolean(this.result);
+  }
+}

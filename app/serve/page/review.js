@@ -1,0 +1,293 @@
+// Steps through a record, edits it, and shows what the engine thinks of it.
+
+const SET_UP_PROPERTIES = ["AB", "AW", "AE"];
+
+class ReviewView {
+  constructor(server) {
+    this.server = server;
+    this.task = new Task();
+    this.edits = Promise.resolve();
+    this.unfinished = 0;
+    this.analysis = new LiveAnalysis(() => this.showAnalysis());
+    this.graph = new GameGraph(
+      node => this.goTo(node),
+      () => this.showAnalysis(),
+    );
+    this.opener = new SgfOpener(list => this.load(list));
+    this.goban = new Goban(byId("review-board"), {
+      onPoint: vertex =>
+        this.edit(() => (this.tool === "move" ? this.play(vertex) : this.setUp(vertex))),
+      onHover: vertex => this.analysis.pointAt(this.tool === "move" ? vertex : null),
+      stoneFor: vertex => this.stoneFor(vertex),
+    });
+    fillSelect(byId("review-network"), networkOptions(server), "");
+    fillSelect(byId("empty-board"), [["", "Choose a size"], ...sizeOptions(server.game.size)]);
+    this.listen();
+
+    const last = stored("review");
+    if (!last) return;
+    const nodes = GameNode.fromList(last.nodes);
+    [this.root] = nodes;
+    this.current = nodes[last.current];
+    this.isUnsaved = last.isUnsaved;
+  }
+
+  listen() {
+    onClicks({
+      "to-start": () => this.step(-Infinity),
+      back: () => this.step(-1),
+      forward: () => this.step(1),
+      "to-end": () => this.step(Infinity),
+      "review-pass": () => this.edit(() => this.play("pass")),
+      "swap-turn": () => this.edit(() => this.swapTurn()),
+      promote: () => this.edit(() => this.current.makeMainLine()),
+      delete: () => this.edit(() => this.deleteCurrent()),
+      save: () =>
+        saveRecord(this.root).then(() => {
+          this.isUnsaved = false;
+        }),
+    });
+    const changes = {
+      "review-rules": rules => this.setTerm("RU", rules),
+      "review-komi": komi => byId("review-komi").reportValidity() && this.setTerm("KM", komi),
+      "review-network": () => this.restart(),
+      "empty-board": size => size && this.loadEmpty(Number(size)),
+    };
+    for (const kind of ["candidates", "ownership", "policy", "graph"]) {
+      changes[`show-${kind}`] = () => this.goTo(this.current);
+    }
+    for (const [id, change] of Object.entries(changes)) {
+      byId(id).addEventListener("change", ({ target }) => change(target.value));
+    }
+    byId("comment").addEventListener("input", ({ target }) => {
+      this.current.set("C", target.value);
+      this.isUnsaved = true;
+    });
+    byId("comment").addEventListener("change", () => this.remember());
+  }
+
+  get tool() {
+    return document.querySelector("[name=tool]:checked").value;
+  }
+
+  stoneFor(vertex) {
+    if (this.tool !== "move") return !stoneAt(vertex, this.position) && this.tool;
+    return !(vertex in this.position.illegal) && this.position.to_move;
+  }
+
+  enter() {
+    this.isActive = true;
+    if (this.root) this.goTo(this.current);
+    else this.loadEmpty(this.server.game.size);
+    if (this.server.run) {
+      ask("server").then(now => fillSelect(byId("review-network"), networkOptions(now)), showError);
+    }
+  }
+
+  leave() {
+    this.isActive = false;
+    this.task.stop();
+    this.analysis.stop();
+    this.graph.stop();
+    if (this.root) this.remember();
+  }
+
+  remember() {
+    const current = this.root.descendants().indexOf(this.current);
+    store("review", { nodes: this.root.toList(), current, isUnsaved: this.isUnsaved });
+  }
+
+  /** @returns {boolean} False if the user would rather keep the record that is there. */
+  load(list) {
+    if (this.isUnsaved && !confirm("Replace the record under review? Its changes are not saved.")) {
+      return false;
+    }
+    [this.root] = GameNode.fromList(list);
+    this.current = this.root;
+    this.position = null;
+    this.isUnsaved = false;
+    byId("game-choice").hidden = true;
+    this.remember();
+    if (this.isActive) this.restart();
+    else location.hash = "review";
+    return true;
+  }
+
+  loadEmpty(size) {
+    byId("empty-board").value = "";
+    ask("new", { size, rules: this.server.game.rules }).then(
+      ({ nodes }) => this.load(nodes),
+      showError,
+    );
+  }
+
+  restart() {
+    this.graph.forget();
+    this.goTo(this.current);
+  }
+
+  takeKey({ key, shiftKey }) {
+    const steps = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity }[key];
+    const sideways = { ArrowUp: -1, ArrowDown: 1 }[key];
+    if (steps) this.step(shiftKey ? 10 * steps : steps);
+    if (sideways) this.switchVariation(sideways);
+    return Boolean(steps || sideways);
+  }
+
+  /** Going forward retraces the way back. */
+  step(steps) {
+    let node = this.current;
+    for (let left = Math.abs(steps); left > 0; left -= 1) {
+      const next =
+        steps < 0
+          ? node.parent
+          : (node.children.find(child => child === node.lastChild) ?? node.children[0]);
+      if (!next) break;
+      node = next;
+    }
+    if (node !== this.current) this.goTo(node);
+  }
+
+  switchVariation(offset) {
+    const branch = this.current.path().findLast(node => node.parent?.children.length > 1);
+    const other = branch?.parent.children[branch.parent.children.indexOf(branch) + offset];
+    if (other) this.goTo(other);
+  }
+
+  /** @returns {Promise} Settled once the node is shown. */
+  goTo(node) {
+    this.current = node;
+    for (const passed of node.path().slice(1)) passed.parent.lastChild = passed;
+    this.analysis.stop();
+    return this.whileBusy(
+      this.task.start(async signal => {
+        try {
+          this.position = await ask("position", { line: node.line() }, signal);
+        } catch (error) {
+          // A record may hold a move that cannot be played, and the board stays before it.
+          if (!signal.aborted && this.shown?.path()[0] === this.root) this.current = this.shown;
+          throw error;
+        }
+        this.shown = node;
+        this.show();
+      }),
+    );
+  }
+
+  async whileBusy(work) {
+    byId("review-view").ariaBusy = ++this.unfinished > 0;
+    await work;
+    byId("review-view").ariaBusy = --this.unfinished > 0;
+  }
+
+  /** Changes wait for each other, so that quick clicks all count. */
+  edit(change) {
+    this.edits = this.edits
+      .then(async () => {
+        await change();
+        this.remember();
+        if (this.isActive) await this.goTo(this.current);
+      })
+      .catch(showError);
+    this.whileBusy(this.edits);
+  }
+
+  async play(move) {
+    const from = this.current;
+    const known = from.children.length;
+    const { node } = await ask("play", { line: from.line(), move });
+    this.current = from.follow(node);
+    this.isUnsaved ||= from.children.length > known;
+  }
+
+  /** Set-up goes in a node of its own, where it can spoil no later move. */
+  needsNewNode() {
+    return Boolean(this.current.player) || this.current.children.length > 0;
+  }
+
+  nodeForSetUp() {
+    if (this.needsNewNode()) this.current = new GameNode({}, this.current);
+    this.isUnsaved = true;
+    return this.current;
+  }
+
+  async setUp(point) {
+    const there = stoneAt(point, this.position);
+    if (!there && !this.tool) return;
+    const line = [...this.current.line(), ...(this.needsNewNode() ? [{}] : [])];
+    const { node } = await ask("set-stone", {
+      line,
+      point,
+      stone: there === this.tool ? "" : this.tool,
+    });
+    const { properties } = this.nodeForSetUp();
+    for (const name of SET_UP_PROPERTIES) delete properties[name];
+    Object.assign(properties, node);
+  }
+
+  swapTurn() {
+    this.nodeForSetUp().set("PL", otherSide(this.position.to_move));
+  }
+
+  deleteCurrent() {
+    const count = this.current.descendants().length;
+    if (!this.current.parent || (count > 1 && !confirm(`Delete these ${count} moves?`))) return;
+    this.current.remove();
+    this.current = this.current.parent;
+    this.isUnsaved = true;
+  }
+
+  setTerm(name, value) {
+    this.edit(() => {
+      this.root.set(name, value);
+      this.isUnsaved = true;
+      this.graph.forget();
+    });
+  }
+
+  show() {
+    const { root, current, position } = this;
+    const network = byId("review-network").value;
+    const { last, moves, rules } = position;
+    const result = current === root.end() && root.get("RE");
+    byId("review-status").textContent = [
+      last
+        ? `${moves}. ${SIDE_NAMES[last.player]} ${last.move}`
+        : `${SIDE_NAMES[position.to_move]} to play`,
+      result,
+    ]
+      .filter(Boolean)
+      .join(", ");
+    this.goban.show(position);
+    showPlayers(byId("review-players"), root, position, position.to_move);
+    showTree(byId("tree"), root, current, node => this.goTo(node));
+    byId("comment").value = current.get("C") ?? "";
+    const known = rulesOptions(this.server);
+    const isKnown = known.some(([name]) => name === rules);
+    fillSelect(byId("review-rules"), isKnown ? known : [...known, [rules, rules]], rules);
+    byId("review-komi").value = position.komi;
+    byId("delete").disabled = current === root;
+    byId("promote").disabled = root.end() === current.end();
+
+    const showsGraph = this.analysis.shows("graph");
+    byId("graph-card").hidden = !showsGraph;
+    if (showsGraph) this.graph.follow(root, current, network);
+    else this.graph.stop();
+    this.analysis.start(current.line(), network);
+    this.showAnalysis();
+  }
+
+  showAnalysis() {
+    const { analysis, position, shown } = this;
+    if (!position) return;
+    const review = analysis.shows("graph") && this.graph.reviews.get(shown);
+    const mistake = review?.better && review;
+    byId("verdict").textContent = mistake ? describeMistake(mistake) : "";
+    analysis.showFigures(position);
+    const hints = analysis.hoveredLine()
+      ? []
+      : [...drawNextMoves(shown, position), mistake && drawBetterMove(mistake.better[0], position)];
+    this.goban.ghost.style.display = analysis.hoveredLine() ? "none" : "";
+    this.goban.showOverlay(analysis.overlay(position), hints);
+  }
+}

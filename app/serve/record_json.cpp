@@ -1,0 +1,78 @@
+#include "app/serve/record_json.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+
+namespace keima {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr size_t kMaxNodesInRequest = 200'000;
+
+std::vector<SgfProperty> properties_from_json(const Json& object, size_t index) {
+  if (!object.is_object()) throw Error("node {}: its properties must be an object", index);
+  std::vector<SgfProperty> properties;
+  for (const auto& [name, values] : object.items()) {
+    const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
+    if (name.empty() || !std::ranges::all_of(name, is_capital))
+      throw Error("node {}: a property's name must be in capital letters", index);
+    if (!values.is_array() || values.empty() || !std::ranges::all_of(values, &Json::is_string))
+      throw Error("node {}: {:.20} must be a list of strings", index, name);
+    properties.push_back({name, values.get<std::vector<std::string>>()});
+  }
+  if (object.contains("B") && object.contains("W")) throw Error("node {} has two moves", index);
+  std::ranges::stable_partition(properties, &SgfProperty::is_move);
+  return properties;
+}
+
+void check_node_count(const Json& nodes) {
+  if (nodes.empty() || nodes.size() > kMaxNodesInRequest)
+    throw Error("a record must have from 1 to {} nodes", kMaxNodesInRequest);
+}
+
+}  // namespace
+
+Json properties_json(const SgfNode& node) {
+  Json object = Json::object();
+  for (const SgfProperty& property : node.properties) object[property.name] = property.values;
+  return object;
+}
+
+Json tree_json(const SgfTree& tree) {
+  Json nodes = Json::array();
+  for (const SgfNode& node : tree.nodes)
+    nodes.push_back({{"parent", node.parent}, {"properties", properties_json(node)}});
+  check_node_count(nodes);
+  return nodes;
+}
+
+SgfTree tree_from_json(const Json& nodes) {
+  check_node_count(nodes);
+  SgfTree tree;
+  for (size_t index = 0; index < nodes.size(); ++index) {
+    const Json& node = nodes[index];
+    if (!node.contains("properties")) throw Error("node {} has no properties", index);
+    if (index > 0) {
+      if (!node.contains("parent") || !node["parent"].is_number_unsigned() ||
+          node["parent"].get<size_t>() >= index)
+        throw Error("node {}: its parent must be an earlier node", index);
+      tree.add_child(node["parent"].get<int>());
+    }
+    tree.nodes.back().properties = properties_from_json(node["properties"], index);
+  }
+  return tree;
+}
+
+SgfTree line_from_json(const Json& line) {
+  check_node_count(line);
+  SgfTree tree;
+  for (size_t index = 0; index < line.size(); ++index) {
+    if (index > 0) tree.add_child(static_cast<int>(index) - 1);
+    tree.nodes.back().properties = properties_from_json(line[index], index);
+  }
+  return tree;
+}
+
+}  // namespace keima

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "core/sgf_tree.h"
+
+// SGF as the page holds it. A node's properties are an object of lists: {"B": ["dd"]}.
+namespace keima {
+
+nlohmann::json properties_json(const SgfNode& node);
+// [{"parent": index, "properties": …}], with the root first and each node after its parent.
+nlohmann::json tree_json(const SgfTree& tree);
+
+// These two throw for anything else.
+SgfTree tree_from_json(const nlohmann::json& nodes);
+// From the properties of the root and of each node that follows it.
+SgfTree line_from_json(const nlohmann::json& line);
+
+}  // namespace keima

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "app/serve/engines.h"
+#include "app/serve/http_server.h"
+#include "app/serve/line.h"
+
+namespace keima {
+
+// All that needs no thought: positions, moves, set-up, and reading and writing SGF.
+std::vector<Route> record_routes();
+// These three hold on to their arguments, which must outlive them.
+std::vector<Route> engine_routes(Engines& engines);
+std::vector<Route> run_routes(const RunFolder& run);
+std::vector<Route> page_routes(const Engines& engines, const GameOptions& game);
+
+// The reply to a move, which may have been timed: its node and the position, or a loss on time.
+nlohmann::json play_on(Line line, Move move, std::optional<double> seconds);
+
+}  // namespace keima

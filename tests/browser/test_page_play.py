@@ -1,0 +1,110 @@
+from server import Server
+from sgfmill import common, sgf_moves
+
+# Black walls off columns A to E and White the rest, and then White drops a stone behind the wall.
+WALLS = " ".join(f"E{row} F{row}" for row in range(1, 10)) + " C5 A1"
+
+
+def test_a_game_against_the_engine_goes_to_a_count_that_sgfmill_confirms(visit, server):
+    board = visit(server)
+    # White passes throughout, so Black soon has nothing left to gain.
+    board.new_game(size=9, human="B", level=5, rules="chinese", komi=7.5)
+    board.click("E5")
+    assert len(board.stones()) == 2
+    for _ in range(100):
+        if "By this count" in board.text("play-status"):
+            break
+        board.click("pass")
+    board.press("Accept")
+    board.settle()
+    dead = board.page.locator("[data-stone]:has(.faint)")
+    dead = dead.evaluate_all("all => all.map(stone => stone.dataset.stone.slice(2))")
+
+    game = board.save()
+    final, moves = sgf_moves.get_setup_and_moves(game)
+    for colour, point in moves:
+        if point:
+            final.play(*point, colour)
+    final.apply_setup([], [], [common.move_from_vertex(vertex, 9) for vertex in dead])
+    margin = 7.5 - final.area_score()
+    assert [point for _, point in moves[-2:]] == [None, None]
+    assert game.root.get("RE") == f"W+{margin}"
+    assert board.text("play-status") == f"White wins by {margin} points"
+
+
+def test_two_people_correct_the_dead_stones_or_play_them_out(visit, server):
+    board = visit(server)
+    board.new_game(human="both", rules="japanese", komi=6.5)
+    board.click(WALLS + " pass pass")
+    # 35 points and a prisoner, against 27 and the komi.
+    assert board.text("play-status") == "By this count: Black wins by 2.5 points"
+    board.click("A1")
+    assert "White wins" in board.text("play-status")
+    board.page.reload()
+    board.wait_for_text("play-status", "White wins")
+
+    board.press("Play it out")
+    board.settle()
+    board.click("A2 pass B1 pass pass")
+    assert "W A1" not in board.stones()
+    assert board.text("play-status") == "By this count: Black wins by 2.5 points"
+
+
+def test_an_illegal_move_says_why_and_a_reload_keeps_the_game(visit, server):
+    board = visit(server)
+    board.new_game(human="both")
+    board.click("B1 C1 A2 B2 J9 D2 J8 C3 C2")
+    assert "is suicide" in board.text("message")
+    board.click("B3 J1 B3")
+    assert "B3 is occupied" in board.text("message")
+
+    board.new_game(human="both")
+    board.click("B1 C1 A2 B2 B3 D2 J8 C3 C2 B2")
+    assert "B2 retakes a ko" in board.text("message")
+    stones = board.stones()
+    assert "W B2" not in stones
+    assert board.page.locator("#play-board .ko").count() == 1
+    assert "1 capture" in board.text("play-players")
+
+    board.page.reload()
+    board.wait_for_text("play-status", "White to play")
+    assert board.stones() == stones
+    board.press("Undo")
+    assert board.stones() == stones - {"B C2"} | {"W B2"}
+    board.press("Resign")
+    board.wait_for_text("play-status", "White wins by resignation")
+
+
+def test_the_engine_opens_a_handicap_game_and_a_clock_runs_out(visit, server):
+    board = visit(server)
+    board.new_game(size=13, human="B", level=1, handicap=3, clock="absolute", minutes=0.05)
+    assert {"B D4", "B K10", "B D10"} < board.stones()
+    board.wait_for_text("play-status", "on time")
+    root = board.save().root
+    assert (root.get("HA"), root.get("KM"), root.get("TM")) == (3, 0.5, 3)
+
+
+def test_the_first_capture_ends_atari_go(visit, server):
+    board = visit(server)
+    board.new_game(human="both", rules="atari-go")
+    board.click("A2 A1 B1 E5")
+    assert board.text("play-status") == "Black wins by the first capture"
+    assert board.stones() == {"B A2", "B B1"}
+
+
+def test_clicks_are_answered_while_the_engine_thinks_and_it_stops_with_the_page(visit):
+    with Server("--seconds=100000", "--threads=1") as endless:
+        board = visit(endless)
+        board.new_game(size=19, level=10)
+        board.page.mouse.click(*board.where("D4"))
+        endless.wait_for_searches(1)
+        board.page.mouse.click(*board.where("Q16"))
+        assert board.text("message") == "It is Keima's turn."
+        board.press("Undo")
+        assert board.stones() == set()
+        endless.wait_for_searches(0)
+
+        board.page.mouse.click(*board.where("D4"))
+        endless.wait_for_searches(1)
+        board.page.close()
+        endless.wait_for_searches(0)

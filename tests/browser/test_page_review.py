@@ -1,0 +1,114 @@
+from program import TINY, keima
+from records import BLUNDER_MOVE, GAME_WITH_BLUNDER
+from server import Server
+from sgfmill import sgf_moves
+
+HOSTILE = "<script>window.ran = 1</script><img src=x onerror='window.ran = 1'> 表ソ"
+# In Shift_JIS the second bytes of 表 and ソ are backslashes.
+RECORD = (
+    f"(;GM[1]SZ[9]CA[Shift_JIS]KM[6.5]PB[本因坊<b>]PW[白];B[ee]C[{HOSTILE}]LB[aa:<i>]"
+    "(;W[cc];B[gc])(;W[gg]C[別]XY[kept];B[cg]))"
+).encode("shift_jis")
+
+
+def test_a_record_is_shown_as_text_explored_and_saved_whole(visit, server):
+    board = visit(server, "review")
+    board.open_file(RECORD)
+    assert "本因坊<b>" in board.text("review-players")
+    board.keys("ArrowRight")
+    assert board.page.locator("#comment").input_value() == HOSTILE
+    assert board.page.locator("#review-board .label", has_text="<i>").count() == 1
+
+    board.keys("ArrowRight", "ArrowDown", "End")
+    assert board.stones() == {"B E5", "W G3", "B C3"}
+    board.keys("ArrowLeft")
+    board.click("D7 D6")
+    board.page.locator("#comment").fill("mine ] \\")
+    board.page.reload()
+    board.wait_for_text("review-status", "4. White D6")
+    assert board.page.evaluate("window.ran") is None
+    assert board.page.locator("img, main script").count() == 0
+
+    game = board.save()
+    first = game.root[0]
+    assert (game.get_player_name("b"), first.get("C")) == ("本因坊<b>", HOSTILE)
+    assert [node.get_move()[1] for node in game.get_main_sequence()[1:]] == [(4, 4), (6, 2), (6, 6)]
+    assert (first[1].get("C"), first[1].get_raw("XY")) == ("別", b"kept")
+    assert [node.get_move() for node in first[1]] == [("b", (2, 2)), ("b", (6, 3))]
+    assert first[1][1][0].get("C") == "mine ] \\"
+
+
+def test_text_is_pasted_a_file_is_dropped_and_a_bad_one_changes_nothing(visit, server):
+    board = visit(server, "review")
+    send = """([kind, text]) => {
+      const data = new DataTransfer();
+      if (kind === "paste") data.setData("text/plain", text);
+      else data.items.add(new File([text], "dropped.sgf"));
+      document.body.dispatchEvent(kind === "paste"
+        ? new ClipboardEvent(kind, { clipboardData: data, bubbles: true })
+        : new DragEvent(kind, { dataTransfer: data, bubbles: true }));
+    }"""
+    board.page.evaluate(send, ["paste", "(;SZ[9]CA[ISO-8859-1]PB[Zoë]AB[aa])"])
+    board.wait_for_text("review-players", "Zoë")
+    board.page.evaluate(send, ["drop", "(;SZ[13]PW[Dropped]AW[aa])"])
+    board.wait_for_text("review-players", "Dropped")
+    board.page.evaluate(send, ["drop", "(;SZ[9]\n;B[zz])"])
+    board.wait_for_text("message", "line 2: B[zz] is not on the board")
+    assert board.stones() == {"W A13"}
+
+
+def test_stones_are_set_up_freely(visit, server):
+    board = visit(server, "review")
+    board.page.get_by_label("Add White").check()
+    board.click("A2 B1 E5")
+    board.page.get_by_label("Add Black").check()
+    board.click("A1")
+    assert "no liberty" in board.text("message")
+    board.click("E5 G7")
+    board.page.get_by_label("Erase").check()
+    board.click("B1")
+    board.press("Swap turn")
+    board.wait_for_text("review-status", "White to play")
+    game = board.save()
+    stones = sgf_moves.get_setup_and_moves(game)[0].list_occupied_points()
+    assert sorted(stones) == [("b", (4, 4)), ("b", (6, 6)), ("w", (1, 0))]
+    assert game.root.get("PL") == "w"
+
+
+def test_the_graph_leads_to_the_blunder_and_candidates_show_their_lines(visit, server):
+    board = visit(server, "review")
+    page = board.page
+    board.open_file(GAME_WITH_BLUNDER.encode())
+    page.locator("#mistakes button:first-child", has_text=f"{BLUNDER_MOVE}. ").wait_for()
+    server.wait_for_searches(0)
+    mark = page.evaluate("document.querySelector('#graph .mistake').getBoundingClientRect()")
+    page.mouse.click(mark["x"] + mark["width"] / 2, mark["y"] + mark["height"] / 2)
+    board.wait_for_text("review-status", f"{BLUNDER_MOVE}. ")
+    assert "Better is" in board.text("verdict")
+
+    page.locator(".candidate").first.wait_for()
+    server.wait_for_searches(0)
+    page.mouse.move(*board.where(page.locator("#candidates td").first.inner_text()))
+    page.locator(".line-move").nth(1).wait_for()
+    page.get_by_label("Ownership").check()
+    page.get_by_label("Policy").check()
+    page.locator(".owned").first.wait_for(state="attached")
+    page.locator(".policy").first.wait_for()
+
+
+def test_a_run_is_watched_as_it_grows_and_its_generations_are_played(visit, tmp_path):
+    train = ["train", "--run", tmp_path / "run", "--generations=1", "--seed=1", *TINY]
+    keima(*train)
+    with Server("--run", tmp_path / "run", "--threads=1") as server:
+        board = visit(server, "watch")
+        generation = board.page.frame_locator("#report").locator("#runs dd").first
+        assert generation.inner_text() == "1"
+        keima(*train)
+        generation.filter(has_text="2").wait_for()
+
+        board.page.locator("#replays button").first.click()
+        board.wait_for_text("review-players", "Keima")
+        board.page.get_by_role("link", name="Play").click()
+        board.new_game(size=5, human="W", network=2, level=6)
+        assert len(board.stones()) == 1
+        assert "gen 2" in board.text("play-players")

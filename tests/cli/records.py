@@ -1,0 +1,18 @@
+"""Games for the tests of reviews."""
+
+from sgfmill import common, sgf
+
+
+def record_of(vertices, size=9, komi=7):
+    game = sgf.Sgf_game(size)
+    game.root.set("KM", komi)
+    for number, vertex in enumerate(vertices):
+        point = common.move_from_vertex(vertex, size)
+        game.extend_main_sequence().set_move("bw"[number % 2], point)
+    return game
+
+
+# Sound play, but that Black goes to the corner in the middle of a fight.
+MOVES = "E5 E3 C4 E7 F7 F8 G7 G4 F3 E6 F5 F6 A1 G5 F4 G3 F2 C6 G8 E8 G6 H6 H7 H5"
+BLUNDER_MOVE = 13
+GAME_WITH_BLUNDER = record_of(MOVES.split()).serialise().decode()

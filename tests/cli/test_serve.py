@@ -1,0 +1,117 @@
+import json
+import signal
+from pathlib import Path
+
+import pytest
+from program import keima
+from server import Server
+
+EMPTY = [{"SZ": ["9"]}]
+
+
+@pytest.fixture(scope="module")
+def server():
+    flags = ["--threads=1", "--allow-host=goban.test", "--set=review.live_visits=1000000000"]
+    with Server(*flags) as started:
+        yield started
+
+
+def test_it_listens_on_loopback_alone_and_shares_no_port(server):
+    rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
+    listening = [row[1] for row in rows if row[3] == "0A" and row[1].endswith(f"{server.port:04X}")]
+    assert listening == [f"0100007F:{server.port:04X}"]
+    assert "cannot listen" in keima("serve", f"--port={server.port}", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Host": "localhost:9000", "Origin": "http://localhost:9000"}, 200),
+        ({"Host": "GOBAN.test"}, 200),
+        ({"Host": "other.test"}, 403),
+        ({"Host": "127.0.0.1.other.test"}, 403),
+        ({"Origin": "http://other.test"}, 403),
+        ({"Origin": "http://127.0.0.1:1"}, 403),
+        ({"Origin": "null"}, 403),
+    ],
+)
+def test_host_and_origin_are_checked(server, headers, status):
+    server.fetch("/", status=status, **headers)
+    server.fetch("/api/position", {"line": EMPTY}, status=status, **headers)
+
+
+@pytest.mark.parametrize(
+    ("route", "body", "cause"),
+    [
+        ("position", b"{", "must be a JSON object"),
+        pytest.param(
+            "position", b'{"line":' + b"[" * 10**6 + b"]" * 10**6 + b"}", "node 0", id="deep"
+        ),
+        ("position", {"line": [{"SZ": 9}]}, "SZ must be a list of strings"),
+        ("position", {"line": [{"SZ": ["99"]}]}, "SZ[99] is no size"),
+        ("play", {"line": EMPTY, "move": "T19"}, "'T19' is not on the board"),
+        ("genmove", {"line": EMPTY, "level": 11}, "'level' must be a number from 1 to 10"),
+        ("genmove", {"line": EMPTY, "network": "3"}, "without --run"),
+        ("count", {"line": EMPTY, "dead": ["A1"]}, "A1 has no stone"),
+        ("new", {"rules": "chineese"}, "did you mean 'chinese'"),
+        ("new", {"overtime": "soon"}, "PERIODSxSECONDS"),
+        ("save", {"nodes": [{"properties": {"C[]B": ["aa"]}}]}, "capital letters"),
+        ("save", {"nodes": [{"properties": {}}, {"parent": 1, "properties": {}}]}, "earlier node"),
+        ("open", b"hello", "no SGF game"),
+    ],
+)
+def test_a_bad_request_is_told_its_fault(server, route, body, cause):
+    assert cause in server.ask(route, body, status=400)["error"]
+
+
+def test_a_request_past_the_limit_is_refused(server):
+    assert "8 MB" in server.ask("open", b" " * (2**23 + 1), status=413)["error"]
+
+
+def test_byo_yomi_is_kept_in_the_record(server):
+    [root] = server.ask("new", {"clock": 60, "overtime": "3x10"})["nodes"]
+    line = [root["properties"]]
+    for move, seconds in [("E5", 75), ("C3", 1)]:
+        reply = server.ask("play", {"line": line, "move": move, "seconds": seconds})
+        line.append(reply["node"])
+    assert line[1:] == [{"B": ["ee"], "BL": ["10.00"], "OB": ["2"]}, {"W": ["cg"], "WL": ["59.00"]}]
+    assert [phase["seconds"] for phase in reply["position"]["clocks"]["black"]] == [10, 10]
+    assert server.ask("play", {"line": line, "move": "G7", "seconds": 21}) == {"result": "W+T"}
+
+
+def test_searches_are_limited_and_end_when_their_clients_go(server):
+    connections = [server.send("/api/analyse", {"line": EMPTY}) for _ in range(8)]
+    replies = [connection.getresponse() for connection in connections]
+    assert json.loads(replies[0].readline())["candidates"][0]["line"]
+    assert "busy" in server.ask("analyse", {"line": EMPTY}, status=503)["error"]
+    assert server.ask("play", {"line": EMPTY, "move": "E5"})["position"]["black"] == ["E5"]
+    for connection in connections:
+        connection.close()
+    server.wait_for_searches(0)
+
+
+def test_ctrl_c_ends_it_in_the_middle_of_a_search():
+    with Server("--seconds=100000") as endless:
+        connection = endless.send("/api/genmove", {"line": EMPTY})
+        endless.wait_for_searches(1)
+        endless.process.send_signal(signal.SIGINT)
+        assert endless.process.wait(120) == 0
+        connection.close()
+
+
+def test_nothing_is_served_from_a_run_but_its_data(run, tmp_path):
+    report = run / "report.html"
+    report.write_text(report.read_text() + "<script>planted()</script>")
+    with Server("--run", run) as server:
+        assert server.ask("server")["run"] == {"name": "my rün", "generations": [0, 1, 2]}
+        assert server.ask("report")["runs"][0]["metrics"][-1]["generation"] == 2
+        assert "planted" not in server.fetch("/report")
+        for path in ["/config.toml", "/report.html", "/../run/config.toml", "/%2e%2e/"]:
+            server.fetch(path, status=404)
+        refusal = server.ask("genmove", {"line": EMPTY, "network": "../latest"}, status=400)
+        assert "no generation" in refusal["error"]
+
+        report.rename(tmp_path / "elsewhere.html")
+        report.symlink_to(tmp_path / "elsewhere.html")
+        assert server.ask("report") is None
+    assert "is no run folder" in keima("serve", "--run", tmp_path, status=1).stderr
