@@ -1,6 +1,7 @@
 #include "app/review/game_review.h"
 
 #include <array>
+#include <cmath>
 #include <deque>
 #include <map>
 #include <ranges>
@@ -97,12 +98,13 @@ class Reviewer {
     return best;
   }
 
-  // A suspect is weighed against the best other move, with a deeper search of each.
+  // A move that turns out much worse or better than the search expected is weighed against the
+  // best other move, with a deeper search of each.
   void judge(Step& step) {
     const auto [player, move] = step.review.turn;
     Stage& before = *step.before;
     Stage& after = *step.after;
-    if (!step.alternative && step.against(before.best).cost >= options_.mistake_cost) {
+    if (!step.alternative && std::abs(step.against(before.best).cost) >= options_.mistake_cost) {
       if (!after.is_settled) after.best = search(after.position, kSecondLook * options_.visits);
       MoveBans bans;
       bans.avoid(before.position.shape(), player, std::array{move}, 1);
