@@ -112,6 +112,10 @@ Thinking thinking_of(const Entry& entry, const Settings& own, const Conditions& 
   Thinking thinking{own.play_limits(conditions.match.has_clock()), own.search};
   if (entry.sets("play.seconds") && !entry.sets("play.visits") && thinking.play.seconds != kNoLimit)
     thinking.play.visits = kNoLimit;
+  // A level means what it does in GTP, whatever a match's default visits are.
+  if (own.options.was_set("play.level") && !own.options.was_set("play.visits") &&
+      thinking.play.visits != kNoLimit)
+    thinking.play.visits = PlayOptions().visits;
   // One leaf at a time is the strongest for a number of visits, and lets games share batches.
   if (thinking.play.visits != kNoLimit && !own.options.was_set("play.batch_size"))
     thinking.play.batch_size = 1;

@@ -23,3 +23,12 @@ def test_analysis_and_a_clock_leave_a_level_as_weak_as_it_was(gtp, tmp_path):
     engine.reply()
     engine.ask("genmove b", f"printsgf {tmp_path / 'game.sgf'}")
     assert int((tmp_path / "game.sgf").read_text().split(" visits")[0].split()[-1]) <= 8
+
+
+def test_a_level_is_not_capped_by_the_default_visits_of_a_match(tmp_path):
+    def evaluations(level):
+        players = ["--player=a=default", f"--with=a:level={level}", "--player=random"]
+        terms = ["--size=5", "--games=2", "--seed=1", "--out", tmp_path / str(level)]
+        return keima_json("match", *players, *terms)["evals"]
+
+    assert evaluations(9) > 1.5 * evaluations(8)
