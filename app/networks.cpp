@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/embedded_file.h"
+#include "base/text.h"
 #include "net/komi_bridge.h"
 #include "net/network_file.h"
 #include "net/training_origin.h"
@@ -26,6 +27,10 @@ Model named_network(const std::string& name) {
 Model chosen_network(const CommandLine& line) {
   const std::optional<std::string> name = line.text("net");
   return name ? named_network(*name) : built_in_network();
+}
+
+std::string network_name(const CommandLine& line) {
+  return to_utf8(network_file(line.text("net").value_or("default")).filename().string());
 }
 
 std::unique_ptr<Evaluator> evaluator_for_clients(const Model& model, const EngineOptions& engine,

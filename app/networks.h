@@ -15,6 +15,8 @@ Path network_file(const Path& path);
 Model named_network(const std::string& name);
 // The network that --net names, or the one built into the program.
 Model chosen_network(const CommandLine& line);
+// Its file's name, or "default".
+std::string network_name(const CommandLine& line);
 // A network that is ready for games at any komi. The engine must be resolved.
 std::unique_ptr<Evaluator> evaluator_for_clients(const Model& model, const EngineOptions& engine,
                                                  const PlayOptions& play);

@@ -6,6 +6,7 @@
 #include "app/sgf_files.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "core/rules_text.h"
 #include "core/sgf_cleaning.h"
 #include "core/sgf_reader.h"
 #include "core/sgf_writer.h"
@@ -89,7 +90,10 @@ void run_review(const CommandLine& line) {
       std::vector<std::vector<MoveReview>> reviews;
       for (auto& [tree, game] : records) {
         reviews.push_back(review_with_progress(input, game, engine, settings.review));
-        annotate(tree, game.shape, reviews.back());
+        const std::string terms = fmt::format(
+            "Reviewed with the network {} at {}, {} rules and komi {}.", network_name(line),
+            counted(settings.review.visits, "visit"), rules_text(rules_of(game)), game.komi);
+        annotate(tree, game.shape, reviews.back(), terms);
         text += sgf_text(tree);
       }
       write_file(copy, text);

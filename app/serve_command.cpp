@@ -56,8 +56,7 @@ void run_serve(const CommandLine& line) {
   if (line.has("run")) run.emplace(line.required("run"));
   if (run && !run->exists()) throw Error("{} is no run folder", run->root().string());
   const GameOptions game = first_game(settings, run);
-  const std::string name = Path(line.text("net").value_or("default")).filename().string();
-  Engines engines(settings, chosen_network(line), name, run);
+  Engines engines(settings, chosen_network(line), network_name(line), run);
 
   std::vector<Route> routes = page_routes(engines, game);
   for (const auto& more :

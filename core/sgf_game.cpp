@@ -50,8 +50,9 @@ Board edited(const Board& board, const std::vector<Turn>& edits, const OnFault& 
 }
 
 std::string move_fault(const SgfGame& game, size_t index, Legality legality) {
-  const std::string place =
-      index < game.move_lines.size() ? fmt::format("line {}: ", game.move_lines[index]) : "";
+  const std::string place = index < game.move_lines.size() && game.move_lines[index] > 0
+                                ? fmt::format("line {}: ", game.move_lines[index])
+                                : "";
   const std::string point =
       legality == Legality::off_board ? "it" : vertex_text(game.moves[index].turn.move, game.shape);
   return fmt::format("{}move {} is illegal: {} {}", place, index + 1, point, fault_text(legality));

@@ -40,8 +40,7 @@ void annotate_move(SgfTree& tree, int index, const MoveReview& move, Shape shape
   append_comment(node,
                  value_text(move.value) + (move.mistake ? "\n" + mistake_text(move, shape) : ""));
   // Sabaki draws its graph from this.
-  if (node.find("SBKV") == nullptr)
-    node.set("SBKV", fmt::format("{:.2f}", 100 * move.value.winrate()));
+  node.set("SBKV", fmt::format("{:.2f}", 100 * move.value.winrate()));
   if (!move.mistake) return;
   const auto is_there = [&](const char* name) { return node.find(name) != nullptr; };
   if (std::ranges::none_of(std::array{"BM", "DO", "IT", "TE"}, is_there)) node.set("BM", "1");
@@ -82,12 +81,13 @@ nlohmann::json review_json(const MoveReview& move, Shape shape) {
   return json;
 }
 
-void annotate(SgfTree& tree, Shape shape, const std::vector<MoveReview>& moves) {
+void annotate(SgfTree& tree, Shape shape, const std::vector<MoveReview>& moves,
+              const std::string& terms) {
   size_t next = 0;
   for (const int index : tree.main_line()) {
     if (tree.nodes[index].move() != nullptr) annotate_move(tree, index, moves.at(next++), shape);
   }
-  append_comment(tree.root(), summary_text(moves, shape));
+  append_comment(tree.root(), summary_text(moves, shape) + "\n" + terms);
 }
 
 }  // namespace keima

@@ -14,7 +14,9 @@ namespace keima {
 std::string mistake_text(const MoveReview& move, Shape shape);
 nlohmann::json review_json(const MoveReview& move, Shape shape);
 
-// Adds to a clean tree, and takes nothing away. `moves` are all of its main line's.
-void annotate(SgfTree& tree, Shape shape, const std::vector<MoveReview>& moves);
+// Adds to a clean tree, and takes nothing away but old SBKV figures. `moves` are all of its main
+// line's, and `terms` say how they were reviewed.
+void annotate(SgfTree& tree, Shape shape, const std::vector<MoveReview>& moves,
+              const std::string& terms);
 
 }  // namespace keima

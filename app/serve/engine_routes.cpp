@@ -38,18 +38,27 @@ Json generate_move(Engines& engines, const Fields& fields, const Client& client)
   return reply;
 }
 
-// Capturing dead stones to settle a dispute must cost nothing, so territory gives way to area.
-Position position_to_count(const Line& line) {
-  Position position = line.position;
+// Under territory rules, playing a dispute out only shows which stones were dead, and the count is
+// of the board before it.
+std::optional<Line> disputed_line(const Line& line) {
   const size_t ending = line.first_ending().value_or(line.game.moves.size());
-  if (!position.rules().counts_territory() || ending == line.game.moves.size()) return position;
-  SgfGame disputed = line.game;
-  truncate(disputed, ending);
-  Rules area = position.rules();
-  area.scoring = Scoring::area;
-  position.set_rules(area, replay_as_recorded(disputed, position.rules()).area_komi() -
-                               static_cast<float>(position.handicap_bonus()));
-  return position;
+  if (!line.position.rules().counts_territory() || ending == line.game.moves.size())
+    return std::nullopt;
+  SgfTree tree = line.tree;
+  for (size_t extra = line.game.moves.size() - ending; extra > 0; tree.nodes.pop_back())
+    extra -= tree.nodes.back().move() != nullptr ? 1 : 0;
+  tree.nodes.back().children.clear();
+  return Line(std::move(tree));
+}
+
+// The stones of `counted` on points that are the opponent's at the `end`.
+std::vector<Move> judged_dead(const Board& counted, const Position& end, Engine& engine) {
+  const Owners owners = area_owners(end.board(), engine.removed_stones(end));
+  std::vector<Move> dead;
+  counted.for_each_point([&](Move move, Cell cell) {
+    if (counted.has_stone(cell) && owners[cell] == opponent(counted.at(cell))) dead.push_back(move);
+  });
+  return dead;
 }
 
 // Those that the request names, with the chain at `toggle` changed over.
@@ -76,11 +85,18 @@ std::vector<Move> marked_dead(const Line& line, const Fields& fields) {
 }
 
 Json count_game(Engines& engines, const Fields& fields) {
-  const Line line(fields);
-  const Position position = position_to_count(line);
-  const std::vector<Move> dead =
-      fields.has("dead") ? marked_dead(line, fields)
-                         : engines.lend(fields, Engines::Purpose::study)->removed_stones(position);
+  const Line whole(fields);
+  const std::optional<Line> disputed = disputed_line(whole);
+  const Line& line = disputed ? *disputed : whole;
+  const Position& position = line.position;
+  std::vector<Move> dead;
+  if (fields.has("dead")) {
+    dead = marked_dead(line, fields);
+  } else {
+    const std::shared_ptr<Engine> engine = engines.lend(fields, Engines::Purpose::study);
+    dead = disputed ? judged_dead(position.board(), whole.position, *engine)
+                    : engine->removed_stones(position);
+  }
   const BoardCount counted = count_board(position, dead);
   const auto side = [&](Color player) {
     const BoardCount::Side& own = counted.sides[static_cast<int>(player)];
@@ -98,7 +114,8 @@ Json count_game(Engines& engines, const Fields& fields) {
   return {{"dead", vertex_list(dead, line.shape())},
           {"black", side(Color::black)},
           {"white", side(Color::white)},
-          {"by_area", !position.rules().counts_territory()},
+          {"removes_dead", position.rules().removes_dead_stones},
+          {"position", disputed ? position_json(line) : Json()},
           {"result", result_text(score(position, dead))}};
 }
 

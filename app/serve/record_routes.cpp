@@ -64,45 +64,6 @@ Json ending_json(const Line& line) {
   return line.ends_with_passes() ? Json{{"by", "passes"}} : Json();
 }
 
-Json position_json(const Line& line) {
-  const Position& position = line.position;
-  const Shape shape = line.shape();
-  std::array<std::vector<Move>, 2> stones;
-  std::vector<Move> kos;
-  Json illegal = Json::object();
-  position.board().for_each_point([&](Move move, Cell cell) {
-    const Legality legality = position.legality(move);
-    if (legality != Legality::legal)
-      illegal[vertex_text(move, shape)] = why_illegal(position, move);
-    if (legality == Legality::ko || legality == Legality::superko) kos.push_back(move);
-    if (legality == Legality::occupied)
-      stones[static_cast<int>(position.board().at(cell))].push_back(move);
-  });
-  Json last;
-  if (position.recent_move(0)) {
-    const Turn turn = line.game.moves.back().turn;
-    last = {{"player", sgf_value(turn.player)}, {"move", vertex_text(turn.move, shape)}};
-  }
-  return {{"size", {shape.width, shape.height}},
-          {"rules", rules_text(position.rules())},
-          {"komi", rounded(position.komi(), 1000)},
-          {"black", vertex_list(stones[0], shape)},
-          {"white", vertex_list(stones[1], shape)},
-          {"to_move", sgf_value(position.to_move())},
-          {"moves", line.game.moves.size()},
-          {"last", last},
-          {"ko", vertex_list(kos, shape)},
-          {"illegal", illegal},
-          {"captures",
-           {{"black", position.prisoners_of(Color::black)},
-            {"white", position.prisoners_of(Color::white)}}},
-          {"clocks",
-           {{"black", clock_json(clock_of(line, Color::black))},
-            {"white", clock_json(clock_of(line, Color::white))}}},
-          {"marks", marks_json(line.tree.nodes.back(), shape)},
-          {"ending", ending_json(line)}};
-}
-
 Json new_game(const Fields& fields) {
   const int size = fields.whole("size", 9, kMinSize, kMaxSize);
   SgfGame game{.shape = {size, size},
@@ -124,6 +85,7 @@ Json new_game(const Fields& fields) {
 Json play(const Fields& fields) {
   Line line(fields);
   const Move move = line.vertex(fields.text("move"));
+  if (line.position.captor()) throw Error("the first capture has ended the game");
   if (!line.position.is_legal(move)) throw Error("{}", why_illegal(line.position, move));
   if (!fields.has("seconds")) return play_on(std::move(line), move, std::nullopt);
   return play_on(std::move(line), move, fields.number("seconds", 0, 0, 1e9));
@@ -172,6 +134,45 @@ Json save_game(const Fields& fields) {
 }
 
 }  // namespace
+
+Json position_json(const Line& line) {
+  const Position& position = line.position;
+  const Shape shape = line.shape();
+  std::array<std::vector<Move>, 2> stones;
+  std::vector<Move> kos;
+  Json illegal = Json::object();
+  position.board().for_each_point([&](Move move, Cell cell) {
+    const Legality legality = position.legality(move);
+    if (legality != Legality::legal)
+      illegal[vertex_text(move, shape)] = why_illegal(position, move);
+    if (legality == Legality::ko || legality == Legality::superko) kos.push_back(move);
+    if (legality == Legality::occupied)
+      stones[static_cast<int>(position.board().at(cell))].push_back(move);
+  });
+  Json last;
+  if (position.recent_move(0)) {
+    const Turn turn = line.game.moves.back().turn;
+    last = {{"player", sgf_value(turn.player)}, {"move", vertex_text(turn.move, shape)}};
+  }
+  return {{"size", {shape.width, shape.height}},
+          {"rules", rules_text(position.rules())},
+          {"komi", rounded(position.komi(), 1000)},
+          {"black", vertex_list(stones[0], shape)},
+          {"white", vertex_list(stones[1], shape)},
+          {"to_move", sgf_value(position.to_move())},
+          {"moves", line.game.moves.size()},
+          {"last", last},
+          {"ko", vertex_list(kos, shape)},
+          {"illegal", illegal},
+          {"captures",
+           {{"black", position.prisoners_of(Color::black)},
+            {"white", position.prisoners_of(Color::white)}}},
+          {"clocks",
+           {{"black", clock_json(clock_of(line, Color::black))},
+            {"white", clock_json(clock_of(line, Color::white))}}},
+          {"marks", marks_json(line.tree.nodes.back(), shape)},
+          {"ending", ending_json(line)}};
+}
 
 Json play_on(Line line, Move move, std::optional<double> seconds) {
   const Color player = line.position.to_move();

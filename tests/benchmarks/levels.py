@@ -18,7 +18,9 @@ from program import BINARY, outside_program, sgf_games
 
 def player(name):
     if name == "gnugo":
-        return [f"--player=gnugo=gtp:{outside_program('gnugo')} --mode gtp --chinese-rules"]
+        return [
+            f"--player=gnugo=gtp:{outside_program('gnugo')} --mode gtp --level 1 --chinese-rules"
+        ]
     if name == "random":
         return ["--player=random"]
     return [f"--player={name}=default", f"--with={name}:level={name}"]
@@ -65,9 +67,9 @@ def habits(folder, name):
 
 def main(folder, *flags):
     pairs = [("1", "random"), *((str(level + 1), str(level)) for level in range(1, 10))]
-    for first, second in [*pairs, ("3", "gnugo"), ("4", "gnugo")]:
+    for first, second in [*pairs, ("4", "gnugo")]:
         play(Path(folder) / f"{first}-{second}", first, second, flags)
-    for match, name in [("1-random", "random"), ("2-1", "1"), ("3-gnugo", "gnugo")]:
+    for match, name in [("1-random", "random"), ("2-1", "1"), ("4-gnugo", "gnugo")]:
         habits(Path(folder) / match, name)
 
 

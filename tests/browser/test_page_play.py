@@ -46,7 +46,7 @@ def test_two_people_correct_the_dead_stones_or_play_them_out(visit, server):
     board.press("Play it out")
     board.settle()
     board.click("A2 pass B1 pass pass")
-    assert "W A1" not in board.stones()
+    assert board.page.locator("[data-stone='W A1'] .faint").count() == 1
     assert board.text("play-status") == "By this count: Black wins by 2.5 points"
 
 
@@ -108,3 +108,40 @@ def test_clicks_are_answered_while_the_engine_thinks_and_it_stops_with_the_page(
         endless.wait_for_searches(1)
         board.page.close()
         endless.wait_for_searches(0)
+
+
+def test_playing_out_gives_no_points_for_neutral_ones(visit, server):
+    board = visit(server)
+    board.new_game(human="both", rules="japanese", komi=0.5)
+    board.click(" ".join(f"D{row} F{row}" for row in range(1, 10)) + " pass pass")
+    board.press("Play it out")
+    board.settle()
+    board.click(" ".join(f"E{row}" for row in range(1, 10)) + " pass pass")
+    assert board.text("play-status") == "By this count: White wins by 0.5 points"
+    assert len(board.stones()) == 18
+
+
+def test_the_keyboard_plays_after_a_button_and_tabs_share_one_game(visit, server):
+    first = visit(server)
+    first.new_game(human="both")
+    first.keys("ArrowLeft", "Enter")
+    assert first.stones() == {"B D5"}
+
+    second = visit(server)
+    second.click("G3")
+    second.page.close()
+    first.wait_for_text("play-terms", "2 moves")
+    first.page.reload()
+    first.wait_for_text("play-terms", "2 moves")
+
+
+def test_an_undo_that_the_server_does_not_answer_loses_no_move(visit, server):
+    board = visit(server)
+    board.new_game(human="both")
+    board.click("C3 G7")
+    board.page.route("**/api/*", lambda route: route.abort())
+    board.press("Undo")
+    board.wait_for_text("play-hint", "does not answer")
+    board.page.unroute("**/api/*")
+    board.press("Try again")
+    assert board.stones() == {"B C3", "W G7"}

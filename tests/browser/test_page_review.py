@@ -112,3 +112,23 @@ def test_a_run_is_watched_as_it_grows_and_its_generations_are_played(visit, tmp_
         board.new_game(size=5, human="W", network=2, level=6)
         assert len(board.stones()) == 1
         assert "gen 2" in board.text("play-players")
+
+
+def test_a_record_is_usable_up_to_a_move_that_cannot_be_played(visit, server):
+    board = visit(server, "review")
+    board.open_file(b"(;SZ[9]KM[7];B[ee];W[cc];B[gg];W[dd];B[ee];W[ff])")
+    board.page.locator("#review-rules").focus()
+    board.keys("End")
+    assert board.text("message") == "Move 5 is illegal: E5 is occupied"
+    assert board.text("review-status") == "4. White D6"
+    assert board.save().root.has_property("RU") is False
+
+
+def test_a_move_tried_after_the_end_of_a_game_is_a_variation(visit, server):
+    board = visit(server, "review")
+    board.open_file(b"(;SZ[9]KM[7]RE[B+R];B[ee])")
+    board.keys("End")
+    board.click("G7")
+    game = board.save()
+    assert [node.get_move()[0] for node in game.get_main_sequence()] == [None, "b", None]
+    assert game.root[0][1].get_move() == ("w", (6, 6))

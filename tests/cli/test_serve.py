@@ -79,6 +79,18 @@ def test_byo_yomi_is_kept_in_the_record(server):
     assert server.ask("play", {"line": line, "move": "G7", "seconds": 21}) == {"result": "W+T"}
 
 
+def test_the_engine_captures_dead_stones_when_a_count_is_disputed(server):
+    rows = "abcdefghi"
+    walls = {"AB": [f"d{row}" for row in rows] + ["ia"], "AW": [f"e{row}" for row in rows]}
+    line = [{"SZ": ["9"], "RU": ["Japanese"], **walls}, {"W": [""]}, {"B": [""]}]
+    while line[-2:] != [{"W": [""]}, {"B": [""]}] or len(line) == 3:
+        reply = server.ask("genmove", {"line": line, "level": 6})
+        line += [reply["node"], {"B": [""]}]
+    assert "J9" not in reply["position"]["black"]
+    count = server.ask("count", {"line": line})
+    assert (count["dead"], count["result"]) == (["J9"], "W+10.5")
+
+
 def test_searches_are_limited_and_end_when_their_clients_go(server):
     connections = [server.send("/api/analyse", {"line": EMPTY}) for _ in range(8)]
     replies = [connection.getresponse() for connection in connections]

@@ -19,7 +19,8 @@ class SgfOpener {
       target.value = "";
     });
     byId("games").addEventListener("change", ({ target }) => {
-      this.show(this.games[target.value]);
+      if (this.show(this.games[target.value])) this.chosen = target.value;
+      target.value = this.chosen;
       byId("game-choice").hidden = false;
     });
 
@@ -47,6 +48,7 @@ class SgfOpener {
       const { games } = await ask("open", file);
       if (!this.show(games[0])) return;
       this.games = games;
+      this.chosen = 0;
       fillSelect(
         byId("games"),
         games.map(({ nodes: [{ properties }] }, index) => {

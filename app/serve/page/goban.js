@@ -146,6 +146,8 @@ class Goban {
     const isUnsure = isTouch && this.board.getScreenCTM().a < SMALLEST_SURE_TAP_PIXELS;
     if (vertex && isUnsure && vertex !== this.hovered && this.handlers.stoneFor(vertex)) {
       this.hover(vertex);
+      if (!this.hasExplainedTaps) showMessage("Tap there again to play.");
+      this.hasExplainedTaps = true;
       return;
     }
     if (isTouch) this.hover(null);

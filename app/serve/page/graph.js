@@ -43,17 +43,17 @@ class GameGraph {
     if (root.end() !== this.end) {
       this.task.stop();
       this.end = root.end();
-      const moves = (this.moves = this.end.path().filter(node => node.player));
-      const body = { line: this.end.line(), network };
-      body.first_move = 1 + moves.findIndex(node => !this.reviews.has(node));
-      if (body.first_move > 0) {
-        this.task.start(signal =>
-          listen("review", body, signal, review => {
-            this.reviews.set(moves[review.number - 1], review);
-            this.drawSoon();
-          }),
-        );
-      }
+      this.task.start(async signal => {
+        const end = await lastPlayable(this.end, signal);
+        const moves = (this.moves = end.path().filter(node => node.player));
+        const first = 1 + moves.findIndex(node => !this.reviews.has(node));
+        this.drawSoon();
+        if (first === 0) return;
+        await listen("review", { line: end.line(), network, first_move: first }, signal, review => {
+          this.reviews.set(moves[review.number - 1], review);
+          this.drawSoon();
+        });
+      });
     }
     this.draw();
   }
@@ -156,7 +156,7 @@ class GameGraph {
         const button = html(
           "button",
           { title: describeMistake(mistake) },
-          `${mistake.number}. ${mistake.move}`,
+          `${mistake.number}. ${mistake.player} ${formatLead(-mistake.points_lost)}`,
         );
         button.addEventListener("click", () => this.onJump(this.moves[mistake.number - 1]));
         return button;

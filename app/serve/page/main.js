@@ -1,7 +1,9 @@
 // Shows the view that the address names. One that is out of sight does no work.
 
-function isTyping({ target }) {
-  return Boolean(target.closest("dialog, textarea, select, input[type=number]"));
+// A drop-down keeps the focus after a choice, and must not then take the keys that step.
+function isTyping({ target, key }) {
+  const steps = ["ArrowLeft", "ArrowRight", "Home", "End"].includes(key);
+  return Boolean(target.closest(`dialog, textarea, input[type=number]${steps ? "" : ", select"}`));
 }
 
 function startPage(server) {

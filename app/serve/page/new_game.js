@@ -80,7 +80,8 @@ class NewGameForm {
     }
   }
 
-  async open() {
+  async open(endsAGame) {
+    byId("replaces").hidden = !endsAGame;
     // A run gains generations all the time.
     if (this.server.run) fillSelect(this.fields.network, networkOptions(await ask("server")));
     this.hideUnused();

@@ -110,9 +110,15 @@ function drawNextMoves(node, { size: [width, height] }) {
     });
 }
 
-function drawBetterMove(vertex, position) {
-  return (
-    vertex !== "pass" &&
-    svg("circle", { class: "better", ...centreOfVertex(vertex, position), r: 0.52 })
-  );
+/** A small stone of the last player's colour, in a corner of the point so as to hide no candidate. */
+function drawBetterMove({ player, better: [vertex] }, position) {
+  if (vertex === "pass") return null;
+  const { cx, cy } = centreOfVertex(vertex, position);
+  return svg("circle", {
+    class: "better",
+    cx: cx + 0.36,
+    cy: cy - 0.36,
+    r: 0.17,
+    fill: OWNER_FILLS[player],
+  });
 }

@@ -75,6 +75,32 @@ function stored(key) {
   }
 }
 
+/** One stored value that all the browser's tabs share. */
+class Shelf {
+  /** @param {() => void} onChange Hears that another tab has written it. */
+  constructor(key, onChange) {
+    this.key = key;
+    this.known = "null";
+    window.addEventListener("storage", event => event.key === STORAGE_PREFIX + key && onChange());
+  }
+
+  /** The value, if this tab has not seen it yet. */
+  news() {
+    const value = stored(this.key);
+    const text = JSON.stringify(value);
+    if (text === this.known) return null;
+    this.known = text;
+    return value;
+  }
+
+  /** A tab that has changed nothing must not undo what another has done. */
+  put(value) {
+    const text = JSON.stringify(value);
+    if (text !== this.known) store(this.key, value);
+    this.known = text;
+  }
+}
+
 /** From SGF's RE, such as "B+3.5". */
 function describeResult(result) {
   const [, winner, how] = result.match(/^([BW])\+(.*)/) ?? [];

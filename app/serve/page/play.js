@@ -35,6 +35,13 @@ function showCount(table, count) {
   );
 }
 
+function describeCount(count) {
+  if (!count.removes_dead) return "Under these rules every stone that is left counts as alive.";
+  return count.position
+    ? "This is the board at the first two passes, with the dead stones that playing it out showed."
+    : "Click a group to mark it dead or alive. If a border is open, press Undo.";
+}
+
 class PlayView {
   /** @param {(list: Object[]) => void} onReview */
   constructor(server, onReview) {
@@ -54,47 +61,54 @@ class PlayView {
       accept: () => this.finish(this.game.count.result),
       "play-out": () => this.change({ count: null, resumedAt: this.position.moves }),
       retry: () => this.change({}),
-      "new-game": () => this.form.open(),
+      "new-game": () => this.form.open(this.root?.children.length > 0 && !this.result),
       "review-game": () => onReview(structuredClone(this.root.toList())),
       "save-game": () => saveRecord(this.root),
     });
-
-    const last = stored("play");
-    // An untouched game gives way to the terms of a server that was started for something else.
-    if (!last || (last.nodes.length === 1 && last.offered !== this.form.offered())) return;
-    [this.root] = GameNode.fromList(last.nodes);
-    this.game = last.game;
-    this.clock.spent = last.seconds;
+    this.shelf = new Shelf("play", () => this.isActive && this.enter());
   }
 
   enter() {
+    this.isActive = true;
+    const last = this.shelf.news();
+    // An untouched game gives way to the terms of a server that was started for something else.
+    if (last && (last.nodes.length > 1 || last.game.offered === this.form.offered())) {
+      [this.root] = GameNode.fromList(last.nodes);
+      this.game = last.game;
+      this.clock.reset();
+      const clock = stored("play-clock");
+      if (clock?.nodes === last.nodes.length) this.clock.spent = clock.seconds;
+    }
     if (this.root) this.change({});
     else this.begin(this.form.terms()).catch(showError);
   }
 
   leave() {
+    this.isActive = false;
     this.task.stop();
     this.clock.stop();
-    if (this.root) this.remember();
+    if (this.root)
+      store("play-clock", { nodes: this.root.end().depth + 1, seconds: this.clock.seconds });
   }
 
+  // The arrow keys take Enter away from whichever button was pressed last.
   takeKey(event) {
-    return event.target === document.body && this.goban.takeKey(event);
-  }
-
-  remember() {
-    store("play", {
-      nodes: this.root.toList(),
-      game: this.game,
-      seconds: this.clock.seconds,
-      offered: this.form.offered(),
-    });
+    if (event.key === "Enter" && event.target !== document.body) return false;
+    if (!this.goban.takeKey(event)) return false;
+    document.activeElement.blur();
+    return true;
   }
 
   async begin({ game, ...players }) {
     const { nodes } = await ask("new", game);
     [this.root] = GameNode.fromList(nodes);
-    this.game = { ...players, count: null, resumedAt: null, hopeless: 0 };
+    this.game = {
+      ...players,
+      offered: this.form.offered(),
+      count: null,
+      resumedAt: null,
+      hopeless: 0,
+    };
     this.clock.reset();
     this.change({});
   }
@@ -128,8 +142,10 @@ class PlayView {
   proceed(step) {
     this.setWaiting(true);
     this.failure = null;
+    this.isSendingMove = false;
     this.task.start(async signal => {
       await step(signal);
+      this.isSendingMove = false;
       for (this.show(); this.isPlaying() && !this.isHuman(this.position.to_move); this.show()) {
         await this.think(signal);
       }
@@ -174,12 +190,11 @@ class PlayView {
     if (move !== "pass") this.goban.anticipate(this.position.to_move, move);
     const body = { line: this.root.end().line(), move, seconds: this.clock.seconds };
     this.proceed(async signal => this.take(await ask("play", body, signal)));
+    this.isSendingMove = true;
   }
 
   async think(signal) {
-    const { level, hopeless } = this.game;
-    // The game may have begun under a server that had a run.
-    const network = this.server.run ? this.game.network : "";
+    const { level, network, hopeless } = this.game;
     const [reply] = await Promise.all([
       ask("genmove", { line: this.root.end().line(), level, network, hopeless }, signal),
       pause(SHORTEST_REPLY_MILLISECONDS, signal),
@@ -194,7 +209,7 @@ class PlayView {
   }
 
   toggleDead(toggle) {
-    if (this.isWaiting || !stoneAt(toggle, this.position)) return;
+    if (this.isWaiting || !stoneAt(toggle, this.goban.position)) return;
     const marks = { dead: this.game.count.dead, toggle };
     this.proceed(signal =>
       this.count(marks, signal).catch(error => {
@@ -227,11 +242,17 @@ class PlayView {
     return /\+[RT]/.test(this.result) && this.isHuman(otherSide(this.result[0]));
   }
 
+  /** The record changes only once the board can show it. */
   undo() {
-    if (!this.gaveUp()) this.lastHumanMove()?.remove();
-    this.root.set("RE", "");
-    this.clock.reset();
-    this.change({ count: null, resumedAt: null, hopeless: 0 });
+    const takesBack = !this.isSendingMove && !this.gaveUp() && this.lastHumanMove();
+    this.proceed(async signal => {
+      const line = (takesBack ? takesBack.parent : this.root.end()).line();
+      this.position = await ask("position", { line }, signal);
+      if (takesBack) takesBack.remove();
+      this.root.set("RE", "");
+      this.clock.reset();
+      Object.assign(this.game, { count: null, resumedAt: null, hopeless: 0 });
+    });
   }
 
   /** @returns {[string, string]} A headline and a hint. */
@@ -244,10 +265,7 @@ class PlayView {
     if (this.result) return [describeResult(this.result), ""];
     if (this.isCounting()) {
       return count
-        ? [
-            `By this count: ${describeResult(count.result)}`,
-            "Click a group to mark it dead or alive.",
-          ]
+        ? [`By this count: ${describeResult(count.result)}`, describeCount(count)]
         : ["Counting…", ""];
     }
     const turn = human === "both" ? `${SIDE_NAMES[toMove]} to play` : "Your move";
@@ -266,8 +284,8 @@ class PlayView {
     } = this;
     const isPlaying = this.isPlaying();
     this.clock.show(position, isPlaying && position.moves > 0 && !this.failure);
-    this.remember();
-    this.goban.show(position, count?.dead);
+    this.shelf.put({ nodes: this.root.toList(), game: this.game });
+    this.goban.show(count?.position ?? position, count?.dead);
     this.goban.showOverlay(count ? drawTerritory(count, position) : []);
     showPlayers(
       byId("play-players"),

@@ -2,6 +2,21 @@
 
 const SET_UP_PROPERTIES = ["AB", "AW", "AE"];
 
+const WHEEL_PIXELS_A_MOVE = 40;
+
+/** A record may hold a move on a stone, and no position follows from that. */
+async function lastPlayable(node, signal) {
+  const path = node.path();
+  const plays = each => ask("position", { line: each.line() }, signal).then(Boolean, () => false);
+  let [good, bad] = [0, path.length];
+  for (let tried = bad - 1; tried > good; tried = (good + bad) >> 1) {
+    if (await plays(path[tried])) good = tried;
+    else bad = tried;
+  }
+  signal.throwIfAborted();
+  return path[good];
+}
+
 class ReviewView {
   constructor(server) {
     this.server = server;
@@ -23,8 +38,11 @@ class ReviewView {
     fillSelect(byId("review-network"), networkOptions(server), "");
     fillSelect(byId("empty-board"), [["", "Choose a size"], ...sizeOptions(server.game.size)]);
     this.listen();
+    this.shelf = new Shelf("review", () => this.isActive && this.enter());
+  }
 
-    const last = stored("review");
+  restore() {
+    const last = this.shelf.news();
     if (!last) return;
     const nodes = GameNode.fromList(last.nodes);
     [this.root] = nodes;
@@ -63,6 +81,15 @@ class ReviewView {
       this.current.set("C", target.value);
       this.isUnsaved = true;
     });
+    byId("review-board").addEventListener("wheel", event => {
+      if (event.ctrlKey || event.deltaY === 0) return;
+      event.preventDefault();
+      // A touchpad sends many small steps.
+      this.wheel = (this.wheel ?? 0) + event.deltaY;
+      if (event.deltaMode === 0 && Math.abs(this.wheel) < WHEEL_PIXELS_A_MOVE) return;
+      this.step(Math.sign(this.wheel));
+      this.wheel = 0;
+    });
     byId("comment").addEventListener("change", () => this.remember());
   }
 
@@ -77,6 +104,7 @@ class ReviewView {
 
   enter() {
     this.isActive = true;
+    this.restore();
     if (this.root) this.goTo(this.current);
     else this.loadEmpty(this.server.game.size);
     if (this.server.run) {
@@ -94,11 +122,12 @@ class ReviewView {
 
   remember() {
     const current = this.root.descendants().indexOf(this.current);
-    store("review", { nodes: this.root.toList(), current, isUnsaved: this.isUnsaved });
+    this.shelf.put({ nodes: this.root.toList(), current, isUnsaved: this.isUnsaved });
   }
 
   /** @returns {boolean} False if the user would rather keep the record that is there. */
   load(list) {
+    this.restore();
     if (this.isUnsaved && !confirm("Replace the record under review? Its changes are not saved.")) {
       return false;
     }
@@ -164,11 +193,13 @@ class ReviewView {
         try {
           this.position = await ask("position", { line: node.line() }, signal);
         } catch (error) {
-          // A record may hold a move that cannot be played, and the board stays before it.
-          if (!signal.aborted && this.shown?.path()[0] === this.root) this.current = this.shown;
-          throw error;
+          signal.throwIfAborted();
+          const playable = await lastPlayable(node, signal);
+          this.position = await ask("position", { line: playable.line() }, signal);
+          this.current = playable;
+          showError(error);
         }
-        this.shown = node;
+        this.shown = this.current;
         this.show();
       }),
     );
@@ -194,10 +225,18 @@ class ReviewView {
 
   async play(move) {
     const from = this.current;
-    const known = from.children.length;
     const { node } = await ask("play", { line: from.line(), move });
+    this.keepEndOfGame();
+    const known = from.children.length;
     this.current = from.follow(node);
     this.isUnsaved ||= from.children.length > known;
+  }
+
+  /** An empty node ends a finished game's main line, so that what is tried after it is a variation. */
+  keepEndOfGame() {
+    const { root, current } = this;
+    if (!root.get("RE") || current !== root.end() || !current.parent) return;
+    new GameNode({}, current);
   }
 
   /** Set-up goes in a node of its own, where it can spoil no later move. */
@@ -206,6 +245,7 @@ class ReviewView {
   }
 
   nodeForSetUp() {
+    if (this.current.player) this.keepEndOfGame();
     if (this.needsNewNode()) this.current = new GameNode({}, this.current);
     this.isUnsaved = true;
     return this.current;
@@ -249,18 +289,16 @@ class ReviewView {
     const { root, current, position } = this;
     const network = byId("review-network").value;
     const { last, moves, rules } = position;
-    const result = current === root.end() && root.get("RE");
-    byId("review-status").textContent = [
-      last
-        ? `${moves}. ${SIDE_NAMES[last.player]} ${last.move}`
-        : `${SIDE_NAMES[position.to_move]} to play`,
-      result,
-    ]
-      .filter(Boolean)
-      .join(", ");
+    byId("review-status").textContent = last
+      ? `${moves}. ${SIDE_NAMES[last.player]} ${last.move}`
+      : `${SIDE_NAMES[position.to_move]} to play`;
     this.goban.show(position);
     showPlayers(byId("review-players"), root, position, position.to_move);
     showTree(byId("tree"), root, current, node => this.goTo(node));
+    byId("game-facts").textContent = ["GN", "EV", "DT", "RE", "GC"]
+      .map(name => root.get(name))
+      .filter(Boolean)
+      .join(" · ");
     byId("comment").value = current.get("C") ?? "";
     const known = rulesOptions(this.server);
     const isKnown = known.some(([name]) => name === rules);
@@ -286,7 +324,7 @@ class ReviewView {
     analysis.showFigures(position);
     const hints = analysis.hoveredLine()
       ? []
-      : [...drawNextMoves(shown, position), mistake && drawBetterMove(mistake.better[0], position)];
+      : [...drawNextMoves(shown, position), mistake && drawBetterMove(mistake, position)];
     this.goban.ghost.style.display = analysis.hoveredLine() ? "none" : "";
     this.goban.showOverlay(analysis.overlay(position), hints);
   }

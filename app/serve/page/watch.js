@@ -84,6 +84,7 @@ class WatchView {
     this.games = games;
     if (stamp !== this.stamp) {
       const [report] = await Promise.all([ask("report", null, signal), this.frameLoaded]);
+      byId("report").style.visibility = report ? "" : "hidden";
       if (report) byId("report").contentWindow.showReport(report);
       this.stamp = stamp;
     }
