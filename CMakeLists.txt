@@ -20,6 +20,7 @@ include(cmake/Pages.cmake)
 
 add_subdirectory(base)
 add_subdirectory(core)
+add_subdirectory(endgame)
 add_subdirectory(net)
 add_subdirectory(search)
 add_subdirectory(selfplay)

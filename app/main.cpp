@@ -26,12 +26,12 @@ std::string overview(const std::vector<Command>& commands, const std::string& gr
 bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
 
 void dispatch(std::vector<std::string> words) {
-  const std::vector<Command> commands = {train_command(),    serve_command(),    review_command(),
-                                         gtp_command(),      analysis_command(), match_command(),
-                                         rate_command(),     selfplay_command(), learn_command(),
-                                         games_command(),    sgf_command(),      net_new_command(),
-                                         net_info_command(), net_eval_command(), bench_command(),
-                                         devices_command(),  options_command()};
+  const std::vector<Command> commands = {
+      train_command(),    serve_command(),     review_command(),   gtp_command(),
+      analysis_command(), match_command(),     rate_command(),     endgame_command(),
+      solve_command(),    duplicate_command(), selfplay_command(), learn_command(),
+      games_command(),    sgf_command(),       net_new_command(),  net_info_command(),
+      net_eval_command(), bench_command(),     devices_command(),  options_command()};
   if (words.empty()) throw UsageError("no command was given; `keima --help` lists them");
   if (words[0] == "--version") return print_line(fmt::format("Keima {} ({})", version(), commit()));
   if (words[0] == "help") {

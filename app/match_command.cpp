@@ -1,6 +1,7 @@
 #include <spdlog/spdlog.h>
 
 #include "app/console.h"
+#include "app/duplicate_output.h"
 #include "app/match_session.h"
 #include "app/standings_output.h"
 #include "base/system.h"
@@ -32,6 +33,7 @@ void run_match(const CommandLine& line) {
                  shell_quote(match.out().string()));
   }
   if (line.has("json")) return print_line(match.json_text());
+  if (line.has("duplicate")) return print_duplicate(match.duplicate_results());
   print_standings(match.standings());
   if (const std::optional<SprtWatch>& sprt = match.sprt()) print_line(sprt->verdict_text());
 }
@@ -61,6 +63,10 @@ Command match_command() {
        {"handicap", "N", "match.handicap"},
        {"openings", "PATH", "", "Start from these SGF files, and not from sampled moves"},
        {"opening-moves", "N", "match.opening_moves"},
+       {"coupons", "T,D", "match.coupons"},
+       {"duplicate", "PATH", "",
+        "Play each SGF position with coupons, once with each colour, and score by matchpoints"},
+       {"before-end", "N", "", "Start so many moves before the end of each of those records"},
        json_flag()});
   return {
       "match",

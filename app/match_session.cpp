@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "app/duplicate_output.h"
 #include "app/standings_output.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -36,6 +37,10 @@ Conditions make_conditions(const CommandLine& line, const Settings& settings, co
   if (const std::optional<std::string> book = line.text("openings")) {
     conditions.book = read_book(*book, conditions, settings.options.was_set("match.opening_moves"));
   }
+  if (line.has("duplicate")) set_up_duplicate(line, settings, conditions);
+  if (line.has("before-end") && !line.has("duplicate"))
+    throw UsageError("--before-end needs --duplicate");
+  if (conditions.has_coupons()) conditions.game.rules = "japanese";
   conditions.seed = settings.engine.seed >= 0
                         ? settings.engine.seed
                         : MatchFolder::stored_seed(folder).value_or(fresh_seed() >> 16);
@@ -69,7 +74,8 @@ Standings standings_of(const std::vector<PlayerHandle>& players, std::vector<Gam
 
 }  // namespace
 
-MatchSession::MatchSession(const CommandLine& line, const Guests& guests) {
+MatchSession::MatchSession(const CommandLine& line, const Guests& guests)
+    : is_duplicate_(line.has("duplicate")) {
   Settings settings;
   line.apply(settings);
   const size_t player_count = line.all("player").size();
@@ -82,7 +88,8 @@ MatchSession::MatchSession(const CommandLine& line, const Guests& guests) {
   const Conditions conditions = make_conditions(line, settings, out_);
   const int threads = settings.engine.resolved().threads;
   players_ = make_players(line, conditions, [&](Settings& own) { line.apply(own); }, guests);
-  const std::vector<Pairing> pairings = make_pairings(line, players_);
+  pairings_ =
+      is_duplicate_ ? duplicate_pairings(conditions, players_) : make_pairings(line, players_);
   anchor_ = chosen_anchor(line);
   // A mistyped anchor is refused now, and not after the games.
   standings_of(players_, {}, anchor_);
@@ -90,8 +97,8 @@ MatchSession::MatchSession(const CommandLine& line, const Guests& guests) {
   folder_ = std::make_unique<MatchFolder>(out_, conditions);
   folder_->lock();
   folder_->enrol(players_);
-  tournament_ = std::make_unique<Tournament>(conditions, pairings, *folder_, threads);
-  if (sprt_options) sprt_.emplace(*sprt_options, pairings.front());
+  tournament_ = std::make_unique<Tournament>(conditions, pairings_, *folder_, threads);
+  if (sprt_options) sprt_.emplace(*sprt_options, pairings_.front());
   spdlog::info("Playing {0}{1} on {2}x{2}, {3} rules, komi {4}, into {5}", sprt_ ? "up to " : "",
                counted(tournament_->games_to_play(), "game"), conditions.game.size,
                conditions.game.rules, conditions.game.komi, out_.string());
@@ -102,7 +109,7 @@ void MatchSession::play(const std::function<bool()>& should_stop) {
   const bool played_all =
       !is_decided() && tournament_->run([&] { return should_stop() || is_decided(); });
   complete_ = is_decided() || played_all;
-  warn_of_weaknesses(standings());
+  if (!is_duplicate_) warn_of_weaknesses(standings());
 }
 
 Standings MatchSession::standings() const {
@@ -116,6 +123,7 @@ std::string MatchSession::json_text() const {
                {"complete", complete_},
                {"evals", tournament_->evaluations()},
                {"evals_per_second", std::round(tournament_->evals_per_second())}});
+  if (is_duplicate_) json.update(duplicate_json(duplicate_results()));
   if (sprt_) json["sprt"] = sprt_->to_json();
   return json_line(json);
 }

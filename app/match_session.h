@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "app/duplicate_event.h"
 #include "app/players.h"
 #include "app/sprt_watch.h"
 #include "match/standings.h"
@@ -25,15 +26,20 @@ class MatchSession {
   const Tournament& tournament() const { return *tournament_; }
   const std::optional<SprtWatch>& sprt() const { return sprt_; }
   Standings standings() const;
+  std::vector<DuplicateGame> duplicate_results() const {
+    return duplicate_games(pairings_, *folder_);
+  }
   std::string json_text() const;
 
  private:
   Path out_;
   std::vector<PlayerHandle> players_;
+  std::vector<Pairing> pairings_;
   Anchor anchor_;
   std::unique_ptr<MatchFolder> folder_;
   std::unique_ptr<Tournament> tournament_;
   std::optional<SprtWatch> sprt_;
+  bool is_duplicate_;
   bool complete_ = false;
 };
 

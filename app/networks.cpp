@@ -4,6 +4,7 @@
 
 #include "base/embedded_file.h"
 #include "base/text.h"
+#include "net/coupon_bridge.h"
 #include "net/komi_bridge.h"
 #include "net/network_file.h"
 #include "net/training_origin.h"
@@ -35,7 +36,7 @@ std::string network_name(const CommandLine& line) {
 
 std::unique_ptr<Evaluator> evaluator_for_clients(const Model& model, const EngineOptions& engine,
                                                  const PlayOptions& play) {
-  std::unique_ptr<Evaluator> evaluator = make_evaluator(model, engine);
+  std::unique_ptr<Evaluator> evaluator = with_coupon_bridge(make_evaluator(model, engine));
   const std::optional<TrainingOrigin> origin = origin_of(model);
   if (!origin) return evaluator;
   return with_komi_bridge(std::move(evaluator), origin->komi - play.komi_reach,

@@ -17,7 +17,7 @@ Model named_network(const std::string& name);
 Model chosen_network(const CommandLine& line);
 // Its file's name, or "default".
 std::string network_name(const CommandLine& line);
-// A network that is ready for games at any komi. The engine must be resolved.
+// A network that is ready for games at any komi, and with coupons. The engine must be resolved.
 std::unique_ptr<Evaluator> evaluator_for_clients(const Model& model, const EngineOptions& engine,
                                                  const PlayOptions& play);
 

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "app/console.h"
+#include "app/exact_endgames.h"
 #include "app/networks.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -119,6 +120,7 @@ Thinking thinking_of(const Entry& entry, const Settings& own, const Conditions& 
   // One leaf at a time is the strongest for a number of visits, and lets games share batches.
   if (thinking.play.visits != kNoLimit && !own.options.was_set("play.batch_size"))
     thinking.play.batch_size = 1;
+  thinking.make_oracle = oracle_maker(own.play);
   if (entry.sets("engine.threads")) thinking.threads = own.engine.resolved().threads;
   if (entry.spec == "rollout" && !own.options.was_set("search.exploration"))
     thinking.search.exploration = kRolloutExploration;
@@ -130,8 +132,8 @@ void note_settings(const Entry& entry, const Settings& own, Identity& identity) 
   for (const Option& option : own.options.all()) {
     const std::string& key = option.key;
     const bool changes_play = key.starts_with("search.") || key == "play.batch_size" ||
-                              key == "play.level" || key == "play.playout_advantage" ||
-                              key == "engine.precision";
+                              key == "play.level" || key == "play.exact_endgames" ||
+                              key == "play.playout_advantage" || key == "engine.precision";
     if ((changes_play && own.options.was_set(key)) || (key == "engine.threads" && entry.sets(key)))
       identity[key] = option.get();
   }
@@ -140,6 +142,8 @@ void note_settings(const Entry& entry, const Settings& own, Identity& identity) 
 Player make_player(const Entry& entry, const Conditions& conditions,
                    const std::function<void(Settings&)>& common, const Guests& guests) {
   if (entry.is_outside()) return outside_player(entry.name, entry.command());
+  if (conditions.has_coupons() && (entry.spec == "random" || entry.spec == "rollout"))
+    throw UsageError("{} does not play Coupon Go", entry.spec);
   if (entry.spec == "random") return random_player(entry.name);
   Settings own;
   common(own);

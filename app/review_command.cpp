@@ -59,7 +59,8 @@ void print_review(const Path& file, const Path& copy, Shape shape,
 }
 
 std::vector<MoveReview> review_with_progress(const SgfInput& input, const SgfGame& game,
-                                             Engine& engine, const ReviewOptions& options) {
+                                             Engine& engine, const ReviewOptions& options,
+                                             bool with_temperature) {
   ProgressLine progress;
   int reached = 0;
   const auto show = [&](const MoveReview& move) {
@@ -69,7 +70,8 @@ std::vector<MoveReview> review_with_progress(const SgfInput& input, const SgfGam
                          one_line(input.name.string()));
     });
   };
-  return review_game(game, engine, options, {.on_move = show});
+  return review_game(game, engine, options,
+                     {.with_temperature = with_temperature, .on_move = show});
 }
 
 void run_review(const CommandLine& line) {
@@ -89,7 +91,8 @@ void run_review(const CommandLine& line) {
       std::string text;
       std::vector<std::vector<MoveReview>> reviews;
       for (auto& [tree, game] : records) {
-        reviews.push_back(review_with_progress(input, game, engine, settings.review));
+        reviews.push_back(
+            review_with_progress(input, game, engine, settings.review, line.has("temperature")));
         const std::string terms = fmt::format(
             "Reviewed with the network {} at {}, {} rules and komi {}.", network_name(line),
             counted(settings.review.visits, "visit"), rules_text(rules_of(game)), game.komi);
@@ -109,23 +112,24 @@ void run_review(const CommandLine& line) {
 }  // namespace
 
 Command review_command() {
-  return {
-      "review",
-      "FILE...",
-      "Find the mistakes in SGF games, and write annotated copies",
-      "Every move of a main line gets a comment, and a mistake gets a better line as a "
-      "variation.\n"
-      "A folder stands for the SGF files under it. It goes on after a file that it cannot "
-      "read,\nand then exits with 1.\n\n"
-      "  keima review game.sgf --out reviewed\n"
-      "  keima review games --out reviewed --net katago.bin.gz --visits 1000\n",
-      with_engine_flags({{"out", "DIR", "", "The folder for the copies, which keep their names"},
-                         net_flag(),
-                         {"visits", "N", "review.visits"},
-                         {"rules", "NAME", "game.rules", "The rules, in place of the record's"},
-                         {"komi", "K", "game.komi", "The komi, in place of the record's"},
-                         json_flag()}),
-      run_review};
+  return {"review",
+          "FILE...",
+          "Find the mistakes in SGF games, and write annotated copies",
+          "Every move of a main line gets a comment, and a mistake gets a better line as a "
+          "variation.\n"
+          "A folder stands for the SGF files under it. It goes on after a file that it cannot "
+          "read,\nand then exits with 1.\n\n"
+          "  keima review game.sgf --out reviewed\n"
+          "  keima review games --out reviewed --net katago.bin.gz --visits 1000\n",
+          with_engine_flags(
+              {{"out", "DIR", "", "The folder for the copies, which keep their names"},
+               net_flag(),
+               {"visits", "N", "review.visits"},
+               {"rules", "NAME", "game.rules", "The rules, in place of the record's"},
+               {"komi", "K", "game.komi", "The komi, in place of the record's"},
+               {"temperature", "", "", "Also note the size of the biggest move after each one"},
+               json_flag()}),
+          run_review};
 }
 
 }  // namespace keima

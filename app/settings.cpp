@@ -1,5 +1,6 @@
 #include "app/settings.h"
 
+#include "app/exact_endgames.h"
 #include "base/error.h"
 
 namespace keima {
@@ -21,7 +22,8 @@ EngineSettings Settings::thinking(const EngineOptions& machine) const {
           .gtp = gtp,
           .analysis_width = analysis.width,
           .threads = machine.threads,
-          .seed = static_cast<uint64_t>(machine.seed)};
+          .seed = static_cast<uint64_t>(machine.seed),
+          .make_oracle = oracle_maker(play)};
 }
 
 }  // namespace keima

@@ -1,6 +1,6 @@
 keima_module(base
   SOURCES build_info.cpp gzip_reader.cpp random.cpp team.cpp text.cpp
-  COLD config_file.cpp encoding.cpp files.cpp iconv_decoder.cpp legacy_encodings.cpp
+  COLD config_file.cpp csv.cpp encoding.cpp files.cpp iconv_decoder.cpp legacy_encodings.cpp
        line_reader.cpp options.cpp process.cpp system.cpp
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE spdlog::spdlog tomlplusplus::tomlplusplus ZLIB::ZLIB ${CMAKE_DL_LIBS})

@@ -1,5 +1,5 @@
 keima_module(core
-  SOURCES board.cpp handicap.cpp ladders.cpp notation.cpp pass_alive.cpp position.cpp rules.cpp
+  SOURCES board.cpp handicap.cpp coupons.cpp ladders.cpp notation.cpp pass_alive.cpp position.cpp rules.cpp
           scoring.cpp seki.cpp
   COLD rules_text.cpp
        sgf_cleaning.cpp sgf_decoding.cpp sgf_game.cpp sgf_komi.cpp sgf_parser.cpp sgf_reader.cpp

@@ -65,6 +65,8 @@ class CellBits {
     }
   }
 
+  uint64_t word(int index) const { return words_[index]; }
+  bool operator==(const CellBits&) const = default;
   CellBits operator|(const CellBits& other) const { return zip(other, std::bit_or()); }
   CellBits operator&(const CellBits& other) const { return zip(other, std::bit_and()); }
   CellBits operator-(const CellBits& other) const {

@@ -4,6 +4,7 @@
 
 #include <cctype>
 #include <cmath>
+#include <numeric>
 
 #include "base/text.h"
 
@@ -11,11 +12,21 @@ namespace keima {
 namespace {
 
 constexpr std::string_view kColumns = "ABCDEFGHJKLMNOPQRSTUVWXYZ";
+constexpr std::string_view kBidPrefix = "bid:";
+
+std::string word_for(Move move) {
+  if (move.is_pass()) return "pass";
+  if (move.kind() != Move::Kind::bid) return move == Move::coupon() ? "coupon" : "prisoner";
+  const int64_t steps = std::lround(move.bid_value() * Move::kBidSteps);
+  const int64_t common = std::gcd(steps, Move::kBidSteps);
+  if (common == Move::kBidSteps) return fmt::format("{}{}", kBidPrefix, steps / common);
+  return fmt::format("{}{}/{}", kBidPrefix, steps / common, Move::kBidSteps / common);
+}
 
 }  // namespace
 
 std::string vertex_text(Move move, Shape shape) {
-  if (move.is_pass()) return "pass";
+  if (!move.is_point()) return word_for(move);
   return fmt::format("{}{}", kColumns[move.x()], shape.height - move.y());
 }
 
@@ -35,6 +46,24 @@ std::optional<Move> parse_vertex(std::string_view text, Shape shape) {
   return Move::at(static_cast<int>(x), shape.height - row);
 }
 
+std::optional<Move> parse_coupon_move(std::string_view text) {
+  const std::string word = lower_case(text);
+  if (word == "coupon") return Move::coupon();
+  if (word == "prisoner") return Move::prisoner();
+  if (!word.starts_with(kBidPrefix)) return std::nullopt;
+  const std::string value = word.substr(kBidPrefix.size());
+  const size_t slash = value.find('/');
+  const double divisor =
+      slash == std::string::npos ? 1 : parse_number<double>(value.substr(slash + 1)).value_or(NAN);
+  const double points = parse_number<double>(value.substr(0, slash)).value_or(NAN) / divisor;
+  return points >= -1 && points <= kMaxCoupon ? std::optional(Move::bid(points)) : std::nullopt;
+}
+
+std::optional<Move> parse_any_move(std::string_view text, Shape shape) {
+  const std::optional<Move> move = parse_vertex(text, shape);
+  return move ? move : parse_coupon_move(text);
+}
+
 std::string result_text(float score) {
   if (score == 0) return "0";
   return fmt::format("{}+{:g}", score > 0 ? 'B' : 'W', std::abs(score));
@@ -42,8 +71,13 @@ std::string result_text(float score) {
 
 const char* fault_text(Legality legality) {
   // In the order of Legality.
-  constexpr std::array kFaults = {"is legal",   "is off the board", "is occupied",
-                                  "is suicide", "retakes a ko",     "repeats a position"};
+  constexpr std::array kFaults = {"is legal",
+                                  "is off the board",
+                                  "is occupied",
+                                  "is suicide",
+                                  "retakes a ko",
+                                  "repeats a position",
+                                  "is not allowed by the coupons"};
   return kFaults[static_cast<int>(legality)];
 }
 

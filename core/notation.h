@@ -15,6 +15,10 @@ std::string vertex_text(Move move, Shape shape);
 std::vector<std::string> vertex_list(std::span<const Move> moves, Shape shape);
 std::optional<Move> parse_vertex(std::string_view text, Shape shape);
 
+// "coupon", "prisoner", or a bid such as "bid:2.5" or "bid:7/8", which vertex_text also writes.
+std::optional<Move> parse_coupon_move(std::string_view text);
+std::optional<Move> parse_any_move(std::string_view text, Shape shape);
+
 // "B+3.5", "W+12" or "0", from Black's lead.
 std::string result_text(float score);
 

@@ -129,7 +129,11 @@ bool Position::has_cycled_twice() const {
 }
 
 Legality Position::legality(Move move) const {
-  if (move.is_pass()) return Legality::legal;
+  if (coupons_.in_use() || !(move.is_point() || move.is_pass())) {
+    const bool lacks_prisoner = move == Move::prisoner() && prisoners_of(to_move()) == 0;
+    if (lacks_prisoner || !coupons_.allows({to_move(), move})) return Legality::against_coupons;
+  }
+  if (!move.is_point()) return Legality::legal;
   if (!shape().contains(move)) return Legality::off_board;
   const Cell cell = board_.cell(move);
   if (board_.at(cell) != Color::empty) return Legality::occupied;
@@ -163,11 +167,18 @@ void Position::legal_moves(std::vector<Move>& moves) const {
     for (uint32_t row = legal.stretch(board_.cell(0, y), shape().width); row != 0; row &= row - 1)
       moves.push_back(Move::at(std::countr_zero(row), y));
   }
-  moves.push_back(Move::pass());
+  if (coupons_.owes_stone() && !moves.empty()) return;
+  moves.push_back(coupons_.any_left() ? Move::coupon() : Move::pass());
 }
 
-void Position::play(Move move) {
+Color Position::play_with_coupons(Turn turn) {
+  if (turn.move == Move::prisoner()) --placed_[static_cast<int>(opponent(turn.player))];
+  return coupons_.play(turn);
+}
+
+void Position::play(Move played) {
   const Color player = to_move();
+  const Move move = played.is_point() ? played : Move::pass();
   const bool may_cycle = rules_.ko == KoRule::simple && !move.is_pass() &&
                          board_.ever_held(player).has(board_.cell(move));
   // Two White stones in a row show that a position is being entered, and no handicap.
@@ -184,7 +195,11 @@ void Position::play(Move move) {
   }
   next.stones = board_.hash();
   ko_player_ = opponent(player);
-  passes_ = move.is_pass() ? passes_ + 1 : 0;
+  passes_ = played.is_pass() ? passes_ + 1 : 0;
+  if (coupons_.in_use()) {
+    next.to_move = play_with_coupons({player, played});
+    if (coupons_.is_spent() && played == Move::coupon()) passes_ = 2;
+  }
   remember(next);
   has_no_result_ = may_cycle && has_cycled_twice();
   if (!move.is_pass()) ++placed_[static_cast<int>(player)];
@@ -202,7 +217,7 @@ void Position::set_to_move(Color player) {
 bool Position::operator==(const Position& other) const {
   return shape() == other.shape() && rules_ == other.rules_ && komi_ == other.komi_ &&
          passes_ == other.passes_ && handicap_ == other.handicap_ && placed_ == other.placed_ &&
-         history_ == other.history_;
+         coupons_ == other.coupons_ && history_ == other.history_;
 }
 
 }  // namespace keima

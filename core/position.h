@@ -7,11 +7,12 @@
 #include <vector>
 
 #include "core/board.h"
+#include "core/coupons.h"
 #include "core/rules.h"
 
 namespace keima {
 
-enum class Legality : uint8_t { legal, off_board, occupied, suicide, ko, superko };
+enum class Legality : uint8_t { legal, off_board, occupied, suicide, ko, superko, against_coupons };
 
 // A board with its rules, komi, turn, and the history that ko needs.
 class Position {
@@ -23,6 +24,7 @@ class Position {
   Shape shape() const { return board_.shape(); }
   const Rules& rules() const { return rules_; }
   float komi() const { return komi_; }
+  const Coupons& coupons() const { return coupons_; }
   // Black's stones from before White's first turn, whether set up or played. One is no handicap.
   int handicap() const { return handicap_ >= 2 ? handicap_ : 0; }
   int handicap_bonus() const;
@@ -37,7 +39,7 @@ class Position {
   }
   Color to_move() const { return history_.back().to_move; }
   int move_count() const { return static_cast<int>(history_.size()) - 1; }
-  // The last move for 0, the one before it for 1, and so on.
+  // The last move for 0, the one before it for 1, and so on. One that put down no stone is a pass.
   std::optional<Move> recent_move(int age) const;
   // These look back by `age` moves, up to move_count(). The player is the one who moved then.
   Color past_player(int age) const { return past(age).to_move; }
@@ -64,17 +66,20 @@ class Position {
     return is_ko_recapture(cell) || (rules_.ko != KoRule::simple && repeats_position(cell));
   }
   CellSet ko_bans() const;
-  // Replaces `moves`. The pass comes last.
+  // Replaces `moves`. The pass comes last, or in its place a coupon, unless a stone is owed. Bids
+  // and handing back a prisoner are left out.
   void legal_moves(std::vector<Move>& moves) const;
 
   // The move must be legal, but may break superko. Allocates nothing in a game of ordinary length.
-  void play(Move move);
+  void play(Move played);
   // For play out of turn.
   void set_to_move(Color player);
   void set_rules(Rules rules, float komi) {
     rules_ = rules;
     komi_ = komi;
   }
+  // Starts them afresh. Coupon Go is counted by Japanese rules, which the caller sets.
+  void set_coupons(const CouponRules& rules) { coupons_ = Coupons(rules); }
   // Black is taken to have 2 to this power times White's playouts, by a network with such an input.
   float playout_advantage() const { return playout_advantage_; }
   void set_playout_advantage(float doublings) { playout_advantage_ = doublings; }
@@ -97,6 +102,7 @@ class Position {
   };
 
   const Situation& past(int age) const { return history_[move_count() - age]; }
+  Color play_with_coupons(Turn turn);
   bool is_forbidden_suicide(Cell cell) const;
   bool is_ko_recapture(Cell cell) const {
     return cell == history_.back().ko_cell && to_move() == ko_player_;
@@ -108,6 +114,7 @@ class Position {
   Board board_;
   Rules rules_;
   float komi_;
+  Coupons coupons_;
   float playout_advantage_ = 0;
   Color ko_player_ = Color::black;
   Color first_captor_ = Color::empty;

@@ -45,7 +45,8 @@ Position as_capture_game(Position position) {
   const Rules& rules = position.rules();
   position.set_rules(
       {.ko = rules.ko, .suicide = rules.suicide, .first_capture_wins = rules.first_capture_wins},
-      position.area_komi());
+      position.area_komi() - static_cast<float>(position.coupons().lead()));
+  position.set_coupons({});
   return position;
 }
 
@@ -71,6 +72,10 @@ BoardCount count_board(const Position& position, std::span<const Move> dead) {
   const auto side = [&](Color player) -> BoardCount::Side& {
     return counted.sides[static_cast<int>(player)];
   };
+  side(Color::white).komi = position.komi();
+  for (const Color player : {Color::black, Color::white})
+    side(player).coupons = static_cast<float>(position.coupons().held_by(player));
+  if (position.coupons().is_ancient()) return counted;
   board.for_each_point([&](Move, Cell cell) {
     const Color owner = owners[cell];
     const bool is_living_stone = board.has_stone(cell) && board.at(cell) == owner;
@@ -89,7 +94,6 @@ BoardCount count_board(const Position& position, std::span<const Move> dead) {
       side(player).group_tax = 2 * groups->living[static_cast<int>(player)];
   }
   side(Color::white).handicap_bonus = position.handicap_bonus();
-  side(Color::white).komi = position.komi();
   return counted;
 }
 
@@ -98,7 +102,8 @@ float score(const Position& position, std::span<const Move> dead) {
     return static_cast<float>(sign(*captor) * position.shape().area());
   if (position.has_no_result()) return 0;
   const auto [black, white] = count_board(position, dead).sides;
-  return static_cast<float>(black.points() - white.points()) - white.komi;
+  return static_cast<float>(black.points() - white.points()) - white.komi +
+         static_cast<float>(position.coupons().lead());
 }
 
 }  // namespace keima

@@ -18,7 +18,7 @@ namespace {
 // Kinds of property, with a space on each side of every name.
 constexpr std::string_view kOfTheFile = " FF GM CA AP SZ ";
 constexpr std::string_view kSetUp = " AB AW AE ";
-constexpr std::string_view kOfTheMove = " B W BL WL OB OW KO MN BM DO IT TE ";
+constexpr std::string_view kOfTheMove = " B W CM BL WL OB OW KO MN BM DO IT TE ";
 constexpr std::string_view kPointLists = " AB AW AE CR MA SL SQ TR TB TW ";
 constexpr std::string_view kSingleValued =
     " B W BL WL OB OW MN N PL ST AN BR BT CP DT EV GN ON OT PB PC PW RE RO RU SO TM US WR WT ";

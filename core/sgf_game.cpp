@@ -60,9 +60,11 @@ std::string move_fault(const SgfGame& game, size_t index, Legality legality) {
 
 Position replay_with(const SgfGame& game, Rules rules, const OnFault& on_fault,
                      const MoveVisitor& visit = {}) {
+  if (game.coupons.in_use()) rules = rules_named("japanese");
   const Color usual_first = game.handicap >= 2 ? Color::white : Color::black;
   Position position(edited(Board(game.shape), game.setup, on_fault), rules, game.komi,
                     game.first_player.value_or(usual_first));
+  position.set_coupons(game.coupons);
   const auto prepare = [&](const std::vector<Turn>& edits, Color player) {
     if (!edits.empty()) position.set_board(edited(position.board(), edits, on_fault), player);
     position.set_to_move(player);
@@ -71,7 +73,8 @@ Position replay_with(const SgfGame& game, Rules rules, const OnFault& on_fault,
     const auto [player, move] = game.moves[i].turn;
     prepare(game.moves[i].edits, player);
     const Legality legality = position.legality(move);
-    if (legality == Legality::off_board || legality == Legality::occupied) {
+    if (legality == Legality::off_board || legality == Legality::occupied ||
+        legality == Legality::against_coupons) {
       throw Error("{}", move_fault(game, i, legality));
     }
     if (legality != Legality::legal) on_fault(move_fault(game, i, legality), "it is played anyway");
@@ -86,6 +89,7 @@ Position replay_with(const SgfGame& game, Rules rules, const OnFault& on_fault,
 
 // The rules decide little but which moves are illegal, and these forbid what nearly all do.
 Rules rules_of(const SgfGame& game) {
+  if (game.coupons.in_use()) return rules_named("japanese");
   return parse_rules(game.rules.empty() ? "chinese" : game.rules);
 }
 
@@ -155,7 +159,7 @@ uint64_t symmetric_key(const SgfGame& game) {
   for (int number = 0; number < symmetry_count(game.shape); ++number) {
     const Symmetry symmetry(number, game.shape);
     const auto image = [&](Turn turn) {
-      const int index = turn.move.is_pass() ? -1 : symmetry.index(turn.move.x(), turn.move.y());
+      const int index = turn.move.is_point() ? symmetry.index(turn.move.x(), turn.move.y()) : -1;
       return mix(static_cast<int>(turn.player), index);
     };
     uint64_t key = mix(game.shape.width, game.shape.height);

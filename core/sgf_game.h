@@ -36,6 +36,7 @@ struct SgfGame {
   std::string comment = {};            // On the whole game.
   std::vector<Turn> final_edits = {};  // Set-up after the last move.
   std::optional<Color> final_player = {};
+  CouponRules coupons = {};  // They bring Japanese rules, and start with the record.
   bool states_komi = true;
   std::vector<std::string> warnings = {};  // What the reader had to guess or skip.
   std::vector<int> move_lines = {};        // For messages: where the moves stand in their file.
@@ -53,7 +54,8 @@ std::vector<Turn> net_edits(const std::vector<Turn>& edits);
 // The position at the end. Throws if a move is illegal, or set-up leaves a stone with no liberty.
 Position replay(const SgfGame& game, Rules rules);
 // The same, but it plays ko violations and suicides, and takes off set-up stones with no liberty,
-// adding a warning for each. It throws only for a move on a stone or off the board.
+// adding a warning for each. It throws only for a move on a stone, off the board or against the
+// coupons.
 Position replay_as_recorded(const SgfGame& game, Rules rules,
                             std::vector<std::string>* warnings = nullptr);
 // Replays it in that way, and visits the position before each move, with the move's index.

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "core/notation.h"
 #include "core/rules_text.h"
 #include "core/sgf_komi.h"
 #include "core/sgf_values.h"
@@ -56,6 +57,13 @@ void read_facts(const SgfTree& tree, SgfGame& game) {
   if (const SgfProperty* handicap = find_fact(tree, "HA")) {
     game.handicap = parse_sgf_handicap(handicap->value(), game.shape);
   }
+  if (const SgfProperty* coupons = tree.root().find("CU")) {
+    try {
+      game.coupons = parse_coupon_rules(coupons->value());
+    } catch (const Error&) {
+      game.warnings.push_back(sgf_remark(*coupons, coupons->value(), "names no coupons"));
+    }
+  }
   if (const SgfProperty* rules = find_fact(tree, "RU")) {
     try {
       game.rules = rules_text(parse_rules(rules->value()));
@@ -79,17 +87,18 @@ void read_edits(const SgfProperty* property, Color color, SgfGame& game) {
     if (trim(value).empty()) continue;
     const std::optional<SgfRectangle> points = parse_sgf_rectangle(value, game.shape);
     if (!points) refuse(*property, value, "is not on the board");
-    for (int y = points->top_left.y(); y <= points->bottom_right.y(); ++y) {
-      for (int x = points->top_left.x(); x <= points->bottom_right.x(); ++x)
-        edits.push_back({color, Move::at(x, y)});
-    }
+    points->for_each([&](Move point) { edits.push_back({color, point}); });
     if (std::ssize(edits) > 2 * game.shape.area()) edits = net_edits(edits);
   }
 }
 
 void read_move(const SgfNode& node, const SgfProperty& property, SgfGame& game) {
-  const std::optional<Move> move = parse_sgf_move(property.value(), game.shape);
+  std::optional<Move> move = parse_sgf_move(property.value(), game.shape);
   if (!move) refuse(property, property.value(), "is not on the board");
+  if (const SgfProperty* meant = node.find("CM"); meant != nullptr && game.coupons.in_use()) {
+    move = parse_coupon_move(trim(meant->value()));
+    if (!move) refuse(*meant, meant->value(), "is no move of Coupon Go");
+  }
   if (!move->is_pass()) check_length(property, game);
   const bool is_black = property.name == "B";
   SgfGame::Node played{{is_black ? Color::black : Color::white, *move},

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "base/text.h"
+#include "core/notation.h"
 
 namespace keima {
 namespace {
@@ -73,7 +74,7 @@ int parse_sgf_handicap(std::string_view value, Shape shape) {
 }
 
 std::string sgf_value(Move move) {
-  if (move.is_pass()) return "";
+  if (!move.is_point()) return "";
   return {static_cast<char>('a' + move.x()), static_cast<char>('a' + move.y())};
 }
 
@@ -87,6 +88,11 @@ std::string sgf_value(Color player) { return player == Color::black ? "B" : "W";
 std::string sgf_value(Shape shape) {
   if (shape.width == shape.height) return fmt::to_string(shape.width);
   return fmt::format("{}:{}", shape.width, shape.height);
+}
+
+void set_move(SgfNode& node, Turn turn, Shape shape) {
+  node.set(sgf_value(turn.player), sgf_value(turn.move));
+  if (!turn.move.is_point() && !turn.move.is_pass()) node.set("CM", vertex_text(turn.move, shape));
 }
 
 std::string sgf_remark(const SgfProperty& property, std::string_view value,

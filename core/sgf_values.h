@@ -14,6 +14,13 @@ namespace keima {
 struct SgfRectangle {
   Move top_left;
   Move bottom_right;
+
+  template <typename Visit>
+  void for_each(Visit visit) const {
+    for (int y = top_left.y(); y <= bottom_right.y(); ++y) {
+      for (int x = top_left.x(); x <= bottom_right.x(); ++x) visit(Move::at(x, y));
+    }
+  }
 };
 
 // These give nothing for a point off the board.
@@ -29,6 +36,9 @@ std::string sgf_value(Move move);
 std::string sgf_value(SgfRectangle rectangle);
 std::string sgf_value(Color player);
 std::string sgf_value(Shape shape);
+
+// A move of Coupon Go is a pass to other programs, with CM to say what it was.
+void set_move(SgfNode& node, Turn turn, Shape shape);
 
 // "line 3: B[zz] is not on the board", with a long value cut short.
 std::string sgf_remark(const SgfProperty& property, std::string_view value, std::string_view words);

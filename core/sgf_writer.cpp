@@ -46,6 +46,7 @@ void add_edits(SgfNode& node, const std::vector<Turn>& edits) {
 void add_facts(SgfNode& root, const SgfGame& game) {
   if (game.states_komi) root.set("KM", fmt::to_string(game.komi));
   add_text(root, "RU", usual_name(game.rules));
+  if (game.coupons.in_use()) root.set("CU", coupon_rules_text(game.coupons));
   add_text(root, "PB", game.black_name);
   add_text(root, "PW", game.white_name);
   add_text(root, "RE", game.result);
@@ -99,7 +100,7 @@ SgfTree to_tree(const SgfGame& game) {
     if (!played.edits.empty()) add_edits(next_node(), played.edits);
     SgfNode& node = next_node();
     const std::string player = sgf_value(played.turn.player);
-    node.set(player, sgf_value(played.turn.move));
+    set_move(node, played.turn, game.shape);
     add_text(node, "C", played.comment);
     if (played.seconds_left) node.set(player + "L", fmt::format("{:.2f}", *played.seconds_left));
   }

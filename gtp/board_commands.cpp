@@ -23,7 +23,8 @@ std::vector<Turn> parse_turns(Arguments arguments, Shape shape) {
   std::vector<Turn> turns;
   for (size_t i = 0; i < arguments.size(); i += 2) {
     const Color player = parse_color(arguments[i]);
-    const std::optional<Move> move = parse_move(arguments[i + 1], shape);
+    std::optional<Move> move = parse_coupon_move(arguments[i + 1]);
+    if (!move) move = parse_move(arguments[i + 1], shape);
     if (!move) throw Error("illegal move");
     turns.push_back({player, *move});
   }

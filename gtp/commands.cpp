@@ -58,7 +58,7 @@ const std::vector<GtpCommand>& commands() {
         // Knowing it tells GoGui that "# interrupt" will be heeded.
         {"gogui-interrupt", 0, 0, nothing},
     };
-    for (const auto group : {board_commands(), play_commands(), clock_commands(),
+    for (const auto group : {board_commands(), play_commands(), clock_commands(), coupon_commands(),
                              analysis_commands(), setting_commands()})
       list.insert(list.end(), group.begin(), group.end());
     return list;

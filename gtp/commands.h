@@ -22,6 +22,7 @@ struct GtpCommand {
 std::span<const GtpCommand> board_commands();
 std::span<const GtpCommand> play_commands();
 std::span<const GtpCommand> clock_commands();
+std::span<const GtpCommand> coupon_commands();
 std::span<const GtpCommand> analysis_commands();
 std::span<const GtpCommand> setting_commands();
 

@@ -13,6 +13,7 @@
 namespace keima {
 namespace {
 
+constexpr int kMostVisitsForTemperature = 100'000;
 constexpr int kMostMovesFollowed = 4;
 constexpr double kTreeBytesCopiedPerSecond = 3e8;  // On a slow and busy machine.
 constexpr double kLookSeconds = 0.001;
@@ -42,6 +43,7 @@ Engine::Engine(std::shared_ptr<Evaluator> evaluator, const EngineSettings& setti
     : evaluator_(std::move(evaluator)),
       settings_(settings),
       search_(Position(Shape{kMinSize, kMinSize}, {}, 0), settings.search),
+      adviser_(*evaluator_, settings.search, settings.make_oracle),
       random_(settings.seed),
       salt_(random_.next()) {
   search_.reserve_memory();
@@ -116,6 +118,12 @@ Decision Engine::choose_move(const Position& position, const Clock& clock, bool 
   budget = {std::min(budget.usual, 0.9 * cap), std::min(budget.most, cap)};
 
   Position seen = cleans_up ? as_capture_game(position) : position;
+  const CouponAdviser::Effort effort{
+      std::min(play.visit_limit(), kMostVisitsForTemperature),
+      {settings_.threads, play.batch_size},
+      [&] { return watch.should_stop() || stopwatch.seconds() >= budget.usual; }};
+  if (const std::optional<Move> advised = adviser_.move(seen, effort))
+    return {*advised, evaluator_->evaluate(seen).value, 1};
   // The opponent's pass ended the game once already.
   if (cleans_up && seen.is_over()) seen.resume();
   follow(seen, budget.usual);
@@ -176,7 +184,7 @@ Move Engine::varied(const SearchResult& result) {
 
 bool Engine::should_resign(const Position& position, const Decision& decision) {
   if (position.captor() == opponent(position.to_move())) return true;
-  return may_resign_at(settings_.play.level) &&
+  return may_resign_at(settings_.play.level) && !position.coupons().in_use() &&
          resignation(position.to_move())
              .should_resign(position, decision.value, settings_.gtp.resign_winrate);
 }
@@ -196,6 +204,16 @@ void Engine::analyse(const Position& position, const Watch& watch) {
 
 void Engine::ponder(const Position& position, const std::function<bool()>& should_stop) {
   analyse(position, {should_stop});
+}
+
+double Engine::temperature(const Position& position, std::optional<int> visits,
+                           const std::function<bool()>& should_stop) {
+  const PlayOptions& play = settings_.play;
+  const Stopwatch clock;
+  return adviser_.temperature(
+      position, {visits.value_or(std::min(play.visit_limit(), kMostVisitsForTemperature)),
+                 {settings_.threads, play.batch_size},
+                 [&] { return should_stop() || clock.seconds() >= play.seconds; }});
 }
 
 const std::vector<Move>& Engine::removed_stones(const Position& position) {

@@ -6,6 +6,7 @@
 
 #include "gtp/gtp_options.h"
 #include "search/clock.h"
+#include "search/coupon_play.h"
 #include "search/judgement.h"
 #include "search/play_options.h"
 #include "search/report.h"
@@ -23,6 +24,7 @@ struct EngineSettings {
   bool takes_playout_advantage = false;  // The engine sets it from its network.
   int threads = 1;
   uint64_t seed = 0;
+  OracleMaker make_oracle = nullptr;
 };
 
 // How a search is followed from outside. One thread at a time calls these.
@@ -49,7 +51,7 @@ class Engine {
  public:
   Engine(std::shared_ptr<Evaluator> evaluator, const EngineSettings& settings);
 
-  // All but `search` may be changed at any time.
+  // All but `search` and `make_oracle` may be changed at any time.
   EngineSettings& settings() { return settings_; }
   Evaluator& evaluator() { return *evaluator_; }
   void start_new_game(const Position& position);
@@ -65,6 +67,11 @@ class Engine {
   void analyse(const Position& position, const Watch& watch);
   void ponder(const Position& position, const std::function<bool()>& should_stop);
 
+  // The size of the biggest move. With no visits given, it takes the effort of a move.
+  double temperature(
+      const Position& position, std::optional<int> visits = {},
+      const std::function<bool()>& should_stop = [] { return false; });
+
   // Those that the count removes: none, under rules that take every stone as alive.
   const std::vector<Move>& removed_stones(const Position& position);
 
@@ -78,6 +85,7 @@ class Engine {
   std::shared_ptr<Evaluator> evaluator_;
   EngineSettings settings_;
   Search search_;
+  CouponAdviser adviser_;
   Random random_;
   uint64_t salt_;
   std::array<Resignation, 2> resignations_;

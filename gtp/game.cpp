@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/error.h"
@@ -41,10 +42,13 @@ void Game::adopt(SgfGame record, Rules rules) {
   record_ = std::move(record);
 }
 
-void Game::clear(Shape shape) { adopt({shape, position_.komi()}, position_.rules()); }
+void Game::clear(Shape shape) {
+  adopt({.shape = shape, .komi = position_.komi(), .coupons = record_.coupons}, position_.rules());
+}
 
 void Game::load(SgfGame record) {
   if (!record.states_komi) record.komi = position_.komi();
+  if (!record.coupons.in_use()) record.coupons = record_.coupons;
   const Rules rules = record.rules.empty() ? position_.rules() : parse_rules(record.rules);
   const bool changes_rules = rules != position_.rules();
   adopt(std::move(record), rules);
@@ -55,6 +59,17 @@ void Game::set_rules(Rules rules, float komi) {
   SgfGame record = record_;
   record.komi = komi;
   adopt(std::move(record), rules);
+}
+
+void Game::set_coupons(const CouponRules& coupons) {
+  const auto is_of_coupons = [](const SgfGame::Node& node) {
+    return !node.turn.move.is_point() && !node.turn.move.is_pass();
+  };
+  if (coupons != record_.coupons && std::ranges::any_of(record_.moves, is_of_coupons))
+    throw Error("coupons have been taken in this game; undo them, or clear the board");
+  SgfGame record = record_;
+  record.coupons = coupons;
+  adopt(std::move(record), position_.rules());
 }
 
 bool Game::play(Turn turn, std::string comment) {
@@ -78,7 +93,7 @@ bool Game::undo(int moves) {
 }
 
 void Game::set_handicap(std::span<const Move> stones) {
-  SgfGame record{position_.shape(), position_.komi()};
+  SgfGame record{.shape = position_.shape(), .komi = position_.komi(), .coupons = record_.coupons};
   for (const Move stone : stones) record.setup.push_back({Color::black, stone});
   set_up_board(record.shape, record.setup);
   record.handicap = stones.size() >= 2 ? static_cast<int>(stones.size()) : 0;

@@ -17,11 +17,13 @@ class Game {
   SgfGame record() const;
   bool is_empty() const;
 
-  // It keeps its rules and komi, as it does in `load` unless the record states them.
+  // It keeps its rules, coupons and komi, as it does in `load` unless the record states them.
   void clear(Shape shape);
   // Throws, and changes nothing, if the record cannot be played.
   void load(SgfGame record);
   void set_rules(Rules rules, float komi);
+  // They bring Japanese rules. Throws if coupons have been taken already.
+  void set_coupons(const CouponRules& coupons);
 
   // Either side may play at any time. False if the move is illegal; superko is left to the referee.
   bool play(Turn turn, std::string comment = "");

@@ -25,6 +25,15 @@ std::optional<TimeControl> parse_overtime(std::string_view text) {
                      period, count, added};
 }
 
+bool are_coupons(std::string_view text) {
+  try {
+    parse_coupon_rules(text);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 TimeControl MatchOptions::time_control() const {
@@ -60,6 +69,9 @@ void MatchOptions::declare(Options& options) {
       "match.overtime", overtime, "PERIODSxSECONDS, STONES/SECONDS, STONES+MORE/SECONDS or nothing",
       [](std::string_view text) { return text.empty() || parse_overtime(text).has_value(); },
       "Byo-yomi such as 5x30, or Canadian overtime such as 25/600, or 25+5/600 if progressive");
+  options.add_text(
+      "match.coupons", coupons, "TOP,SPACING, TOP,continuous, TOP,ancient or none", are_coupons,
+      "Play Coupon Go, which is counted by Japanese rules. 4,0.5 is the stack 4, 3.5, … 0.5");
   options.add("match.reply_seconds", reply_seconds, 0.01, kNoLimit,
               "How long an outside engine may take over a command that is not on the clock");
   options.add("match.jobs", jobs, 0, 1024,
@@ -74,7 +86,13 @@ void MatchOptions::declare(Options& options) {
 
 Identity Conditions::identity() const {
   uint64_t book_key = 0;
-  for (const SgfGame& opening : book) book_key = mix(book_key, symmetric_key(opening));
+  for (const SgfGame& opening : book) {
+    book_key = mix(book_key, symmetric_key(opening));
+    if (opening.coupons.in_use())
+      book_key =
+          mix(book_key,
+              hash_text(fmt::format("{} {}", coupon_rules_text(opening.coupons), opening.komi)));
+  }
   Identity identity = {
       {"size", fmt::to_string(game.size)},
       {"rules", game.rules},
@@ -86,6 +104,7 @@ Identity Conditions::identity() const {
       {"increment", fmt::to_string(match.increment)},
       {"seed", fmt::to_string(seed)}};
   if (!match.overtime.empty()) identity["clock"] += " then " + match.overtime;
+  if (match.coupon_rules().in_use()) identity["coupons"] = coupon_rules_text(match.coupon_rules());
   return identity;
 }
 

@@ -19,6 +19,7 @@ struct MatchOptions {
   double clock = kNoLimit;
   double increment = 0;
   std::string overtime = {};
+  std::string coupons = "none";
   double reply_seconds = 120;
   int jobs = 0;
   int batch_size = 32;
@@ -29,6 +30,7 @@ struct MatchOptions {
   bool has_clock() const { return clock != kNoLimit || !overtime.empty(); }
   // Throws a UsageError for both an increment and overtime.
   TimeControl time_control() const;
+  CouponRules coupon_rules() const { return parse_coupon_rules(coupons); }
   void note_clock(SgfGame& record) const;
 };
 
@@ -39,6 +41,9 @@ struct Conditions {
   std::vector<SgfGame> book = {};  // If it is empty, openings are sampled.
   uint64_t seed = 0;
 
+  bool has_coupons() const {
+    return match.coupon_rules().in_use() || (!book.empty() && book.front().coupons.in_use());
+  }
   Identity identity() const;
 };
 

@@ -14,6 +14,7 @@ std::optional<GameResult> result_of(const SgfGame& game) {
   GameResult result{game.black_name, game.white_name, parse_number<int>(game.round).value_or(0),
                     stated->black_points, stated->forfeited};
   if (!game.moves.empty()) result.moves = symmetric_key(game);
+  result.lead = stated->lead;
   return result;
 }
 

@@ -16,6 +16,7 @@ struct GameResult {
   double black_points = 0;
   bool forfeited = false;              // By a fault or on time.
   std::optional<uint64_t> moves = {};  // A key to them, if the record has any.
+  std::optional<double> lead = {};     // Black's, if the game was counted.
 
   auto id() const { return std::tie(black, white, round); }
 };

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "base/text.h"
 #include "core/notation.h"
@@ -32,17 +33,26 @@ class OutsideAgent final : public Agent {
     }
     require(fmt::format("boardsize {}", conditions_.game.size));
     require("clear_board");
+    has_bid_ = false;
+    sealed_bid_.reset();
     // GTP has no command for rules, but KataGo's is widely copied.
     offer("kata-set-rules", rules_json(rules_named(conditions_.game.rules)));
     require(fmt::format("komi {}", conditions_.game.komi));
     if (conditions_.match.has_clock()) send_time_control(conditions_.match.time_control());
   }
 
+  bool knows(const std::string& command) const { return known_->contains(command); }
+
   // Handicap stones go as moves, since an engine may give itself points for a declared handicap.
   void begin_game(const Referee& referee, uint64_t /*seed*/) override {
     clear_board();
-    for (const Turn stone : referee.record().setup) observe_opponent(stone);
-    for (const SgfGame::Node& node : referee.record().moves) observe_opponent(node.turn);
+    const SgfGame& record = referee.record();
+    if (record.coupons.in_use()) {
+      require(fmt::format("komi {}", record.komi));
+      require("keima-coupons " + coupon_rules_text(record.coupons));
+    }
+    for (const Turn stone : record.setup) observe_opponent(stone);
+    for (const SgfGame::Node& node : record.moves) observe_opponent(node.turn);
   }
 
   std::optional<Move> choose_move(const Referee& referee, const Clock& clock) override {
@@ -61,15 +71,24 @@ class OutsideAgent final : public Agent {
         fmt::format("{} {}", cleans_up ? "kgs-genmove_cleanup" : "genmove", color);
     const GtpClient::Reply reply = client_.ask(command, seconds);
     if (reply.success && lower_case(reply.text) == "resign") return std::nullopt;
-    const std::optional<Move> move = parse_vertex(reply.text, shape());
+    const std::optional<Move> move = parse_any_move(reply.text, shape());
     if (!reply.success || !move) {
       throw EngineFault("answered '{}' with '{}', which is no move on this board", command,
                         excerpt(reply.text));
     }
+    if (move->kind() == Move::Kind::bid) {
+      has_bid_ = true;
+      if (sealed_bid_) observe_opponent(*std::exchange(sealed_bid_, {}));
+    }
     return move;
   }
 
+  // A bid is secret until the engine has made its own.
   void observe_opponent(Turn turn) override {
+    if (turn.move.kind() == Move::Kind::bid && !std::exchange(has_bid_, false)) {
+      sealed_bid_ = turn;
+      return;
+    }
     require(fmt::format("play {} {}", color_text(turn.player), vertex_text(turn.move, shape())));
   }
 
@@ -127,6 +146,8 @@ class OutsideAgent final : public Agent {
   const Conditions& conditions_;
   GtpClient client_;
   bool knows_periods_ = false;
+  bool has_bid_ = false;
+  std::optional<Turn> sealed_bid_;
   std::optional<std::set<std::string>> known_;
 };
 
@@ -139,7 +160,10 @@ std::unique_ptr<Agent> make_outside_agent(const Player& player, const Conditions
 
 void check_outside_engine(const Player& player, const Conditions& conditions) {
   try {
-    OutsideAgent(player, conditions, [] { return false; }).clear_board();
+    OutsideAgent agent(player, conditions, [] { return false; });
+    agent.clear_board();
+    if (conditions.has_coupons() && !agent.knows("keima-coupons"))
+      throw EngineFault("does not play Coupon Go");
   } catch (const EngineFault& fault) {
     throw Error("no game can start, as {} {}", player.name, fault.what());
   }

@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "match/baselines.h"
+#include "net/coupon_bridge.h"
 #include "net/tensor_file.h"
 
 namespace keima {
@@ -25,7 +26,8 @@ EngineOptions own_engine(EngineOptions engine, const std::string& name) {
 Player evaluator_player(std::string name, std::string description,
                         std::shared_ptr<Evaluator> evaluator, const Thinking& thinking) {
   return {std::move(name), Player::Kind::network,
-          searching_identity(std::move(description), thinking), std::move(evaluator), thinking};
+          searching_identity(std::move(description), thinking),
+          with_coupon_bridge(std::move(evaluator)), thinking};
 }
 
 Player network_player(const std::string& name, const Model& model, const EngineOptions& engine,

@@ -5,6 +5,7 @@
 
 #include "match/conditions.h"
 #include "net/engine_options.h"
+#include "search/endgame_oracle.h"
 #include "search/play_options.h"
 #include "search/search_options.h"
 
@@ -15,6 +16,7 @@ struct Thinking {
   PlayOptions play = {.batch_size = 1};
   SearchOptions search = {};
   int threads = 1;
+  OracleMaker make_oracle = nullptr;
 };
 
 struct Player {

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "core/notation.h"
 #include "core/scoring.h"
@@ -13,13 +14,18 @@ namespace {
 
 constexpr int kMaxMovesPerPoint = 4;
 constexpr int kMinMoveLimit = 100;
+constexpr int kMovesForCoupons = 2000;
 
 // In the orders of Legality and Referee::Loss.
 constexpr std::array kLossCodes = {'R', 'T', 'F'};
 
 SgfGame start_record(const Conditions& conditions, const Fixture& fixture) {
   SgfGame record = fixture.opening;
-  record.komi = static_cast<float>(conditions.game.komi);
+  // A duplicate board brings its own.
+  if (!record.coupons.in_use()) {
+    record.komi = static_cast<float>(conditions.game.komi);
+    record.coupons = conditions.match.coupon_rules();
+  }
   record.rules = conditions.game.rules;
   record.black_name = fixture.black->name;
   record.white_name = fixture.white->name;
@@ -45,31 +51,38 @@ void Referee::play(Move move, std::optional<double> seconds_left) {
                             vertex_text(move, position_.shape()), fault_text(legality)));
   }
   position_.play(move);
-  record_.moves.push_back({{player, move}, "", seconds_left});
+  record_.moves.push_back(
+      {{player, move}, "", seconds_left, std::exchange(record_.final_edits, {})});
+  record_.final_player.reset();
   passes_ = move.is_pass() ? passes_ + 1 : 0;
+  if (move == Move::coupon() && position_.coupons().is_spent()) passes_ = 2;
   if (position_.has_no_result()) {
     record_.comment = "A cycle gave no result, which counts as a draw.";
     count(0);
   } else if (position_.captor()) {
     record_.comment = "The first capture ended the game.";
     count(score(position_));
-  } else if (passes_ == 2 && phase_ == Phase::playing && position_.rules().removes_dead_stones) {
+  } else if (passes_ == 2 && phase_ == Phase::playing && position_.rules().removes_dead_stones &&
+             !position_.coupons().is_ancient()) {
     phase_ = Phase::marking;
   } else if (passes_ == 2) {
     count(score(position_));
   } else if (position_.move_count() >=
-             std::max(kMinMoveLimit, kMaxMovesPerPoint * position_.shape().area())) {
+             std::max(kMinMoveLimit, kMaxMovesPerPoint * position_.shape().area()) +
+                 (position_.coupons().in_use() ? kMovesForCoupons : 0)) {
     record_.comment = "The game reached the move limit, and was counted as it stood.";
     count(score(position_));
   }
 }
 
-// The lists need not match, as long as they name one winner. The smaller margin is the loser's
-// word.
+// The lists need not match, as long as they name one winner, or with coupons one score. The smaller
+// margin is the loser's word.
 void Referee::mark_dead(std::span<const Move> by_black, std::span<const Move> by_white) {
   const float first = score(position_, by_black);
   const float second = score(position_, by_white);
-  if (Value::of_result(first).winrate() == Value::of_result(second).winrate()) {
+  if (position_.coupons().in_use()
+          ? first == second
+          : Value::of_result(first).winrate() == Value::of_result(second).winrate()) {
     return count(std::abs(first) < std::abs(second) ? first : second);
   }
   record_.moves.back().comment = "The players disagree on the dead stones, so play goes on.";

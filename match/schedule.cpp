@@ -14,6 +14,11 @@ Schedule::Schedule(const Conditions& conditions, const std::vector<Pairing>& pai
                    const MatchFolder& folder)
     : seed_(conditions.seed), folder_(folder) {
   for (const Pairing& pairing : pairings) {
+    if (pairing.board > 0) {
+      size_ +=
+          deal(pairing.a, pairing.b, pairing.board, conditions.book[pairing.board - 1]) ? 1 : 0;
+      continue;
+    }
     const int64_t missing = folder.missing_games(pairing.a->name, pairing.b->name, pairing.games);
     if (missing == 0) continue;
     size_ += missing;
@@ -37,16 +42,20 @@ std::optional<Fixture> Schedule::next() {
   return fixture;
 }
 
+bool Schedule::deal(const PlayerHandle& black, const PlayerHandle& white, int round,
+                    const SgfGame& opening) {
+  if (folder_.find(black->name, white->name, round)) return false;
+  const uint64_t names = mix(hash_text(black->name), hash_text(white->name));
+  dealt_.push_back({black, white, round, opening, mix(mix(seed_, names), round)});
+  return true;
+}
+
 void Schedule::deal_round(Series& series) {
   const SgfGame opening = series.openings.next();
   const int round = ++series.rounds_dealt;
-  const auto deal = [&](const PlayerHandle& black, const PlayerHandle& white) {
-    if (folder_.find(black->name, white->name, round)) return;
-    const uint64_t names = mix(hash_text(black->name), hash_text(white->name));
-    dealt_.push_back({black, white, round, opening, mix(mix(seed_, names), round)});
-  };
-  deal(series.pairing.a, series.pairing.b);
-  if (2 * int64_t{round} <= series.pairing.games) deal(series.pairing.b, series.pairing.a);
+  deal(series.pairing.a, series.pairing.b, round, opening);
+  if (2 * int64_t{round} <= series.pairing.games)
+    deal(series.pairing.b, series.pairing.a, round, opening);
 }
 
 }  // namespace keima

@@ -14,6 +14,7 @@ struct Pairing {
   PlayerHandle a;
   PlayerHandle b;
   int64_t games = 0;
+  int board = 0;  // From 1, for a single game from that position of the book.
 };
 
 // One game to be played.
@@ -47,6 +48,9 @@ class Schedule {
     int rounds_dealt = 0;
   };
 
+  // False if the folder has that game.
+  bool deal(const PlayerHandle& black, const PlayerHandle& white, int round,
+            const SgfGame& opening);
   void deal_round(Series& series);
 
   uint64_t seed_;

@@ -8,6 +8,8 @@
 namespace keima {
 namespace {
 
+constexpr int kMostVisitsForABid = 1600;
+
 SearchOptions search_options(const Player& player) {
   SearchOptions options = player.thinking.search;
   options.always_counts = player.kind != Player::Kind::network;
@@ -22,7 +24,8 @@ Thinker::Thinker(const Player& player, const Position& start, uint64_t seed)
     : player_(player),
       random_(seed),
       salt_(random_.next()),
-      search_(start, search_options(player)) {}
+      search_(start, search_options(player)),
+      adviser_(evaluator(), player.thinking.search, player.thinking.make_oracle) {}
 
 void Thinker::start_move(bool cleans_up) {
   if (cleans_up && search_.position().rules().removes_dead_stones) {
@@ -32,6 +35,8 @@ void Thinker::start_move(bool cleans_up) {
   }
   SearchPlan plan;
   plan.visits = player_.thinking.play.visit_limit();
+  advised_ = adviser_.move(search_.position(), {std::min(plan.visits, kMostVisitsForABid)});
+  if (advised_) plan.visits = 1;
   if (player_.kind == Player::Kind::random) {
     // With one visit, this draws the move from the even policy.
     plan.root.temperature = 1;
@@ -45,6 +50,7 @@ void Thinker::start_move(bool cleans_up) {
 }
 
 std::optional<Move> Thinker::finish_search(const std::function<bool()>& is_hurried) {
+  if (advised_) return advised_;
   if (player_.kind != Player::Kind::network) return search_.result().move;
   const std::optional<SearchResult> result = deliberation_.value().conclude(is_hurried);
   return result ? std::optional(result->move) : std::nullopt;

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "match/player.h"
+#include "search/coupon_play.h"
 #include "search/deliberation.h"
 
 namespace keima {
@@ -29,6 +30,8 @@ class Thinker {
   Random random_;
   uint64_t salt_;  // So that two games from one opening are independent samples.
   Search search_;
+  CouponAdviser adviser_;
+  std::optional<Move> advised_;
   std::optional<Deliberation> deliberation_;
 };
 

@@ -12,7 +12,7 @@ endif()
 
 keima_module(net
   SOURCES cached_evaluator.cpp codec.cpp deferring_device.cpp device_queue.cpp keima_decoder.cpp
-          keima_encoder.cpp komi_bridge.cpp network_evaluator.cpp tactical_planes.cpp
+          keima_encoder.cpp komi_bridge.cpp coupon_bridge.cpp network_evaluator.cpp tactical_planes.cpp
           katago/area.cpp katago/encoder.cpp katago/layers.cpp katago/tokens.cpp
   COLD katago/blocks.cpp katago/reader.cpp
        engine_options.cpp file_kind.cpp network_file.cpp size_warning.cpp tensor_file.cpp

@@ -52,6 +52,7 @@ class KomiBridge final : public Evaluator {
 
  private:
   float excess_komi(const Position& position) const {
+    if (position.coupons().in_use()) return 0;
     return position.area_komi() - std::clamp(position.area_komi(), lowest_, highest_);
   }
 

@@ -40,6 +40,7 @@ float lead_after(const Search& search, Move move, Evaluator& evaluator,
                  const std::function<bool()>& is_hurried) {
   const Tree& tree = search.tree();
   Position position = search.position();
+  position.set_coupons({});
   position.set_rules({position.rules().ko, position.rules().suicide}, 0);
   const Edge* edge = &root_edge(search, move);
   for (int ply = 0; ply < kLineLength && edge != nullptr; ++ply) {
@@ -85,7 +86,10 @@ std::optional<SearchResult> Deliberation::conclude(const std::function<bool()>& 
                                                               evaluator_, is_hurried);
     return keeps ? doubted_ : result;
   }
-  plan_.moves = better_moves(result.move, is_hurried);
+  // A coupon that is worth nothing stands for the pass.
+  plan_.moves = better_moves(result.move.is_point() ? result.move : Move::pass(), is_hurried);
+  if (search_.position().coupons().any_left())
+    std::ranges::replace(plan_.moves, Move::pass(), Move::coupon());
   if (plan_.moves.empty() || std::ranges::count(plan_.moves, result.move) > 0) return result;
   doubted_ = std::move(result);
   search_.start(plan_);
@@ -95,8 +99,8 @@ std::optional<SearchResult> Deliberation::conclude(const std::function<bool()>& 
 std::vector<Move> Deliberation::better_moves(Move choice, const std::function<bool()>& is_hurried) {
   const Position& position = search_.position();
   const Rules& rules = position.rules();
-  // There are no dead stones in Atari-Go.
-  if (rules.first_capture_wins) return {};
+  // Atari-Go has no dead stones, and while coupons have a value the end has not come.
+  if (rules.first_capture_wins || position.coupons().top() != 0) return {};
   if (!choice.is_pass() && !cleans_up_ && !may_be_needless(position, evaluator_)) return {};
   const Judgement judgement = judge(position, evaluator_, is_hurried);
 

@@ -86,6 +86,10 @@ Judgement by_rollouts(const Position& position, Evaluator& evaluator,
 
 }  // namespace
 
+Judgement network_judgement(const Position& position, Evaluator& evaluator) {
+  return by_network(position, evaluator, [] { return false; });
+}
+
 Judgement judge(const Position& position, Evaluator& evaluator,
                 const std::function<bool()>& should_stop) {
   const auto method = evaluator.traits(position.shape()).knows_endings ? by_network : by_rollouts;

@@ -16,6 +16,9 @@ struct Judgement {
   std::vector<Move> dead;
 };
 
+// The network's ownership alone, over several symmetries. It names no dead stones.
+Judgement network_judgement(const Position& position, Evaluator& evaluator);
+
 // Weighs the network's ownership with rollouts, unless it knows endings. `should_stop` hurries it.
 Judgement judge(
     const Position& position, Evaluator& evaluator,

@@ -60,11 +60,11 @@ std::vector<Move> noticed_moves(const Position& position, const Evaluation& view
   position.legal_moves(legal);
   const Move best =
       std::ranges::max(legal, {}, [&](Move move) { return view.policy[shape.index(move)]; });
-  if (best.is_pass()) return {best};
+  if (!best.is_point()) return {best};
   std::vector<Move> natural;
   std::vector<float> weights;
   for (const Move move : legal) {
-    if (move.is_pass() || !is_natural(position, position.board().cell(move))) continue;
+    if (!move.is_point() || !is_natural(position, position.board().cell(move))) continue;
     if (move != best && std::abs(view.ownership[shape.index(move)]) > kSettled) continue;
     natural.push_back(move);
     weights.push_back(static_cast<float>(salience(position, move)));

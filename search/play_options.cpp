@@ -9,6 +9,9 @@ void PlayOptions::declare(Options& options) {
               "The most time for a move. Giving this alone lifts the limit on visits");
   options.add("play.level", level, 1, kFullLevel,
               "Strength, from 1 for a beginner to 10 for all that the visits and time allow");
+  options.add("play.exact_endgames", exact_endgames,
+              "In Coupon Go and for temperatures, use the exact analysis wherever it solves the "
+              "whole board");
   options.add(
       "play.komi_reach", komi_reach, 0, kNoLimit,
       "In GTP and analysis, a network sees a komi no further than this from its training's, "

@@ -16,6 +16,7 @@ struct PlayOptions {
   double seconds = kNoLimit;
   int level = kFullLevel;
   int batch_size = 8;
+  bool exact_endgames = true;
   double komi_reach = 8;
   double playout_advantage = 0;
 

@@ -61,9 +61,11 @@ void Search::prepare_root() {
   };
   const bool has_wanted = std::ranges::any_of(edges, is_wanted);
   const bool has_unbanned = has_wanted || std::ranges::any_of(edges, is_unbanned);
+  const Move fallback =
+      std::ranges::max(edges, {}, [](const Edge& edge) { return edge.move.bits(); }).move;
   const auto is_allowed = [&](const Edge& edge) {
     if (has_wanted) return is_wanted(edge);
-    return has_unbanned ? is_unbanned(edge) : edge.move.is_pass();
+    return has_unbanned ? is_unbanned(edge) : edge.move == fallback;
   };
 
   root_.player = position_.to_move();
@@ -99,7 +101,8 @@ Search::Gathered Search::gather(Leaf& leaf) {
     descend(leaf, root_.moves[move].edge);
     if (visit_final_position(leaf)) return Gathered::visited;
   }
-  leaf.ends_game = root_policy_ && leaf.position.is_over();
+  leaf.ends_game =
+      root_policy_ && (leaf.position.is_over() || leaf.position.coupons().is_bidding());
   // After a pass, a network expects the game to end with every stone alive.
   if (judges_endings()) leaf.position.resume();
   if (tree_[leaf.path.back()].awaits_evaluation()) return Gathered::blocked;
@@ -194,7 +197,11 @@ void Search::expand(NodeId node, Leaf& leaf) {
 
 void Search::back_up(const Leaf& leaf, const Value& value) {
   const Value black = leaf.position.to_move() == Color::black ? value : value.for_opponent();
-  const float worth = utility(black, position_.shape(), options_);
+  if (visits() == 0) first_lead_ = black.score;
+  // In Coupon Go every point counts alike.
+  constexpr float kPointsPerUtility = 2;
+  const float worth = position_.coupons().in_use() ? (black.score - first_lead_) / kPointsPerUtility
+                                                   : utility(black, position_.shape(), options_);
   tree_[leaf.path.back()].first_utility = worth;
   for (const NodeId id : leaf.path) {
     TreeNode& node = tree_[id];

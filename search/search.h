@@ -116,7 +116,8 @@ class Search {
   Tree tree_;
   SearchPlan plan_;
   Random random_{0};
-  float advantage_ = 0;  // Black's, in the evaluations that the tree holds.
+  float advantage_ = 0;   // Black's, in the evaluations that the tree holds.
+  float first_lead_ = 0;  // Black's, in the tree's first evaluation.
   Root root_;
   std::unique_ptr<RootPolicy> root_policy_;  // Made once the root has been evaluated.
   std::vector<OwnershipMean> ownership_;     // The root's, and then each edge's.

@@ -14,6 +14,7 @@ endfunction()
 
 add_subdirectory(base)
 add_subdirectory(core)
+add_subdirectory(endgame)
 add_subdirectory(net)
 add_subdirectory(search)
 add_subdirectory(selfplay)
@@ -32,3 +33,7 @@ target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 # Only scripts/neon-test links this. It is a target so that the lint knows its flags.
 add_library(arm_stand_ins OBJECT EXCLUDE_FROM_ALL support/arm_stand_ins.cpp)
 target_link_libraries(arm_stand_ins PRIVATE keima_model hwy::hwy)
+
+add_executable(compose_endgames benchmarks/compose_endgames.cpp)
+target_link_libraries(compose_endgames PRIVATE keima_endgame)
+keima_compile_as(compose_endgames cold)

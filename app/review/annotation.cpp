@@ -24,11 +24,11 @@ void append_comment(SgfNode& node, const std::string& text) {
   node.set("C", (has_old ? old->value() + "\n\n" : "") + "Keima: " + text);
 }
 
-void add_better_line(SgfTree& tree, int parent, Color player, const Mistake& mistake) {
+void add_better_line(SgfTree& tree, int parent, Color player, const Mistake& mistake, Shape shape) {
   bool is_first = true;
   for (const Move move : mistake.better_line) {
     parent = tree.add_child(parent);
-    tree.nodes[parent].set(sgf_value(player), sgf_value(move));
+    set_move(tree.nodes[parent], {player, move}, shape);
     if (std::exchange(is_first, false))
       append_comment(tree.nodes[parent], "A better line. " + value_text(mistake.better_value));
     player = opponent(player);
@@ -37,14 +37,16 @@ void add_better_line(SgfTree& tree, int parent, Color player, const Mistake& mis
 
 void annotate_move(SgfTree& tree, int index, const MoveReview& move, Shape shape) {
   SgfNode& node = tree.nodes[index];
-  append_comment(node,
-                 value_text(move.value) + (move.mistake ? "\n" + mistake_text(move, shape) : ""));
+  const std::string heat =
+      move.temperature ? fmt::format(", temperature {:.1f}", *move.temperature) : "";
+  append_comment(
+      node, value_text(move.value) + heat + (move.mistake ? "\n" + mistake_text(move, shape) : ""));
   // Sabaki draws its graph from this.
   node.set("SBKV", fmt::format("{:.2f}", 100 * move.value.winrate()));
   if (!move.mistake) return;
   const auto is_there = [&](const char* name) { return node.find(name) != nullptr; };
   if (std::ranges::none_of(std::array{"BM", "DO", "IT", "TE"}, is_there)) node.set("BM", "1");
-  add_better_line(tree, node.parent, move.turn.player, *move.mistake);
+  add_better_line(tree, node.parent, move.turn.player, *move.mistake, shape);
 }
 
 std::string summary_text(const std::vector<MoveReview>& moves, Shape shape) {
@@ -73,6 +75,7 @@ nlohmann::json review_json(const MoveReview& move, Shape shape) {
                          {"move", vertex_text(move.turn.move, shape)},
                          {"winrate", rounded(move.value.winrate(), 1e4)},
                          {"score", rounded(move.value.score, 100)}};
+  if (move.temperature) json["temperature"] = rounded(*move.temperature, 100);
   if (!move.mistake) return json;
   json.update({{"better", vertex_list(move.mistake->better_line, shape)},
                {"winrate_lost", rounded(move.mistake->winrate_lost, 1e4)},

@@ -30,6 +30,10 @@ class Reviewer {
     next.play(turn.move);
     steps_.push_back({{number, turn, {}}, &before, &add_stage(next, is_last), closes_game});
 
+    if (watch_.with_temperature)
+      steps_.back().review.temperature =
+          engine_.temperature(next, options_.visits, watch_.should_stop);
+
     // A move can seem sound until its reply proves to be no mistake, so verdicts travel backwards.
     for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
       const Value old = step->before->best.value;
@@ -85,6 +89,11 @@ class Reviewer {
   }
 
   Opinion search(Position position, int visits, MoveBans bans = {}) {
+    if (position.coupons().is_bidding() || position.coupons().is_spent()) {
+      const Value value = engine_.evaluator().evaluate(position).value;
+      return {.move = Move::pass(),
+              .value = position.to_move() == Color::black ? value : value.for_opponent()};
+    }
     if (position.is_over()) position.resume();
     Opinion best;
     const auto keep = [&](const SearchReport& report) {

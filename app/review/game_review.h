@@ -25,10 +25,12 @@ struct MoveReview {
   Turn turn;
   Value value;  // Black's, after the move.
   std::optional<Mistake> mistake = {};
+  std::optional<double> temperature = {};  // After the move.
 };
 
 struct ReviewWatch {
   int first_move = 1;
+  bool with_temperature = false;
   // Hears of each move in turn, and again if later moves change the verdict on it.
   std::function<void(const MoveReview&)> on_move = [](const MoveReview&) {};
   std::function<bool()> should_stop = [] { return false; };

@@ -10,5 +10,6 @@ keima_page(page_routes.cpp KEIMA_BOARD_PAGE
   HTML page/page.html STYLE page/page.css SCRIPTS
     "${report}/dom.js" "${report}/format.js" "${report}/board.js" page/api.js page/page.js
     page/record.js page/goban.js page/overlays.js page/players.js page/clock.js page/new_game.js
+    page/coupons.js page/values.js
     page/play.js page/graph.js page/tree.js page/analysis.js page/files.js page/review.js
     page/watch.js page/main.js)

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "app/exact_endgames.h"
 #include "app/review/annotation.h"
 #include "app/serve/line_clock.h"
 #include "app/serve/routes.h"
@@ -67,7 +68,7 @@ std::vector<Move> marked_dead(const Line& line, const Fields& fields) {
   CellMap<bool> is_dead_chain(board, false);
   const auto chain_at = [&](const std::string& text) {
     const Move point = line.vertex(text);
-    if (point.is_pass() || board.at(point) == Color::empty) throw Error("{} has no stone", text);
+    if (!point.is_point() || board.at(point) == Color::empty) throw Error("{} has no stone", text);
     if (!line.position.rules().removes_dead_stones)
       throw Error("under these rules every stone on the board is alive: play on to capture it");
     return board.chain(board.cell(point));
@@ -109,6 +110,7 @@ Json count_game(Engines& engines, const Fields& fields) {
                 {"group_tax", -own.group_tax},
                 {"handicap", own.handicap_bonus},
                 {"komi", rounded(own.komi, 1000)},
+                {"coupons", rounded(own.coupons, 1e4)},
                 {"total", rounded(own.total(), 1000)}};
   };
   return {{"dead", vertex_list(dead, line.shape())},
@@ -148,6 +150,7 @@ Json analysis_json(const SearchReport& report, Shape shape) {
 Reply analyse_position(Engines& engines, const Client& client) {
   const Fields fields(client.body);
   Position position = Line(fields).position;
+  if (position.coupons().is_bidding() || position.coupons().is_spent()) return {kJsonLines};
   if (position.is_over()) position.resume();
   const int most = engines.settings().review.live_visits;
   Watch watch{.should_stop = client.is_gone,
@@ -164,11 +167,24 @@ Reply analyse_position(Engines& engines, const Client& client) {
           }};
 }
 
+Reply value_endgame(Engines& engines, const Client& client) {
+  const Fields fields(client.body);
+  const Line line(fields);
+  const Position position = replay_as_recorded(line.game, rules_named("japanese"));
+  const std::shared_ptr<Engine> engine = engines.lend(fields, Engines::Purpose::study);
+  SafetyAdvice advice = advice_from(engine->evaluator(), position);
+  advice.marked = marked_stones(line.tree.nodes.back(), position.board());
+  EndgameAnalyser analyser(engines.settings().review.endgame_nodes);
+  const Endgame endgame = analyser.analyse(position, advice);
+  return {"application/json", endgame_json(position, endgame, analyser.table()).dump() + "\n"};
+}
+
 Reply review_line(Engines& engines, const Client& client) {
   const Fields fields(client.body);
   const SgfGame game = Line(fields).game;
   check_review_length(game);
   ReviewWatch watch{.first_move = fields.whole("first_move", 1, 1, kMaxReviewedMoves),
+                    .with_temperature = fields.flag("temperature"),
                     .should_stop = client.is_gone};
   const ReviewOptions options = engines.settings().review;
   const std::shared_ptr<Engine> engine = engines.lend(fields, Engines::Purpose::study);
@@ -192,6 +208,7 @@ std::vector<Route> engine_routes(Engines& engines) {
       json_route("/api/count", [&](const Fields& fields) { return count_game(engines, fields); }),
       {kPost, "/api/analyse",
        [&](const Client& client) { return analyse_position(engines, client); }},
+      {kPost, "/api/endgame", [&](const Client& client) { return value_endgame(engines, client); }},
       {kPost, "/api/review", [&](const Client& client) { return review_line(engines, client); }}};
 }
 

@@ -32,6 +32,11 @@ double Fields::number(const std::string& key, double fallback, double min, doubl
   throw Error("'{}' must be a number from {} to {}", key, min, max);
 }
 
+bool Fields::flag(const std::string& key) const {
+  if (has(key) && !json_[key].is_boolean()) throw Error("'{}' must be true or false", key);
+  return has(key) && json_[key].get<bool>();
+}
+
 int Fields::whole(const std::string& key, int fallback, int min, int max) const {
   const double value = number(key, fallback, min, max);
   if (value != std::floor(value)) throw Error("'{}' must be a whole number", key);

@@ -16,6 +16,7 @@ class Fields {
   const nlohmann::json& list(const std::string& key) const;
   std::string text(const std::string& key, const std::optional<std::string>& fallback = {}) const;
   double number(const std::string& key, double fallback, double min, double max) const;
+  bool flag(const std::string& key) const;
   int whole(const std::string& key, int fallback, int min, int max) const;
 
  private:

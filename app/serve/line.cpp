@@ -28,7 +28,7 @@ Line::Line(SgfTree nodes)
 Line::Line(const Fields& fields) : Line(line_from_json(fields.list("line"))) {}
 
 Move Line::vertex(const std::string& text) const {
-  if (const std::optional<Move> move = parse_vertex(text, shape())) return *move;
+  if (const std::optional<Move> move = parse_any_move(text, shape())) return *move;
   throw Error("'{:.20}' is not on the board", text);
 }
 

@@ -12,7 +12,7 @@ struct Line {
   explicit Line(const Fields& fields);
 
   Shape shape() const { return game.shape; }
-  // Throws unless it is a point of this board, or a pass.
+  // Throws unless it is a point of this board, or a move that needs none.
   Move vertex(const std::string& text) const;
   // After play has gone on from two passes, it takes two more.
   bool ends_with_passes() const;

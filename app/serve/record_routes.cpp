@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/exact_endgames.h"
 #include "app/serve/line_clock.h"
 #include "app/serve/record_json.h"
 #include "app/serve/routes.h"
@@ -25,6 +26,9 @@ constexpr int kMaxHandicap = 9;
 
 std::string why_illegal(const Position& position, Move move) {
   const Legality legality = position.legality(move);
+  if (legality == Legality::against_coupons && position.coupons().is_bidding())
+    return fmt::format("each player must now bid, from {} to less than {:g}",
+                       position.coupons().terminal_value(), position.coupons().top());
   const char* more = legality == Legality::suicide   ? ": the stone would have no liberty"
                      : legality == Legality::ko      ? ": play elsewhere first"
                      : legality == Legality::superko ? ", which these rules forbid"
@@ -35,16 +39,8 @@ std::string why_illegal(const Position& position, Move move) {
 Json marks_json(const SgfNode& node, Shape shape) {
   Json marks = Json::object();
   for (const auto& [name, symbol] : {std::pair("TR", "△"), {"SQ", "□"}, {"CR", "○"}, {"MA", "✕"}}) {
-    const SgfProperty* property = node.find(name);
-    if (property == nullptr) continue;
-    for (const std::string& value : property->values) {
-      const std::optional<SgfRectangle> area = parse_sgf_rectangle(value, shape);
-      if (!area) continue;
-      for (int y = area->top_left.y(); y <= area->bottom_right.y(); ++y) {
-        for (int x = area->top_left.x(); x <= area->bottom_right.x(); ++x)
-          marks[vertex_text(Move::at(x, y), shape)] = symbol;
-      }
-    }
+    for (const Move point : marked_points(node, shape, name))
+      marks[vertex_text(point, shape)] = symbol;
   }
   if (const SgfProperty* labels = node.find("LB")) {
     for (const std::string& value : labels->values) {
@@ -61,7 +57,28 @@ Json ending_json(const Line& line) {
   const Position& position = line.position;
   if (position.captor()) return {{"by", "capture"}, {"result", result_text(score(position))}};
   if (position.has_no_result()) return {{"by", "cycle"}, {"result", "Void"}};
-  return line.ends_with_passes() ? Json{{"by", "passes"}} : Json();
+  if (position.coupons().is_ancient() && position.coupons().is_spent())
+    return {{"by", "coupons"}, {"result", result_text(score(position))}};
+  const bool ends_by_coupon =
+      position.is_over() && line.game.moves.back().turn.move == Move::coupon();
+  return ends_by_coupon || line.ends_with_passes() ? Json{{"by", "passes"}} : Json();
+}
+
+Json coupons_json(const Position& position) {
+  const Coupons& coupons = position.coupons();
+  if (!coupons.in_use()) return nullptr;
+  Json moves = Json::array();
+  for (const Move move : {Move::coupon(), Move::prisoner(), Move::pass()}) {
+    if (position.is_legal(move)) moves.push_back(vertex_text(move, position.shape()));
+  }
+  return {{"rules", coupon_rules_text(coupons.rules())},
+          {"top", rounded(coupons.top(), 1e4)},
+          {"black", rounded(coupons.held_by(Color::black), 1e4)},
+          {"white", rounded(coupons.held_by(Color::white), 1e4)},
+          {"bidding", coupons.is_bidding()},
+          {"lowest_bid", coupons.terminal_value()},
+          {"owes_stone", coupons.owes_stone()},
+          {"moves", moves}};
 }
 
 Json new_game(const Fields& fields) {
@@ -76,6 +93,8 @@ Json new_game(const Fields& fields) {
     for (const Move point : free_handicap(game.shape, stones))
       game.setup.push_back({Color::black, point});
   }
+  game.coupons = parse_coupon_rules(fields.text("coupons", "none"));
+  if (game.coupons.in_use()) game.rules = "japanese";
   const float usual = usual_komi(rules_of(game), game.handicap > 0);
   game.komi = static_cast<float>(fields.number("komi", usual, -kMaxKomi, kMaxKomi));
   set_time_control(fields, game);
@@ -97,7 +116,7 @@ Json set_stone(const Fields& fields) {
   const Move point = line.vertex(fields.text("point"));
   const std::string stone = fields.text("stone");
   const std::optional<Color> color = stone.empty() ? Color::empty : parse_sgf_player(stone);
-  if (point.is_pass() || !color) throw Error("set-up needs a point, and B, W or nothing for it");
+  if (!point.is_point() || !color) throw Error("set-up needs a point, and B, W or nothing for it");
   SgfNode& node = line.tree.nodes.back();
   if (node.move() != nullptr) throw Error("set-up needs a node with no move");
 
@@ -146,7 +165,7 @@ Json position_json(const Line& line) {
     if (legality != Legality::legal)
       illegal[vertex_text(move, shape)] = why_illegal(position, move);
     if (legality == Legality::ko || legality == Legality::superko) kos.push_back(move);
-    if (legality == Legality::occupied)
+    if (position.board().has_stone(cell))
       stones[static_cast<int>(position.board().at(cell))].push_back(move);
   });
   Json last;
@@ -171,13 +190,14 @@ Json position_json(const Line& line) {
            {{"black", clock_json(clock_of(line, Color::black))},
             {"white", clock_json(clock_of(line, Color::white))}}},
           {"marks", marks_json(line.tree.nodes.back(), shape)},
+          {"coupons", coupons_json(position)},
           {"ending", ending_json(line)}};
 }
 
 Json play_on(Line line, Move move, std::optional<double> seconds) {
   const Color player = line.position.to_move();
   SgfNode node;
-  node.set(sgf_value(player), sgf_value(move));
+  set_move(node, {player, move}, line.shape());
   if (Clock clock = clock_of(line, player); seconds) {
     if (*seconds > clock.longest_move()) return {{"result", sgf_value(opponent(player)) + "+T"}};
     clock.spend(*seconds);

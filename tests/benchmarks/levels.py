@@ -18,9 +18,8 @@ from program import BINARY, outside_program, sgf_games
 
 def player(name):
     if name == "gnugo":
-        return [
-            f"--player=gnugo=gtp:{outside_program('gnugo')} --mode gtp --level 1 --chinese-rules"
-        ]
+        command = f"{outside_program('gnugo')} --mode gtp --level 1 --chinese-rules"
+        return [f"--player=gnugo=gtp:{command}"]
     if name == "random":
         return ["--player=random"]
     return [f"--player={name}=default", f"--with={name}:level={name}"]

@@ -19,7 +19,7 @@ class BoardPage:
         self.press("New game")
         for name, value in fields.items():
             field = self.page.locator(f"#new-game-dialog [name={name}]")
-            is_typed = name in ("komi", "minutes", "seconds", "periods")
+            is_typed = name in ("komi", "minutes", "seconds", "periods", "top")
             (field.fill if is_typed else field.select_option)(str(value))
         with self.page.expect_response("**/api/position"):
             self.press("Start")

@@ -145,3 +145,23 @@ def test_an_undo_that_the_server_does_not_answer_loses_no_move(visit, server):
     board.page.unroute("**/api/*")
     board.press("Try again")
     assert board.stones() == {"B C3", "W G7"}
+
+
+def test_a_game_with_continuous_coupons_goes_through_an_auction(visit, server):
+    board = visit(server)
+    board.new_game(human="both", coupons="continuous", top=4)
+    for _ in range(4):
+        board.press("Take the coupon: 4")
+        board.settle()
+    board.click("E5")
+    assert "must now bid" in board.text("message")
+    for amount in ("2.5", "1"):
+        board.page.locator("#play-coupons input").fill(amount)
+        board.press("Bid")
+        board.settle()
+    assert board.text("play-status") == "Black to play"
+    assert "10 in coupons" in board.text("play-players")
+    assert "9.25 in coupons" in board.text("play-players")
+    game = board.save()
+    assert game.root.get_raw("CU") == b"4,continuous"
+    assert game.get_main_sequence()[5].get_raw("CM") == b"bid:5/2"

@@ -1,5 +1,5 @@
 from program import TINY, keima
-from records import BLUNDER_MOVE, GAME_WITH_BLUNDER
+from records import BLUNDER_MOVE, GAME_WITH_BLUNDER, THREE_REGIONS, diagram_record
 from server import Server
 from sgfmill import sgf_moves
 
@@ -132,3 +132,16 @@ def test_a_move_tried_after_the_end_of_a_game_is_a_variation(visit, server):
     game = board.save()
     assert [node.get_move()[0] for node in game.get_main_sequence()] == [None, "b", None]
     assert game.root[0][1].get_move() == ("w", (6, 6))
+
+
+def test_an_endgame_shows_its_values_its_thermograph_and_the_temperature(visit, server):
+    board = visit(server, "review")
+    board.open_file(diagram_record(THREE_REGIONS, "W", moves=";W[fe];B[ce]").encode())
+    board.page.get_by_label("Values").check()
+    board.wait_for_text("values-card", "Mean -13/4, temperature 3. Best is F5.")
+    assert {"3", "5/4", "1"} <= set(board.page.locator(".value").all_text_contents())
+    board.page.mouse.move(*board.where("C5"))
+    board.wait_for_text("values-card", "Temperature 5/4")
+    assert board.page.locator("#values-card .wall").count() == 2
+    board.page.get_by_label("Temperature").check()
+    board.wait_for_text("graph", "Temperature, to 2")

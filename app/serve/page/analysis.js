@@ -41,6 +41,11 @@ class LiveAnalysis {
     return byId(`show-${kind}`).checked;
   }
 
+  /** Exact values take their place on the board. */
+  drawsCandidates() {
+    return this.shows("candidates") && !this.shows("values");
+  }
+
   pointAt(vertex) {
     this.pointedAt = vertex;
     this.onChange();
@@ -66,7 +71,7 @@ class LiveAnalysis {
   /** The candidate's line that is being pointed at, if there is one. */
   hoveredLine() {
     return (
-      this.shows("candidates") &&
+      this.drawsCandidates() &&
       this.latest?.candidates.find(({ move }) => move === this.pointedAt)?.line
     );
   }
@@ -78,7 +83,7 @@ class LiveAnalysis {
     if (line) return drawLine(line, position);
     const moves = this.shows("policy")
       ? drawPolicy(latest.policy, position)
-      : this.shows("candidates") && drawCandidates(latest.candidates, position);
+      : this.drawsCandidates() && drawCandidates(latest.candidates, position);
     return [this.shows("ownership") && drawOwnership(latest.ownership, position), moves].flat();
   }
 

@@ -49,10 +49,20 @@ class GameGraph {
         const first = 1 + moves.findIndex(node => !this.reviews.has(node));
         this.drawSoon();
         if (first === 0) return;
-        await listen("review", { line: end.line(), network, first_move: first }, signal, review => {
-          this.reviews.set(moves[review.number - 1], review);
-          this.drawSoon();
-        });
+        await listen(
+          "review",
+          {
+            line: end.line(),
+            network,
+            first_move: first,
+            temperature: byId("show-temperature").checked,
+          },
+          signal,
+          review => {
+            this.reviews.set(moves[review.number - 1], review);
+            this.drawSoon();
+          },
+        );
       });
     }
     this.draw();
@@ -102,6 +112,7 @@ class GameGraph {
       GRAPH_HEIGHT - GRAPH_INSET - share * (GRAPH_HEIGHT - GRAPH_TOP - 2 * GRAPH_INSET);
     const trace = shareOf =>
       known.map(review => `${this.toX(review.number)},${toY(shareOf(review))}`);
+    const hottest = Math.ceil(Math.max(0, ...known.map(({ temperature }) => temperature ?? 0)));
     const winrates = trace(({ winrate }) => winrate);
     const level = number => `${this.toX(number)},${toY(0.5)}`;
     const passed = new Set(this.current?.path());
@@ -136,6 +147,19 @@ class GameGraph {
           class: "lead",
           points: trace(({ score }) => 0.5 + score / reach / 2).join(" "),
         }),
+        hottest > 0 &&
+          svg(
+            "g",
+            { class: "heat" },
+            svg(
+              "text",
+              { x: width * 0.58, y: 11, "text-anchor": "middle" },
+              `Temperature, to ${hottest}`,
+            ),
+            svg("polyline", {
+              points: trace(({ temperature }) => (temperature ?? 0) / hottest).join(" "),
+            }),
+          ),
         here > 0 &&
           svg("path", { class: "here", d: `M${this.toX(here)} ${GRAPH_TOP}V${GRAPH_HEIGHT}` }),
         this.mistakes().map(({ number, winrate }) =>

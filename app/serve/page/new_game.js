@@ -28,10 +28,11 @@ class NewGameForm {
     fillSelect(fields.network, networkOptions(server), null);
     fillSelect(fields.handicap, [[0, "None"], ...upTo(8).map(i => [i + 2, `${i + 2} stones`])]);
     [fields.minutes.value, fields.seconds.value, fields.periods.value] = [10, 20, 3];
+    [fields.top.value, fields.spacing.value] = [10, 0.5];
     this.suggestKomi();
     this.recall();
 
-    for (const field of [fields.rules, fields.handicap]) {
+    for (const field of [fields.rules, fields.handicap, fields.coupons, fields.top]) {
       field.addEventListener("change", () => this.suggestKomi());
     }
     this.form.addEventListener("change", () => this.hideUnused());
@@ -63,12 +64,19 @@ class NewGameForm {
   suggestKomi() {
     const rules = this.server.rules.find(({ name }) => name === this.fields.rules.value);
     this.fields.komi.value = this.fields.handicap.value === "0" ? rules.komi : rules.handicap_komi;
+    // With coupons, moving first is worth half of the top one.
+    if (this.fields.coupons.value !== "none" && this.fields.handicap.value === "0")
+      this.fields.komi.value = Math.round(this.fields.top.value) / 2;
   }
 
   hideUnused() {
     const clock = this.fields.clock.value;
+    const coupons = this.fields.coupons.value;
     const hasEngine = this.fields.human.value !== "both";
     const uses = {
+      rules: coupons === "none",
+      top: coupons !== "none",
+      spacing: coupons === "stack",
       level: hasEngine,
       network: hasEngine && Boolean(this.server.run),
       minutes: clock !== "none",
@@ -94,6 +102,7 @@ class NewGameForm {
     const human =
       value("human") === "either" ? "BW"[Math.floor(2 * Math.random())] : value("human");
     const [level, network, clock] = [Number(value("level")), value("network"), value("clock")];
+    const coupons = value("coupons");
     const engine = `Keima${/^\d+$/.test(network) ? ` gen ${network}` : ""}, level ${level}`;
     const nameOf = player => (human === "both" ? "" : human === player ? "You" : engine);
     return {
@@ -105,6 +114,10 @@ class NewGameForm {
         rules: value("rules"),
         komi: Number(value("komi")),
         handicap: Number(value("handicap")),
+        coupons:
+          coupons === "none"
+            ? coupons
+            : `${value("top")},${coupons === "stack" ? value("spacing") : coupons}`,
         black: nameOf("B"),
         white: nameOf("W"),
         clock: clock === "none" ? 0 : 60 * value("minutes"),

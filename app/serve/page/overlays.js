@@ -60,7 +60,7 @@ function drawCandidates(candidates, position) {
   const player = position.to_move;
   const best = candidates[0] && seenBy(player, candidates[0]);
   return candidates.flatMap((candidate, rank) => {
-    if (candidate.move === "pass") return [];
+    if (!isPoint(candidate.move)) return [];
     const { winrate, score } = seenBy(player, candidate);
     const loss = best.score - score + 10 * (best.winrate - winrate);
     const hue = rank === 0 ? 197 : 115 - 115 * clamp(loss / 6, 0, 1);
@@ -84,7 +84,7 @@ function drawCandidates(candidates, position) {
 /** As in a book's diagram, a point shows the first move on it, and captured stones stay. */
 function drawLine(line, position) {
   return line.flatMap((vertex, index) => {
-    if (vertex === "pass" || line.indexOf(vertex) < index) return [];
+    if (!isPoint(vertex) || line.indexOf(vertex) < index) return [];
     const player = index % 2 === 0 ? position.to_move : otherSide(position.to_move);
     const centre = centreOfVertex(vertex, position);
     return svg(
@@ -112,7 +112,7 @@ function drawNextMoves(node, { size: [width, height] }) {
 
 /** A small stone of the last player's colour, in a corner of the point so as to hide no candidate. */
 function drawBetterMove({ player, better: [vertex] }, position) {
-  if (vertex === "pass") return null;
+  if (!isPoint(vertex)) return null;
   const { cx, cy } = centreOfVertex(vertex, position);
   return svg("circle", {
     class: "better",

@@ -18,6 +18,7 @@ const RULE_NAMES = {
 };
 
 const byId = id => document.getElementById(id);
+const isPoint = move => /^[A-Z]\d/.test(move);
 const otherSide = player => (player === "B" ? "W" : "B");
 const sentence = text => text.charAt(0).toUpperCase() + text.slice(1);
 const rulesName = rules => RULE_NAMES[rules] ?? rules;

@@ -8,6 +8,7 @@ const COUNT_ROWS = {
   prisoners: "Prisoners",
   group_tax: "Group tax",
   handicap: "For handicap",
+  coupons: "Coupons",
   komi: "Komi",
   total: "Total",
 };
@@ -48,6 +49,7 @@ class PlayView {
     this.server = server;
     this.task = new Task(error => this.fail(error));
     this.clock = new MoveClock(() => this.move("pass"));
+    this.coupons = new CouponControls(byId("play-coupons"), move => this.move(move));
     this.form = new NewGameForm(server, terms => this.begin(terms));
     this.goban = new Goban(byId("play-board"), {
       onPoint: vertex => (this.isCounting() ? this.toggleDead(vertex) : this.tryMove(vertex)),
@@ -187,7 +189,7 @@ class PlayView {
   move(move) {
     if (!this.mayMove()) return;
     this.clock.stop();
-    if (move !== "pass") this.goban.anticipate(this.position.to_move, move);
+    if (isPoint(move)) this.goban.anticipate(this.position.to_move, move);
     const body = { line: this.root.end().line(), move, seconds: this.clock.seconds };
     this.proceed(async signal => this.take(await ask("play", body, signal)));
     this.isSendingMove = true;
@@ -272,6 +274,7 @@ class PlayView {
     const hint = [
       last?.move === "pass" && !ending && `${SIDE_NAMES[last.player]} passed.`,
       resumedAt !== null && "Capture the stones that you think are dead, which costs no points.",
+      describeCoupons(this.position),
       rules === "atari-go" && "The first to capture a stone wins.",
     ];
     return [this.isHuman(toMove) ? turn : "Keima is thinking…", hint.filter(Boolean).join(" ")];
@@ -299,9 +302,11 @@ class PlayView {
     byId("play-terms").textContent =
       `${rulesName(position.rules)} rules, komi ` +
       `${formatExact(position.komi)}, ${counted(position.moves, "move")}`;
-    byId("accept").hidden = byId("play-out").hidden = !this.isCounting() || !count;
+    byId("accept").hidden = !this.isCounting() || !count;
+    byId("play-out").hidden = byId("accept").hidden || position.last?.move !== "pass";
     byId("retry").hidden = !this.failure;
-    byId("pass").disabled = !this.mayMove();
+    this.coupons.show(position, this.mayMove());
+    byId("pass").disabled = !this.mayMove() || position.coupons?.moves.includes("pass") === false;
     byId("undo").disabled = !this.lastHumanMove() && !this.gaveUp();
     byId("resign").disabled = Boolean(this.result);
   }

@@ -9,7 +9,10 @@ function showPlayers(place, root, position, toMove, extra = () => null) {
         "div",
         { class: `card player${player === toMove ? " to-move" : ""}` },
         html("b", { title: name }, name),
-        note(counted(position.captures[COLOURS[player]], "capture")),
+        note(
+          counted(position.captures[COLOURS[player]], "capture"),
+          position.coupons && `, ${formatExact(position.coupons[COLOURS[player]])} in coupons`,
+        ),
         extra(player),
       );
     }),

@@ -70,8 +70,10 @@ class GameNode {
   follow(properties) {
     const player = "B" in properties ? "B" : "W";
     return (
-      this.children.find(child => child.get(player) === properties[player][0]) ??
-      new GameNode(properties, this)
+      this.children.find(
+        child =>
+          child.get(player) === properties[player][0] && child.get("CM") === properties.CM?.[0],
+      ) ?? new GameNode(properties, this)
     );
   }
 

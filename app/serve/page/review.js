@@ -28,6 +28,10 @@ class ReviewView {
       node => this.goTo(node),
       () => this.showAnalysis(),
     );
+    this.values = new EndgameValues(() => this.showAnalysis());
+    this.coupons = new CouponControls(byId("review-coupons"), move =>
+      this.edit(() => this.play(move)),
+    );
     this.opener = new SgfOpener(list => this.load(list));
     this.goban = new Goban(byId("review-board"), {
       onPoint: vertex =>
@@ -69,9 +73,10 @@ class ReviewView {
       "review-rules": rules => this.setTerm("RU", rules),
       "review-komi": komi => byId("review-komi").reportValidity() && this.setTerm("KM", komi),
       "review-network": () => this.restart(),
+      "show-temperature": () => this.restart(),
       "empty-board": size => size && this.loadEmpty(Number(size)),
     };
-    for (const kind of ["candidates", "ownership", "policy", "graph"]) {
+    for (const kind of ["candidates", "ownership", "policy", "values", "graph"]) {
       changes[`show-${kind}`] = () => this.goTo(this.current);
     }
     for (const [id, change] of Object.entries(changes)) {
@@ -116,6 +121,7 @@ class ReviewView {
     this.isActive = false;
     this.task.stop();
     this.analysis.stop();
+    this.values.stop();
     this.graph.stop();
     if (this.root) this.remember();
   }
@@ -188,6 +194,7 @@ class ReviewView {
     this.current = node;
     for (const passed of node.path().slice(1)) passed.parent.lastChild = passed;
     this.analysis.stop();
+    this.values.stop();
     return this.whileBusy(
       this.task.start(async signal => {
         try {
@@ -312,6 +319,8 @@ class ReviewView {
     if (showsGraph) this.graph.follow(root, current, network);
     else this.graph.stop();
     this.analysis.start(current.line(), network);
+    this.values.start(current.line(), network);
+    this.coupons.show(position, true);
     this.showAnalysis();
   }
 
@@ -322,10 +331,15 @@ class ReviewView {
     const mistake = review?.better && review;
     byId("verdict").textContent = mistake ? describeMistake(mistake) : "";
     analysis.showFigures(position);
+    this.values.showFigures(analysis.pointedAt);
     const hints = analysis.hoveredLine()
       ? []
       : [...drawNextMoves(shown, position), mistake && drawBetterMove(mistake, position)];
     this.goban.ghost.style.display = analysis.hoveredLine() ? "none" : "";
-    this.goban.showOverlay(analysis.overlay(position), hints);
+    this.goban.showOverlay(
+      analysis.overlay(position),
+      this.values.overlay(position, analysis.pointedAt),
+      hints,
+    );
   }
 }

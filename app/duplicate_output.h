@@ -1,0 +1,13 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "match/matchpoints.h"
+
+namespace keima {
+
+// {"players": […], "results": […]}
+nlohmann::ordered_json duplicate_json(std::vector<DuplicateGame> games);
+void print_duplicate(std::vector<DuplicateGame> games);
+
+}  // namespace keima

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "app/command.h"
+#include "base/files.h"
+#include "core/position.h"
+#include "core/sgf_game.h"
+#include "core/sgf_tree.h"
+
+namespace keima {
+
+// One position from an SGF file, with the nodes that lead to it.
+struct ProblemFile {
+  SgfGame game;
+  std::vector<SgfNode> nodes;
+};
+
+Flag move_flag();
+// The first game's main line: to just before --move, or else to its end. With `stops_at_set_up`, a
+// record that starts with stones stops there, since its moves are the answer.
+ProblemFile read_problem(const CommandLine& line, bool stops_at_set_up);
+
+}  // namespace keima

@@ -1,0 +1,130 @@
+// The exact analysis of an endgame: move values on the board, and a region's thermograph.
+
+const THERMOGRAPH_HEIGHT = 130;
+const THERMOGRAPH_MARGIN = 18;
+const KIND_NAMES = { black_sente: "Black's sente", white_sente: "White's sente" };
+const SAFETY_NAMES = {
+  proven: "proven safe",
+  marked: "marked as safe",
+  network: "that the network holds to be safe",
+};
+const UNSOLVED_REASONS = {
+  hard_ko: "its value depends on who wins a ko",
+  too_large: "it is too large to search",
+};
+
+function fractionValue(text) {
+  const [numerator, denominator = 1] = text.split("/");
+  return numerator / denominator;
+}
+
+/** As is usual, Black's gains are to the left. */
+function drawThermograph({ thermograph, mean, temperature }, width) {
+  const walls = [thermograph.black, thermograph.white].map(wall =>
+    wall.map(corner => corner.map(fractionValue)),
+  );
+  const [most, least] = walls.map(([[, value]]) => value);
+  const top = Math.max(0.5, 1.25 * fractionValue(temperature));
+  const base = THERMOGRAPH_HEIGHT - THERMOGRAPH_MARGIN;
+  const scale = Math.min((base - 4) / top, width / 2 / Math.max(1, most - least));
+  const x = value => width / 2 + ((most + least) / 2 - value) * scale;
+  const y = heat => base - heat * scale;
+  const label = (text, left, at, anchor) =>
+    svg("text", { x: left, y: at, "text-anchor": anchor }, text);
+  const [mast, peak] = [x(fractionValue(mean)), y(fractionValue(temperature))];
+  return svg(
+    "svg",
+    { width, height: THERMOGRAPH_HEIGHT, role: "img", "aria-label": "Thermograph" },
+    svg("path", { class: "axis", d: `M0 ${base}H${width}` }),
+    walls.map(wall =>
+      svg("polyline", {
+        class: "wall",
+        points: [...wall.map(([heat, value]) => `${x(value)},${y(heat)}`), `${mast},4`].join(" "),
+      }),
+    ),
+    label(`Black first: ${thermograph.black[0][1]}`, x(most) - 4, base + 14, "end"),
+    label(`White first: ${thermograph.white[0][1]}`, x(least) + 4, base + 14, "start"),
+    label(`Mean ${mean}`, mast - 8, 14, "end"),
+    label(`Temperature ${temperature}`, mast + 10, Math.max(14, peak), "start"),
+  );
+}
+
+class EndgameValues {
+  /** @param {() => void} onChange */
+  constructor(onChange) {
+    this.onChange = onChange;
+    this.task = new Task();
+    this.latest = null;
+  }
+
+  start(line, network) {
+    this.stop();
+    if (!byId("show-values").checked) return;
+    this.task.start(async signal => {
+      await pause(SETTLE_MILLISECONDS, signal);
+      this.latest = await ask("endgame", { line, network }, signal);
+      this.onChange();
+    });
+  }
+
+  stop() {
+    this.task.stop();
+    this.latest = null;
+  }
+
+  /** The one that is pointed at, or else the hottest. */
+  regionAt(vertex) {
+    const { regions } = this.latest;
+    return regions.find(({ points }) => points.includes(vertex)) ?? regions[0];
+  }
+
+  overlay(position, pointedAt) {
+    if (!this.latest) return [];
+    const centre = vertex => centreOfVertex(vertex, position);
+    const outline = (this.regionAt(pointedAt)?.points ?? []).map(vertex =>
+      drawSquare(centre(vertex), 1, { class: "region" }),
+    );
+    const values = this.latest.regions
+      .flatMap(region => Object.entries(region.values ?? {}))
+      .map(([vertex, value]) =>
+        svg(
+          "g",
+          { class: "value" },
+          svg("circle", {
+            ...centre(vertex),
+            r: 0.44,
+            fill: vertex === this.latest.move ? "hsl(197 70% 66%)" : "hsl(45 80% 88%)",
+          }),
+          drawLabel(value, centre(vertex), Math.min(0.42, 1.25 / value.length)),
+        ),
+      );
+    return [...outline, ...values];
+  }
+
+  showFigures(pointedAt) {
+    const { latest } = this;
+    const card = byId("values-card");
+    card.hidden = !byId("show-values").checked;
+    if (!latest) return card.replaceChildren(note("Working out the values…"));
+    const region = this.regionAt(pointedAt);
+    const whole =
+      latest.mean === null
+        ? "A part of the board is unsolved."
+        : `Mean ${latest.mean}, temperature ${latest.temperature}. Best is ${latest.move}.`;
+    const parts = [html("p", {}, whole)];
+    if (region?.thermograph) {
+      parts.push(
+        drawThermograph(region, card.clientWidth - 24),
+        note(
+          `This region is ${KIND_NAMES[region.kind] ?? region.kind}${region.chilled ? `, and chills to ${region.chilled}` : ""}.`,
+        ),
+      );
+    } else if (region) {
+      parts.push(note(`This region is unsolved: ${UNSOLVED_REASONS[region.status]}.`));
+    }
+    return card.replaceChildren(
+      ...parts,
+      note(`By the Japanese count, between stones ${SAFETY_NAMES[latest.safety]}.`),
+    );
+  }
+}

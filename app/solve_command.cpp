@@ -1,0 +1,88 @@
+#include <fmt/ranges.h>
+
+#include <ranges>
+
+#include "app/console.h"
+#include "app/exact_endgames.h"
+#include "app/networks.h"
+#include "app/problem_file.h"
+#include "base/error.h"
+#include "core/notation.h"
+#include "endgame/life_and_death.h"
+
+namespace keima {
+namespace {
+
+constexpr double kUsualSolveSeconds = 10;
+// In the order of GroupStatus.
+constexpr std::array kGroupStatusNames = {"lives", "dies", "ko", "seki", "unknown"};
+
+Move target_of(const CommandLine& line, const ProblemFile& problem, const Board& board) {
+  if (const std::optional<std::string> text = line.text("target")) {
+    const std::optional<Move> target = parse_vertex(*text, board.shape());
+    if (!target || target->is_pass()) throw UsageError("--target '{}' is not on the board", *text);
+    return *target;
+  }
+  for (const SgfNode& node : std::views::reverse(problem.nodes)) {
+    for (const Move point : marked_points(node, board.shape(), "MA")) {
+      if (board.at(point) != Color::empty) return point;
+    }
+  }
+  throw Error("no stone is marked with MA; name one with --target");
+}
+
+void run_solve(const CommandLine& line) {
+  const Stopwatch clock;
+  Settings settings;
+  line.apply(settings);
+  const double seconds = line.number("seconds", kUsualSolveSeconds, 0, kNoLimit);
+  const ProblemFile problem = read_problem(line, true);
+  Position position = replay_as_recorded(problem.game, rules_named("chinese"));
+  position.set_rules(position.rules(), static_cast<float>(settings.game.komi));
+  const auto evaluator =
+      evaluator_for_clients(chosen_network(line), settings.engine.resolved(), settings.play);
+  const MoveAdvice advice = [&](const Position& at) { return evaluator->evaluate(at).policy; };
+  Solution solution;
+  try {
+    solution = solve_life_and_death(position, target_of(line, problem, position.board()), advice,
+                                    [&] { return clock.seconds() >= seconds; });
+  } catch (const UsageError&) {
+    throw;
+  } catch (const Error& error) {
+    throw Error("{}: {}", line.operand(), error.what());
+  }
+
+  const char* status = kGroupStatusNames[static_cast<int>(solution.status)];
+  const std::string move = solution.move ? vertex_text(*solution.move, position.shape()) : "";
+  const std::vector<std::string> moves = vertex_list(solution.line, position.shape());
+  if (line.has("json")) {
+    return print_json({{"status", status},
+                       {"move", solution.move ? nlohmann::ordered_json(move) : nullptr},
+                       {"line", moves},
+                       {"nodes", solution.nodes}});
+  }
+  print_line(fmt::format("{}\n\n{} to play: {}", board_text(position.board()),
+                         position.to_move() == Color::black ? "Black" : "White", status));
+  if (solution.move) print_line("Key move: " + move);
+  if (!moves.empty()) print_line(fmt::format("Main line: {}", fmt::join(moves, " ")));
+}
+
+}  // namespace
+
+Command solve_command() {
+  return {"solve",
+          "FILE",
+          "Prove whether an enclosed group lives",
+          "The answer is lives, dies, ko, seki, or unknown when time runs out. The group is marked "
+          "with MA,\nand PL says who plays.\n\n"
+          "  keima solve problem.sgf\n"
+          "  keima solve game.sgf --move 120 --target B2 --seconds 60\n",
+          with_engine_flags({{"target", "VERTEX", "", "A stone of the group"},
+                             {"seconds", "S", "", "The most time to take (default 10)"},
+                             move_flag(),
+                             net_flag(),
+                             json_flag()}),
+          run_solve};
+}
+
+}  // namespace keima

@@ -1,0 +1,178 @@
+#include "endgame/analysis.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "core/notation.h"
+#include "core/pass_alive.h"
+
+namespace keima {
+namespace {
+
+// A larger region is not worth an attempt.
+constexpr int kMostEmptyPoints = 32;
+constexpr float kFirmOwnership = 0.75F;
+constexpr size_t kMostRemembered = 1'000'000;
+
+}  // namespace
+
+// Trusts no more than it must: first proofs and marks, then within what they leave unsolved the
+// stones that a network holds to be safe, and last its territory away from any fight.
+class EndgameAnalyser::Splitter {
+ public:
+  Splitter(EndgameAnalyser& analyser, const Position& position, const SafetyAdvice& advice)
+      : analyser_(analyser),
+        board_(position.board()),
+        advice_(advice),
+        owners_(board_, Color::empty),
+        safety_(board_, Safety::proven) {
+    endgame_.settled = (position.prisoners_of(Color::black) - position.prisoners_of(Color::white) -
+                        position.handicap_bonus()) *
+                           kPoint -
+                       to_points(position.komi());
+  }
+
+  Endgame run() {
+    const Owners proven = pass_alive_area(board_, false);
+    board_.for_each_point([&](Move, Cell cell) {
+      if (proven[cell] != Color::empty) settle(cell, proven[cell], Safety::proven);
+    });
+    for (const Move stone : advice_.marked) {
+      if (board_.at(stone) == Color::empty)
+        throw Error("{} is marked as safe, but has no stone", vertex_text(stone, board_.shape()));
+      board_.for_each_stone(board_.cell(stone),
+                            [&](Cell cell) { settle(cell, board_.at(cell), Safety::marked); });
+    }
+    split(board_.points(), Trust::proofs);
+    std::ranges::stable_sort(endgame_.regions, std::greater(), [](const Region& region) {
+      return region.is_solved() ? region.temperature() : kColdest;
+    });
+    return std::move(endgame_);
+  }
+
+ private:
+  enum class Trust : uint8_t { proofs, stones, territory };
+
+  void settle(Cell cell, Color owner, Safety safety) {
+    if (settled_.has(cell)) return;
+    settled_.add(cell);
+    owners_[cell] = owner;
+    safety_[cell] = safety;
+    endgame_.safety = std::max(endgame_.safety, safety);
+    if (board_.at(cell) != owner)
+      endgame_.settled += sign(owner) * (board_.has_stone(cell) ? 2 : 1) * kPoint;
+  }
+
+  void split(const CellSet& area, Trust trust) {
+    for (CellSet left = area - settled_; left.any();) {
+      const CellSet part = CellSet::only(left.first()).flooded(left, board_.stride());
+      left = left - part;
+      Region region = examine(part);
+      if (region.is_solved() || trust == Trust::territory || !advice_.ownership) {
+        keep(std::move(region));
+      } else {
+        trust == Trust::proofs ? trust_stones(part) : trust_territory(part);
+        split(part, trust == Trust::proofs ? Trust::stones : Trust::territory);
+      }
+    }
+  }
+
+  Region examine(const CellSet& part) const {
+    Region region;
+    part.for_each([&](Cell cell) { region.points.push_back(board_.move(cell)); });
+    (part.around(board_.stride()) & settled_).for_each([&](Cell cell) {
+      region.safety = std::max(region.safety, safety_[cell]);
+    });
+    const std::optional<LocalBoard> local = LocalBoard::around(board_, part, owners_);
+    if (!local || local->start().state.empty().count() > kMostEmptyPoints) return region;
+    const std::shared_ptr<const LocalValue> value = analyser_.value_of(*local);
+    region.status = value->status;
+    if (!region.is_solved()) return region;
+    return {local->moves(local->start().state.open), region.safety, region.status, local, value};
+  }
+
+  void keep(Region region) {
+    if (region.is_solved()) {
+      endgame_.settled += region.board->start().gain * kPoint;
+      if (region.value->thermograph.temperature() == kColdest) {
+        endgame_.settled += region.mean();
+        endgame_.quiet.push_back(std::move(region));
+        return;
+      }
+    }
+    endgame_.regions.push_back(std::move(region));
+  }
+
+  // Whoever moves first. Color::empty if the point is in doubt.
+  Color firm_owner(Cell cell) {
+    if (ownership_[0].empty()) ownership_ = advice_.ownership();
+    const int index = board_.shape().index(board_.move(cell));
+    const auto [low, high] = std::minmax(ownership_[0][index], ownership_[1][index]);
+    if (low > kFirmOwnership) return Color::black;
+    return high < -kFirmOwnership ? Color::white : Color::empty;
+  }
+
+  void trust_stones(const CellSet& part) {
+    part.for_each([&](Cell stone) {
+      if (!board_.has_stone(stone) || board_.chain(stone) != stone || board_.liberties(stone) < 2)
+        return;
+      bool is_firm = true;
+      board_.for_each_stone(stone,
+                            [&](Cell cell) { is_firm &= firm_owner(cell) == board_.at(cell); });
+      if (!is_firm) return;
+      board_.for_each_stone(stone,
+                            [&](Cell cell) { settle(cell, board_.at(cell), Safety::judged); });
+    });
+  }
+
+  // A margin of one point stays open beside all that is not firmly that player's, and so do the
+  // whole of any chain that reaches into it and its liberties.
+  void trust_territory(const CellSet& part) {
+    const int stride = board_.stride();
+    const CellSet stones = (board_.stones(Color::black) | board_.stones(Color::white)) & part;
+    for (const Color owner : {Color::black, Color::white}) {
+      CellSet others;
+      board_.for_each_point([&](Move, Cell cell) {
+        const bool is_near = part.has(cell) || settled_.has(cell);
+        if (is_near && (settled_.has(cell) ? owners_[cell] : firm_owner(cell)) != owner)
+          others.add(cell);
+      });
+      const CellSet margin = others | others.around(stride);
+      const CellSet involved = (margin & stones).flooded(stones, stride);
+      (part - margin - involved - involved.around(stride)).for_each([&](Cell cell) {
+        settle(cell, owner, Safety::judged);
+      });
+    }
+  }
+
+  EndgameAnalyser& analyser_;
+  const Board& board_;
+  const SafetyAdvice& advice_;
+  CellSet settled_;
+  Owners owners_;
+  CellMap<Safety> safety_;
+  std::array<std::vector<float>, 2> ownership_;
+  Endgame endgame_;
+};
+
+Points Endgame::mean() const {
+  Points sum = settled;
+  for (const Region& region : regions) sum += region.mean();
+  return sum;
+}
+
+std::shared_ptr<const LocalValue> EndgameAnalyser::value_of(const LocalBoard& board) {
+  auto& value = known_[{board.stride(), board.start().state.hash()}];
+  if (!value) value = std::make_shared<LocalValue>(solve_locally(board, limits_, table_));
+  return value;
+}
+
+Endgame EndgameAnalyser::analyse(const Position& position, const SafetyAdvice& advice) {
+  if (table_.size() + known_.size() > kMostRemembered) {
+    table_ = {};
+    known_.clear();
+  }
+  return Splitter(*this, position, advice).run();
+}
+
+}  // namespace keima
