@@ -1,3 +1,7 @@
+#include <spdlog/spdlog.h>
+
+#include <map>
+
 #include "app/command.h"
 #include "app/console.h"
 #include "app/duplicate_output.h"
@@ -15,6 +19,11 @@ void run_duplicate(const CommandLine& line) {
     games = parse_duplicate_table(bytes);
   } catch (const Error& error) {
     throw Error("{}: {}", line.operand(), error.what());
+  }
+  std::map<std::string, int> results;
+  for (const DuplicateGame& game : games) ++results[game.board];
+  for (const auto& [board, count] : results) {
+    if (count == 1) spdlog::warn("board '{}' has one result, which earns no matchpoints", board);
   }
   if (!line.has("json")) return print_duplicate(games);
   nlohmann::ordered_json json = duplicate_json(games);

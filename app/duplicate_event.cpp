@@ -54,6 +54,8 @@ void set_up_duplicate(const CommandLine& line, const Settings& settings, Conditi
   for (const char* flag : {"games", "sprt", "gauntlet", "openings", "handicap", "size", "rules"}) {
     if (line.has(flag)) throw UsageError("--duplicate does not go with --{}", flag);
   }
+  if (line.has("coupons") && !conditions.match.coupon_rules().in_use())
+    throw UsageError("--duplicate needs coupons");
   const auto before_end = static_cast<int64_t>(line.number("before-end", 0, 0, 20'000));
   std::vector<SgfGame>& boards = conditions.book;
   for (const Path& file : list_files(line.required("duplicate"), ".sgf")) {
@@ -99,8 +101,7 @@ std::vector<DuplicateGame> duplicate_games(const std::vector<Pairing>& pairings,
     const std::optional<GameResult> game =
         folder.find(pairing.a->name, pairing.b->name, pairing.board);
     if (!game) continue;
-    // A game that was not counted is worse for its loser than any that was.
-    const double net = game->lead.value_or(kMaxKomi * (2 * game->black_points - 1));
+    const double net = game->lead.value_or(uncounted_net(game->black_points));
     games.push_back({game->black, game->white, net, std::to_string(pairing.board)});
   }
   return games;

@@ -4,8 +4,6 @@
 #include "app/exact_endgames.h"
 #include "app/networks.h"
 #include "app/problem_file.h"
-#include "base/error.h"
-#include "base/text.h"
 #include "core/notation.h"
 
 namespace keima {
@@ -42,20 +40,8 @@ void print_endgame(const Position& position, const nlohmann::ordered_json& json)
       "Mean {}, temperature {}. {} plays {}{}", word("mean"), word("temperature"),
       position.to_move() == Color::black ? "Black" : "White", word("move"),
       json["result"].is_null() ? "" : ", and with perfect play Black's lead is " + word("result")));
-}
-
-std::vector<Move> stones_marked_safe(const CommandLine& line, const ProblemFile& problem,
-                                     const Board& board) {
-  std::vector<Move> marked = marked_stones(problem.nodes.back(), board);
-  std::string named = line.text("safe").value_or("");
-  std::ranges::replace(named, ',', ' ');
-  for (const std::string& word : split_words(named)) {
-    const std::optional<Move> stone = parse_vertex(word, board.shape());
-    if (!stone || stone->is_pass() || board.at(*stone) == Color::empty)
-      throw UsageError("--safe needs stones, and there is none at '{}'", word);
-    marked.push_back(*stone);
-  }
-  return marked;
+  if (json["safety"] == "network")
+    print_line("All that rests on the network's view of which stones are safe.");
 }
 
 void run_endgame(const CommandLine& line) {
@@ -63,11 +49,17 @@ void run_endgame(const CommandLine& line) {
   line.apply(settings);
   ProblemFile problem = read_problem(line, false);
   Position position = replay_as_recorded(problem.game, rules_named("japanese"));
-  if (line.has("coupons")) position.set_coupons(settings.match.coupon_rules());
+  if (line.has("coupons")) {
+    // Those that the record's players have taken stay theirs.
+    position.set_rules(position.rules(),
+                       position.komi() - static_cast<float>(position.coupons().lead()));
+    position.set_coupons(settings.match.coupon_rules());
+  }
   const auto evaluator =
       evaluator_for_clients(chosen_network(line), settings.engine.resolved(), settings.play);
   SafetyAdvice advice = line.has("no-network") ? SafetyAdvice() : advice_from(*evaluator, position);
-  advice.marked = stones_marked_safe(line, problem, position.board());
+  advice.marked = marked_stones(problem.nodes.back(), position.board());
+  for (const Move stone : named_stones(line, position.board())) advice.marked.push_back(stone);
   EndgameAnalyser analyser(settings.review.endgame_nodes);
   const Endgame endgame = analyser.analyse(position, advice);
   const nlohmann::ordered_json json = endgame_json(position, endgame, analyser.table());
@@ -86,7 +78,7 @@ Command endgame_command() {
           "  keima endgame game.sgf --move 51 --coupons 4,0.5\n",
           with_engine_flags({move_flag(),
                              {"coupons", "T,D", "match.coupons"},
-                             {"safe", "VERTEX,...", "", "Take these stones' chains as safe"},
+                             safe_flag(),
                              {"no-network", "", "", "Trust only proofs and marks"},
                              {"nodes", "N", "review.endgame_nodes"},
                              net_flag(),

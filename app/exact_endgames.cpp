@@ -22,7 +22,7 @@ class ExactOracle final : public EndgameOracle {
     const Endgame endgame = analyser_.analyse(position, advice_from(evaluator, position));
     if (!endgame.is_solved()) return std::nullopt;
     return Verdict{endgame.regions.empty() ? -1 : to_double(endgame.temperature()),
-                   to_double(orthodox_bid(endgame, position.to_move())),
+
                    best_endgame_move(position, endgame, analyser_.table()).move,
                    endgame.safety == Safety::proven};
   }

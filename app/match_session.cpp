@@ -40,7 +40,11 @@ Conditions make_conditions(const CommandLine& line, const Settings& settings, co
   if (line.has("duplicate")) set_up_duplicate(line, settings, conditions);
   if (line.has("before-end") && !line.has("duplicate"))
     throw UsageError("--before-end needs --duplicate");
-  if (conditions.has_coupons()) conditions.game.rules = "japanese";
+  if (conditions.has_coupons()) {
+    if (line.has("rules") && !rules_named(settings.game.rules).counts_territory())
+      throw UsageError("Coupon Go is counted by Japanese rules, not {}", settings.game.rules);
+    conditions.game.rules = "japanese";
+  }
   conditions.seed = settings.engine.seed >= 0
                         ? settings.engine.seed
                         : MatchFolder::stored_seed(folder).value_or(fresh_seed() >> 16);

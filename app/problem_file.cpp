@@ -2,11 +2,29 @@
 
 #include <spdlog/spdlog.h>
 
+#include "base/error.h"
+#include "base/text.h"
+#include "core/notation.h"
 #include "core/sgf_reader.h"
 
 namespace keima {
 
 Flag move_flag() { return {"move", "N", "", "Take the position before this move"}; }
+
+Flag safe_flag() { return {"safe", "VERTEX,...", "", "Take these stones' chains as safe"}; }
+
+std::vector<Move> named_stones(const CommandLine& line, const Board& board) {
+  std::vector<Move> stones;
+  std::string named = line.text("safe").value_or("");
+  std::ranges::replace(named, ',', ' ');
+  for (const std::string& word : split_words(named)) {
+    const std::optional<Move> stone = parse_vertex(word, board.shape());
+    if (!stone || stone->is_pass() || board.at(*stone) == Color::empty)
+      throw UsageError("--safe needs stones, and there is none at '{}'", word);
+    stones.push_back(*stone);
+  }
+  return stones;
+}
 
 ProblemFile read_problem(const CommandLine& line, bool stops_at_set_up) {
   const std::optional<int64_t> before = line.count("move");

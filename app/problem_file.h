@@ -15,6 +15,9 @@ struct ProblemFile {
 };
 
 Flag move_flag();
+Flag safe_flag();
+// Those of --safe.
+std::vector<Move> named_stones(const CommandLine& line, const Board& board);
 // The first game's main line: to just before --move, or else to its end. With `stops_at_set_up`, a
 // record that starts with stones stops there, since its moves are the answer.
 ProblemFile read_problem(const CommandLine& line, bool stops_at_set_up);

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "core/notation.h"
 #include "endgame/life_and_death.h"
+#include "search/judgement.h"
 
 namespace keima {
 namespace {
@@ -41,7 +42,14 @@ void run_solve(const CommandLine& line) {
   position.set_rules(position.rules(), static_cast<float>(settings.game.komi));
   const auto evaluator =
       evaluator_for_clients(chosen_network(line), settings.engine.resolved(), settings.play);
-  const MoveAdvice advice = [&](const Position& at) { return evaluator->evaluate(at).policy; };
+  const Judgement view = network_judgement(position, *evaluator);
+  const auto is_doubted = [&](Move stone) {
+    const int index = position.shape().index(stone);
+    const auto side = static_cast<float>(sign(position.board().at(stone)));
+    return side * (view.ownership[0][index] + view.ownership[1][index]) < 0;
+  };
+  const ProblemAdvice advice{named_stones(line, position.board()), is_doubted,
+                             [&](const Position& at) { return evaluator->evaluate(at).policy; }};
   Solution solution;
   try {
     solution = solve_life_and_death(position, target_of(line, problem, position.board()), advice,
@@ -55,16 +63,19 @@ void run_solve(const CommandLine& line) {
   const char* status = kGroupStatusNames[static_cast<int>(solution.status)];
   const std::string move = solution.move ? vertex_text(*solution.move, position.shape()) : "";
   const std::vector<std::string> moves = vertex_list(solution.line, position.shape());
+  const std::vector<std::string> safe = vertex_list(solution.assumed_safe, position.shape());
   if (line.has("json")) {
     return print_json({{"status", status},
                        {"move", solution.move ? nlohmann::ordered_json(move) : nullptr},
                        {"line", moves},
+                       {"safe", safe},
                        {"nodes", solution.nodes}});
   }
   print_line(fmt::format("{}\n\n{} to play: {}", board_text(position.board()),
                          position.to_move() == Color::black ? "Black" : "White", status));
   if (solution.move) print_line("Key move: " + move);
   if (!moves.empty()) print_line(fmt::format("Main line: {}", fmt::join(moves, " ")));
+  if (!safe.empty()) print_line(fmt::format("Taken as safe: {}", fmt::join(safe, " ")));
 }
 
 }  // namespace
@@ -80,6 +91,7 @@ Command solve_command() {
           with_engine_flags({{"target", "VERTEX", "", "A stone of the group"},
                              {"seconds", "S", "", "The most time to take (default 10)"},
                              move_flag(),
+                             safe_flag(),
                              net_flag(),
                              json_flag()}),
           run_solve};

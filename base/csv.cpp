@@ -1,5 +1,6 @@
 #include "base/csv.h"
 
+#include "base/error.h"
 #include "base/text.h"
 
 namespace keima {
@@ -24,6 +25,7 @@ std::vector<CsvRow> parse_csv(std::string_view text, char separator) {
       rows.push_back({line, {""}});
     }
   }
+  if (is_quoted) throw Error("line {}: a quote is never closed", rows.back().line);
   return rows;
 }
 

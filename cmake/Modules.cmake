@@ -1,5 +1,5 @@
-# Parsing these is a third of a file's build time. The lint reads files without them, so it
-# catches a missing #include.
+# Parsing these is a third of a file's build time. A lint of given paths reads each file without
+# them, so it catches a missing #include.
 set(common_headers
   <algorithm> <array> <atomic> <chrono> <cmath> <deque> <filesystem> <functional> <future> <map>
   <memory> <mutex> <optional> <ranges> <set> <span> <string> <thread> <vector> <fmt/format.h>

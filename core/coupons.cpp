@@ -53,13 +53,18 @@ std::vector<double> Coupons::stack() const {
   return values;
 }
 
+Move Coupons::nearest_bid(double points) const {
+  const double most = std::ceil(top_ * Move::kBidSteps - 1) / Move::kBidSteps;
+  return Move::bid(std::clamp(points, terminal_value(), most));
+}
+
 bool Coupons::allows(Turn turn) const {
   const Move::Kind kind = turn.move.kind();
   if (is_bidding_ || kind == Move::Kind::bid)
     return is_bidding_ && kind == Move::Kind::bid && !has_bid(turn.player) &&
            turn.move.bid_value() >= terminal_value() && turn.move.bid_value() < top_;
+  if (debtor_) return kind == Move::Kind::point && turn.player == debtor_;
   if (kind == Move::Kind::point) return true;
-  if (owes_stone_) return false;
   if (kind == Move::Kind::pass) return !is_ancient() || is_spent_;
   return any_left() &&
          (kind == Move::Kind::coupon || (kind == Move::Kind::prisoner && is_ancient()));
@@ -82,12 +87,12 @@ Color Coupons::end_auction() {
   held_[static_cast<int>(opponent(winner))] += top_ / 2;
   bids_ = {};
   is_bidding_ = false;
-  owes_stone_ = top_ > terminal_value();
+  if (top_ > terminal_value()) debtor_ = winner;
   return winner;
 }
 
 Color Coupons::play(Turn turn) {
-  owes_stone_ = false;
+  debtor_.reset();
   if (turn.move == Move::coupon()) {
     take(turn.player);
   } else if (turn.move.kind() == Move::Kind::bid) {

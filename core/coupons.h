@@ -55,8 +55,10 @@ class Coupons {
 
   bool is_bidding() const { return is_bidding_; }
   bool has_bid(Color player) const { return bids_[static_cast<int>(player)].has_value(); }
+  // The allowed one.
+  Move nearest_bid(double points) const;
   // The side to move has won the auction.
-  bool owes_stone() const { return owes_stone_; }
+  bool owes_stone() const { return debtor_.has_value(); }
   // Continuous coupons have ended the game.
   bool is_spent() const { return is_spent_; }
 
@@ -77,7 +79,7 @@ class Coupons {
   std::array<std::optional<Move>, 2> bids_ = {};
   int taken_ = 0;  // From a stack, or else in a row.
   bool is_bidding_ = false;
-  bool owes_stone_ = false;
+  std::optional<Color> debtor_;
   bool is_spent_ = false;
 };
 

@@ -11,6 +11,7 @@ namespace {
 
 // A larger region is not worth an attempt.
 constexpr int kMostEmptyPoints = 32;
+constexpr int kMostLibertiesInARace = 4;
 constexpr float kFirmOwnership = 0.75F;
 constexpr size_t kMostRemembered = 1'000'000;
 
@@ -112,6 +113,20 @@ class EndgameAnalyser::Splitter {
     return high < -kFirmOwnership ? Color::white : Color::empty;
   }
 
+  // A network reads capturing races and sekis badly.
+  bool is_in_a_race(Cell stone) {
+    const Color owner = board_.at(stone);
+    const int liberties = board_.liberties(stone);
+    bool has_rival = false;
+    board_.for_each_stone(stone, [&](Cell cell) {
+      for (const Cell next : board_.neighbours(cell)) {
+        has_rival |= board_.at(next) == opponent(owner) && firm_owner(next) != opponent(owner) &&
+                     board_.liberties(next) >= liberties - 1 && board_.chain_size(next) > 2;
+      }
+    });
+    return has_rival && liberties <= kMostLibertiesInARace;
+  }
+
   void trust_stones(const CellSet& part) {
     part.for_each([&](Cell stone) {
       if (!board_.has_stone(stone) || board_.chain(stone) != stone || board_.liberties(stone) < 2)
@@ -119,14 +134,14 @@ class EndgameAnalyser::Splitter {
       bool is_firm = true;
       board_.for_each_stone(stone,
                             [&](Cell cell) { is_firm &= firm_owner(cell) == board_.at(cell); });
-      if (!is_firm) return;
+      if (!is_firm || is_in_a_race(stone)) return;
       board_.for_each_stone(stone,
                             [&](Cell cell) { settle(cell, board_.at(cell), Safety::judged); });
     });
   }
 
-  // A margin of one point stays open beside all that is not firmly that player's, and so do the
-  // whole of any chain that reaches into it and its liberties.
+  // A margin of one point stays open beside all that is not firmly that player's or is not yet
+  // safe, and so do the whole of any chain that reaches into it and its liberties.
   void trust_territory(const CellSet& part) {
     const int stride = board_.stride();
     const CellSet stones = (board_.stones(Color::black) | board_.stones(Color::white)) & part;
@@ -137,6 +152,7 @@ class EndgameAnalyser::Splitter {
         if (is_near && (settled_.has(cell) ? owners_[cell] : firm_owner(cell)) != owner)
           others.add(cell);
       });
+      others = others | (part & board_.stones(owner));
       const CellSet margin = others | others.around(stride);
       const CellSet involved = (margin & stones).flooded(stones, stride);
       (part - margin - involved - involved.around(stride)).for_each([&](Cell cell) {

@@ -106,6 +106,8 @@ std::optional<Move> free_liberty(const Position& position, const Endgame& endgam
 
 EndgameChoice best_endgame_move(const Position& position, const Endgame& endgame,
                                 GameTable& table) {
+  if (position.coupons().is_bidding())
+    return {position.coupons().nearest_bid(to_double(orthodox_bid(endgame, position.to_move())))};
   EndgameChoice choice = choose(position, endgame, table);
   if (!choice.move.is_point() && position.coupons().top() == 0)
     choice.move = free_liberty(position, endgame).value_or(choice.move);

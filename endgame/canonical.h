@@ -58,7 +58,7 @@ class GameTable {
     return player == Color::black ? is_at_most(b, a) : is_at_most(a, b);
   }
   void drop_dominated(Color player, Options& options);
-  bool bypass_reversible(Color player, Id game, Options& options);
+  bool bypass_reversible(Color player, Id game, Options& list);
   template <typename Change>
   std::array<Options, 2> changed_options(Id game, Change change);
 

@@ -21,14 +21,20 @@ struct Solution {
   std::optional<Move> move = {};  // None if the side to move can get nothing.
   std::vector<Move> line = {};
   int64_t nodes = 0;
+  std::vector<Move> assumed_safe = {};  // The stones around the problem that are not pass-alive.
 };
 
-// A policy for the side to move, by Shape::index.
-using MoveAdvice = std::function<std::vector<float>(const Position&)>;
+struct ProblemAdvice {
+  std::vector<Move> safe = {};  // The attacker's chains that are a wall, whatever they look like.
+  // Whether the attacker's chain at that stone may itself be dead.
+  std::function<bool(Move)> is_doubted = nullptr;
+  // For the side to move, by Shape::index.
+  std::function<std::vector<float>(const Position&)> policy = nullptr;
+};
 
-// The attacker's chains that face the open board are taken as safe. Throws if the target is no
-// stone, or is not enclosed by them. `advice` may be null.
-Solution solve_life_and_death(const Position& position, Move target, const MoveAdvice& advice,
+// The attacker's chains that have liberties on the open board are taken as safe. Throws if the
+// target is no stone, or is not enclosed by them.
+Solution solve_life_and_death(const Position& position, Move target, const ProblemAdvice& advice,
                               const std::function<bool()>& should_stop);
 
 }  // namespace keima

@@ -14,8 +14,8 @@ int index_of(Color player) { return static_cast<int>(player); }
 uint64_t LocalState::hash() const {
   uint64_t hash = 0;
   for (const LocalBits* bits : {&open, &stones[0], &stones[1], &walled[0], &walled[1]})
-    hash = mix(hash + bits->word(0)) * kGoldenGamma + bits->word(1);
-  return mix(hash);
+    hash = mix(mix(hash + kGoldenGamma + bits->word(0)) + bits->word(1));
+  return hash;
 }
 
 std::optional<LocalBoard> LocalBoard::around(const Board& board, const CellSet& region,

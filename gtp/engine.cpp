@@ -117,6 +117,7 @@ Decision Engine::choose_move(const Position& position, const Clock& clock, bool 
   // Some is kept for a second search.
   budget = {std::min(budget.usual, 0.9 * cap), std::min(budget.most, cap)};
 
+  cleans_up &= !position.coupons().any_left();
   Position seen = cleans_up ? as_capture_game(position) : position;
   const CouponAdviser::Effort effort{
       std::min(play.visit_limit(), kMostVisitsForTemperature),

@@ -56,6 +56,8 @@ void Game::load(SgfGame record) {
 }
 
 void Game::set_rules(Rules rules, float komi) {
+  if (record_.coupons.in_use() && rules != position_.rules())
+    throw Error("Coupon Go is counted by Japanese rules; `keima-coupons none` ends it");
   SgfGame record = record_;
   record.komi = komi;
   adopt(std::move(record), rules);

@@ -118,7 +118,8 @@ std::string generate_move(Session& session, Color player, Watch watch, bool clea
     session.game.set_result(player == Color::black ? "W+R" : "B+R");
     return "resign";
   }
-  session.game.play({player, decision.move}, comment_on(decision, player));
+  if (!session.game.play({player, decision.move}, comment_on(decision, player)))
+    throw Error("the coupons allow that player no move now");
   if (!session.game.position().is_over()) session.pondered = session.game.position();
   return vertex_text(decision.move, position.shape());
 }

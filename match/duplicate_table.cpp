@@ -36,16 +36,19 @@ std::string tidy(std::string cell) {
   return text;
 }
 
-// A title may stand above the header, and "Net score" means net.
+// A title may stand above the header, and "Net score" means net, but "Black rank" nothing.
 std::optional<Columns> find_columns(const std::vector<CsvRow>& rows) {
   for (size_t row = 0; row < rows.size(); ++row) {
     Columns columns{row, {}};
-    for (const bool is_whole : {true, false}) {
-      for (size_t column = 0; column < rows[row].cells.size(); ++column) {
-        const std::string name = lower_case(tidy(rows[row].cells[column]));
-        columns.by_name.try_emplace(is_whole ? name : name.substr(0, name.find_first_of(" _(")),
-                                    column);
+    for (size_t column = 0; column < rows[row].cells.size(); ++column) {
+      std::string name = lower_case(rows[row].cells[column]);
+      name = name.substr(0, name.find('('));
+      std::ranges::replace(name, '_', ' ');
+      name = tidy(name);
+      for (const std::string_view filler : {" player", " name", " score", " result", " number"}) {
+        if (name.ends_with(filler)) name.resize(name.size() - filler.size());
       }
+      columns.by_name.try_emplace(name, column);
     }
     const auto has = [&](const char* name) { return columns.by_name.contains(name); };
     if (has("black") && has("white") && has("net")) return columns;
@@ -61,8 +64,11 @@ std::optional<double> parse_net(std::string text) {
   std::erase_if(text, [](char c) { return c == ' ' || c == '\''; });
   if (text.starts_with('(') && text.ends_with(')')) text = "-" + text.substr(1, text.size() - 2);
   std::optional<double> net = parse_number<double>(text);
-  if (const std::optional<SgfResult> result = parse_result(text); !net && result)
+  if (const std::optional<SgfResult> result = parse_result(text); !net && result) {
+    if (result->forfeited || lower_case(text).find("+r") != std::string::npos)
+      return uncounted_net(result->black_points);
     net = result->lead;
+  }
   return net && std::abs(*net) <= kLargestNet ? net : std::nullopt;
 }
 
@@ -89,6 +95,8 @@ std::vector<DuplicateGame> games_of(const std::vector<CsvRow>& rows, const Colum
       throw Error("line {}: it has more cells than the header; put quotes around one with a comma",
                   row.line);
     DuplicateGame game{player("black"), player("white"), 0, lower_case(cell("board"))};
+    if (const std::optional<double> number = parse_number<double>(game.board))
+      game.board = fmt::to_string(*number);
     if (game.black == game.white) throw Error("line {}: {} has both colours", row.line, game.black);
     if (columns.by_name.contains("board") && game.board.empty())
       throw Error("line {}: the board is missing", row.line);

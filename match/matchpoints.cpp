@@ -14,13 +14,18 @@ double critical_value(double freedom) {
   return 1.96 + 2.372 / freedom + 2.823 / std::pow(freedom, 2) + 2.556 / std::pow(freedom, 3);
 }
 
+double mean_of(const std::vector<double>& values) {
+  return values.empty()
+             ? 0
+             : std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+}
+
 void summarise(const std::map<std::string, std::vector<double>>& by_board, DuplicateScore& score) {
   std::vector<double> leads;
   leads.reserve(by_board.size());
-  for (const auto& [board, games] : by_board)
-    leads.push_back(std::reduce(games.begin(), games.end()) / static_cast<double>(games.size()));
+  for (const auto& [board, games] : by_board) leads.push_back(mean_of(games));
   const auto count = static_cast<double>(leads.size());
-  score.lead = std::reduce(leads.begin(), leads.end()) / count;
+  score.lead = mean_of(leads);
   if (count < 2) return;
   double squares = 0;
   for (const double lead : leads) squares += std::pow(lead - score.lead, 2);
@@ -35,7 +40,9 @@ std::vector<DuplicateScore> score_duplicate(std::vector<DuplicateGame>& games) {
   std::map<std::string, double> means;
   for (auto& [board, list] : nets) {
     std::ranges::sort(list);
-    means[board] = std::reduce(list.begin(), list.end()) / static_cast<double>(list.size());
+    std::vector<double> counted = list;
+    std::erase_if(counted, [](double net) { return std::isinf(net); });
+    means[board] = mean_of(counted);
   }
 
   std::map<std::string, DuplicateScore> scores;
@@ -45,7 +52,7 @@ std::vector<DuplicateScore> score_duplicate(std::vector<DuplicateGame>& games) {
     DuplicateScore& score = scores.try_emplace(name, DuplicateScore{name}).first->second;
     score.matchpoints += points;
     ++score.games;
-    leads[name][board].push_back(lead);
+    if (std::isfinite(lead)) leads[name][board].push_back(lead);
   };
   for (DuplicateGame& game : games) {
     const std::vector<double>& all = nets[game.board];

@@ -51,6 +51,15 @@ class OutsideAgent final : public Agent {
       require(fmt::format("komi {}", record.komi));
       require("keima-coupons " + coupon_rules_text(record.coupons));
     }
+    const auto has_edits = [](const SgfGame::Node& node) { return !node.edits.empty(); };
+    if (!record.final_edits.empty() || std::ranges::any_of(record.moves, has_edits)) {
+      // GTP cannot change a board in the middle of a game, so it gets the stones as they stand.
+      const Board& board = referee.position().board();
+      board.for_each_point([&](Move move, Cell cell) {
+        if (board.has_stone(cell)) observe_opponent({board.at(cell), move});
+      });
+      return;
+    }
     for (const Turn stone : record.setup) observe_opponent(stone);
     for (const SgfGame::Node& node : record.moves) observe_opponent(node.turn);
   }

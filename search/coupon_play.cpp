@@ -20,11 +20,6 @@ Position with_coupons_at(Position position, double value) {
   return position;
 }
 
-Move bid_for(const Coupons& coupons, double temperature) {
-  const double most = std::ceil(coupons.top() * Move::kBidSteps - 1) / Move::kBidSteps;
-  return Move::bid(std::clamp(temperature, coupons.terminal_value(), most));
-}
-
 }  // namespace
 
 // At the temperature, a stone and a coupon are as good as each other for whoever starts. Below it,
@@ -66,11 +61,11 @@ std::optional<Move> CouponAdviser::move(const Position& position, const Effort& 
   if (coupons.is_spent()) return Move::pass();
   const auto verdict = oracle_ ? oracle_->analyse(position, evaluator_) : std::nullopt;
   if (coupons.is_bidding()) {
-    if (verdict) return bid_for(coupons, verdict->bid);
+    if (verdict) return verdict->move;
     // An estimate must fall clearly each time, or the bidding would never end.
     const double estimate =
         std::min(std::round(4 * searched_temperature(position, effort)) / 4, coupons.top() - 0.25);
-    return bid_for(coupons, estimate > 0 || coupons.top() > 0.25 ? std::max(estimate, 0.0) : -1);
+    return coupons.nearest_bid(estimate > 0 || coupons.top() > 0.25 ? std::max(estimate, 0.0) : -1);
   }
   if (coupons.top() < 0) {
     const std::vector<Move> dead = judge(position, evaluator_, effort.should_stop).dead;

@@ -13,7 +13,6 @@ class EndgameOracle {
  public:
   struct Verdict {
     double temperature = 0;  // -1 if not even a neutral point is left.
-    double bid = 0;          // The same, as far as the side to move has a stone that is worth it.
     Move move;
     bool is_proven = false;  // Otherwise it rests on what the evaluator holds to be safe.
   };

@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 
+#include "base/error.h"
 #include "base/random.h"
 #include "core/sgf_result.h"
 #include "net/architecture.h"
@@ -124,6 +125,7 @@ std::vector<TrainingRow> encode_game(const GameRecord& game, const Encoder& enco
 
 std::vector<TrainingRow> encode_sgf_game(const SgfGame& game, const Encoder& encoder,
                                          bool with_reply) {
+  if (game.coupons.in_use()) throw Error("networks do not learn Coupon Go");
   const std::optional<SgfResult> stated = parse_result(game.result);
   const SgfResult result = stated.value_or(SgfResult());
   const Value value{result.black_points == 1 ? 1.0F : 0, result.black_points == 0.5 ? 1.0F : 0,

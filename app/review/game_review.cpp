@@ -113,7 +113,10 @@ class Reviewer {
     const auto [player, move] = step.review.turn;
     Stage& before = *step.before;
     Stage& after = *step.after;
-    if (!step.alternative && std::abs(step.against(before.best).cost) >= options_.mistake_cost) {
+    // The search does not see which points of territory can still be filled for nothing.
+    const bool is_beyond_it = before.position.coupons().top() < 0;
+    if (!step.alternative && !is_beyond_it &&
+        std::abs(step.against(before.best).cost) >= options_.mistake_cost) {
       if (!after.is_settled) after.best = search(after.position, kSecondLook * options_.visits);
       MoveBans bans;
       bans.avoid(before.position.shape(), player, std::array{move}, 1);

@@ -54,13 +54,13 @@ class Unit:
 
 
 def members(source: Path) -> list[Path]:
-    """Files that CMake compiles together are checked apart, so none leans on another's includes."""
+    """The files that CMake compiles together in this one."""
     if source.parent.name != "Unity":
         return [source]
     return [Path(name.decode()) for name in INCLUDE.findall(source.read_bytes())]
 
 
-def read_units(build: Path) -> list[Unit]:
+def read_units(build: Path, together: bool) -> list[Unit]:
     units = []
     for entry in json.loads((build / "compile_commands.json").read_text()):
         compiler, *flags = shlex.split(entry["command"])
@@ -70,7 +70,7 @@ def read_units(build: Path) -> list[Unit]:
         # Clang cannot read GCC's precompiled headers, which would hide a missing #include anyway.
         if "-include" in flags:
             del flags[flags.index("-include") : flags.index("-include") + 2]
-        for source in members(Path(entry["file"])):
+        for source in [Path(entry["file"])] if together else members(Path(entry["file"])):
             units.append(Unit(source, Path(entry["directory"]), compiler, tuple(flags)))
     return units
 
@@ -110,7 +110,9 @@ def run_tidy(clang_tidy: str, unit: Unit) -> str:
 def select(units: list[Unit], files: set[Path]) -> list[Unit]:
     """The units to check, largest first so that the cores finish together."""
     chosen = [unit for unit in units if unit.files & files]
-    return sorted(chosen, key=lambda unit: unit.source.stat().st_size, reverse=True)
+    return sorted(
+        chosen, key=lambda unit: sum(f.stat().st_size for f in members(unit.source)), reverse=True
+    )
 
 
 def main() -> int:
@@ -119,13 +121,20 @@ def main() -> int:
     parser.add_argument("--build", type=Path, required=True)
     parser.add_argument("--cache", type=Path, required=True)
     parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument(
+        "--together",
+        action="store_true",
+        help="check files in the build's batches: much quicker, but blind to a missing #include",
+    )
     parser.add_argument("files", type=Path, nargs="+")
     args = parser.parse_args()
 
     root = Path.cwd()
     files = {file.resolve() for file in args.files}
-    units = select(read_units(args.build), files)
-    unbuilt = {file for file in files if file.suffix == ".cpp"} - {unit.source for unit in units}
+    units = select(read_units(args.build, args.together), files)
+    unbuilt = {file for file in files if file.suffix == ".cpp"} - {
+        source for unit in units for source in members(unit.source)
+    }
     for file in sorted(unbuilt):
         print(f"{file}: no CMake target builds this file, so it cannot be checked")
 

@@ -63,6 +63,8 @@ def test_an_auction_follows_four_coupons_and_its_winner_owes_a_stone(gtp):
     assert engine.ask("keima-coupons") == "top 3.5 black 22.75 white 12 turn white phase playing"
     refuses(engine, "play w coupon")
     refuses(engine, "play w pass")
+    refuses(engine, "genmove b")
+    refuses(engine, "kata-set-rules chinese")
     assert engine.ask("play w C3", "play b coupon", "keima-coupons").startswith(
         "top 3.5 black 26.25"
     )
@@ -118,8 +120,16 @@ def test_a_duplicate_match_swaps_colours_and_opponents_and_resumes(position, tmp
     assert "choose another folder" in keima(*command, "--coupons=5,1", status=2).stderr
 
 
+def test_a_network_does_not_learn_from_coupon_games(tmp_path):
+    (tmp_path / "game.sgf").write_text("(;SZ[5]CU[4,1]RE[B+1];B[]CM[coupon];W[cc])")
+    done = keima("learn", "--run", tmp_path / "run", "--games", tmp_path / "game.sgf", status=1)
+    assert "do not learn Coupon Go" in done.stderr
+
+
 def test_an_outside_engine_plays_continuous_coupons_from_before_a_games_end(tmp_path):
-    (tmp_path / "game.sgf").write_text(diagram_record(THREE_REGIONS, "W", moves=";W[fe];B[];W[]"))
+    (tmp_path / "game.sgf").write_text(
+        diagram_record(THREE_REGIONS, "W", moves=";W[];AB[ba];AE[ba];B[];W[fe];B[];W[]")
+    )
     players = ["--player=default", f"--player=gtp=gtp:'{BINARY}' gtp --visits 20 --threads 1"]
     start = ["--duplicate", tmp_path / "game.sgf", "--before-end=1", "--coupons=4,continuous"]
     match = keima_json("match", *players, *start, "--out", tmp_path / "out")

@@ -51,7 +51,8 @@ def test_results_are_compared_only_within_a_board(tmp_path):
     ("contents", "cause"),
     [
         (b"a,b,1\n", "no line names the columns"),
-        (b"black,white,net\na,b,1\nb,a,B+R\n", "event.csv: line 3: net must be"),
+        (b"black,white,net\na,b,1\nb,a,B+\n", "event.csv: line 3: net must be"),
+        (b'black,white,net,note\na,b,1,"late\nb,a,2,\n', "line 2: a quote is never closed"),
         (b"black,white,net\na,,1\n", "line 2: the white player is missing"),
         (b"black,white,net\na,b,2,5\n", "line 2: it has more cells"),
         (b"black,white,net\na,A,2\n", "line 2: a has both colours"),
@@ -59,3 +60,10 @@ def test_results_are_compared_only_within_a_board(tmp_path):
 )
 def test_a_fault_names_its_line(tmp_path, contents, cause):
     assert cause in score(tmp_path, contents, status=1)
+
+
+def test_a_resignation_is_the_worst_result_and_no_part_of_a_mean(tmp_path):
+    header = b"Board,Black rank,Black player,White player,Net\n"
+    event = score(tmp_path, header + b"1,2k,a,b,W+R\n01,3k,b,c,-40\n1.0,1d,c,a,-30\n")
+    assert [game["black_matchpoints"] for game in event["results"]] == [0, 1, 2]
+    assert {each["name"]: each["lead"] for each in event["players"]} == {"a": -5, "b": -5, "c": 5}

@@ -81,3 +81,24 @@ def test_no_problem_of_a_sample_gets_a_wrong_answer():
     sample = problems[:100:7] + [each for each in problems if each["status"] in ("ko", "seki")][::3]
     verdicts = {life_and_death.verdict(problem, "--seconds=1") for problem in sample}
     assert verdicts - {"unknown"} == {"right"}
+
+
+# White's F7 makes a seki.
+RACE = [".XO.X.O", "XXO.XOO", ".XOXXO.", "XXOOXOO", ".XXXOO.", "XXXXOOO", "XXXXO.O"]
+
+
+def test_a_wall_that_is_short_of_liberties_is_part_of_the_problem(tmp_path):
+    found = run(tmp_path, "solve", diagram_record(RACE, "W"), "--target=C7")
+    assert (found["status"], found["move"], found["safe"]) == ("seki", "F7", [])
+
+    in_atari = diagram_record(
+        [".OXO.....", "OOXO.....", "XXXO.....", "OO.......", *["." * 9] * 5], "W"
+    )
+    assert "not enclosed" in run(tmp_path, "solve", in_atari, "--target=B9", status=1)
+    assumed = run(tmp_path, "solve", in_atari, "--target=B9", "--safe=A7")
+    assert (assumed["status"], assumed["safe"]) == ("dies", ["C9", "C8", "A7", "B7"])
+
+
+def test_the_network_is_not_trusted_with_a_capturing_race(tmp_path):
+    found = run(tmp_path, "endgame", diagram_record(RACE, "W"), "--nodes=2000")
+    assert (found["regions"][-1]["status"], found["temperature"]) == ("too_large", None)

@@ -10,7 +10,7 @@ namespace {
 
 // Stones in capitals are marked as safe, and those in small letters are not.
 struct Solved {
-  explicit Solved(std::string text, int nodes = 50'000)
+  explicit Solved(const std::string& text, int nodes = 50'000)
       : position(board_of(text), rules_named("japanese"), 0), analyser(nodes) {
     const std::vector<std::string> rows = split_words(text);
     SafetyAdvice advice;

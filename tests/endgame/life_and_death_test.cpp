@@ -2,7 +2,10 @@
 
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "base/error.h"
+#include "endgame/local_board.h"
 #include "tests/support/diagram.h"
 
 namespace keima {
@@ -17,7 +20,7 @@ Solution solve_corner(std::string_view text, Color to_move, bool has_time = true
     if (corner.has_stone(cell)) board.play(board.cell(move), corner.at(cell));
     if (!target && corner.at(cell) == Color::white) target = move;
   });
-  return solve_life_and_death(Position(board, {}, 0, to_move), target.value(), nullptr,
+  return solve_life_and_death(Position(board, {}, 0, to_move), target.value(), {},
                               [&] { return !has_time; });
 }
 
@@ -65,6 +68,15 @@ TEST(LifeAndDeath, AKoAndASekiAreToldFromLifeAndDeath) {
   const char* seki = ".XXX.OX. OOOOOOX. XXXXXXX.";
   EXPECT_EQ(solve_corner(seki, Color::black).status, GroupStatus::seki);
   EXPECT_EQ(solve_corner(seki, Color::white).status, GroupStatus::seki);
+}
+
+TEST(LifeAndDeath, StatesThatDifferHaveDifferentHashes) {
+  std::set<uint64_t> hashes;
+  for (int black = 0; black < 128; ++black) {
+    for (int white = 0; white < 128; ++white)
+      hashes.insert(LocalState{{}, {LocalBits::only(black), LocalBits::only(white)}, {}}.hash());
+  }
+  EXPECT_EQ(hashes.size(), 128 * 128);
 }
 
 TEST(LifeAndDeath, GuessesNothingWithNoTimeOrNoWall) {

@@ -52,13 +52,14 @@ def tidy(tmp_path):
     fake.write_text(FAKE)
     fake.chmod(0o755)
 
-    def run(root, files=("core/a.cpp", "core/b.cpp")):
+    def run(root, files=("core/a.cpp", "core/b.cpp"), flags=()):
         """Returns the exit status and the sources that clang-tidy ran on."""
         options = ["--clang-tidy", fake, "--build", root, "--cache", tmp_path / "cache"]
-        command = [sys.executable, TIDY, *options, *files]
+        command = [sys.executable, TIDY, *options, *flags, *files]
         result = subprocess.run(command, cwd=root, capture_output=True, text=True)
         assert "Traceback" not in result.stderr
-        return result.returncode, {word for word in result.stderr.split() if word.endswith(".cpp")}
+        words = result.stderr.split()
+        return result.returncode, {word for word in words if word.endswith((".cpp", ".cxx"))}
 
     return run
 
@@ -98,12 +99,24 @@ def test_a_source_outside_the_build_is_an_error(tidy, project):
     assert tidy(project, ["core/c.cpp"]) == (1, set())
 
 
-def test_sources_that_are_compiled_together_are_checked_apart(tidy, project):
+def join_sources(project):
     joined = project / "Unity/unity_0_cxx.cxx"
     joined.parent.mkdir()
     joined.write_text("".join(f'#include "{source}"\n' for source in project.glob("core/*.cpp")))
     commands = project / "compile_commands.json"
     commands.write_text(json.dumps([json.loads(commands.read_text())[0] | {"file": str(joined)}]))
+
+
+def test_sources_that_are_compiled_together_are_checked_apart(tidy, project):
+    join_sources(project)
     (project / "core/b.cpp").write_text("BAD")
     assert tidy(project) == (1, {"core/a.cpp", "core/b.cpp"})
     assert tidy(project) == (1, {"core/b.cpp"})
+
+
+def test_a_batch_is_checked_as_one_and_again_when_a_member_changes(tidy, project):
+    join_sources(project)
+    assert tidy(project, flags=["--together"]) == (0, {"Unity/unity_0_cxx.cxx"})
+    assert tidy(project, flags=["--together"]) == (0, set())
+    (project / "core/deep.h").write_text("// changed")
+    assert tidy(project, flags=["--together"]) == (0, {"Unity/unity_0_cxx.cxx"})

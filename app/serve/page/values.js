@@ -90,10 +90,9 @@ class EndgameValues {
         svg(
           "g",
           { class: "value" },
-          svg("circle", {
-            ...centre(vertex),
-            r: 0.44,
-            fill: vertex === this.latest.move ? "hsl(197 70% 66%)" : "hsl(45 80% 88%)",
+          drawSquare(centre(vertex), 0.8, {
+            rx: 0.14,
+            fill: vertex === this.latest.move ? "hsl(197 70% 66%)" : "hsl(120 45% 72%)",
           }),
           drawLabel(value, centre(vertex), Math.min(0.42, 1.25 / value.length)),
         ),
