@@ -1,7 +1,6 @@
 keima_module(core
-  SOURCES board.cpp handicap.cpp coupons.cpp ladders.cpp notation.cpp pass_alive.cpp position.cpp rules.cpp
-          scoring.cpp seki.cpp
-  COLD rules_text.cpp
-       sgf_cleaning.cpp sgf_decoding.cpp sgf_game.cpp sgf_komi.cpp sgf_parser.cpp sgf_reader.cpp
-       sgf_result.cpp sgf_tree.cpp sgf_values.cpp sgf_writer.cpp
+  SOURCES board.cpp coupons.cpp handicap.cpp ladders.cpp notation.cpp pass_alive.cpp position.cpp
+          rules.cpp scoring.cpp seki.cpp
+  COLD rules_text.cpp sgf_cleaning.cpp sgf_decoding.cpp sgf_game.cpp sgf_komi.cpp sgf_parser.cpp
+       sgf_reader.cpp sgf_result.cpp sgf_tree.cpp sgf_values.cpp sgf_writer.cpp
   PUBLIC keima_base)

@@ -11,11 +11,10 @@ if(KEIMA_TORCH)
 endif()
 
 keima_module(net
-  SOURCES cached_evaluator.cpp codec.cpp deferring_device.cpp device_queue.cpp keima_decoder.cpp
-          keima_encoder.cpp komi_bridge.cpp coupon_bridge.cpp network_evaluator.cpp tactical_planes.cpp
-          katago/area.cpp katago/encoder.cpp katago/layers.cpp katago/tokens.cpp
-  COLD katago/blocks.cpp katago/reader.cpp
-       engine_options.cpp file_kind.cpp network_file.cpp size_warning.cpp tensor_file.cpp
-       training_origin.cpp
+  SOURCES cached_evaluator.cpp codec.cpp coupon_bridge.cpp deferring_device.cpp device_queue.cpp
+          keima_decoder.cpp keima_encoder.cpp komi_bridge.cpp network_evaluator.cpp
+          tactical_planes.cpp katago/area.cpp katago/encoder.cpp katago/layers.cpp katago/tokens.cpp
+  COLD engine_options.cpp file_kind.cpp network_file.cpp size_warning.cpp tensor_file.cpp
+       training_origin.cpp katago/blocks.cpp katago/reader.cpp
   PUBLIC keima_core keima_model keima_torch_loader spdlog::spdlog
   PRIVATE keima_cpu nlohmann_json::nlohmann_json)

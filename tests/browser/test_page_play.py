@@ -165,3 +165,21 @@ def test_a_game_with_continuous_coupons_goes_through_an_auction(visit, server):
     game = board.save()
     assert game.root.get_raw("CU") == b"4,continuous"
     assert game.get_main_sequence()[5].get_raw("CM") == b"bid:5/2"
+
+
+def test_what_a_browser_stored_in_format_1_opens(visit, server):
+    nodes = [
+        {"parent": -1, "properties": {"SZ": ["9"], "KM": ["7.5"]}},
+        {"parent": 0, "properties": {"B": ["ee"], "C": ["kept"]}},
+    ]
+    game = {"human": "both", "level": 4, "network": "", "count": None, "resumedAt": None}
+    stored = {
+        "keima-1:play": {"nodes": nodes, "game": game | {"hopeless": 0, "offered": ""}},
+        "keima-1:review": {"nodes": nodes, "current": 1, "isUnsaved": True},
+    }
+    visit(server, "watch").page.evaluate(
+        "all => Object.keys(all).forEach(key => { localStorage[key] = JSON.stringify(all[key]); })",
+        stored,
+    )
+    assert visit(server).stones() == {"B E5"}
+    assert visit(server, "review").page.locator("#comment").input_value() == "kept"
