@@ -18,6 +18,7 @@ void log_to_file(const Path& path);
 // Results go to stdout, and nothing else does.
 void print_line(std::string_view line);
 // Text that is not UTF-8, such as a file's name, is mended.
+std::string json_line(const nlohmann::ordered_json& json);
 void print_json(const nlohmann::ordered_json& json);
 
 // "3:20 left, 51 of 200 games", by the pace so far.

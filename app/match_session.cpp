@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "app/console.h"
 #include "app/duplicate_output.h"
 #include "app/standings_output.h"
 #include "base/error.h"

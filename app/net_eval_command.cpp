@@ -5,6 +5,7 @@
 
 #include "app/console.h"
 #include "app/networks.h"
+#include "app/problem_file.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "core/notation.h"
@@ -80,7 +81,7 @@ std::string as_json(const Path& file, const Position& position, const Outputs& o
                      {"winrate", shortest(outputs.value.winrate())},
                      {"score", shortest(outputs.value.score)},
                      {"ownership", ownership}};
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return json_line(json);
 }
 
 std::string likeliest_moves(Shape shape, const Outputs& outputs) {
@@ -145,7 +146,7 @@ Command net_eval_command() {
           "  keima net eval game.sgf --move 40\n"
           "  keima net eval game.sgf --net kata1-b18c384nbt.bin.gz --precision fp32 --json\n",
           with_engine_flags({net_flag(),
-                             {"move", "N", "", "Take the position before this move"},
+                             move_flag(),
                              {"rules", "NAME", "", "Use these rules, not the file's"},
                              {"komi", "K", "", "Use this komi, not the file's"},
                              json_flag()}),

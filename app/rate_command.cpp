@@ -41,7 +41,7 @@ void show(const CommandLine& line, const Standings& standings, const Json& more 
   if (!line.has("json")) return print_standings(standings);
   Json json = to_json(standings);
   json.update(more);
-  print_line(json_line(json));
+  print_json(json);
 }
 
 void rate_records(const CommandLine& line, const std::vector<Path>& paths) {

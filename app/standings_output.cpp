@@ -151,10 +151,6 @@ Json to_json(const Standings& standings) {
   return json;
 }
 
-std::string json_line(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 void warn_of_weaknesses(const Standings& standings) {
   if (standings.games == 0) return;
   if (standings.groups > 1) {

@@ -15,8 +15,6 @@ Anchor chosen_anchor(const CommandLine& line);
 void print_standings(const Standings& standings);
 nlohmann::ordered_json to_json(const Standings& standings);
 nlohmann::ordered_json to_json(const EloEstimate& estimate);
-// On one line. A path need not be UTF-8, so bytes that are not are replaced.
-std::string json_line(const nlohmann::ordered_json& json);
 // Warns of what makes the figures less sure than they look.
 void warn_of_weaknesses(const Standings& standings);
 

@@ -102,6 +102,17 @@ std::optional<Move> free_liberty(const Position& position, const Endgame& endgam
   return std::nullopt;
 }
 
+// The highest temperature of a region in which the player can gain that much, or -1. Starting a ko
+// can be worth more to one player than any move is to the other.
+Points orthodox_bid(const Endgame& endgame, Color player) {
+  for (const Region& region : endgame.regions) {
+    const LocalMove* best = best_local_move(region, player);
+    if (best != nullptr && region.gain(*best, region.temperature()) >= region.temperature())
+      return region.temperature();
+  }
+  return kColdest;
+}
+
 }  // namespace
 
 EndgameChoice best_endgame_move(const Position& position, const Endgame& endgame,
@@ -112,15 +123,6 @@ EndgameChoice best_endgame_move(const Position& position, const Endgame& endgame
   if (!choice.move.is_point() && position.coupons().top() == 0)
     choice.move = free_liberty(position, endgame).value_or(choice.move);
   return choice;
-}
-
-Points orthodox_bid(const Endgame& endgame, Color player) {
-  for (const Region& region : endgame.regions) {
-    const LocalMove* best = best_local_move(region, player);
-    if (best != nullptr && region.gain(*best, region.temperature()) >= region.temperature())
-      return region.temperature();
-  }
-  return kColdest;
 }
 
 const LocalMove* best_local_move(const Region& region, Color player) {

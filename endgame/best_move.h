@@ -15,10 +15,6 @@ struct EndgameChoice {
 // good, it takes one in the hottest region.
 EndgameChoice best_endgame_move(const Position& position, const Endgame& endgame, GameTable& table);
 
-// The highest temperature of a region in which the player can gain that much, or -1. Starting a ko
-// can be worth more to one player than any move is to the other.
-Points orthodox_bid(const Endgame& endgame, Color player);
-
 // The region's best move for a player at its own temperature, if that player has one.
 const LocalMove* best_local_move(const Region& region, Color player);
 

@@ -47,9 +47,9 @@ void Search::start(SearchPlan plan) {
 
 void Search::prepare_root() {
   const Shape shape = position_.shape();
-  std::vector<Move> wanted =
+  const std::vector<Move> forced =
       position_.captor() ? std::vector{Move::pass()} : winning_captures(position_);
-  if (wanted.empty()) wanted = plan_.moves;
+  const std::vector<Move>& wanted = forced.empty() ? plan_.moves : forced;
   std::vector<bool> allowed(shape.area() + 1, wanted.empty());
   for (const Move move : wanted) allowed[shape.index(move)] = true;
   const std::span<const Edge> edges = tree_.edges(Tree::kRoot);
@@ -61,11 +61,13 @@ void Search::prepare_root() {
   };
   const bool has_wanted = std::ranges::any_of(edges, is_wanted);
   const bool has_unbanned = has_wanted || std::ranges::any_of(edges, is_unbanned);
-  const Move fallback =
-      std::ranges::max(edges, {}, [](const Edge& edge) { return edge.move.bits(); }).move;
+  // The pass or the coupon, unless a stone is owed.
+  const auto last_resort = [&] {
+    return std::ranges::max(edges, {}, [](const Edge& edge) { return edge.move.bits(); }).move;
+  };
   const auto is_allowed = [&](const Edge& edge) {
     if (has_wanted) return is_wanted(edge);
-    return has_unbanned ? is_unbanned(edge) : edge.move == fallback;
+    return has_unbanned ? is_unbanned(edge) : edge.move == last_resort();
   };
 
   root_.player = position_.to_move();
