@@ -3,7 +3,8 @@ keima_module(base
   COLD config_file.cpp csv.cpp encoding.cpp files.cpp iconv_decoder.cpp legacy_encodings.cpp
        line_reader.cpp options.cpp process.cpp system.cpp
   PUBLIC fmt::fmt Threads::Threads
-  PRIVATE spdlog::spdlog tomlplusplus::tomlplusplus ZLIB::ZLIB ${CMAKE_DL_LIBS})
+  PRIVATE miniz::miniz spdlog::spdlog tomlplusplus::tomlplusplus utf8proc::utf8proc ZLIB::ZLIB
+          ${CMAKE_DL_LIBS})
 
 # Every preset is built in, so that each kind of install has them.
 file(GLOB preset_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/configs/*.toml")

@@ -6,14 +6,24 @@ import subprocess
 import sys
 from pathlib import Path
 
-HEADER_FOLDERS = ["fmt", "gtest", "hwy", "nlohmann", "spdlog", "toml++"]
-HEADER_FILES = ["cxxopts.hpp", "httplib.h", "zconf.h", "zlib.h", "zstd.h", "zstd_errors.h"]
-LIBRARIES = ["fmt", "gtest", "gtest_main", "hwy", "spdlog", "z", "zstd"]
+HEADER_FOLDERS = ["fmt", "gtest", "hwy", "miniz", "nlohmann", "spdlog", "toml++"]
+HEADER_FILES = [
+    "cxxopts.hpp",
+    "httplib.h",
+    "utf8proc.h",
+    "zconf.h",
+    "zlib.h",
+    "zstd.h",
+    "zstd_errors.h",
+]
+LIBRARIES = ["fmt", "gtest", "gtest_main", "hwy", "miniz", "spdlog", "utf8proc", "z", "zstd"]
 SHIPPED_PACKAGES = [
     "cpp-httplib",
     "cxxopts",
     "fmt",
     "libhwy",
+    "libutf8proc",
+    "miniz",
     "nlohmann_json",
     "spdlog",
     "tomlplusplus",
