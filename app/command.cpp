@@ -71,6 +71,10 @@ Flag net_flag() {
 
 Flag json_flag() { return {"json", "", "", "Write JSON lines to stdout"}; }
 
+Flag force_flag() {
+  return {"force", "", "", "Replace files that Keima did not write for the same purpose"};
+}
+
 std::vector<Flag> with_engine_flags(std::vector<Flag> flags) {
   flags.insert(
       flags.end(),

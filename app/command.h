@@ -36,6 +36,7 @@ Flag with_default(Flag flag, std::string value);
 Flag with_alias(Flag flag, std::string word);
 Flag net_flag();
 Flag json_flag();
+Flag force_flag();
 
 // A command's arguments. A fault in them is a UsageError.
 class CommandLine {

@@ -1,7 +1,7 @@
 keima_module(base
   SOURCES build_info.cpp gzip_reader.cpp random.cpp team.cpp text.cpp
   COLD config_file.cpp csv.cpp encoding.cpp files.cpp iconv_decoder.cpp legacy_encodings.cpp
-       line_reader.cpp options.cpp process.cpp system.cpp
+       line_reader.cpp options.cpp process.cpp replacing.cpp system.cpp
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE miniz::miniz spdlog::spdlog tomlplusplus::tomlplusplus utf8proc::utf8proc ZLIB::ZLIB
           ${CMAKE_DL_LIBS})
