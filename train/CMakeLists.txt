@@ -14,8 +14,9 @@ keima_module(train
 
 keima_page(report.cpp KEIMA_REPORT_PAGE
   HTML report/page.html STYLE report/report.css SCRIPTS
-    report/dom.js report/format.js report/axis.js report/plot.js report/standalone.js
-    report/chart.js report/board.js report/openings.js report/viewer.js report/report.js)
+    report/data.js report/dom.js report/format.js report/axis.js report/plot.js report/standalone.js
+    report/chart.js report/board.js report/openings.js report/viewer.js report/strength.js
+    report/metrics.js report/report.js)
 
 if(KEIMA_TORCH)
   add_subdirectory(torch)

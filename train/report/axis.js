@@ -12,17 +12,26 @@
  * @property {(value: number) => string} [formatTick]
  */
 
-/** The least of 1, 2 or 5 times a power of ten that is no less than `step`. */
+/**
+ * @typedef {{low: number, high: number}} Interval
+ * @typedef {{value: number, label: string}} Tick
+ */
+
+/** The least of 1, 2 or 5 times a power of ten that is no less than `step`. @param {number} step */
 function roundStep(step) {
   const power = 10 ** Math.floor(Math.log10(step));
   return power * ([1, 2, 5].find(factor => factor * power >= step) ?? 10);
 }
 
+/** @param {number[]} values */
 function extent(values) {
   return values.reduce(
-    ([low, high], value) => [Math.min(low, value), Math.max(high, value)], [Infinity, -Infinity]);
+    ([low, high], value) => [Math.min(low, value), Math.max(high, value)],
+    [Infinity, -Infinity],
+  );
 }
 
+/** @param {number} step @param {number} largest */
 function tickFormat(step, largest) {
   if (largest >= 10000) return formatCompact;
   return fixedFormat(clamp(-Math.floor(Math.log10(step)), 0, 20), { useGrouping: false });
@@ -32,7 +41,7 @@ function tickFormat(step, largest) {
  * @param {Axis} axis
  * @param {number[]} values At least one.
  * @param {number} maxSteps How many steps between ticks there is room for.
- * @returns {{low: number, high: number, ticks: {value: number, label: string}[]}}
+ * @returns {Interval & {ticks: Tick[]}}
  */
 function fitAxis(axis, values, maxSteps) {
   const unit = axis.unit ?? 1;
@@ -56,7 +65,13 @@ function fitAxis(axis, values, maxSteps) {
   return { low, high, ticks };
 }
 
-/** Maps a range onto the pixels `from` to `to`, to a tenth, which keeps paths short. */
+/**
+ * Maps a range onto the pixels `from` to `to`, to a tenth, which keeps paths short.
+ * @param {Interval} interval
+ * @param {number} from
+ * @param {number} to
+ * @returns {(value: number) => number}
+ */
 function pixelScale({ low, high }, from, to) {
-  return value => Math.round(10 * (from + (to - from) * (value - low) / (high - low))) / 10;
+  return value => Math.round(10 * (from + ((to - from) * (value - low)) / (high - low))) / 10;
 }

@@ -2,15 +2,23 @@
 
 const MISSING = "–";
 
-/** @param {Intl.NumberFormatOptions} options @returns {(value: ?number) => string} */
-function numberFormat(options) {
-  const { format } = new Intl.NumberFormat("en-US", { signDisplay: "negative", ...options });
-  return value => (Number.isFinite(value) ? format(value).replace("-", "−") : MISSING);
+/** @param {unknown} value @returns {value is number} */
+function isNumber(value) {
+  return Number.isFinite(value);
 }
 
+/** @param {Intl.NumberFormatOptions} options @returns {(value?: ?number) => string} */
+function numberFormat(options) {
+  const { format } = new Intl.NumberFormat("en-US", { signDisplay: "negative", ...options });
+  return value => (isNumber(value) ? format(value).replace("-", "−") : MISSING);
+}
+
+/** @param {number} decimals @param {Intl.NumberFormatOptions} options */
 function fixedFormat(decimals, options = {}) {
   return numberFormat({
-    minimumFractionDigits: decimals, maximumFractionDigits: decimals, ...options,
+    minimumFractionDigits: decimals,
+    maximumFractionDigits: decimals,
+    ...options,
   });
 }
 
@@ -22,7 +30,7 @@ const formatPercent = fixedFormat(1, { style: "percent" });
 const formatExact = numberFormat({ maximumSignificantDigits: 7 });
 const formatCompact = numberFormat({ notation: "compact", maximumSignificantDigits: 6 });
 
-/** @param {{low: number, high: number}} rating */
+/** @param {{low?: number, high?: number}} rating */
 function formatInterval({ low, high }) {
   return `${formatElo(low)} to ${formatElo(high)}`;
 }
@@ -34,25 +42,29 @@ const TIME_UNITS = [
   { name: "seconds", symbol: "s", seconds: 1 },
 ];
 
-/** The largest unit that fits three times, which spares an axis most fractions. */
+/**
+ * The largest unit that fits three times, which spares an axis most fractions.
+ * @param {number} seconds
+ */
 function timeUnitFor(seconds) {
-  return TIME_UNITS.find(unit => seconds >= 3 * unit.seconds) ?? TIME_UNITS.at(-1);
+  return TIME_UNITS.find(unit => seconds >= 3 * unit.seconds) ?? required(TIME_UNITS.at(-1));
 }
 
+/** @param {number|undefined} seconds */
 function formatDuration(seconds) {
-  if (!Number.isFinite(seconds)) return MISSING;
+  if (!isNumber(seconds)) return MISSING;
   const unit = timeUnitFor(seconds);
   return `${formatTenths(seconds / unit.seconds)} ${unit.symbol}`;
 }
 
-/** The GTP name of a column. */
+/** The GTP name of a column. @param {number} column */
 function columnLetter(column) {
   return "ABCDEFGHJKLMNOPQRSTUVWXYZ"[column];
 }
 
 /**
  * @param {?number} point Row by row from the top left, or null for a pass.
- * @param {{width: number, height: number}} size
+ * @param {Size} size
  */
 function formatPoint(point, { width, height }) {
   if (point === null) return "pass";

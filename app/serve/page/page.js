@@ -17,7 +17,6 @@ const RULE_NAMES = {
   "atari-go": "Atari-Go",
 };
 
-const byId = id => document.getElementById(id);
 const isPoint = move => /^[A-Z]\d/.test(move);
 const otherSide = player => (player === "B" ? "W" : "B");
 const sentence = text => text.charAt(0).toUpperCase() + text.slice(1);
