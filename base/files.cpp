@@ -12,6 +12,7 @@
 #include <system_error>
 
 #include "base/error.h"
+#include "base/file_search.h"
 #include "base/text.h"
 
 namespace keima {
@@ -20,6 +21,23 @@ namespace {
 [[noreturn]] void fail(const char* action, const Path& path) {
   const std::string cause = std::generic_category().message(errno);
   throw Error("cannot {} {}: {}", action, path.string(), cause);
+}
+
+// No user would end a name in this way.
+constexpr std::string_view kTemporaryEnding = ".keima.tmp";
+// A name may have 255 bytes, and a temporary one adds to it.
+constexpr size_t kMaxTemporaryStem = 200;
+
+// The file at the end of any chain of links, whether or not it exists.
+Path link_target(const Path& path) {
+  constexpr int kMaxLinks = 40;
+  Path target = path;
+  std::error_code absent;
+  for (int links = 0; std::filesystem::is_symlink(target, absent); ++links) {
+    if (links == kMaxLinks) throw Error("cannot write {}: its links form a loop", path.string());
+    target = target.parent_path() / std::filesystem::read_symlink(target);
+  }
+  return target;
 }
 
 }  // namespace
@@ -89,18 +107,24 @@ std::string read_part(const Path& path, int64_t offset, int64_t count) {
 }
 
 void write_file(const Path& path, std::string_view contents, Sync sync) {
-  const Path folder = path.has_parent_path() ? path.parent_path() : ".";
-  if (access(folder.c_str(), W_OK) != 0) fail("write", path);
+  struct stat old{};
+  const bool exists = stat(path.c_str(), &old) == 0;
   // Renaming would replace a device such as /dev/null.
-  if (std::filesystem::exists(path) && !std::filesystem::is_regular_file(path)) {
+  if (exists && !S_ISREG(old.st_mode))
     throw Error("cannot write {}: it is not a regular file", path.string());
-  }
-  const Path temporary = folder / fmt::format(".{}.{}.tmp", path.filename().string(), getpid());
+  const Path target = link_target(path);
+  const Path folder = target.has_parent_path() ? target.parent_path() : ".";
+  if (access(folder.c_str(), W_OK) != 0) fail("write", path);
+  const Path temporary =
+      folder / fmt::format(".{}.{}{}", target.filename().string().substr(0, kMaxTemporaryStem),
+                           getpid(), kTemporaryEnding);
   try {
     const File file(temporary, O_WRONLY | O_CREAT | O_TRUNC);
+    // Some file systems have no permissions to keep.
+    if (exists) fchmod(file.descriptor(), old.st_mode & ACCESSPERMS);
     file.write(contents);
     if (sync == Sync::now) file.sync();
-    if (rename(temporary.c_str(), path.c_str()) != 0) fail("write", path);
+    if (rename(temporary.c_str(), target.c_str()) != 0) fail("write", path);
   } catch (const Error&) {
     unlink(temporary.c_str());
     throw;
@@ -112,9 +136,7 @@ void remove_temporary_files(const Path& folder) {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
     const std::string name = entry.path().filename().string();
-    const bool has_process_id =
-        parse_number<double>(entry.path().stem().extension().string()).has_value();
-    if (name.starts_with('.') && name.ends_with(".tmp") && has_process_id)
+    if (name.starts_with('.') && name.ends_with(kTemporaryEnding))
       std::filesystem::remove(entry, ignored);
   }
 }
@@ -126,18 +148,11 @@ void make_folder(const Path& path) {
 }
 
 std::vector<Path> list_files(const Path& root, std::string_view extension) {
-  namespace fs = std::filesystem;
-  if (!fs::exists(root)) throw Error("cannot read {}: No such file or directory", root.string());
-  if (!fs::is_directory(root)) return {root};
-  std::vector<Path> files;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root)) {
-    // Copies made on macOS come with a hidden "._" twin of each file.
-    const bool hidden = entry.path().filename().string().starts_with('.');
-    const bool wanted = lower_case(entry.path().extension().string()) == extension;
-    if (wanted && !hidden && entry.is_regular_file()) files.push_back(entry.path());
-  }
-  std::ranges::sort(files);
-  return files;
+  return find_files(root, [&](const Path& file) {
+    std::error_code broken;
+    return lower_case(file.extension().string()) == extension &&
+           std::filesystem::exists(file, broken);
+  });
 }
 
 }  // namespace keima

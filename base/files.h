@@ -19,13 +19,15 @@ std::string read_part(const Path& path, int64_t offset, int64_t count);
 // A file that is not synced survives the process, but may be empty after a power cut.
 enum class Sync : uint8_t { now, later };
 
-// Writes under a temporary name, syncs and renames, so a reader sees the old file or the new.
+// Writes under a temporary name, syncs and renames, so a reader sees the old file or the new. A
+// link still leads to the file, and the file keeps its permissions.
 void write_file(const Path& path, std::string_view contents, Sync sync = Sync::now);
 // Deletes what write_file left in a folder when its process was killed. Nothing else may be
 // writing there.
 void remove_temporary_files(const Path& folder);
 void make_folder(const Path& path);
-// The files under a folder that have this extension in any case, by name. A file gives itself.
+// The files under a folder that have this extension in any case, by name, with links followed. A
+// file gives itself.
 std::vector<Path> list_files(const Path& root, std::string_view extension);
 
 class File {
