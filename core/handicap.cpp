@@ -25,6 +25,10 @@ double room_at(Move point, Shape shape, const std::vector<Move>& stones) {
 
 }  // namespace
 
+bool has_fixed_handicap(Shape shape, int stones) {
+  return shape.width == shape.height && stones >= 2 && stones <= most_fixed_stones(shape.width);
+}
+
 std::vector<Move> fixed_handicap(int size, int stones) {
   if (size < 7) throw UsageError("a handicap needs a board of 7x7 or more");
   const int most = most_fixed_stones(size);

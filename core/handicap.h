@@ -6,6 +6,7 @@
 
 namespace keima {
 
+bool has_fixed_handicap(Shape shape, int stones);
 // GTP's fixed placement on a square board. Throws if the board has none for that many stones.
 std::vector<Move> fixed_handicap(int size, int stones);
 // Those, and then more in the widest gaps, for any number that leaves a liberty.

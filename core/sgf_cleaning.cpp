@@ -94,6 +94,8 @@ SgfTree cleaned(const SgfTree& tree) {
     }
     images.push_back(second);
   }
+  for (const Turn stone : implied_handicap(tree))
+    clean.root().add_value("AB", sgf_value(stone.move));
   return clean;
 }
 

@@ -44,7 +44,7 @@ std::optional<double> number_in_words(std::string_view text) {
 
 double in_points(double number, std::string_view text, const SgfNode& root) {
   if (is_written_by(root, "Keima:")) return number;
-  const bool is_fox = is_written_by(root, "foxwq");
+  const bool is_fox = is_written_by(root, "foxwq") || is_written_by(root, "YuanYu");
   const bool is_even = parse_number<int>(root_value(root, "HA")).value_or(0) == 0;
   if (is_fox && number == 0 && is_even) {
     return rule_set_name(root_value(root, "RU")) == "chinese" ? 7.5 : 6.5;

@@ -5,12 +5,15 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/text.h"
+#include "base/zip_reader.h"
+#include "core/records/archive.h"
+#include "core/records/server_formats.h"
 #include "core/sgf_decoding.h"
 
 namespace keima {
 namespace {
 
-constexpr int kMaxGames = 100'000;
 constexpr int kMaxProperties = 200;
 constexpr int kMaxNameLetters = 64;
 
@@ -60,7 +63,7 @@ class Parser {
   void parse(const SgfTreeVisitor& visit) {
     skip_to_game();
     for (int games = 1; !rest_.empty(); ++games) {
-      check_limit(games, kMaxGames, "games in a file");
+      check_limit(games, kMaxSgfGames, "games in a file");
       const size_t start = offset();
       read_game();
       add_encoding_warnings(start);
@@ -195,8 +198,27 @@ class Parser {
 
 }  // namespace
 
-void parse_sgf_trees(std::string_view bytes, const SgfTreeVisitor& visit) {
-  Parser(bytes).parse(visit);
+void parse_sgf_trees(std::string_view bytes, const SgfTreeVisitor& visit,
+                     int64_t max_unpacked_bytes) {
+  if (!is_zip(bytes)) {
+    if (!parse_server_records(bytes, visit)) Parser(bytes).parse(visit);
+    return;
+  }
+  int games = 0;
+  const auto parse_member = [&](const std::string& member, const auto& unpack) {
+    try {
+      const int earlier_games = games;
+      parse_sgf_trees(unpack(), [&](SgfTree tree) {
+        if (++games > kMaxSgfGames) throw Error("the limit is {} games in a file", kMaxSgfGames);
+        tree.origin = member;
+        visit(std::move(tree));
+      });
+      if (games == earlier_games) throw Error("it holds no game record");
+    } catch (const Error& error) {
+      throw Error("{}: {}", one_line(member), error.what());
+    }
+  };
+  for_each_record_member(bytes, max_unpacked_bytes, parse_member);
 }
 
 }  // namespace keima

@@ -3,12 +3,17 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
 #include "base/error.h"
+#include "base/file_search.h"
 #include "base/text.h"
+#include "core/handicap.h"
 #include "core/notation.h"
+#include "core/records/archive.h"
+#include "core/records/record_files.h"
 #include "core/rules_text.h"
 #include "core/sgf_komi.h"
 #include "core/sgf_values.h"
@@ -16,7 +21,6 @@
 namespace keima {
 namespace {
 
-constexpr int64_t kMaxFileBytes = 64 << 20;
 // To check a move for superko takes time in proportion to its number. A pass is free.
 constexpr size_t kMaxMoves = 20'000;
 // Moves and set-up stones in all the games that are held at once.
@@ -39,6 +43,50 @@ const SgfProperty* find_fact(const SgfTree& tree, std::string_view name) {
 
 std::string joined_text(const SgfProperty* property) {
   return property == nullptr ? "" : fmt::to_string(fmt::join(property->values, "\n"));
+}
+
+std::optional<Rules> known_rules(std::string_view text) {
+  try {
+    return parse_rules(text);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+// From the start of a value that cannot be read whole: "Japanese (1989)", "中国规则", or KataGo's
+// short form with a field that is newer than Keima.
+std::optional<Rules> likely_rules(std::string_view text) {
+  constexpr std::string_view kLowerCase = "abcdefghijklmnopqrstuvwxyz";
+  constexpr size_t kMaxShortForm = 200;
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kCountries = {
+      {{"日本", "japanese"},
+       {"일본", "japanese"},
+       {"韩国", "korean"},
+       {"韓国", "korean"},
+       {"한국", "korean"},
+       {"中国", "chinese"},
+       {"中國", "chinese"},
+       {"중국", "chinese"}}};
+  text = trim(text).substr(0, kMaxShortForm);
+  for (const auto& [country, name] : kCountries) {
+    if (text.starts_with(country)) return rules_named(name);
+  }
+  while (text.starts_with("ko") && text.find("score") != std::string_view::npos) {
+    if (const std::optional<Rules> rules = known_rules(text)) return rules;
+    text = text.substr(0, text.find_last_not_of(kLowerCase, text.find_last_of(kLowerCase)) + 1);
+  }
+  const std::string_view first_word = text.substr(0, text.find_first_of(" (,:"));
+  // A short alias, such as "ko", may be any word.
+  return first_word.size() > 2 ? known_rules(first_word) : std::nullopt;
+}
+
+void read_rules(const SgfProperty& property, SgfGame& game) {
+  const std::optional<Rules> exact = known_rules(property.value());
+  const std::optional<Rules> rules = exact ? exact : likely_rules(property.value());
+  if (rules) game.rules = rules_text(*rules);
+  if (exact) return;
+  game.warnings.push_back(sgf_remark(property, property.value(),
+                                     rules ? "is read as " + game.rules : "names no known rules"));
 }
 
 void read_facts(const SgfTree& tree, SgfGame& game) {
@@ -64,13 +112,7 @@ void read_facts(const SgfTree& tree, SgfGame& game) {
       game.warnings.push_back(sgf_remark(*coupons, coupons->value(), "names no coupons"));
     }
   }
-  if (const SgfProperty* rules = find_fact(tree, "RU")) {
-    try {
-      game.rules = rules_text(parse_rules(rules->value()));
-    } catch (const Error&) {
-      game.warnings.push_back(sgf_remark(*rules, rules->value(), "names no known rules"));
-    }
-  }
+  if (const SgfProperty* rules = find_fact(tree, "RU")) read_rules(*rules, game);
 }
 
 void check_length(const SgfProperty& property, const SgfGame& game) {
@@ -129,9 +171,26 @@ void read_node(const SgfNode& node, const SgfNode& root, SgfGame& game) {
   if (const SgfProperty* move = node.move()) read_move(node, *move, game);
 }
 
+SgfGame read_as_written(const SgfTree& tree) {
+  SgfGame game{.shape = read_shape(tree), .states_komi = false, .warnings = tree.warnings};
+  read_facts(tree, game);
+  for (const int index : tree.main_line()) read_node(tree.nodes[index], tree.root(), game);
+  game.final_edits = net_edits(game.final_edits);
+  game.setup = std::exchange(game.moves.empty() ? game.final_edits : game.moves.front().edits, {});
+  std::erase_if(game.setup, [](Turn edit) { return edit.player == Color::empty; });
+  return game;
+}
+
+// Where Black moves first, the handicap stones are among the moves.
+bool lacks_handicap_stones(const SgfGame& game) {
+  return game.handicap > 0 && game.setup.empty() && !game.moves.empty() &&
+         game.moves.front().turn.player == Color::white;
+}
+
 SgfTreeVisitor collect_into(std::vector<SgfGame>& games) {
   return [&games, turns = size_t{0}](const SgfTree& tree) mutable {
     const SgfGame& game = games.emplace_back(read_main_line(tree));
+    if (games.size() > kMaxSgfGames) throw Error("the limit is {} games in a file", kMaxSgfGames);
     turns += game.setup.size() + game.final_edits.size();
     for (const SgfGame::Node& node : game.moves) turns += 1 + node.edits.size();
     if (turns > kMaxHeldTurns) {
@@ -154,17 +213,38 @@ Shape read_shape(const SgfTree& tree) {
 }
 
 SgfGame read_main_line(const SgfTree& tree) {
-  SgfGame game{.shape = read_shape(tree), .states_komi = false, .warnings = tree.warnings};
-  read_facts(tree, game);
-  for (const int index : tree.main_line()) read_node(tree.nodes[index], tree.root(), game);
-  game.final_edits = net_edits(game.final_edits);
-  game.setup = std::exchange(game.moves.empty() ? game.final_edits : game.moves.front().edits, {});
-  std::erase_if(game.setup, [](Turn edit) { return edit.player == Color::empty; });
-  if (game.handicap > 0 && game.setup.empty() && !game.moves.empty() &&
-      game.moves.front().turn.player == Color::white) {
-    game.warnings.push_back(fmt::format("HA[{}] comes with no handicap stones", game.handicap));
-  }
+  SgfGame game = read_as_written(tree);
+  if (!lacks_handicap_stones(game)) return game;
+  game.setup = implied_handicap(tree);
+  game.warnings.push_back(
+      fmt::format("HA[{}] comes with no handicap stones; {}", game.handicap,
+                  game.setup.empty() ? "it is ignored" : "they are put on the fixed points"));
+  if (game.setup.empty()) game.handicap = 0;
   return game;
+}
+
+std::vector<Turn> implied_handicap(const SgfTree& tree) {
+  if (find_fact(tree, "HA") == nullptr) return {};
+  for (const int index : tree.main_line()) {
+    const SgfNode& node = tree.nodes[index];
+    if (node.find("AE") != nullptr || node.find("B") != nullptr) return {};
+    if (node.move() != nullptr) break;
+  }
+  try {
+    SgfGame game = read_as_written(tree);
+    if (!lacks_handicap_stones(game) || !has_fixed_handicap(game.shape, game.handicap)) return {};
+    for (const Move point : fixed_handicap(game.shape.width, game.handicap))
+      game.setup.push_back({Color::black, point});
+    replay_as_recorded(game, rules_of(game));
+    return game.setup;
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+bool has_unknown_rules(const SgfTree& tree) {
+  const SgfProperty* rules = find_fact(tree, "RU");
+  return rules != nullptr && !known_rules(rules->value()) && !likely_rules(rules->value());
 }
 
 std::vector<SgfGame> parse_sgf(std::string_view bytes) {
@@ -174,23 +254,20 @@ std::vector<SgfGame> parse_sgf(std::string_view bytes) {
 }
 
 void read_sgf_trees(const Path& path, const SgfTreeVisitor& visit) {
-  const std::string bytes = read_file(path, kMaxFileBytes);
-  try {
-    bool found = false;
-    parse_sgf_trees(bytes, [&](SgfTree tree) {
-      found = true;
-      visit(std::move(tree));
-    });
-    if (!found) throw Error("it holds no SGF game");
-  } catch (const Error& error) {
-    throw Error("{}: {}", path.string(), error.what());
-  }
+  for_each_record_file(path, [&](const RecordFile& file) { read_sgf_trees(file, visit); });
 }
 
 std::vector<SgfGame> read_sgf(const Path& path) {
   std::vector<SgfGame> games;
   read_sgf_trees(path, collect_into(games));
   return games;
+}
+
+std::vector<Path> list_record_files(const Path& root) {
+  return find_files(root, [](const Path& file) {
+    const bool is_archive = lower_case(file.extension().string()) == ".zip";
+    return is_archive ? may_hold_records(file) : has_record_name(file);
+  });
 }
 
 }  // namespace keima

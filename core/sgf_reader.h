@@ -13,6 +13,11 @@ namespace keima {
 Shape read_shape(const SgfTree& tree);
 // Checks that points are on the board, but no move's legality. Throws "line N: …".
 SgfGame read_main_line(const SgfTree& tree);
+// The fixed points, where HA is stated, no stone is set up, White moves first, and the main line
+// can be played around them. read_main_line puts them on the board.
+std::vector<Turn> implied_handicap(const SgfTree& tree);
+// Whether RU is given, and names no rules that Keima knows.
+bool has_unknown_rules(const SgfTree& tree);
 // The main line of each game.
 std::vector<SgfGame> parse_sgf(std::string_view bytes);
 
@@ -20,5 +25,9 @@ std::vector<SgfGame> parse_sgf(std::string_view bytes);
 // too.
 void read_sgf_trees(const Path& path, const SgfTreeVisitor& visit);
 std::vector<SgfGame> read_sgf(const Path& path);
+
+// The files under a folder that have the extension of a format that is read, by name. An archive
+// with no record in it is left out. A file gives itself.
+std::vector<Path> list_record_files(const Path& root);
 
 }  // namespace keima

@@ -32,6 +32,7 @@ struct SgfNode {
 struct SgfTree {
   std::vector<SgfNode> nodes = std::vector<SgfNode>(1);  // Each comes after its parent.
   std::vector<std::string> warnings = {};                // What the parser had to guess or skip.
+  std::string origin = {};  // The member of an archive that it is from, if any.
 
   SgfNode& root() { return nodes.front(); }
   const SgfNode& root() const { return nodes.front(); }

@@ -44,7 +44,7 @@ SgfGame to_opening(const SgfGame& record, const Conditions& conditions, bool alw
 std::vector<SgfGame> read_book(const Path& path, const Conditions& conditions, bool always_cut) {
   std::vector<SgfGame> book;
   std::unordered_set<uint64_t> seen;
-  for (const Path& file : list_files(path, ".sgf")) {
+  for (const Path& file : list_record_files(path)) {
     for (const SgfGame& record : read_sgf(file)) {
       try {
         SgfGame opening = to_opening(record, conditions, always_cut);

@@ -8,8 +8,8 @@
 
 namespace keima {
 
-// The distinct openings in the SGF files under a path. A record is cut to the conditions' opening
-// moves if it has a result, or if `always_cut`. Throws if one does not suit the conditions.
+// The distinct openings in the game records under a path. A record is cut to the conditions'
+// opening moves if it has a result, or if `always_cut`. Throws if one does not suit the conditions.
 std::vector<SgfGame> read_book(const Path& path, const Conditions& conditions, bool always_cut);
 
 // The starts of one pairing's rounds. None comes twice, even under a symmetry, while others are

@@ -8,59 +8,129 @@
 #include "base/random.h"
 #include "base/stopwatch.h"
 #include "base/text.h"
+#include "core/records/record_files.h"
 #include "core/sgf_reader.h"
+#include "selfplay/record_format.h"
 #include "selfplay/shard_reader.h"
+#include "train/run_folder.h"
 
 namespace keima {
 namespace {
 
 constexpr int kMostWarnings = 10;
 
-class SgfFiles {
- public:
-  SgfFiles(const Encoder& encoder, bool with_reply, const FixedGameVisitor& visit)
-      : encoder_(encoder), with_reply_(with_reply), visit_(visit) {}
+bool is_shard(const Path& file) {
+  return file.extension() == kShardExtension ||
+         (std::filesystem::is_regular_file(file) &&
+          read_part(file, 0, std::ssize(kFrameMagic)) == kFrameMagic);
+}
 
-  void read(const Path& file) {
-    std::vector<SgfGame> games;
-    try {
-      read_sgf_trees(file, [&](const SgfTree& tree) {
-        attempt(file, [&] { games.push_back(read_main_line(tree)); });
-      });
-    } catch (const Error& error) {
-      skip(error.what());
+// These games were played to measure networks. They count where their own folder is the root.
+bool is_test_game_of_run(const Path& file, const Path& root) {
+  Path folder = root;
+  bool is_in_run = false;
+  for (const Path& name : file.parent_path().lexically_relative(root)) {
+    const RunFolder run(folder);
+    is_in_run = is_in_run || run.exists();
+    folder /= name;
+    if (is_in_run && (folder == run.ratings() || folder == run.gating())) return true;
+  }
+  return false;
+}
+
+class FixedSet {
+ public:
+  FixedSet(const Encoder& encoder, const TargetOptions& targets, const FixedGameVisitor& visit)
+      : encoder_(encoder), targets_(targets), visit_(visit) {}
+
+  // Gives how many games each root holds, repeats included.
+  std::vector<int64_t> read(const std::vector<Path>& roots) {
+    std::vector<int64_t> found(roots.size());
+    std::vector<std::vector<Path>> files;
+    for (const Path& root : roots) {
+      files.push_back(is_shard(root) ? std::vector<Path>() : record_files_under(root));
+      has_records_ = has_records_ || !files.back().empty();
     }
-    for (const SgfGame& game : games) {
-      if (!seen_.insert(symmetric_key(game)).second) continue;
-      std::vector<TrainingRow> rows;
-      attempt(file, [&] { rows = encode_sgf_game(game, encoder_, with_reply_); });
-      if (!rows.empty()) visit_(std::move(rows), lot_of(game));
+    // Shards come first, since they say more of a game than its export does.
+    for (size_t i = 0; i < roots.size(); ++i) {
+      if (std::filesystem::is_directory(roots[i]) || is_shard(roots[i]))
+        found[i] += read_shards(roots[i]);
     }
+    for (size_t i = 0; i < roots.size(); ++i) {
+      for (const Path& file : files[i]) found[i] += read_records(file);
+    }
+    if (skipped_ > kMostWarnings) spdlog::warn("{} games or files were skipped in all", skipped_);
+    return found;
   }
 
-  int64_t skipped() const { return skipped_; }
-
  private:
-  void attempt(const Path& file, const std::function<void()>& work) {
+  static std::vector<Path> record_files_under(const Path& root) {
+    std::vector<Path> files = list_record_files(root);
+    const auto tests = static_cast<int64_t>(
+        std::erase_if(files, [&](const Path& file) { return is_test_game_of_run(file, root); }));
+    if (tests > 0)
+      spdlog::info("Leaving out {} in {}", counted(tests, "rating or gating game"), root.string());
+    return files;
+  }
+
+  int64_t read_shards(const Path& root) {
+    ShardReader reader(root);
+    reader.read_new([&](const GameRecord& game) {
+      if (!seen_ids_.insert(game.id).second) return;
+      if (has_records_) seen_keys_.insert(symmetric_key(to_sgf(game)));
+      add(encode_game(game, encoder_, targets_), lot_of(game));
+    });
+    return reader.games();
+  }
+
+  int64_t read_records(const Path& path) {
+    std::vector<std::pair<std::string, SgfGame>> games;
+    attempt("", [&] {
+      for_each_record_file(path, [&](const RecordFile& file) {
+        const std::string place = fmt::format("a game of {}: ", file.name());
+        attempt("", [&] {
+          read_sgf_trees(file, [&](const SgfTree& tree) {
+            attempt(place, [&] { games.emplace_back(place, read_main_line(tree)); });
+          });
+        });
+      });
+    });
+    for (const auto& game : games) {
+      if (!seen_keys_.insert(symmetric_key(game.second)).second) continue;
+      std::vector<TrainingRow> rows;
+      attempt(game.first,
+              [&] { rows = encode_sgf_game(game.second, encoder_, targets_.with_reply); });
+      if (!rows.empty()) add(std::move(rows), lot_of(game.second));
+    }
+    return std::ssize(games);
+  }
+
+  void add(std::vector<TrainingRow> rows, double lot) {
+    visit_(std::move(rows), lot);
+    ++games_;
+    if (since_message_.seconds() < 5) return;
+    spdlog::info("Reading games: {} so far", games_);
+    since_message_ = {};
+  }
+
+  void attempt(std::string_view place, const std::function<void()>& work) {
     try {
       work();
     } catch (const Error& error) {
-      skip(fmt::format("a game of {}: {}", file.string(), error.what()));
+      if (++skipped_ <= kMostWarnings) spdlog::warn("skipping {}{}", place, error.what());
     }
   }
 
-  void skip(std::string_view cause) {
-    if (++skipped_ <= kMostWarnings) spdlog::warn("skipping {}", cause);
-  }
-
   const Encoder& encoder_;
-  bool with_reply_;
+  const TargetOptions& targets_;
   const FixedGameVisitor& visit_;
-  std::unordered_set<uint64_t> seen_;
+  bool has_records_ = false;
+  std::unordered_set<uint64_t> seen_ids_;
+  std::unordered_set<uint64_t> seen_keys_;
+  int64_t games_ = 0;
   int64_t skipped_ = 0;
+  Stopwatch since_message_;
 };
-
-bool is_sgf(const Path& file) { return lower_case(file.extension().string()) == ".sgf"; }
 
 }  // namespace
 
@@ -70,33 +140,16 @@ double lot_of(const SgfGame& game) { return Random(symmetric_key(game)).uniform(
 
 void read_fixed_games(const Path& root, const Encoder& encoder, const TargetOptions& targets,
                       const FixedGameVisitor& visit) {
-  int64_t games = 0;
-  Stopwatch since_message;
-  const FixedGameVisitor counting = [&](std::vector<TrainingRow> rows, double lot) {
-    visit(std::move(rows), lot);
-    ++games;
-    if (since_message.seconds() < 5) return;
-    spdlog::info("Reading games: {} so far", games);
-    since_message = {};
-  };
+  FixedSet(encoder, targets, visit).read({root});
+}
 
-  const bool is_folder = std::filesystem::is_directory(root);
-  if (is_folder || !is_sgf(root)) {
-    ShardReader(root).read_new([&](const GameRecord& game) {
-      counting(encode_game(game, encoder, targets), lot_of(game));
-    });
+void read_fixed_games(const std::vector<Path>& roots, const Encoder& encoder,
+                      const TargetOptions& targets, const FixedGameVisitor& visit) {
+  const std::vector<int64_t> found = FixedSet(encoder, targets, visit).read(roots);
+  for (size_t i = 0; i < roots.size(); ++i) {
+    if (found[i] == 0)
+      throw Error("there are no game records or SGF games in {}", roots[i].string());
   }
-  const std::vector<Path> files =
-      is_folder || is_sgf(root) ? list_files(root, ".sgf") : std::vector<Path>();
-  // A run's rating games are no training data, and an export would put one game on both sides.
-  if (games > 0 && !files.empty()) {
-    return spdlog::warn("{} holds self-play records, so its {} are left out", root.string(),
-                        counted(std::ssize(files), "SGF file"));
-  }
-  SgfFiles reader(encoder, targets.with_reply, counting);
-  for (const Path& file : files) reader.read(file);
-  if (reader.skipped() > kMostWarnings)
-    spdlog::warn("{} games or files were skipped in all", reader.skipped());
 }
 
 }  // namespace keima

@@ -16,10 +16,13 @@ double lot_of(const SgfGame& game);
 
 using FixedGameVisitor = std::function<void(std::vector<TrainingRow> rows, double lot)>;
 
-// Visits the rows of each game under a path: self-play's records, or else SGF files by name. A
-// repeat is left out, under any symmetry. So is an SGF game that cannot be replayed, with a
-// warning.
+// Visits the rows of each game under a path: self-play's shards, and then game records by name, but
+// for a run's rating and gating games. A repeat is left out, under any symmetry. So is a record
+// that cannot be replayed, with a warning.
 void read_fixed_games(const Path& root, const Encoder& encoder, const TargetOptions& targets,
                       const FixedGameVisitor& visit);
+// The same for several paths, as one set. Throws for a path that holds no game.
+void read_fixed_games(const std::vector<Path>& roots, const Encoder& encoder,
+                      const TargetOptions& targets, const FixedGameVisitor& visit);
 
 }  // namespace keima

@@ -101,7 +101,8 @@ TEST(Sgf, WhatIsSkippedOrMendedGetsAWarning) {
         {"(;C[Bo [3k]: hi :)];B[aa])", "line 1: a ']' with no backslash is read as text"},
         {"(;RU[house];B[aa])", "line 1: RU[house] names no known rules"},
         {"(;KM[nan];B[aa])", "line 1: KM[nan] is no komi, and is ignored"},
-        {"(;HA[3];W[aa])", "HA[3] comes with no handicap stones"}}) {
+        {"(;HA[3];W[aa])",
+         "HA[3] comes with no handicap stones; they are put on the fixed points"}}) {
     const SgfGame game = game_of(bytes);
     EXPECT_EQ(game.warnings, Strings{warning});
     EXPECT_EQ(game.moves.size(), 1) << bytes;

@@ -99,10 +99,9 @@ def test_learn_imitates_sgf_files_and_holds_out_what_split_does(tmp_path):
     assert "fixed set" in command("train", "--run", tmp_path / "run", "--generations=0").stderr
 
 
-def test_a_run_folder_gives_its_self_play_and_not_its_rating_games(tmp_path, caplog):
+def test_a_folder_gives_its_self_play_and_its_records(tmp_path):
     games = keima.selfplay(games=2, size=4, out=tmp_path / "games")
-    keima.write_sgf(tmp_path / "rating.sgf", edge_game(0))
-    assert len(keima.Dataset(tmp_path)) == len(keima.Dataset(games))
-    assert "left out" in caplog.text
+    keima.write_sgf(tmp_path / "human.sgf", edge_game(0))
+    assert len(keima.Dataset(tmp_path)) == len(keima.Dataset([*games, edge_game(0)]))
     with pytest.raises(keima.Error, match="no moves"):
         keima.Dataset([])
