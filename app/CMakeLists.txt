@@ -13,8 +13,8 @@ add_executable(keima
   analysis_command.cpp bench_command.cpp benchmark.cpp devices_command.cpp duplicate_command.cpp
   endgame_command.cpp games_command.cpp gtp_command.cpp main.cpp net_command.cpp
   net_eval_command.cpp options_command.cpp peak.cpp problem_file.cpp rate_command.cpp
-  review_command.cpp run_settings.cpp selfplay_command.cpp serve_command.cpp sgf_command.cpp
-  sgf_files.cpp signature.cpp solve_command.cpp train_command.cpp tuning.cpp)
+  review_command.cpp review_copy.cpp run_settings.cpp selfplay_command.cpp serve_command.cpp
+  sgf_command.cpp sgf_files.cpp signature.cpp solve_command.cpp train_command.cpp tuning.cpp)
 target_link_libraries(keima PRIVATE keima_serve)
 keima_compile_as(keima cold)
 if(KEIMA_TORCH)

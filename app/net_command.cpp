@@ -5,6 +5,7 @@
 #include "app/networks.h"
 #include "base/error.h"
 #include "base/random.h"
+#include "base/replacing.h"
 #include "base/text.h"
 #include "net/architecture.h"
 #include "net/network_file.h"
@@ -13,6 +14,9 @@ namespace keima {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+// A checksum of all else in the file, which holds only until the network is trained or changed.
+constexpr const char* kNewNetworkNote = "keima_new";
 
 // Notes are text in the file, but those that count something are numbers here.
 Json note_value(const std::string& key, const std::string& text) {
@@ -25,6 +29,7 @@ Json note_value(const std::string& key, const std::string& text) {
 void print_network(const Model& model, bool as_json) {
   Json info = {{"blocks", nullptr}, {"channels", nullptr}, {"parameters", 0}, {"encoder", ""}};
   for (const auto& [key, text] : model.notes) info[key] = note_value(key, text);
+  info.erase(kNewNetworkNote);
   info["parameters"] = model.parameter_count();
   info["encoder"] = model.encoder;
   if (as_json) return print_line(info.dump());
@@ -34,16 +39,31 @@ void print_network(const Model& model, bool as_json) {
   }
 }
 
+std::string new_network_mark(Model model) {
+  model.notes.erase(kNewNetworkNote);
+  return fmt::format("{:016x}", hash_text(serialise_network(model)));
+}
+
+bool is_new_network(const Path& path) {
+  try {
+    const Model model = load_network(path);
+    const auto note = model.notes.find(kNewNetworkNote);
+    return note != model.notes.end() && note->second == new_network_mark(model);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 void run_new(const CommandLine& line) {
   Settings settings;
   line.apply(settings);
   const Path out = line.required("out");
-  if (std::filesystem::is_regular_file(out) && !std::filesystem::is_empty(out)) {
-    throw Error("{} exists, and would be lost; remove it or choose another --out", out.string());
-  }
+  require_replaceable(out, line.has("force"), "an untrained network from `net new`",
+                      [&] { return std::filesystem::is_empty(out) || is_new_network(out); });
   const uint64_t seed = settings.engine.seed < 0 ? fresh_seed() : settings.engine.seed;
-  const Model model = make_residual_network(settings.net.blocks, settings.net.channels, seed,
-                                            settings.net.reply_head);
+  Model model = make_residual_network(settings.net.blocks, settings.net.channels, seed,
+                                      settings.net.reply_head);
+  model.notes[kNewNetworkNote] = new_network_mark(model);
   if (out.has_parent_path()) make_folder(out.parent_path());
   save_network(out, model);
   print_network(model, line.has("json"));
@@ -62,8 +82,9 @@ Command net_new_command() {
           "  keima net new --blocks 6 --channels 64 --out 6x64.safetensors\n",
           {{"blocks", "B", "net.blocks"},
            {"channels", "C", "net.channels"},
-           {"out", "FILE", "", "Where to write it. An existing file is never replaced"},
+           {"out", "FILE", "", "Where to write it"},
            {"seed", "N", "engine.seed"},
+           force_flag(),
            json_flag()},
           run_new};
 }

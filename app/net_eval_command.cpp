@@ -27,8 +27,18 @@ struct Outputs {
   std::vector<float> ownership;
 };
 
-Position position_in(const Path& file, const CommandLine& line, const Settings& settings) {
-  SgfGame game = read_sgf(file).front();
+struct NamedPosition {
+  Path file;
+  int game = 0;  // From 1 in a collection, and otherwise 0.
+  Position position;
+};
+
+std::string place_of(const Path& file, int game) {
+  return game == 0 ? file.string() : fmt::format("{}, game {}", file.string(), game);
+}
+
+Position position_in(SgfGame game, const std::string& place, const CommandLine& line,
+                     const Settings& settings) {
   try {
     if (const std::optional<int64_t> move = line.count("move")) {
       if (*move > std::ssize(game.moves) + 1)
@@ -38,7 +48,7 @@ Position position_in(const Path& file, const CommandLine& line, const Settings& 
     }
     const Rules rules = line.has("rules") ? rules_named(line.required("rules")) : rules_of(game);
     Position position = replay_as_recorded(game, rules, &game.warnings);
-    for (const std::string& warning : game.warnings) spdlog::warn("{}: {}", file.string(), warning);
+    for (const std::string& warning : game.warnings) spdlog::warn("{}: {}", place, warning);
     position.set_rules(
         rules, static_cast<float>(line.number("komi", position.komi(), -kMaxKomi, kMaxKomi)));
     position.set_playout_advantage(
@@ -47,7 +57,7 @@ Position position_in(const Path& file, const CommandLine& line, const Settings& 
   } catch (const UsageError&) {
     throw;
   } catch (const Error& error) {
-    throw Error("{}: {}", file.string(), error.what());
+    throw Error("{}: {}", place, error.what());
   }
 }
 
@@ -67,20 +77,22 @@ Outputs outputs_for(const Position& position, Evaluator& evaluator) {
 // A float's own digits, without those that widening it would add.
 double shortest(float x) { return parse_number<double>(fmt::to_string(x)).value_or(x); }
 
-std::string as_json(const Path& file, const Position& position, const Outputs& outputs) {
+std::string as_json(const NamedPosition& named, const Outputs& outputs) {
+  const Position& position = named.position;
   const Shape shape = position.shape();
   Json policy(shape.area() + 1, nullptr);
   for (size_t i = 0; i < outputs.moves.size(); ++i)
     policy[shape.index(outputs.moves[i])] = shortest(outputs.shares[i]);
   Json ownership = Json::array();
   for (const float owner : outputs.ownership) ownership.push_back(shortest(owner));
-  const Json json = {{"file", file.string()},
-                     {"size", {shape.width, shape.height}},
-                     {"to_move", position.to_move() == Color::black ? "black" : "white"},
-                     {"policy", policy},
-                     {"winrate", shortest(outputs.value.winrate())},
-                     {"score", shortest(outputs.value.score)},
-                     {"ownership", ownership}};
+  Json json = {{"file", named.file.string()},
+               {"size", {shape.width, shape.height}},
+               {"to_move", position.to_move() == Color::black ? "black" : "white"},
+               {"policy", policy},
+               {"winrate", shortest(outputs.value.winrate())},
+               {"score", shortest(outputs.value.score)},
+               {"ownership", ownership}};
+  if (named.game > 0) json["game"] = named.game;
   return json_line(json);
 }
 
@@ -110,12 +122,14 @@ std::string ownership_map(Shape shape, const std::vector<float>& ownership) {
   return text;
 }
 
-std::string as_text(const Path& file, const Position& position, const Outputs& outputs) {
+std::string as_text(const NamedPosition& named, const Outputs& outputs) {
+  const Position& position = named.position;
   return fmt::format(
       "{}: {} to move\n{}\nBlack's win rate {:.1f}%, lead {:.1f}\nPolicy: {}\nOwnership, from -9 "
       "(White) to 9 (Black):\n{}",
-      one_line(file.string()), position.to_move() == Color::black ? "Black" : "White",
-      board_text(position.board()), 100 * outputs.value.winrate(), outputs.value.score,
+      one_line(place_of(named.file, named.game)),
+      position.to_move() == Color::black ? "Black" : "White", board_text(position.board()),
+      100 * outputs.value.winrate(), outputs.value.score,
       likeliest_moves(position.shape(), outputs),
       ownership_map(position.shape(), outputs.ownership));
 }
@@ -125,15 +139,21 @@ void run_eval(const CommandLine& line) {
   line.apply(settings);
   const EngineOptions engine = settings.engine.resolved();
   // A large network takes seconds to load, so the files' faults come first.
-  std::vector<Position> positions;
-  for (const std::string& file : line.operands())
-    positions.push_back(position_in(file, line, settings));
+  std::vector<NamedPosition> positions;
+  for (const std::string& file : line.operands()) {
+    const std::vector<SgfGame> games = read_sgf(file);
+    int number = 0;
+    for (const SgfGame& game : games) {
+      if (games.size() > 1) ++number;
+      positions.push_back(
+          {file, number, position_in(game, place_of(file, number), line, settings)});
+    }
+  }
   const Model model = chosen_network(line);
   NetworkEvaluator evaluator(model, make_backend(model, engine), std::nullopt);
-  for (size_t i = 0; i < positions.size(); ++i) {
-    const auto format = line.has("json") ? as_json : as_text;
-    print_line(format(line.operands()[i], positions[i], outputs_for(positions[i], evaluator)));
-  }
+  const auto format = line.has("json") ? as_json : as_text;
+  for (const NamedPosition& named : positions)
+    print_line(format(named, outputs_for(named.position, evaluator)));
 }
 
 }  // namespace
@@ -141,8 +161,8 @@ void run_eval(const CommandLine& line) {
 Command net_eval_command() {
   return {"net eval",
           "FILE...",
-          "Show a network's raw output for the position of an SGF file",
-          "It takes the end of the first game's main line, with no search and no symmetry.\n\n"
+          "Show a network's raw output for the position of a game record",
+          "It takes the end of each game's main line, with no search and no symmetry.\n\n"
           "  keima net eval game.sgf --move 40\n"
           "  keima net eval game.sgf --net kata1-b18c384nbt.bin.gz --precision fp32 --json\n",
           with_engine_flags({net_flag(),

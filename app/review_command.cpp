@@ -3,29 +3,27 @@
 #include "app/console.h"
 #include "app/networks.h"
 #include "app/review/annotation.h"
+#include "app/review_copy.h"
 #include "app/sgf_files.h"
-#include "base/error.h"
+#include "base/build_info.h"
+#include "base/random.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "core/rules_text.h"
 #include "core/sgf_cleaning.h"
 #include "core/sgf_reader.h"
-#include "core/sgf_writer.h"
+#include "net/tensor_file.h"
 
 namespace keima {
 namespace {
 
 constexpr size_t kMistakesPrinted = 3;
 
-struct RecordToReview {
-  SgfTree tree;
-  SgfGame game;
-};
-
 // A fault in a file's last game should not cost the time of reviewing the others.
-std::vector<RecordToReview> read_records(const Path& path, const CommandLine& line,
-                                         const GameOptions& given) {
-  std::vector<RecordToReview> records;
-  read_sgf_trees(path, [&](const SgfTree& tree) {
+ReviewSources read_sources(const RecordFile& file, const CommandLine& line,
+                           const GameOptions& given) {
+  ReviewSources sources;
+  read_sgf_trees(file, [&](const SgfTree& tree) {
     SgfGame game = read_main_line(tree);
     if (line.has("rules")) game.rules = given.rules;
     if (line.has("komi")) {
@@ -35,77 +33,132 @@ std::vector<RecordToReview> read_records(const Path& path, const CommandLine& li
     }
     check_review_length(game);
     replay_as_recorded(game, rules_of(game), &game.warnings);
-    for (const std::string& warning : game.warnings) spdlog::warn("{}: {}", path.string(), warning);
-    records.push_back({cleaned(tree), std::move(game)});
+    for (const std::string& warning : game.warnings) spdlog::warn("{}: {}", file.name(), warning);
+    sources.trees.push_back(cleaned(tree));
+    sources.games.push_back(std::move(game));
   });
-  return records;
+  return sources;
 }
 
-void print_review(const Path& file, const Path& copy, Shape shape,
-                  const std::vector<MoveReview>& moves, bool as_json) {
-  const std::vector<MoveReview> mistakes = mistakes_of(moves);
-  if (as_json) {
-    nlohmann::json list = nlohmann::json::array();
-    for (const MoveReview& move : mistakes) list.push_back(review_json(move, shape));
-    return print_json({{"file", file.string()},
-                       {"out", copy.string()},
-                       {"moves", moves.size()},
-                       {"mistakes", list}});
+// Of all that decides a review. The machine is left out, so that another can go on with it.
+uint64_t terms_key(const CommandLine& line, const Settings& settings, const Model& network) {
+  std::string terms = fmt::format("{} {} {} {} {}", version(), checksum(network.tensors),
+                                  line.has("rules"), line.has("komi"), line.has("temperature"));
+  for (const Option& option : settings.options.all()) {
+    if (!option.key.starts_with("engine.") || option.key == "engine.seed")
+      terms += " " + option.get();
   }
-  print_line(fmt::format("{}: {}, {}", one_line(copy.string()), counted(std::ssize(moves), "move"),
-                         counted(std::ssize(mistakes), "mistake")));
-  for (size_t i = 0; i < std::min(mistakes.size(), kMistakesPrinted); ++i)
-    print_line("  " + mistake_text(mistakes[i], shape));
+  return hash_text(terms);
 }
 
-std::vector<MoveReview> review_with_progress(const SgfInput& input, const SgfGame& game,
-                                             Engine& engine, const ReviewOptions& options,
-                                             bool with_temperature) {
-  ProgressLine progress;
-  int reached = 0;
-  const auto show = [&](const MoveReview& move) {
-    reached = std::max(reached, move.number);
-    progress.update([&] {
-      return fmt::format("Move {} of {} in {}", reached, game.moves.size(),
-                         one_line(input.name.string()));
-    });
-  };
-  return review_game(game, engine, options,
-                     {.with_temperature = with_temperature, .on_move = show});
+ReviewFindings findings_of(const std::vector<MoveReview>& moves, Shape shape) {
+  ReviewFindings findings;
+  for (const MoveReview& move : mistakes_of(moves)) {
+    findings.mistakes.push_back(review_json(move, shape));
+    if (findings.worst.size() < kMistakesPrinted)
+      findings.worst.push_back(mistake_text(move, shape));
+  }
+  return findings;
 }
+
+class RecordReviewer {
+ public:
+  RecordReviewer(const CommandLine& line, const Settings& settings, const Model& network,
+                 const EngineOptions& machine)
+      : line_(line),
+        settings_(settings),
+        terms_(terms_key(line, settings, network)),
+        engine_(evaluator_for_clients(network, machine, settings.play),
+                for_study(settings.thinking(machine))) {}
+
+  // A game's findings are printed once they are in the copy.
+  void review(const SgfInput& input, const RecordFile& file, SgfCopies& copies) {
+    ReviewSources sources = read_sources(file, line_, settings_.game);
+    ReviewCopy copy(copies.reserve(input, file), sources, terms_, line_.has("force"));
+    size_t done = 0;
+    size_t printed = 0;
+    const auto save_and_print = [&] {
+      copy.save();
+      for (; printed < done; ++printed)
+        print(file, copy.path(), sources.games[printed], *copy.findings(printed));
+    };
+    for (; done < sources.games.size(); ++done) {
+      if (copy.findings(done)) continue;
+      if (copy.is_save_due()) save_and_print();
+      const SgfGame& game = sources.games[done];
+      const std::vector<MoveReview> moves = review_moves(file, game);
+      if (stop_requested()) break;
+      SgfTree& tree = sources.trees[done];
+      annotate(tree, game.shape, moves, terms_text(game));
+      copy.add(done, std::move(tree), findings_of(moves, game.shape));
+    }
+    save_and_print();
+  }
+
+ private:
+  std::vector<MoveReview> review_moves(const RecordFile& file, const SgfGame& game) {
+    ProgressLine progress;
+    int reached = 0;
+    const auto show = [&](const MoveReview& move) {
+      reached = std::max(reached, move.number);
+      progress.update([&] {
+        const Path name = file.member.empty() ? file.path : Path(file.member);
+        return fmt::format("Move {} of {} in {}", reached, game.moves.size(),
+                           one_line(name.filename().string()));
+      });
+    };
+    return review_game(game, engine_, settings_.review,
+                       {.with_temperature = line_.has("temperature"),
+                        .on_move = show,
+                        .should_stop = stop_requested});
+  }
+
+  std::string terms_text(const SgfGame& game) const {
+    return fmt::format("Reviewed with the network {} at {}, {} rules and komi {}.",
+                       network_name(line_), counted(settings_.review.visits, "visit"),
+                       rules_text(rules_of(game)), game.komi);
+  }
+
+  void print(const RecordFile& file, const Path& copy, const SgfGame& game,
+             const ReviewFindings& findings) const {
+    if (line_.has("json")) {
+      nlohmann::ordered_json json = {{"file", file.path.string()},
+                                     {"out", copy.string()},
+                                     {"moves", game.moves.size()},
+                                     {"mistakes", findings.mistakes}};
+      if (!file.member.empty()) json["member"] = file.member;
+      return print_json(json);
+    }
+    print_line(fmt::format("{}: {}, {}", one_line(copy.string()),
+                           counted(std::ssize(game.moves), "move"),
+                           counted(std::ssize(findings.mistakes), "mistake")));
+    for (const std::string& mistake : findings.worst) print_line("  " + one_line(mistake));
+  }
+
+  const CommandLine& line_;
+  const Settings& settings_;
+  uint64_t terms_;
+  Engine engine_;
+};
 
 void run_review(const CommandLine& line) {
   Settings settings;
   line.apply(settings);
-  const Path out = line.required("out");
+  const CopyFolder out{line.required("out"), ReviewCopy::kPurpose};
   const EngineOptions machine = settings.engine.resolved();
-  Engine engine(evaluator_for_clients(chosen_network(line), machine, settings.play),
-                for_study(settings.thinking(machine)));
+  RecordReviewer reviewer(line, settings, chosen_network(line), machine);
   SgfFailures failures(line.has("json"));
-  const std::vector<SgfInput> inputs = find_sgf_inputs(line.operands(), failures);
-  SgfCopies copies(out, inputs);
+  const std::vector<SgfInput> inputs = find_sgf_inputs(line.operands(), out, failures);
+  SgfCopies copies(out.path, inputs);
+  catch_stop_signals();
   for (const SgfInput& input : inputs) {
-    try {
-      std::vector<RecordToReview> records = read_records(input.path, line, settings.game);
-      const Path copy = copies.reserve(input);
-      std::string text;
-      std::vector<std::vector<MoveReview>> reviews;
-      for (auto& [tree, game] : records) {
-        reviews.push_back(
-            review_with_progress(input, game, engine, settings.review, line.has("temperature")));
-        const std::string terms = fmt::format(
-            "Reviewed with the network {} at {}, {} rules and komi {}.", network_name(line),
-            counted(settings.review.visits, "visit"), rules_text(rules_of(game)), game.komi);
-        annotate(tree, game.shape, reviews.back(), terms);
-        text += sgf_text(tree);
-      }
-      write_file(copy, text);
-      for (size_t i = 0; i < records.size(); ++i)
-        print_review(input.path, copy, records[i].game.shape, reviews[i], line.has("json"));
-    } catch (const Error& error) {
-      failures.add(input.path, error.what());
-    }
+    if (stop_requested()) break;
+    for_each_record(input, failures, [&](const RecordFile& file) {
+      if (!stop_requested()) reviewer.review(input, file, copies);
+    });
   }
+  if (stop_requested())
+    spdlog::info("Stopped. The finished games are saved, and the same command goes on from there.");
   failures.throw_if_any();
 }
 
@@ -117,8 +170,9 @@ Command review_command() {
           "Find the mistakes in SGF games, and write annotated copies",
           "Every move of a main line gets a comment, and a mistake gets a better line as a "
           "variation.\n"
-          "A folder stands for the SGF files under it. It goes on after a file that it cannot "
-          "read,\nand then exits with 1.\n\n"
+          "A folder stands for the game records under it. It goes on after a file that it cannot "
+          "read,\nand then exits with 1. After a stop, the same command reviews the games that are "
+          "left.\n\n"
           "  keima review game.sgf --out reviewed\n"
           "  keima review games --out reviewed --net katago.bin.gz --visits 1000\n",
           with_engine_flags(
@@ -128,6 +182,7 @@ Command review_command() {
                {"rules", "NAME", "game.rules", "The rules, in place of the record's"},
                {"komi", "K", "game.komi", "The komi, in place of the record's"},
                {"temperature", "", "", "Also note the size of the biggest move after each one"},
+               force_flag(),
                json_flag()}),
           run_review};
 }

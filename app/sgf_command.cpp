@@ -7,16 +7,18 @@
 #include "app/console.h"
 #include "app/sgf_files.h"
 #include "base/error.h"
+#include "base/replacing.h"
 #include "base/text.h"
 #include "core/notation.h"
 #include "core/sgf_cleaning.h"
 #include "core/sgf_reader.h"
-#include "core/sgf_writer.h"
 
 namespace keima {
 namespace {
 
 using Json = nlohmann::ordered_json;
+
+constexpr const char* kCleanCopy = "clean copy";
 
 std::vector<std::string> stones_of(const Board& board, Color player) {
   std::vector<std::string> vertices;
@@ -27,24 +29,27 @@ std::vector<std::string> stones_of(const Board& board, Color player) {
   return vertices;
 }
 
-Json game_json(const Path& file, const SgfGame& game, const Position& end) {
-  return {{"file", file.string()},
-          {"size", {game.shape.width, game.shape.height}},
-          {"komi", game.states_komi ? Json(rounded(game.komi, 1000)) : Json()},
-          {"rules", game.rules.empty() ? Json() : Json(game.rules)},
-          {"handicap", game.handicap},
-          {"moves", game.moves.size()},
-          {"black", stones_of(end.board(), Color::black)},
-          {"white", stones_of(end.board(), Color::white)},
-          {"captures",
-           {{"black", end.prisoners_of(Color::black)}, {"white", end.prisoners_of(Color::white)}}},
-          {"players", {{"black", game.black_name}, {"white", game.white_name}}},
-          {"warnings", game.warnings}};
+Json game_json(const RecordFile& file, const SgfGame& game, const Position& end) {
+  Json json = {
+      {"file", file.path.string()},
+      {"size", {game.shape.width, game.shape.height}},
+      {"komi", game.states_komi ? Json(rounded(game.komi, 1000)) : Json()},
+      {"rules", game.rules.empty() ? Json() : Json(game.rules)},
+      {"handicap", game.handicap},
+      {"moves", game.moves.size()},
+      {"black", stones_of(end.board(), Color::black)},
+      {"white", stones_of(end.board(), Color::white)},
+      {"captures",
+       {{"black", end.prisoners_of(Color::black)}, {"white", end.prisoners_of(Color::white)}}},
+      {"players", {{"black", game.black_name}, {"white", game.white_name}}},
+      {"warnings", game.warnings}};
+  if (!file.member.empty()) json["member"] = file.member;
+  return json;
 }
 
-std::string game_text(const Path& file, const SgfGame& game, const Position& end) {
+std::string game_text(const RecordFile& file, const SgfGame& game, const Position& end) {
   std::string text =
-      fmt::format("{}: {}x{}", one_line(file.string()), game.shape.width, game.shape.height);
+      fmt::format("{}: {}x{}", one_line(file.name()), game.shape.width, game.shape.height);
   if (!game.rules.empty()) text += fmt::format(", {} rules", game.rules);
   if (game.states_komi) text += fmt::format(", komi {}", game.komi);
   if (game.handicap > 0) text += fmt::format(", handicap {}", game.handicap);
@@ -58,42 +63,52 @@ std::string game_text(const Path& file, const SgfGame& game, const Position& end
                      side("White (O)", game.white_name, Color::white), board_text(end.board()));
 }
 
-void show_game(const Path& file, const SgfTree& tree, bool as_json) {
+void show_game(const RecordFile& file, const SgfTree& tree, bool as_json) {
   SgfGame game = read_main_line(tree);
   const Position end = replay_as_recorded(game, rules_of(game), &game.warnings);
   if (as_json) return print_json(game_json(file, game, end));
-  for (const std::string& warning : game.warnings) spdlog::warn("{}: {}", file.string(), warning);
+  for (const std::string& warning : game.warnings) spdlog::warn("{}: {}", file.name(), warning);
   print_line(game_text(file, game, end));
 }
 
-void process(const SgfInput& input, bool as_json, SgfFailures& failures,
-             std::optional<SgfCopies>& copies) {
+// Shows the file's games, and gives their clean copies if there is an --out and no game failed.
+std::optional<std::string> show_games(const RecordFile& file, const CommandLine& line,
+                                      SgfFailures& failures) {
   const int earlier_failures = failures.count();
   std::string copy;
-  read_sgf_trees(input.path, [&](const SgfTree& tree) {
+  read_sgf_trees(file, [&](const SgfTree& tree) {
     try {
-      show_game(input.path, tree, as_json);
-      if (copies) copy += sgf_text(cleaned(tree));
+      show_game(file, tree, line.has("json"));
+      if (line.has("out")) copy += sealed_text(cleaned(tree), kCleanCopy);
     } catch (const Error& error) {
-      failures.add(input.path, fmt::format("{}: {}", input.path.string(), error.what()));
+      failures.add(file.path, fmt::format("{}: {}", file.name(), error.what()));
     }
   });
   // A copy that lacked a game could be taken for the whole.
-  if (copies && failures.count() == earlier_failures)
-    write_file(copies->reserve(input), copy, Sync::later);
+  if (!line.has("out") || failures.count() > earlier_failures) return std::nullopt;
+  return copy;
+}
+
+void write_clean_copy(const Path& path, const std::string& text, bool force) {
+  require_replaceable(path, force, "an untouched clean copy of the same games", [&] {
+    return holds_nothing_but(path, text) ||
+           is_earlier_copy(read_sealed(path, kCleanCopy), parse_sgf(text));
+  });
+  write_file(path, text, Sync::later);
 }
 
 void run_sgf(const CommandLine& line) {
   SgfFailures failures(line.has("json"));
-  const std::vector<SgfInput> inputs = find_sgf_inputs(line.operands(), failures);
+  std::optional<CopyFolder> out;
+  if (line.has("out")) out = {line.required("out"), kCleanCopy};
+  const std::vector<SgfInput> inputs = find_sgf_inputs(line.operands(), out, failures);
   std::optional<SgfCopies> copies;
-  if (line.has("out")) copies.emplace(line.required("out"), inputs);
+  if (out) copies.emplace(out->path, inputs);
   for (const SgfInput& input : inputs) {
-    try {
-      process(input, line.has("json"), failures, copies);
-    } catch (const Error& error) {
-      failures.add(input.path, error.what());
-    }
+    for_each_record(input, failures, [&](const RecordFile& file) {
+      if (const std::optional<std::string> copy = show_games(file, line, failures))
+        write_clean_copy(copies->reserve(input, file), *copy, line.has("force"));
+    });
   }
   failures.throw_if_any();
 }
@@ -101,16 +116,19 @@ void run_sgf(const CommandLine& line) {
 }  // namespace
 
 Command sgf_command() {
-  return {"sgf",
-          "FILE...",
-          "Replay SGF files, and write clean copies",
-          "It shows where the main line of each game ends. A folder stands for the SGF files under "
-          "it.\n"
-          "It goes on after a file that it cannot read, and then exits with 1.\n\n"
-          "  keima sgf game.sgf\n"
-          "  keima sgf downloads --out clean --json\n",
-          {{"out", "DIR", "", "Write each file to this folder as FF[4] in UTF-8"}, json_flag()},
-          run_sgf};
+  return {
+      "sgf",
+      "FILE...",
+      "Replay game records, and write clean SGF copies",
+      "It reads SGF, SGFS, GIB, NGF, UGF and UGI files, and zip archives of them, and shows where\n"
+      "the main line of each game ends. A folder stands for the records under it.\n"
+      "It goes on after a file that it cannot read, and then exits with 1.\n\n"
+      "  keima sgf game.sgf\n"
+      "  keima sgf downloads --out clean --json\n",
+      {{"out", "DIR", "", "Write each file to this folder as FF[4] in UTF-8"},
+       force_flag(),
+       json_flag()},
+      run_sgf};
 }
 
 }  // namespace keima

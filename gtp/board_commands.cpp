@@ -5,9 +5,11 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/replacing.h"
 #include "base/text.h"
 #include "core/handicap.h"
 #include "core/notation.h"
+#include "core/records/seal.h"
 #include "core/rules_text.h"
 #include "core/sgf_reader.h"
 #include "core/sgf_writer.h"
@@ -143,16 +145,40 @@ Path path_of(Arguments words) {
   return is_quoted ? text.substr(1, text.size() - 2) : text;
 }
 
+// GTP has no way to name another game of a collection.
+SgfGame first_game(const Path& path, const Rules& fallback) {
+  std::optional<SgfGame> first;
+  int games = 0;
+  read_sgf_trees(path, [&](const SgfTree& tree) {
+    if (++games > 1) return;
+    first = read_main_line(tree);
+    if (!has_unknown_rules(tree)) return;
+    first->rules = rules_text(fallback);
+    first->warnings.push_back(fmt::format("the rules are taken to be {}", first->rules));
+  });
+  if (games > 1)
+    first->warnings.push_back(fmt::format("it holds {} games, and the first is loaded", games));
+  return std::move(first).value();
+}
+
 std::string loadsgf(Session& session, Arguments arguments) {
   const std::optional<int> before =
       arguments.size() > 1 ? parse_number<int>(arguments.back()) : std::nullopt;
   const Path path = path_of(arguments.first(arguments.size() - (before ? 1 : 0)));
+  if (before && *before < 0) throw Error("syntax error: a move number cannot be negative");
+  if (session.loaded_rules != session.game.position().rules())
+    session.own_rules = session.game.position().rules();
   try {
     // Reading a pipe or a terminal could take the protocol's own input.
     std::error_code absent;
     if (std::filesystem::is_other(path, absent))
       throw Error("{} is no ordinary file", path.string());
-    SgfGame record = read_sgf(path).front();
+    SgfGame record = first_game(path, session.own_rules);
+    // GTP asks for the last position here, and clients give a large number to get it.
+    if (before > std::ssize(record.moves) + 1) {
+      record.warnings.push_back(fmt::format("it has {}, so its last position is loaded",
+                                            counted(std::ssize(record.moves), "move")));
+    }
     if (before) truncate(record, std::max(*before, 1) - 1);
     for (const std::string& warning : record.warnings)
       spdlog::warn("{}: {}", path.string(), warning);
@@ -164,6 +190,7 @@ std::string loadsgf(Session& session, Arguments arguments) {
   } catch (const Error& error) {
     throw Error("cannot load file: {}", error.what());
   }
+  session.loaded_rules = session.game.position().rules();
   session.start_new_game();
   return session.game.position().to_move() == Color::black ? "black" : "white";
 }
@@ -171,7 +198,12 @@ std::string loadsgf(Session& session, Arguments arguments) {
 std::string printsgf(Session& session, Arguments arguments) {
   std::string text = sgf_text(session.game.record());
   if (!arguments.empty() && arguments[0] != "-") {
-    write_file(path_of(arguments), text);
+    constexpr std::string_view kPurpose = "printsgf";
+    const Path path = path_of(arguments);
+    require_replaceable(path, session.force, "a game as printsgf left it", [&] {
+      return holds_nothing_but(path, text) || read_sealed(path, kPurpose).is_whole;
+    });
+    write_file(path, sealed_text(to_tree(session.game.record()), kPurpose));
     return "";
   }
   // An empty line would end the reply.

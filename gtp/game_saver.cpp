@@ -23,7 +23,10 @@ void GameSaver::start_new_game() {
 
 void GameSaver::save(SgfGame record) {
   if (!folder_) return;
+  // Someone may have annotated the file, with the game still going on. It then goes on in another.
+  if (file_ && was_changed()) file_.reset();
   if (!file_) {
+    last_text_.clear();
     const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
     date_ = fmt::format("{:%F}", now);
     // A bridge may run several engines on one folder.
@@ -36,10 +39,19 @@ void GameSaver::save(SgfGame record) {
   if (text == last_text_) return;
   try {
     write_file(*file_, text, Sync::later);
+    saved_text_ = text;
   } catch (const Error& error) {
     spdlog::warn("the game was not saved: {}", error.what());
   }
   last_text_ = std::move(text);
+}
+
+bool GameSaver::was_changed() const {
+  try {
+    return read_part(*file_, 0, std::ssize(saved_text_) + 1) != saved_text_;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 }  // namespace keima

@@ -21,11 +21,14 @@ class GameSaver {
   void save(SgfGame record);
 
  private:
+  bool was_changed() const;
+
   std::optional<Path> folder_;
   std::optional<Path> file_;
   std::array<std::string, 2> names_;
   std::string date_;
   std::string last_text_;
+  std::string saved_text_;  // The last that was written without a failure.
 };
 
 }  // namespace keima

@@ -24,6 +24,10 @@ struct Session {
   std::optional<Position> pondered = {};
   std::string id = {};  // Of the command that is running.
   bool is_streaming = false;
+  bool force = false;  // `printsgf` may replace any file.
+  // The rules that the last `loadsgf` left, and those that held before records changed them.
+  std::optional<Rules> loaded_rules = {};
+  Rules own_rules = {};
 
   // Opens the reply if need be, and sends a line of it. The command must not fail after this.
   void stream(std::string_view line);

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from program import keima, keima_json
 
@@ -43,3 +45,11 @@ def test_a_move_that_the_game_lacks_is_refused(game):
         in keima("net", "eval", game, "--move=11", status=1).stderr
     )
     keima("net", "eval", game, "--move=0", status=2)
+
+
+def test_each_game_of_a_collection_gets_its_answer(game, tmp_path):
+    (tmp_path / "two.sgf").write_text("(;SZ[5])" + game.read_text())
+    output = keima("net", "eval", tmp_path / "two.sgf", "--json").stdout
+    first, second = map(json.loads, output.splitlines())
+    assert (first["game"], first["size"], second["game"]) == (1, [5, 5], 2)
+    assert second["policy"] == keima_json("net", "eval", game)["policy"]

@@ -1,9 +1,11 @@
 import json
 import re
+import signal
 
+import pytest
 from program import keima, keima_json
 from records import BLUNDER_MOVE, GAME_WITH_BLUNDER, MOVES, record_of
-from sgfmill import common, sgf
+from sgfmill import common, sgf, sgf_grammar
 
 QUICK = ["--visits=50", "--threads=1", "--seed=1", "--device=cpu"]
 FIGURES = re.compile(r"Keima: Black's win rate \d+\.\d%, lead [-+]\d+\.\d")
@@ -80,3 +82,39 @@ def test_a_bad_file_is_named_and_the_rest_are_reviewed(tmp_path):
     done = keima("review", tmp_path / "two.sgf", "--out", tmp_path, status=1)
     assert "it is one of the files to read" in done.stderr
     assert (tmp_path / "two.sgf").read_text() == files["two.sgf"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_review_keeps_its_games_and_goes_on(tmp_path, background, stop):
+    # The first game is over at once, and the second takes long enough to be stopped.
+    (tmp_path / "two.sgf").write_text("(;SZ[5]KM[7];B[aa])" + GAME_WITH_BLUNDER)
+    command = ["review", tmp_path / "two.sgf", "--out", tmp_path / "out", "--json", *QUICK]
+    copy = tmp_path / "out/two.sgf"
+
+    def reviews():
+        games = sgf_grammar.parse_sgf_collection(copy.read_bytes())
+        return [game.sequence if "C" in game.sequence[0] else None for game in games]
+
+    process = background(*command)
+    first_line = process.stdout.readline()
+    process.send_signal(stop)
+    assert process.wait() == (0 if stop == signal.SIGINT else -stop)
+    first, second = reviews()
+    assert first and not second
+
+    output = keima(*command).stdout
+    assert output.startswith(first_line) and output.count("\n") == 2
+    assert reviews()[0] == first and reviews()[1]
+    # With nothing left to do, the copy is not even written.
+    written = copy.stat().st_mtime_ns
+    assert keima(*command).stdout == output
+    assert copy.stat().st_mtime_ns == written
+
+
+def test_other_settings_or_a_changed_record_give_a_new_review(tmp_path):
+    copy = tmp_path / "out/game.sgf"
+    review(tmp_path, b"(;SZ[5]KM[7];B[cc])")
+    review(tmp_path, b"(;SZ[5]KM[7];B[cc])", "--komi=3")
+    assert "komi 3." in copy.read_text() and "komi 7." not in copy.read_text()
+    assert review(tmp_path, b"(;SZ[5]KM[7];B[cc]C[mine];W[bb])", "--komi=3")["moves"] == 2
+    assert "mine" in copy.read_text()
