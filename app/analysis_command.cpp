@@ -1,8 +1,8 @@
 #include <spdlog/spdlog.h>
 
-#include <iostream>
 #include <ranges>
 
+#include "app/console.h"
 #include "app/networks.h"
 #include "base/build_info.h"
 #include "base/error.h"
@@ -45,7 +45,7 @@ void run_analysis(const CommandLine& line) {
   serve_analysis(*evaluator,
                  {settings.analysis, settings.search, machine.threads, settings.play.batch_size,
                   !line.has("quit-without-waiting")},
-                 read_standard_input, std::cout);
+                 read_standard_input, standard_output());
 }
 
 }  // namespace
@@ -63,10 +63,11 @@ Command analysis_command() {
            {"visits", "N", "analysis.visits"},
            {"seconds", "S", "analysis.seconds"},
            with_alias({"searches", "N", "analysis.searches"}, "-analysis-threads"),
-           with_alias({"katago-config", "FILE", "",
-                       "Take limits and the point of view from a KataGo config"},
+           with_alias(repeatable({"katago-config", "FILE", "",
+                                  "Take limits and the point of view from a KataGo config"}),
                       "-config"),
-           with_alias({"override-config", "KEY=VALUE,...", "", "The same from the command line"},
+           with_alias(repeatable({"override-config", "KEY=VALUE,...", "",
+                                  "The same from the command line"}),
                       "-override-config"),
            with_alias({"quit-without-waiting", "", "", "End the pending queries with the input"},
                       "-quit-without-waiting")}),

@@ -44,6 +44,18 @@ void refuse_unknown_flag(const Command& command, const std::string& word) {
   throw UsageError("{} has no flag '{}'{}", command.name, name, suggestion(name, names));
 }
 
+void refuse_unused_values(const Flag& flag, const std::vector<std::string>& values) {
+  for (const std::string& value : values) {
+    // The parser gives a switch this value, and would let `--force=false` turn it on.
+    if (flag.value_name.empty() && value != "true")
+      throw UsageError("--{} takes no value, but was given '{}'", flag.name, value);
+    if (!flag.is_repeatable && value != values.front()) {
+      throw UsageError("--{} takes one value, but was given both '{}' and '{}'", flag.name,
+                       values.front(), value);
+    }
+  }
+}
+
 template <typename Number>
 Number parse_flag(const std::string& flag, const std::string& text, Number min, Number max) {
   Number number{};
@@ -65,6 +77,11 @@ Flag with_alias(Flag flag, std::string word) {
   return flag;
 }
 
+Flag repeatable(Flag flag) {
+  flag.is_repeatable = true;
+  return flag;
+}
+
 Flag net_flag() {
   return {"net", "FILE", "", "The network, Keima's or KataGo's (default: the one built in)"};
 }
@@ -83,8 +100,9 @@ std::vector<Flag> with_engine_flags(std::vector<Flag> flags) {
        {"precision", "NAME", "engine.precision"},
        {"threads", "N", "engine.threads"},
        {"seed", "N", "engine.seed"},
-       {"config", "FILE", "", "Read settings from a TOML file, or a preset such as 9x9-gpu"},
-       {"set", "KEY=VALUE", "", "Change one setting; `keima options` lists them"}});
+       repeatable(
+           {"config", "FILE", "", "Read settings from a TOML file, or a preset such as 9x9-gpu"}),
+       repeatable({"set", "KEY=VALUE", "", "Change one setting; `keima options` lists them"})});
   return flags;
 }
 
@@ -125,6 +143,7 @@ CommandLine::CommandLine(const Command& command, const std::vector<std::string>&
   for (const auto& [flag, value] : values_) {
     if (value.empty() || value.starts_with("--")) throw UsageError("--{} needs a value", flag);
   }
+  for (const Flag& flag : command.flags) refuse_unused_values(flag, all(flag.name));
   for (const std::string& word : operands_) refuse_unknown_flag(command, word);
   const size_t wanted = command.operand.empty() ? 0 : 1;
   if (operands_.size() < wanted) throw UsageError("{} needs {}", command.name, command.operand);

@@ -17,6 +17,7 @@ struct Flag {
   std::string help = {};
   std::string own_default = {};  // Where the command's default is not the option's.
   std::string alias = {};        // Another program's word for it.
+  bool is_repeatable = false;    // Otherwise a second, different value is refused.
 };
 
 class CommandLine;
@@ -34,6 +35,8 @@ struct Command {
 std::vector<Flag> with_engine_flags(std::vector<Flag> flags);
 Flag with_default(Flag flag, std::string value);
 Flag with_alias(Flag flag, std::string word);
+// Read its values with `CommandLine::all`.
+Flag repeatable(Flag flag);
 Flag net_flag();
 Flag json_flag();
 Flag force_flag();

@@ -8,7 +8,9 @@
 #include <cstdio>
 #include <mutex>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
+#include "base/error.h"
 #include "base/system.h"
 #include "base/text.h"
 
@@ -20,6 +22,9 @@ constexpr double kPlainSeconds = 10;
 
 // There is one terminal, so this is one flag.
 std::atomic<bool> live_line_showing = false;
+
+std::once_flag log_has_failed;
+std::string log_failure;
 
 void write_error_stream(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
@@ -39,6 +44,15 @@ class ConsoleSink final : public spdlog::sinks::base_sink<std::mutex> {
   void flush_() override { std::fflush(stderr); }
 };
 
+class StandardOutputBuffer final : public std::stringbuf {
+ protected:
+  int sync() override {
+    const bool is_written = write_standard_output(view());
+    str("");
+    return is_written ? 0 : -1;
+  }
+};
+
 }  // namespace
 
 void start_logging() {
@@ -52,16 +66,28 @@ void start_logging() {
 void log_to_file(const Path& path) {
   const auto file = std::make_shared<spdlog::sinks::basic_file_sink_mt>(path.string());
   file->set_pattern("%Y-%m-%d %H:%M:%S %l: %v");
-  // A full disk is reported by whatever next fails to write, and once.
-  spdlog::default_logger()->set_error_handler([](const std::string&) {});
+  // Work goes on without its log, and the failure is reported at the end, if no other is.
+  spdlog::default_logger()->set_error_handler([](const std::string& cause) {
+    std::call_once(log_has_failed, [&] { log_failure = cause; });
+  });
   spdlog::default_logger()->sinks().push_back(file);
+}
+
+void require_output_written() {
+  require_standard_output();
+  if (!log_failure.empty()) throw Error("cannot write the log: {}", log_failure);
+}
+
+std::ostream& standard_output() {
+  static StandardOutputBuffer buffer;
+  static std::ostream stream(&buffer);
+  return stream;
 }
 
 void print_line(std::string_view line) {
   erase_live_line();
-  std::fwrite(line.data(), 1, line.size(), stdout);
-  std::fputc('\n', stdout);
-  std::fflush(stdout);
+  write_standard_output(std::string(line) + '\n');
+  if (!catches_stop_signals()) require_standard_output();
 }
 
 std::string json_line(const nlohmann::ordered_json& json) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <iosfwd>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <string_view>
@@ -15,8 +16,14 @@ void start_logging();
 // From now on the log also goes to a file, debug messages included.
 void log_to_file(const Path& path);
 
-// Results go to stdout, and nothing else does.
+// Throws if a write to stdout or to the log's file has failed.
+void require_output_written();
+
+// Results go to stdout, and nothing else does. A failed write throws, but a command that catches
+// stop signals is asked to stop instead, so that it saves its work before it fails.
 void print_line(std::string_view line);
+// For protocols. It writes when it is flushed, and goes bad if that fails.
+std::ostream& standard_output();
 // Text that is not UTF-8, such as a file's name, is mended.
 std::string json_line(const nlohmann::ordered_json& json);
 void print_json(const nlohmann::ordered_json& json);

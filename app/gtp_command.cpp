@@ -1,7 +1,6 @@
 #include <spdlog/spdlog.h>
 
-#include <iostream>
-
+#include "app/console.h"
 #include "app/networks.h"
 #include "base/build_info.h"
 #include "base/system.h"
@@ -20,7 +19,7 @@ void run_gtp(const CommandLine& line) {
   Session session{
       Engine(evaluator_for_clients(chosen_network(line), machine, settings.play), thinking),
       Game(start.shape(), start.rules(), start.komi()), GameSaver(line.text("save")),
-      LineReader(read_standard_input, kMaxGtpLineBytes), std::cout};
+      LineReader(read_standard_input, kMaxGtpLineBytes), standard_output()};
   spdlog::info("Keima {} is ready for GTP: {}", version(), describe(machine));
   serve_gtp(session);
 }

@@ -1,13 +1,15 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
-#include <iostream>
+#include <array>
 #include <new>
+#include <optional>
 
 #include "app/command.h"
 #include "app/console.h"
 #include "base/build_info.h"
 #include "base/error.h"
+#include "base/system.h"
 #include "base/text.h"
 
 namespace keima {
@@ -24,6 +26,14 @@ std::string overview(const std::vector<Command>& commands, const std::string& gr
 }
 
 bool asks_for_help(const std::string& word) { return word == "--help" || word == "-h"; }
+
+void run_command(const Command& command, const CommandLine& line) {
+  // A client's clock does not stop with us, and a benchmark must count all of its time.
+  constexpr std::array<std::string_view, 4> kInRealTime = {"gtp", "analysis", "serve", "bench"};
+  std::optional<SuspensionWatch> watch;
+  if (std::ranges::count(kInRealTime, command.name) == 0) watch.emplace();
+  command.run(line);
+}
 
 void dispatch(std::vector<std::string> words) {
   const std::vector<Command> commands = {
@@ -46,7 +56,7 @@ void dispatch(std::vector<std::string> words) {
     if (words.size() < name.size() || !std::equal(name.begin(), name.end(), words.begin()))
       continue;
     const CommandLine line(command, {words.begin() + std::ssize(name), words.end()});
-    return line.has("help") ? print_line(trim(help_text(command))) : command.run(line);
+    return line.has("help") ? print_line(trim(help_text(command))) : run_command(command, line);
   }
   const bool is_group = words[0] == "net";
   if (asks_for_help(words[0]) || (is_group && asks_for_help(words.back()))) {
@@ -67,8 +77,10 @@ int fail(const char* cause, int status) {
 
 int main(int argc, char** argv) {
   try {
+    keima::reserve_standard_streams();
     keima::start_logging();
     keima::dispatch({argv + 1, argv + argc});
+    keima::require_output_written();
     return 0;
   } catch (const keima::UsageError& error) {
     return keima::fail(error.what(), 2);

@@ -9,6 +9,7 @@
 #include "app/duplicate_output.h"
 #include "app/standings_output.h"
 #include "base/error.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "core/handicap.h"
 
@@ -110,6 +111,7 @@ MatchSession::MatchSession(const CommandLine& line, const Guests& guests)
 }
 
 void MatchSession::play(const std::function<bool()>& should_stop) {
+  const SuspensionWatch watch;
   const auto is_decided = [&] { return sprt_ && sprt_->update(*folder_); };
   const bool played_all =
       !is_decided() && tournament_->run([&] { return should_stop() || is_decided(); });

@@ -167,13 +167,15 @@ Player make_player(const Entry& entry, const Conditions& conditions,
 }  // namespace
 
 std::vector<Flag> player_flags() {
-  return {{"player", "NAME=SPEC", "",
-           "A network file, default, random, rollout or gtp:COMMAND. Repeat it for each player"},
-          {"with", "NAME:KEY=VALUE", "",
-           "One player's own setting, such as new:visits=400 or new:precision=fp32"},
-          {"jobs", "N", "match.jobs"},
-          {"log", "FILE", "",
-           "Append the messages, and all that outside engines are asked and answer, to this file"}};
+  return {
+      repeatable(
+          {"player", "NAME=SPEC", "",
+           "A network file, default, random, rollout or gtp:COMMAND. Repeat it for each player"}),
+      repeatable({"with", "NAME:KEY=VALUE", "",
+                  "One player's own setting, such as new:visits=400 or new:precision=fp32"}),
+      {"jobs", "N", "match.jobs"},
+      {"log", "FILE", "",
+       "Append the messages, and all that outside engines are asked and answer, to this file"}};
 }
 
 std::vector<PlayerHandle> make_players(const CommandLine& line, const Conditions& conditions,

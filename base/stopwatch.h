@@ -1,17 +1,16 @@
 #pragma once
 
-#include <chrono>
+#include "base/system.h"
 
 namespace keima {
 
+// It stands still during a suspension if a SuspensionWatch exists, and otherwise keeps real time.
 class Stopwatch {
  public:
-  double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
+  double seconds() const { return running_seconds() - start_; }
 
  private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double start_ = running_seconds();
 };
 
 }  // namespace keima

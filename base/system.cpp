@@ -1,7 +1,9 @@
 #include "base/system.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
@@ -11,10 +13,15 @@
 #include <array>
 #include <atomic>
 #include <cerrno>
+#include <chrono>
+#include <condition_variable>
 #include <csignal>
 #include <cstdlib>
 #include <ctime>
 #include <fstream>
+#include <limits>
+#include <mutex>
+#include <system_error>
 #include <thread>
 
 #include "base/error.h"
@@ -24,6 +31,42 @@ namespace {
 
 // When the first stop signal came, in milliseconds, or 0.
 std::atomic<int64_t> first_signal_time{0};
+std::atomic<bool> are_signals_caught = false;
+// The errno of the first write to stdout that failed, or 0.
+std::atomic<int> output_failure = 0;
+
+// SIGSTOP cannot be caught. So a heartbeat lets the running clock go only a little way ahead, and
+// the time by which the next beat is late is taken off it.
+constexpr std::chrono::milliseconds kBeatInterval{50};
+constexpr double kLongestBeatSeconds = 0.25;
+constexpr double kNoCeiling = std::numeric_limits<double>::infinity();
+std::atomic<double> clock_ceiling = kNoCeiling;
+std::atomic<double> suspended_seconds = 0;
+std::mutex beat_mutex;
+int heartbeats = 0;
+
+double steady_seconds() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+// Adds `change` to the number of heartbeats.
+void beat(int change) {
+  const std::scoped_lock lock(beat_mutex);
+  const double now = steady_seconds();
+  suspended_seconds = std::max<double>(suspended_seconds, now - clock_ceiling);
+  heartbeats += change;
+  clock_ceiling = heartbeats > 0 ? now - suspended_seconds + kLongestBeatSeconds : kNoCeiling;
+}
+
+// A forked child has none of our threads, so its clock must not wait for them.
+void free_clock_at_fork() {
+  pthread_atfork([] { beat_mutex.lock(); }, [] { beat_mutex.unlock(); },
+                 [] {
+                   heartbeats = 0;
+                   clock_ceiling = kNoCeiling;
+                   beat_mutex.unlock();
+                 });
+}
 
 void on_stop_signal(int signal) {
   timespec now{};
@@ -83,7 +126,61 @@ std::optional<int> terminal_columns() {
 
 double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
+// In this order, a suspension or a beat between any two readings gives no leap.
+double running_seconds() {
+  const double ceiling = clock_ceiling;
+  const double suspended = suspended_seconds;
+  return std::min(steady_seconds() - suspended, ceiling);
+}
+
+struct SuspensionWatch::Heartbeat {
+  std::jthread thread{[](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any stopped;
+    while (!stopped.wait_for(lock, stop, kBeatInterval, [&] { return stop.stop_requested(); }))
+      beat(0);
+  }};
+};
+
+SuspensionWatch::SuspensionWatch() : heartbeat_(std::make_unique<Heartbeat>()) {
+  static std::once_flag once;
+  std::call_once(once, free_clock_at_fork);
+  beat(1);
+}
+
+SuspensionWatch::~SuspensionWatch() { beat(-1); }
+
+// `open` gives the lowest descriptor that is free.
+void reserve_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0)
+      open("/dev/null", stream == STDERR_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+bool write_standard_output(std::string_view bytes) {
+  while (output_failure == 0 && !bytes.empty()) {
+    const ssize_t count = write(STDOUT_FILENO, bytes.data(), bytes.size());
+    if (count >= 0) {
+      bytes.remove_prefix(count);
+    } else if (errno == EAGAIN) {
+      pollfd output = {STDOUT_FILENO, POLLOUT, 0};
+      poll(&output, 1, -1);
+    } else if (errno != EINTR) {
+      output_failure = errno;
+    }
+  }
+  return output_failure == 0;
+}
+
+void require_standard_output() {
+  if (output_failure != 0)
+    throw Error("cannot write to stdout: {}", std::generic_category().message(output_failure));
+}
+
 bool read_standard_input(std::string& bytes, bool waits) {
+  if (output_failure != 0) return false;
   pollfd input = {STDIN_FILENO, POLLIN, 0};
   if (poll(&input, 1, waits ? 500 : 0) <= 0) return true;
   std::array<char, 1 << 14> buffer;
@@ -107,6 +204,7 @@ void* load_function(const std::filesystem::path& library, const char* name) {
 }
 
 void catch_stop_signals() {
+  are_signals_caught = true;
   struct sigaction action{};
   action.sa_handler = on_stop_signal;
   action.sa_flags = SA_RESTART;
@@ -123,6 +221,10 @@ void catch_stop_signals() {
   sigaction(SIGXFSZ, &action, nullptr);
 }
 
-bool stop_requested() { return first_signal_time.load(std::memory_order_relaxed) != 0; }
+bool catches_stop_signals() { return are_signals_caught; }
+
+bool stop_requested() {
+  return first_signal_time.load(std::memory_order_relaxed) != 0 || output_failure != 0;
+}
 
 }  // namespace keima

@@ -1,12 +1,15 @@
 #include "base/text.h"
 
 #include <fmt/format.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <bit>
 #include <cctype>
 #include <cmath>
 #include <cstdint>
+#include <cstdlib>
+#include <memory>
 #include <numeric>
 #include <utility>
 
@@ -51,6 +54,15 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
     append_utf8(text, is_half_a_pair ? 0xfffd : code);
   }
   return text;
+}
+
+std::string composed(std::string_view text, int options) {
+  utf8proc_uint8_t* bytes = nullptr;
+  const utf8proc_ssize_t length =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &bytes,
+                   static_cast<utf8proc_option_t>(options | UTF8PROC_STABLE | UTF8PROC_COMPOSE));
+  const std::unique_ptr<void, void (*)(void*)> owner(bytes, std::free);
+  return length < 0 ? std::string(text) : std::string(bytes, bytes + length);
 }
 
 }  // namespace
@@ -127,6 +139,10 @@ std::string to_utf8(std::string_view bytes) {
   for (const char byte : bytes) append_utf8(text, static_cast<uint8_t>(byte));
   return text;
 }
+
+std::string to_nfc(std::string_view text) { return composed(text, 0); }
+
+std::string to_folded_nfc(std::string_view text) { return composed(text, UTF8PROC_CASEFOLD); }
 
 std::string one_line(std::string_view text) {
   std::string line(text);

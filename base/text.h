@@ -31,6 +31,11 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& ch
 size_t utf8_length(std::string_view bytes);
 // UTF-8 without a byte-order mark, from UTF-8, UTF-16 or, failing those, Latin-1.
 std::string to_utf8(std::string_view bytes);
+// Unicode's form NFC, in which a name is compared however its accents were typed. Bytes that are
+// not UTF-8 stay as they are.
+std::string to_nfc(std::string_view text);
+// The same with the case of every script's letters folded.
+std::string to_folded_nfc(std::string_view text);
 
 // Control characters become spaces, so that users' text cannot break a line or drive a terminal.
 std::string one_line(std::string_view text);

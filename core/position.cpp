@@ -35,6 +35,7 @@ void Position::set_board(Board board, Color to_move) {
   passes_ = 0;
   has_no_result_ = false;
   first_captor_ = Color::empty;
+  ko_start_ = 0;
   history_.clear();
   seen_.reset();
   remember({board_.hash(), to_move});
@@ -50,10 +51,17 @@ int Position::handicap_bonus() const {
   return handicap() - (rules_.handicap_bonus == HandicapBonus::each_but_one ? 1 : 0);
 }
 
+float Position::button_points(Color player) const {
+  const Color holder = is_button_available() ? to_move() : button_taker_;
+  return rules_.has_button && holder == player ? kButtonPoints : 0;
+}
+
 // Territory is area less a point for each stone played.
 float Position::effective_komi() const {
   const int stones = rules_.counts_territory() ? placed_[0] - placed_[1] : 0;
-  return komi_ + static_cast<float>(handicap_bonus() + stones);
+  const bool counts_button = rules_.has_button && !is_button_available();
+  const float button = counts_button ? kButtonPoints * static_cast<float>(sign(button_taker_)) : 0;
+  return komi_ + static_cast<float>(handicap_bonus() + stones) - button;
 }
 
 // Unless it follows a pass, the side to move has an even chance of playing one stone more than the
@@ -115,7 +123,7 @@ bool Position::repeats_position(Cell cell) const {
   }
   const uint64_t stones = board_.hash_after(cell, player);
   if (!seen_[stones % seen_.size()]) return false;
-  return std::ranges::any_of(history_, [&](const Situation& past) {
+  return std::any_of(history_.begin() + ko_start_, history_.end(), [&](const Situation& past) {
     return past.stones == stones && (rules_.ko == KoRule::positional || past.to_move != player);
   });
 }
@@ -196,6 +204,11 @@ void Position::play(Move played) {
   next.stones = board_.hash();
   ko_player_ = opponent(player);
   passes_ = played.is_pass() ? passes_ + 1 : 0;
+  if (played.is_pass() && is_button_available()) {
+    button_taker_ = player;
+    ko_start_ = move_count() + 1;
+    passes_ = 0;
+  }
   if (coupons_.in_use()) {
     next.to_move = play_with_coupons({player, played});
     if (coupons_.is_spent() && played == Move::coupon()) passes_ = 2;
@@ -217,7 +230,8 @@ void Position::set_to_move(Color player) {
 bool Position::operator==(const Position& other) const {
   return shape() == other.shape() && rules_ == other.rules_ && komi_ == other.komi_ &&
          passes_ == other.passes_ && handicap_ == other.handicap_ && placed_ == other.placed_ &&
-         coupons_ == other.coupons_ && history_ == other.history_;
+         button_taker_ == other.button_taker_ && coupons_ == other.coupons_ &&
+         history_ == other.history_;
 }
 
 }  // namespace keima

@@ -28,7 +28,14 @@ class Position {
   // Black's stones from before White's first turn, whether set up or played. One is no handicap.
   int handicap() const { return handicap_ >= 2 ? handicap_ : 0; }
   int handicap_bonus() const;
-  // The komi with the handicap's bonus and, under territory rules, a point for each stone played.
+  // Under button Go, until the first pass.
+  bool is_button_available() const { return rules_.has_button && button_taker_ == Color::empty; }
+  // Whether the move of that age was the pass that took the button.
+  bool took_button(int age) const { return ko_start_ > 0 && ko_start_ == move_count() - age; }
+  // The button's worth to that player in a count. If nobody has taken it, the side to move gets it.
+  float button_points(Color player) const;
+  // The komi with the handicap's bonus, a button that has been taken and, under territory rules, a
+  // point for each stone played.
   float effective_komi() const;
   // The komi at which an area count gives about the result that these rules will. It lets a network
   // that knows only area rules play under any.
@@ -118,6 +125,8 @@ class Position {
   float playout_advantage_ = 0;
   Color ko_player_ = Color::black;
   Color first_captor_ = Color::empty;
+  Color button_taker_ = Color::empty;
+  int ko_start_ = 0;  // Where superko's history begins: no position before the button's can recur.
   int passes_ = 0;
   bool has_no_result_ = false;
   bool white_has_begun_ = false;

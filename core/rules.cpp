@@ -21,6 +21,13 @@ constexpr Rules area(KoRule ko, bool suicide, HandicapBonus bonus, Tax tax = Tax
   return {ko, suicide, true, Scoring::area, tax, bonus};
 }
 
+constexpr Rules with_button(Rules rules) {
+  rules.has_button = true;
+  return rules;
+}
+
+constexpr Rules kAga = area(KoRule::situational, false, HandicapBonus::each_but_one);
+
 // Clients take a name to mean what it does in KataGo.
 constexpr std::array kRuleSets = {
     RuleSet{"cgos", "", {.ko = KoRule::positional}},
@@ -29,7 +36,8 @@ constexpr std::array kRuleSets = {
             area(KoRule::positional, false, HandicapBonus::each_stone)},
     RuleSet{"japanese", "jp jpn japan", kJapanese},
     RuleSet{"korean", "ko kr korea", kJapanese},
-    RuleSet{"aga", "bga french", area(KoRule::situational, false, HandicapBonus::each_but_one)},
+    RuleSet{"aga", "bga french", kAga},
+    RuleSet{"aga-button", "", with_button(kAga)},
     RuleSet{"new-zealand", "nz", area(KoRule::situational, true, HandicapBonus::none)},
     RuleSet{"ing", "goe", area(KoRule::positional, true, HandicapBonus::none)},
     RuleSet{"tromp-taylor", "tt", {.ko = KoRule::positional, .suicide = true}},
@@ -58,6 +66,7 @@ const RuleSet* find_rule_set(std::string_view text) {
 
 float usual_komi(const Rules& rules, bool has_handicap) {
   if (has_handicap || rules.first_capture_wins) return 0.5F;
+  if (rules.has_button) return 7;
   return rules.counts_territory() ? 6.5F : 7.5F;
 }
 

@@ -23,12 +23,15 @@ struct Rules {
   Tax tax = Tax::none;
   HandicapBonus handicap_bonus = HandicapBonus::none;
   bool first_capture_wins = false;  // Atari-Go. Two passes before it still lead to a count.
+  // Button Go. The first pass takes half a point, and does not count towards ending the game.
+  bool has_button = false;
 
   bool counts_territory() const { return scoring == Scoring::territory; }
 
   bool operator==(const Rules&) const = default;
 };
 
+constexpr float kButtonPoints = 0.5F;
 // Far more than any board is worth.
 constexpr double kMaxKomi = 1000;
 

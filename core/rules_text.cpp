@@ -104,31 +104,34 @@ void set_rule(Rules& rules, std::string_view field, std::string_view value) {
   } else if (field == "firstCapture") {
     rules.first_capture_wins = is_on();
   } else if (field == "hasButton") {
-    if (is_on()) throw Error("button Go is not supported");
+    rules.has_button = is_on();
   } else {
     throw Error("unknown rule '{}'", field);
   }
+  if (rules.has_button && rules.counts_territory())
+    throw Error("the button is only for rules that count area");
   // To capture them would cost points.
   rules.removes_dead_stones |= rules.counts_territory();
 }
 
 std::string rules_json(const Rules& rules) {
   return fmt::format(
-      R"({{{}"friendlyPassOk":{},"hasButton":false,"ko":"{}","scoring":"{}","suicide":{},"tax":"{}",)"
+      R"({{{}"friendlyPassOk":{},"hasButton":{},"ko":"{}","scoring":"{}","suicide":{},"tax":"{}",)"
       R"("whiteHandicapBonus":"{}"}})",
       rules.first_capture_wins ? R"("firstCapture":true,)" : "", passes_in_friendship(rules),
-      name_of(kKoNames, rules.ko), name_of(kScoringNames, rules.scoring), rules.suicide,
-      name_of(kTaxNames, rules.tax), name_of(kBonusNames, rules.handicap_bonus));
+      rules.has_button, name_of(kKoNames, rules.ko), name_of(kScoringNames, rules.scoring),
+      rules.suicide, name_of(kTaxNames, rules.tax), name_of(kBonusNames, rules.handicap_bonus));
 }
 
 std::string rules_text(const Rules& rules) {
   for (const std::string& name : rule_set_names()) {
     if (rules_named(name) == rules) return name;
   }
-  return fmt::format("ko{}score{}tax{}sui{:d}whb{}fpok{:d}{}", name_of(kKoNames, rules.ko),
+  return fmt::format("ko{}score{}tax{}sui{:d}{}whb{}fpok{:d}{}", name_of(kKoNames, rules.ko),
                      name_of(kScoringNames, rules.scoring), name_of(kTaxNames, rules.tax),
-                     rules.suicide, name_of(kBonusNames, rules.handicap_bonus),
-                     passes_in_friendship(rules), rules.first_capture_wins ? "cap1" : "");
+                     rules.suicide, rules.has_button ? "button1" : "",
+                     name_of(kBonusNames, rules.handicap_bonus), passes_in_friendship(rules),
+                     rules.first_capture_wins ? "cap1" : "");
 }
 
 }  // namespace keima

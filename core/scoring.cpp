@@ -73,8 +73,10 @@ BoardCount count_board(const Position& position, std::span<const Move> dead) {
     return counted.sides[static_cast<int>(player)];
   };
   side(Color::white).komi = position.komi();
-  for (const Color player : {Color::black, Color::white})
+  for (const Color player : {Color::black, Color::white}) {
     side(player).coupons = static_cast<float>(position.coupons().held_by(player));
+    side(player).button = position.button_points(player);
+  }
   if (position.coupons().is_ancient()) return counted;
   board.for_each_point([&](Move, Cell cell) {
     const Color owner = owners[cell];
@@ -102,8 +104,8 @@ float score(const Position& position, std::span<const Move> dead) {
     return static_cast<float>(sign(*captor) * position.shape().area());
   if (position.has_no_result()) return 0;
   const auto [black, white] = count_board(position, dead).sides;
-  return static_cast<float>(black.points() - white.points()) - white.komi +
-         static_cast<float>(position.coupons().lead());
+  return static_cast<float>(black.points() - white.points()) - white.komi + black.button -
+         white.button + static_cast<float>(position.coupons().lead());
 }
 
 }  // namespace keima

@@ -25,11 +25,12 @@ struct BoardCount {
     int handicap_bonus = 0;
     float komi = 0;
     float coupons = 0;
+    float button = 0;
 
     int points() const {
       return territory.count() + stones + prisoners - group_tax + handicap_bonus;
     }
-    float total() const { return static_cast<float>(points()) + komi + coupons; }
+    float total() const { return static_cast<float>(points()) + komi + coupons + button; }
   };
 
   std::array<Side, 2> sides;
@@ -37,8 +38,9 @@ struct BoardCount {
 
 BoardCount count_board(const Position& position, std::span<const Move> dead);
 
-// Black's points less White's, with komi and coupons, under the position's rules. No result is 0. A
-// capture that wins is worth the whole board, so that a player who is behind still avoids it.
+// Black's points less White's, with komi, coupons and the button, under the position's rules. No
+// result is 0. A capture that wins is worth the whole board, so that a player who is behind still
+// avoids it.
 float score(const Position& position, std::span<const Move> dead);
 
 // The same stones and history under rules that count area with every stone alive, at a komi that

@@ -78,7 +78,7 @@ void serve_gtp(Session& session) {
     if (ponders && !session.input.is_ready())
       session.engine.ponder(session.game.position(), [&] { return session.input.is_ready(); });
     const std::optional<std::string> line = session.input.next();
-    if (!line || !answer(session, *line)) return;
+    if (!line || !answer(session, *line) || !session.output) return;
   }
 }
 

@@ -22,11 +22,16 @@ bool is_pass(const Position& position, int age) {
   return position.recent_move(age) == Move::pass();
 }
 
+// The pass that takes the button does not.
+bool counts_as_pass(const Position& position, int age) {
+  return is_pass(position, age) && !position.took_button(age);
+}
+
 // The network takes a second pass to mean an area count with every stone alive. Where that is not
 // what would follow, it must not see the first.
 bool hides_pass(const Position& position) {
   const Rules& rules = position.rules();
-  if (rules.counts_territory() || !is_pass(position, 0)) return false;
+  if (rules.counts_territory() || !counts_as_pass(position, 0)) return false;
   return !position.pass_ends_game() || (rules.removes_dead_stones && !position.is_over());
 }
 
@@ -36,7 +41,7 @@ int moves_shown(const Position& position) {
   const int most = std::min(kRecentMoves, position.move_count());
   for (int age = 0; age < most; ++age) {
     if (position.past_player(age) == position.past_player(age + 1)) return age;
-    if (is_pass(position, age) && is_pass(position, age + 1)) return age + 1;
+    if (is_pass(position, age) && counts_as_pass(position, age + 1)) return age + 1;
   }
   return most;
 }
@@ -79,7 +84,7 @@ void encode_globals(const Position& position, int shown, std::span<float> global
   std::ranges::fill(globals, 0.0F);
   for (int age = 0; age < shown; ++age)
     globals[Global::kLastMovePassed + age] = is_pass(position, age);
-  globals[Global::kPassEnds] = shown > 0 && is_pass(position, 0);
+  globals[Global::kPassEnds] = shown > 0 && counts_as_pass(position, 0);
 
   const Rules& rules = position.rules();
   const int area = position.shape().area();
@@ -97,6 +102,7 @@ void encode_globals(const Position& position, int shown, std::span<float> global
   globals[Global::kTerritory] = rules.counts_territory();
   globals[Global::kSekiTax] = rules.tax != Tax::none;
   globals[Global::kGroupTax] = rules.tax == Tax::all;
+  globals[Global::kButton] = position.is_button_available();
   if (position.playout_advantage() != 0) {
     globals[Global::kHasAdvantage] = 1;
     globals[Global::kAdvantage] = us * position.playout_advantage() / 2;

@@ -15,7 +15,7 @@ constexpr int kPlanes = 22;
 constexpr int kGlobals = 19;
 constexpr int kRecentMoves = 5;
 
-// Those left out are for KataGo's own clean-up phases and for button Go, and stay zero.
+// Those left out are for KataGo's own clean-up phases, and stay zero.
 struct Plane {
   static constexpr int kOnBoard = 0;
   static constexpr int kOurStone = 1;
@@ -41,6 +41,7 @@ struct Global {
   static constexpr int kPassEnds = 14;
   static constexpr int kHasAdvantage = 15;
   static constexpr int kAdvantage = 16;
+  static constexpr int kButton = 17;
   static constexpr int kKomiParity = 18;
 };
 

@@ -30,9 +30,26 @@ TINY = [
 ]
 
 
+REPEATABLE = {"--set", "--config", "--player", "--with", "--games", "--allow-host"}
+
+
+def command_line(arguments):
+    """Leaves out a --flag=value, such as one of TINY, that a later use of the flag replaces."""
+    words = list(map(str, arguments))
+    names = [word.partition("=")[0] for word in words]
+    repeatable = REPEATABLE - (set() if words[:1] == ["learn"] else {"--games"})
+    return [
+        word
+        for index, (word, name) in enumerate(zip(words, names, strict=True))
+        if not (word.startswith("--") and "=" in word)
+        or name in repeatable
+        or name not in names[index + 1 :]
+    ]
+
+
 def keima(*arguments, status=0, stdin="", cwd=None, binary=BINARY):
     done = subprocess.run(
-        [binary, *map(str, arguments)],
+        [binary, *command_line(arguments)],
         input=stdin,
         capture_output=True,
         text=True,
@@ -48,7 +65,7 @@ def keima_json(*arguments, status=0):
 
 
 def start(*arguments, stderr=subprocess.PIPE):
-    command = [BINARY, *map(str, arguments)]
+    command = [BINARY, *command_line(arguments)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr, text=True)
 
 

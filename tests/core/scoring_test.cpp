@@ -167,7 +167,8 @@ TEST(RulesText, NamesAliasesAndEveryCombinationComeBack) {
     EXPECT_EQ(parse_rules(rules_json(rules)), rules);
   }
   EXPECT_TRUE(fails_with("did you mean 'japanese'", [] { parse_rules("japanse"); }));
-  EXPECT_TRUE(fails_with("button", [] { parse_rules(R"({"hasButton":true})"); }));
+  EXPECT_TRUE(
+      fails_with("button", [] { parse_rules(R"({"hasButton":true,"scoring":"TERRITORY"})"); }));
   EXPECT_TRUE(fails_with("'ko' must be one of", [] { parse_rules(R"({"ko":"SPIGHT"})"); }));
 }
 
