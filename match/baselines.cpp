@@ -1,5 +1,7 @@
 #include "match/baselines.h"
 
+#include <algorithm>
+
 #include "base/random.h"
 #include "core/scoring.h"
 #include "net/keima_encoder.h"
@@ -38,6 +40,19 @@ std::vector<Move> sensible_moves(const Position& position) {
       moves.push_back(move);
   });
   if (moves.empty()) moves.push_back(Move::pass());
+  return moves;
+}
+
+std::vector<Move> moves_to_play_out(const Position& position) {
+  std::vector<Move> moves = sensible_moves(position);
+  if (moves.front().is_pass()) return moves;
+  const Board& board = position.board();
+  const Owners owners = area_owners(board);
+  const auto fills_neutral_point = [&](Move move) {
+    const Cell cell = board.cell(move);
+    return owners[cell] == Color::empty && board.liberties_after(cell, position.to_move()) > 1;
+  };
+  if (std::ranges::none_of(moves, fills_neutral_point)) moves.push_back(Move::pass());
   return moves;
 }
 

@@ -8,6 +8,10 @@ namespace keima {
 // The legal moves that fill none of the player's own true eyes, or else the pass.
 std::vector<Move> sensible_moves(const Position& position);
 
+// The same, with the pass as soon as no neutral point can be filled without self-atari. The
+// liberties of dead stones are neutral, so those stones are captured first.
+std::vector<Move> moves_to_play_out(const Position& position);
+
 // Its policy is even over the sensible moves, and every game is even.
 class UniformEvaluator : public Evaluator {
  public:

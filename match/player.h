@@ -17,6 +17,9 @@ struct Thinking {
   SearchOptions search = {};
   int threads = 1;
   OracleMaker make_oracle = nullptr;
+  // Under area rules it passes only once no neutral point is left to fill, and names no dead
+  // stones. Young networks would else pass at once, and their games would all end alike.
+  bool plays_out = false;
 };
 
 struct Player {

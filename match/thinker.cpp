@@ -10,9 +10,18 @@ namespace {
 
 constexpr int kMostVisitsForABid = 1600;
 
-SearchOptions search_options(const Player& player) {
+// Under territory rules, capturing dead stones would cost points.
+bool plays_out(const Player& player, const Rules& rules) {
+  return player.thinking.plays_out && !rules.counts_territory();
+}
+
+bool judges_endings(const Player& player, const Rules& rules) {
+  return player.kind == Player::Kind::network && !plays_out(player, rules);
+}
+
+SearchOptions search_options(const Player& player, const Rules& rules) {
   SearchOptions options = player.thinking.search;
-  options.always_counts = player.kind != Player::Kind::network;
+  options.always_counts = !judges_endings(player, rules);
   // One rollout says nothing of a move.
   if (player.kind != Player::Kind::network) options.visit_worth = kNoLimit;
   return options;
@@ -24,7 +33,7 @@ Thinker::Thinker(const Player& player, const Position& start, uint64_t seed)
     : player_(player),
       random_(seed),
       salt_(random_.next()),
-      search_(start, search_options(player)),
+      search_(start, search_options(player, start.rules())),
       adviser_(evaluator(), player.thinking.search, player.thinking.make_oracle) {}
 
 void Thinker::start_move(bool cleans_up) {
@@ -42,6 +51,8 @@ void Thinker::start_move(bool cleans_up) {
     plan.root.temperature = 1;
     plan.moves = sensible_moves(search_.position());
   }
+  if (plays_out(player_, search_.position().rules()))
+    plan.moves = moves_to_play_out(search_.position());
   plan.playout_advantage = player_.thinking.play.playout_advantage;
   plan.salt = salt_;
   plan.seed = random_.next();
@@ -51,13 +62,14 @@ void Thinker::start_move(bool cleans_up) {
 
 std::optional<Move> Thinker::finish_search(const std::function<bool()>& is_hurried) {
   if (advised_) return advised_;
-  if (player_.kind != Player::Kind::network) return search_.result().move;
+  if (!judges_endings(player_, search_.position().rules())) return search_.result().move;
   const std::optional<SearchResult> result = deliberation_.value().conclude(is_hurried);
   return result ? std::optional(result->move) : std::nullopt;
 }
 
 std::vector<Move> Thinker::dead_stones() const {
-  if (player_.kind != Player::Kind::network) return provably_dead(search_.position());
+  if (!judges_endings(player_, search_.position().rules()))
+    return provably_dead(search_.position());
   return judge(search_.position(), evaluator()).dead;
 }
 

@@ -101,6 +101,8 @@ std::vector<Move> Deliberation::better_moves(Move choice, const std::function<bo
   const Rules& rules = position.rules();
   // Atari-Go has no dead stones, and while coupons have a value the end has not come.
   if (rules.first_capture_wins || position.coupons().top() != 0) return {};
+  if (!rules.removes_dead_stones && !cleans_up_)
+    return choice.is_pass() ? captures_before_passing() : std::vector<Move>();
   if (!choice.is_pass() && !cleans_up_ && !may_be_needless(position, evaluator_)) return {};
   const Judgement judgement = judge(position, evaluator_, is_hurried);
 
@@ -118,6 +120,15 @@ std::vector<Move> Deliberation::better_moves(Move choice, const std::function<bo
   if (!choice.is_pass() && !cleans_up_) return {};
   const std::vector<Move> moves = capturing_moves(position, judgement.dead);
   return moves.empty() ? std::vector{Move::pass()} : moves;
+}
+
+// Under rules that count every stone alive. A young network passes on most moves, so this must cost
+// less than its search did.
+std::vector<Move> Deliberation::captures_before_passing() const {
+  const Position& position = search_.position();
+  if (standing_lead(position) > 0) return {};
+  const std::vector<Move> dead = judge(position, evaluator_, [] { return true; }).dead;
+  return must_capture(position, dead) ? capturing_moves(position, dead) : std::vector<Move>();
 }
 
 bool is_decided(const Search& search, double visits_to_come) {

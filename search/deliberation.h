@@ -23,6 +23,7 @@ class Deliberation {
 
  private:
   std::vector<Move> better_moves(Move choice, const std::function<bool()>& is_hurried);
+  std::vector<Move> captures_before_passing() const;
 
   Search& search_;
   Evaluator& evaluator_;

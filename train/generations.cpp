@@ -32,7 +32,7 @@ PlayerHandle generation_player(int generation, const Path& network, EngineOption
                                int visits, const SearchOptions& search) {
   engine.cache_mb = std::min(engine.cache_mb, kMaxCacheMb);
   engine.seed = 0;
-  Thinking thinking{.search = search};
+  Thinking thinking{.search = search, .plays_out = true};
   thinking.play.visits = visits;
   return std::make_shared<Player>(
       network_player(player_name(generation, network), load_network(network), engine, thinking));
