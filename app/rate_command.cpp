@@ -8,12 +8,14 @@
 #include "app/run_settings.h"
 #include "app/standings_output.h"
 #include "base/error.h"
+#include "base/replacing.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "match/result_files.h"
 #include "train/generations.h"
 #include "train/rating_plan.h"
 #include "train/report.h"
+#include "train/trend.h"
 
 namespace keima {
 namespace {
@@ -22,6 +24,12 @@ constexpr int kMaxStride = 1'000'000'000;
 
 using Json = nlohmann::ordered_json;
 
+Json gain_json(const Gain& gain) {
+  Json json = to_json(gain.elo);
+  json.update({{"against", gain.against}, {"margin", to_json(gain.margin)}});
+  return json;
+}
+
 Json runs_json(const RatedRuns& rated) {
   Json runs = Json::array();
   for (const RatedRun& run : rated.runs) {
@@ -29,8 +37,15 @@ Json runs_json(const RatedRuns& rated) {
                                          {"path", run.folder.root().string()},
                                          {"generations", Json::array()},
                                          {"lead", nullptr}});
-    for (const auto& [generation, name] : run.players)
-      entry["generations"].push_back({{"generation", generation}, {"name", name}});
+    const std::map<int, Gain> gains = neighbour_gains(rated, run);
+    for (const auto& [generation, name] : run.players) {
+      entry["generations"].push_back(
+          {{"generation", generation},
+           {"name", name},
+           {"gain", gains.contains(generation) ? gain_json(gains.at(generation)) : Json()}});
+    }
+    const std::optional<Trend> trend = trend_of(rated, run);
+    entry["trend"] = trend ? Json(trend->words()) : Json();
     if (run.lead) entry["lead"] = to_json(*run.lead);
   }
   return runs;
@@ -117,11 +132,15 @@ void rate_runs(const CommandLine& line, const std::vector<RunFolder>& runs,
       {.reply_seconds = asked.reply_seconds, .jobs = asked.jobs, .batch_size = asked.batch_size}};
   const Anchor anchor = chosen_anchor(line);
   const auto every = static_cast<int>(line.count("every", kMaxStride).value_or(0));
-  const std::vector<PlayerHandle> references =
-      make_references(line, conditions, settings.rating.visits);
+  const Path report = line.text("report").value_or(runs.size() == 1 ? runs.front().report().string()
+                                                                    : "comparison.html");
+  require_replaceable(report, line.has("force"), "a report of Keima's",
+                      [&] { return is_report(report); });
+  const int visits = settings.rating.visits_on(settings.game.size);
+  const std::vector<PlayerHandle> references = make_references(line, conditions, visits);
   std::vector<GameResult> records = read_results(record_paths);
 
-  RatingGames games(runs, conditions, settings.rating.visits);
+  RatingGames games(runs, conditions, visits);
   RatingPlan plan(games, engine, settings.rating.games, every, references);
   // An anchor that the games to come will not supply is refused before them.
   const std::optional<int> anchor_generation =
@@ -136,15 +155,16 @@ void rate_runs(const CommandLine& line, const std::vector<RunFolder>& runs,
   }
   const int64_t played = play_missing_games(plan);
   const RatedRuns rated = games.rate(std::move(records), anchor);
-  const Path report = line.text("report").value_or(runs.size() == 1 ? runs.front().report().string()
-                                                                    : "comparison.html");
   show(line, rated.standings,
        {{"played", played},
         {"complete", played == plan.games_to_play()},
         {"report", report.string()},
         {"runs", runs_json(rated)}});
   for (const RatedRun& run : rated.runs) {
-    if (run.lead && !line.has("json")) print_line(rated.lead_text(run) + ".");
+    if (line.has("json")) break;
+    if (const std::optional<Trend> trend = trend_of(rated, run))
+      print_line((runs.size() > 1 ? run.name + ": " : "") + trend->sentence());
+    if (run.lead) print_line(rated.lead_text(run) + ".");
   }
   ReportWriter().write(report, rated);
   spdlog::info("The charts are in {}", report.string());
@@ -195,6 +215,7 @@ Command rate_command() {
       {"komi", "K", "game.komi"},
       {"report", "FILE", "",
        "The page to write (default: the run's report.html, or comparison.html for several)"},
+      force_flag(),
       json_flag()};
   std::ranges::copy(player_flags(), std::back_inserter(flags));
   return {

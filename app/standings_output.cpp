@@ -95,6 +95,13 @@ Json to_json(const EloEstimate& estimate) {
           {"high", rounded(estimate.high(), 10)}};
 }
 
+Json to_json(const std::optional<Margin>& margin) {
+  if (!margin) return nullptr;
+  return {{"points", rounded(margin->points, 10)},
+          {"low", rounded(margin->low(), 10)},
+          {"high", rounded(margin->high(), 10)}};
+}
+
 Flag anchor_flag(std::string_view fallback) {
   return {
       "anchor", "NAME[=ELO]", "",
@@ -137,7 +144,8 @@ Json to_json(const Standings& standings) {
                              {"losses", pair.losses},
                              {"draws", pair.draws},
                              {"distinct", pair.distinct},
-                             {"los", rounded(pair.superiority, 1e4)}});
+                             {"los", rounded(pair.superiority, 1e4)},
+                             {"margin", to_json(pair.leads.margin())}});
   }
   for (const Rating& rating : standings.ratings) {
     Json entry = {{"name", rating.name}};

@@ -15,6 +15,7 @@ Anchor chosen_anchor(const CommandLine& line);
 void print_standings(const Standings& standings);
 nlohmann::ordered_json to_json(const Standings& standings);
 nlohmann::ordered_json to_json(const EloEstimate& estimate);
+nlohmann::ordered_json to_json(const std::optional<Margin>& margin);
 // Warns of what makes the figures less sure than they look.
 void warn_of_weaknesses(const Standings& standings);
 

@@ -28,15 +28,17 @@ std::string load_text(const MachineLoad& load) {
   return text + fmt::format(", learner waits {:.0f}%", 100 * load.learner_waiting);
 }
 
+std::string rating_text(const Trend& trend, int generation) {
+  const bool is_stale = trend.generation < 0.75 * generation;
+  return fmt::format("Elo {:+} ({}{})", std::llround(trend.elo.elo), trend.words(),
+                     is_stale ? fmt::format(" as of gen {}", trend.generation) : "");
+}
+
 std::string progress_text(const TrainingProgress& progress, Source source) {
   std::string text;
   if (std::isfinite(progress.seconds_left)) text = clock_text(progress.seconds_left) + " left, ";
   text += fmt::format("gen {}, ", progress.generation);
-  if (const std::optional<GenerationRating>& rating = progress.rating) {
-    const bool is_stale = rating->generation < 0.75 * progress.generation;
-    text += fmt::format("Elo {}{}, ", std::llround(rating->estimate.elo),
-                        is_stale ? fmt::format(" at {}", rating->generation) : "");
-  }
+  if (progress.rating) text += rating_text(*progress.rating, progress.generation) + ", ";
   text += fmt::format("{} games", progress.games);
   if (progress.load) text += ", " + load_text(*progress.load);
   if (source == Source::selfplay)
@@ -184,12 +186,13 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
     spdlog::info("On the games held out, its loss is {:.3f}, and it predicts {:.1f}% of the moves.",
                  held_out->total, 100 * held_out->accuracy);
   }
-  if (const std::optional<GenerationRating> rating = loop.rating().newest()) {
-    const EloEstimate& elo = rating->estimate;
+  if (const std::optional<Trend> rating = loop.rating().trend()) {
+    const EloEstimate& elo = rating->elo;
     spdlog::info(
         "Generation {} is rated {} Elo ({} to {}) against the first. Rating took {:.1f} seconds.",
         rating->generation, std::llround(elo.elo), std::llround(elo.low()),
         std::llround(elo.high()), loop.rating().seconds_spent());
+    spdlog::info("{}", rating->sentence());
   }
   if (loop.selfplay_generation() != totals.generation) {
     spdlog::info("The network to play is generation {}, as no later one has passed the gate.",

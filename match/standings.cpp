@@ -43,6 +43,7 @@ struct Sums {
     PairScore& pair = pairs[both];
     const double for_a = black < white ? points : 1 - points;
     ++(for_a == 1 ? pair.wins : for_a == 0 ? pair.losses : pair.draws);
+    if (result.lead) pair.leads.add(black < white, black < white ? *result.lead : -*result.lead);
     pair.distinct += !result.moves || seen_games.emplace(both, *result.moves).second;
   }
 
@@ -85,9 +86,10 @@ Standings make_standings(std::span<const GameResult> results, const std::vector<
   require_player(sums, anchor.name);
   const auto tallies = std::views::values(sums.tallies);
   const int players = static_cast<int>(sums.players.size());
-  const EloFit fit(players, std::vector<Tally>(tallies.begin(), tallies.end()));
-
   Standings standings;
+  standings.fit =
+      std::make_shared<EloFit>(players, std::vector<Tally>(tallies.begin(), tallies.end()));
+  const EloFit& fit = *standings.fit;
   standings.black_advantage = fit.black_advantage();
   for (const int base : choose_anchors(sums, fit, anchor.name)) {
     std::vector<int> members;
@@ -95,6 +97,7 @@ Standings make_standings(std::span<const GameResult> results, const std::vector<
       if (fit.group(player) != fit.group(base)) continue;
       members.push_back(player);
       Rating& rating = sums.players[player];
+      rating.index = player;
       rating.group = standings.groups;
       rating.estimate = fit.difference(player, base);
       if (rating.group == 0) rating.estimate.elo += anchor.elo;

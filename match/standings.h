@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -7,6 +8,7 @@
 
 #include "match/elo.h"
 #include "match/game_result.h"
+#include "match/margin.h"
 
 namespace keima {
 
@@ -24,6 +26,7 @@ struct Rating {
   double points = 0;
   int64_t forfeits = 0;
   std::optional<double> superiority_to_next;
+  int index = 0;  // In the fit.
 };
 
 // As `a` sees it.
@@ -35,6 +38,7 @@ struct PairScore {
   int64_t draws = 0;
   int64_t distinct = 0;  // Games that differ, even under a symmetry.
   double superiority = 0;
+  MarginSums leads;
 
   int64_t games() const { return wins + losses + draws; }
   double points() const { return static_cast<double>(wins) + static_cast<double>(draws) / 2; }
@@ -48,8 +52,14 @@ struct Standings {
   int64_t games = 0;
   int64_t distinct = 0;
   EloEstimate black_advantage;
+  std::shared_ptr<const EloFit> fit;
 
   const Rating* find(const std::string& name) const;
+  // Of two players in one group. Against a far anchor, their own intervals are mostly an error that
+  // they share, which this leaves out.
+  EloEstimate difference(const Rating& player, const Rating& other) const {
+    return fit->difference(player.index, other.index);
+  }
 };
 
 // The players are `names`, even with no games, and then any others in the results. That order

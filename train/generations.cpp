@@ -1,7 +1,9 @@
 #include "train/generations.h"
 
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "net/network_file.h"
 #include "net/tensor_file.h"
@@ -26,6 +28,17 @@ std::optional<int> generation_of(std::string_view player_name) {
   if (!player_name.starts_with(kPrefix)) return std::nullopt;
   player_name.remove_prefix(kPrefix.size());
   return parse_number<int>(player_name.substr(0, player_name.find('-')));
+}
+
+bool is_playable(const Path& network) {
+  if (!std::filesystem::exists(network)) return false;
+  try {
+    load_network(network);
+    return true;
+  } catch (const DamageError& error) {
+    spdlog::warn("{}, so it is left out", error.what());
+    return false;
+  }
 }
 
 PlayerHandle generation_player(int generation, const Path& network, EngineOptions engine,

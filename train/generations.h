@@ -16,6 +16,9 @@ std::string player_name(int generation, const Path& network);
 // Of such a name, or of plain "gen12".
 std::optional<int> generation_of(std::string_view player_name);
 
+// Whether the file is there and whole. Damage gives a warning.
+bool is_playable(const Path& network);
+
 // Takes a resolved engine.
 PlayerHandle generation_player(int generation, const Path& network, EngineOptions engine,
                                int visits, const SearchOptions& search = {});

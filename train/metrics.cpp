@@ -50,11 +50,12 @@ std::string to_json(const GenerationMetrics& metrics) {
   add("game_length", games > 0, rounded(static_cast<double>(metrics.new_games.moves) / games, 10));
   add("black_winrate", games > 0, rounded(metrics.new_games.black_points / games, 1e3));
   line["selfplay_generation"] = metrics.selfplay_generation;
-  const auto [generation, estimate] = metrics.rating.value_or(GenerationRating{});
-  add("rated_generation", metrics.rating.has_value(), generation);
-  add("elo", metrics.rating.has_value(), rounded(estimate.elo, 10));
-  add("elo_low", metrics.rating.has_value(), rounded(estimate.low(), 10));
-  add("elo_high", metrics.rating.has_value(), rounded(estimate.high(), 10));
+  const Trend trend = metrics.rating.value_or(Trend{});
+  add("rated_generation", metrics.rating.has_value(), trend.generation);
+  add("elo", metrics.rating.has_value(), rounded(trend.elo.elo, 10));
+  add("elo_low", metrics.rating.has_value(), rounded(trend.elo.low(), 10));
+  add("elo_high", metrics.rating.has_value(), rounded(trend.elo.high(), 10));
+  add("trend", metrics.rating.has_value(), trend.words());
   line["leg_rating_seconds"] = rounded(metrics.rating_seconds, 1e3);
   return line.dump();
 }

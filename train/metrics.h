@@ -5,16 +5,11 @@
 #include <string>
 
 #include "base/files.h"
-#include "match/elo.h"
 #include "train/checkpoint.h"
 #include "train/learner.h"
+#include "train/trend.h"
 
 namespace keima {
-
-struct GenerationRating {
-  int generation = 0;
-  EloEstimate estimate;  // Against the run's first generation.
-};
 
 // Sums over some games.
 struct GameSums {
@@ -34,7 +29,7 @@ struct GenerationMetrics {
   std::optional<Losses> fresh;  // On rows that the network had not been trained on.
   GameSums new_games;
   int selfplay_generation = 0;
-  std::optional<GenerationRating> rating;
+  std::optional<Trend> rating;
   double rating_seconds = 0;
 };
 

@@ -10,6 +10,19 @@
 #include "train/generations.h"
 
 namespace keima {
+namespace {
+
+// A network that was deleted to save space keeps its rating, and so does a damaged one.
+bool is_replaced(const RunFolder& run, int generation, const std::string& name) {
+  const Path network = run.network(generation);
+  try {
+    return std::filesystem::exists(network) && player_name(generation, network) != name;
+  } catch (const DamageError&) {
+    return false;
+  }
+}
+
+}  // namespace
 
 const Rating* RatedRuns::find(const RatedRun& run, int generation) const {
   const Rating* rating = standings.find(run.players.at(generation));
@@ -45,10 +58,7 @@ std::map<int, std::string> RatingGames::rated_generations(size_t index) const {
   for (const std::string& name : names) {
     const std::optional<int> generation = generation_of(name);
     if (!generation) continue;
-    // A network that was deleted to save space keeps its rating.
-    const Path network = run(index).network(*generation);
-    if (!std::filesystem::exists(network) || player_name(*generation, network) == name)
-      rated.emplace(*generation, name);
+    if (!is_replaced(run(index), *generation, name)) rated.emplace(*generation, name);
   }
   return rated;
 }
@@ -97,15 +107,14 @@ RatedRuns RatingGames::rate(std::vector<GameResult> other_results, Anchor anchor
   // So that a pair is seen from the side of the later generation.
   std::ranges::reverse(order);
   rated.standings = make_standings(results, order, anchor);
-  if (runs_.size() > 1 && !rated.runs.front().players.empty()) {
-    // Against a far anchor, both intervals are mostly an error that the two share.
-    const Standings direct =
-        make_standings(results, order, {rated.runs.front().players.rbegin()->second});
-    for (RatedRun& each : std::span(rated.runs).subspan(1)) {
-      const Rating* last =
-          each.players.empty() ? nullptr : direct.find(each.players.rbegin()->second);
-      if (last != nullptr && last->group == 0) each.lead = last->estimate;
-    }
+  const auto last_of = [&](const RatedRun& each) {
+    return each.players.empty() ? nullptr : rated.standings.find(each.players.rbegin()->second);
+  };
+  const Rating* base = last_of(rated.runs.front());
+  for (RatedRun& each : std::span(rated.runs).subspan(1)) {
+    const Rating* last = last_of(each);
+    if (base != nullptr && last != nullptr && last->group == base->group)
+      each.lead = rated.standings.difference(*last, *base);
   }
   return rated;
 }

@@ -32,8 +32,8 @@ RatingPlan::RatingPlan(RatingGames& games, EngineOptions engine, int games_per_p
   std::vector<std::vector<Entrant>> landmarks;
   for (size_t run = 0; run < games.run_count(); ++run) {
     const std::vector<int> all = games.run(run).generations();
-    const std::vector<int> chosen =
-        every > 0 ? every_nth(all, every) : evenly_spaced(all, kLadderLength);
+    std::vector<int> chosen = every > 0 ? every_nth(all, every) : evenly_spaced(all, kLadderLength);
+    std::erase_if(chosen, [&](int number) { return !is_playable(games.run(run).network(number)); });
     generations_.insert(chosen.begin(), chosen.end());
     const std::vector<Entrant>& ladder = ladders.emplace_back(entrants(games.run(run), chosen));
     for (size_t step = 0; step < ladder.size(); ++step) {

@@ -17,6 +17,7 @@
 #include "selfplay/shard_reader.h"
 #include "train/generations.h"
 #include "train/metrics.h"
+#include "train/trend.h"
 
 KEIMA_EMBED_FILE(report_page, KEIMA_REPORT_PAGE)
 
@@ -31,11 +32,21 @@ constexpr int kGames = 6;
 constexpr std::string_view kDataMarker = "/*DATA*/";
 constexpr std::string_view kDataTag = R"(id="data">)";
 
-Json elo_json(const Rating& rating) {
-  const EloEstimate& estimate = rating.estimate;
+Json elo_json(const EloEstimate& estimate) {
   return {{"elo", std::round(estimate.elo)},
           {"low", std::round(estimate.low())},
           {"high", std::round(estimate.high())}};
+}
+
+Json gain_json(const Gain& gain) {
+  Json json = elo_json(gain.elo);
+  json["against"] = gain.against;
+  if (const std::optional<Margin>& margin = gain.margin) {
+    json["margin"] = {{"points", rounded(margin->points, 10)},
+                      {"low", rounded(margin->low(), 10)},
+                      {"high", rounded(margin->high(), 10)}};
+  }
+  return json;
 }
 
 Json metrics_json(const RunFolder& run) {
@@ -48,13 +59,18 @@ Json metrics_json(const RunFolder& run) {
 }
 
 Json ratings_json(const RatedRuns& rated, const RatedRun& run) {
+  const std::map<int, Gain> gains = neighbour_gains(rated, run);
+  const Rating* newest = gains.empty() ? nullptr : rated.find(run, gains.rbegin()->first);
   Json list = Json::array();
   for (const auto& [generation, totals] : totals_by_generation(run.folder.metrics())) {
     const Rating* rating = run.players.contains(generation) ? rated.find(run, generation) : nullptr;
     if (rating == nullptr) continue;
-    list.push_back(elo_json(*rating));
+    list.push_back(elo_json(rating->estimate));
     list.back().update(
         {{"generation", generation}, {"seconds", totals.seconds}, {"games", totals.games}});
+    if (gains.contains(generation)) list.back()["gain"] = gain_json(gains.at(generation));
+    if (newest != nullptr)
+      list.back()["against_newest"] = elo_json(rated.standings.difference(*rating, *newest));
   }
   return list;
 }
@@ -67,7 +83,7 @@ Json references_json(const RatedRuns& rated) {
   Json list = Json::array();
   for (const Rating& rating : rated.standings.ratings) {
     if (rating.group != 0 || generations.contains(rating.name)) continue;
-    list.push_back(elo_json(rating));
+    list.push_back(elo_json(rating.estimate));
     list.back()["name"] = rating.name;
   }
   return list;
@@ -110,7 +126,7 @@ Json games_json(const RunFolder& run) {
 
 std::string summary(const RunFolder& run) {
   const std::vector<int> generations = run.generations();
-  if (generations.empty()) return "";
+  if (generations.empty() || !is_playable(run.network(generations.back()))) return "";
   auto notes = load_network(run.network(generations.back())).notes;
   const std::string size = fmt::format("A {}x{} network", notes["blocks"], notes["channels"]);
   return notes.contains("trained_on") ? size + "; " + notes["trained_on"] : size;
@@ -144,6 +160,12 @@ Json report_data(std::string_view html) {
   return data.is_object() ? data : Json();
 }
 
+bool is_report(const Path& file) {
+  constexpr int kHeadBytes = 4096;
+  return read_part(file, 0, kHeadBytes).find("<title>Keima training report</title>") !=
+         std::string::npos;
+}
+
 Json report_game(const GameRecord& game) {
   const std::string network = game.networks.empty() ? "" : game.networks.back();
   const std::optional<int> generation = parse_number<int>(network.substr(network.rfind('-') + 1));
@@ -161,7 +183,7 @@ Json report_game(const GameRecord& game) {
 // The mean over the symmetries, which all leave an empty board as it is.
 const std::vector<float>& ReportWriter::opening_policy(const Path& network,
                                                        const GameOptions& game) {
-  if (policies_.contains(network)) return policies_[network];
+  if (policies_.contains(network) || !is_playable(network)) return policies_[network];
   const EngineOptions engine = EngineOptions{.device = "cpu", .cache_mb = 0, .seed = 0}.resolved();
   const Position empty = game.empty_position();
   std::vector<float> policy = make_evaluator(load_network(network), engine)->evaluate(empty).policy;
@@ -191,14 +213,17 @@ void ReportWriter::write(const Path& path, const RatedRuns& rated) {
       Json policy = Json::array();
       for (const float share : opening_policy(run.folder.network(generation), game))
         policy.push_back(rounded(share, 1e5));
+      if (policy.empty()) continue;
       openings.push_back({{"generation", generation},
                           {"width", game.size},
                           {"height", game.size},
                           {"policy", policy}});
     }
+    const std::optional<Trend> trend = trend_of(rated, run);
     data["runs"].push_back(
         {{"name", run.name},
          {"summary", summary(run.folder) + (run.lead ? ". " + rated.lead_text(run) : "")},
+         {"trend", trend ? trend->sentence() : ""},
          {"metrics", metrics_json(run.folder)},
          {"ratings", ratings_json(rated, run)},
          {"openings", openings},

@@ -13,6 +13,7 @@ namespace keima {
 std::string report_html(const nlohmann::json& data);
 // The data back from such a page, or null.
 nlohmann::json report_data(std::string_view html);
+bool is_report(const Path& file);
 // A game as that data holds it.
 nlohmann::json report_game(const GameRecord& game);
 
@@ -22,6 +23,7 @@ class ReportWriter {
   void write(const Path& path, const RatedRuns& rated);
 
  private:
+  // Empty for a network that cannot be played.
   const std::vector<float>& opening_policy(const Path& network, const GameOptions& game);
 
   // A report is written again and again, and large networks are slow to load.

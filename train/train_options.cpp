@@ -65,8 +65,15 @@ void TrainOptions::declare(Options& options) {
 void RatingOptions::declare(Options& options) {
   options.add("rating.share", share, 0, 0.5,
               "The most of a run's time that goes to rating its generations");
-  options.add("rating.visits", visits, 1, 1'000'000, "Visits for each move of a generation");
+  options.add("rating.visits", visits, 0, 1'000'000,
+              "Visits for each move of a generation. 0 is 8 up to 9x9, 4 up to 13x13, and else 1");
   options.add("rating.games", games, 2, 1'000'000, "Games for each pair that meets");
+}
+
+// A game's cost grows with the square of the board's area.
+int RatingOptions::visits_on(int board_size) const {
+  if (visits > 0) return visits;
+  return board_size <= 9 ? 8 : board_size <= 13 ? 4 : 1;
 }
 
 void RunSettings::declare(Options& options) {

@@ -54,10 +54,11 @@ struct TrainOptions {
 
 struct RatingOptions {
   double share = 0.05;
-  int visits = 8;
+  int visits = 0;
   int games = 16;
 
   void declare(Options& options);
+  int visits_on(int board_size) const;
 };
 
 // All that a run's config.toml holds.

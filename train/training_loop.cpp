@@ -116,7 +116,7 @@ void TrainingLoop::open_run() {
   feed_->tidy();
   progress_.generation = totals_.generation;
   progress_.games = games_so_far();
-  progress_.rating = rating_.newest();
+  progress_.rating = rating_.trend();
   if (pace_.stage > 0) {
     spdlog::info(
         "Its age puts the run in stage {}, with {} visits and a learning rate of up to {:.2g}.",
@@ -361,7 +361,7 @@ void TrainingLoop::rate(bool is_last) {
       {totals_.generation, leg_.seconds_running(), seconds_left, progress_.evals_per_second},
       [&] { return show_progress_and_ask_to_stop(); });
   if (is_last) rating_.reload();
-  progress_.rating = rating_.newest();
+  progress_.rating = rating_.trend();
 }
 
 void TrainingLoop::write_report() {

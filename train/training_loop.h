@@ -25,7 +25,7 @@ struct TrainingProgress {
   double evals_per_second = 0;
   double samples_per_second = 0;
   std::optional<double> loss;
-  std::optional<GenerationRating> rating;
+  std::optional<Trend> rating;
   std::optional<MachineLoad> load;  // Where self-play goes on during training.
 };
 
@@ -71,7 +71,7 @@ class TrainingLoop {
   int64_t steps_for(int64_t new_rows) const;
   double seconds_to_train(int64_t new_rows, double gathering_seconds) const;
   int selfplay_visits() const;
-  double seconds_left() const { return leg_.seconds_left() - rating_.round_seconds(); }
+  double seconds_left() const { return leg_.seconds_left() - rating_.seconds_reserved(); }
   bool must_end() const { return seconds_left() <= 0 || observer_.should_stop(); }
   void show_progress(bool waits_for_games = false);
   const TrainOptions& options() const { return settings_.train; }

@@ -2,9 +2,19 @@
 
 const ELO_CHART_HEIGHT = 340;
 
+/** The cells that compare a generation with its neighbour. @param {Gain} [gain] */
+function gainCells(gain) {
+  const margin = gain?.margin;
+  return [
+    formatCount(gain?.against),
+    gain ? `${formatElo(gain.elo)} (${formatInterval(gain)})` : MISSING,
+    margin ? `${formatLead(margin.points)} (${formatInterval(margin)})` : MISSING,
+  ];
+}
+
 /** @param {ReportData} data */
 function ratingsTable({ runs, references }) {
-  const headings = ["Name", "Generation", "Training time", "Games", "Elo", "95% interval"];
+  const headings = ["Name", "Generation", "Training time", "Games", "Elo", "95% interval", "Neighbour", "Elo gained", "Points a game"];
   /** @param {string} name @param {Partial<Rating>} rating */
   const row = (name, rating) =>
     html(
@@ -17,6 +27,7 @@ function ratingsTable({ runs, references }) {
         formatCount(rating.games),
         formatElo(rating.elo),
         formatInterval(rating),
+        ...gainCells(rating.gain),
       ].map(text => html("td", {}, text)),
     );
 
@@ -77,6 +88,48 @@ function eloChart({ runs, references }, title, key, x) {
   };
 }
 
+/**
+ * A chart by training time of a figure that only some ratings have.
+ * @param {ReportData} data
+ * @param {string} title
+ * @param {Axis} x
+ * @param {(rating: Rating) => Omit<Point, "x">|undefined} figure
+ * @returns {Chart}
+ */
+function comparisonChart({ runs }, title, x, figure) {
+  return {
+    title,
+    height: ELO_CHART_HEIGHT,
+    parity: 0,
+    x: { ...x, fromZero: true },
+    y: { format: formatElo, formatTick: formatElo, whole: true, include: [0, 1] },
+    series: runs.map(({ name, colour, ratings }) => ({
+      name,
+      colour,
+      points: plottable(
+        ratings.flatMap(rating => {
+          const point = figure(rating);
+          return point ? [{ ...point, x: rating.seconds }] : [];
+        }),
+      ),
+    })),
+  };
+}
+
+/** @param {Rating} rating */
+function eloAgainstNewest({ generation, against_newest: estimate }) {
+  const detail = `generation ${formatCount(generation)}`;
+  return estimate && { y: estimate.elo, low: estimate.low, high: estimate.high, detail };
+}
+
+/** @param {Rating} rating */
+function marginOverNeighbour({ generation, gain }) {
+  if (!gain?.margin) return undefined;
+  const { points, low, high } = gain.margin;
+  const detail = `generation ${formatCount(generation)} against ${formatCount(gain.against)}`;
+  return { y: points, low, high, detail };
+}
+
 /** @param {ReportData} data */
 function describeRatings({ anchor, rating_games: games, conditions }) {
   return (
@@ -98,17 +151,16 @@ function fillElo(section, data) {
 
   const times = ratedRuns.flatMap(run => run.ratings.map(rating => rating.seconds));
   const unit = timeUnitFor(extent(times.filter(Number.isFinite))[1]);
+  const time = { title: `Training time in ${unit.name}`, unit: unit.seconds, format: formatDuration };
   const chartsByFile = {
-    "elo-time": eloChart(data, "Elo by training time", "seconds", {
-      title: `Training time in ${unit.name}`,
-      unit: unit.seconds,
-      format: formatDuration,
-    }),
+    "elo-time": eloChart(data, "Elo by training time", "seconds", time),
     "elo-games": eloChart(data, "Elo by self-play games", "games", {
       title: "Self-play games",
       whole: true,
       format: games => `${formatCount(games)} games`,
     }),
+    "elo-newest": comparisonChart(data, "Elo against the newest generation", time, eloAgainstNewest),
+    margin: comparisonChart(data, "Points a game against the generation rated before", time, marginOverNeighbour),
   };
 
   const caption = describeRatings(data);

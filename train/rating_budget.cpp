@@ -1,0 +1,96 @@
+#include "train/rating_budget.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace keima {
+namespace {
+
+// Of the share. The rest covers what cannot be cut short: loading, a batch, and the fit.
+constexpr double kPlayingShare = 0.94;
+// A young run changes fastest and is watched most, so it may spend this much of its future.
+constexpr double kAdvanceSeconds = 60;
+// Rounds shrink until a job can afford so many.
+constexpr double kLeastRounds = 24;
+constexpr int kFewestUsualGames = 4;
+// The last round may take so much longer than the one before it.
+constexpr double kSafety = 1.5;
+constexpr double kMostOverrun = 3;
+// Rated generations lie at least this factor apart, so even a long run has only hundreds.
+constexpr double kLeastGrowth = 1.03;
+constexpr double kLeastGrowthOnAdvance = 1.3;
+// And at most this if time allows, since a wider gap is a sweep, which gives only a lower bound.
+constexpr double kMostGrowth = 1.5;
+// For the first round's price: a game's length, and a match's speed against self-play's.
+constexpr double kMovesPerPoint = 1.5;
+constexpr double kSpeedOfRounds = 0.6;
+constexpr double kUnknownEvalsPerSecond = 10'000;
+
+int even_games(double wanted, int fewest, int most) {
+  return static_cast<int>(std::clamp<double>(wanted, fewest, std::max(fewest, most))) / 2 * 2;
+}
+
+// On the way from the last rated generation to the newest, in so many rounds.
+int next_step(int last_rated, int newest, double rounds) {
+  if (rounds < 2) return newest;
+  if (last_rated == 0) return 1;
+  const double growth =
+      std::max(kMostGrowth, std::pow(1.0 * newest / last_rated, 1 / std::floor(rounds)));
+  return static_cast<int>(std::min<double>(newest, std::ceil(growth * last_rated)));
+}
+
+}  // namespace
+
+RatingBudget::RatingBudget(const RatingOptions& options, int board_size)
+    : share_(kPlayingShare * options.share),
+      most_games_(2 * options.games),
+      evaluations_a_game_(kMovesPerPoint * board_size * board_size *
+                          options.visits_on(board_size)) {}
+
+double RatingBudget::total(const Moment& now) const {
+  return share_ * (now.seconds + now.seconds_left);
+}
+
+double RatingBudget::game_seconds(const Moment& now) const {
+  const double speed = now.evals_per_second > 0 ? now.evals_per_second : kUnknownEvalsPerSecond;
+  return game_seconds_.value_or(evaluations_a_game_ / (kSpeedOfRounds * speed));
+}
+
+int RatingBudget::usual_games(const Moment& now) const {
+  return even_games(total(now) / kLeastRounds / game_seconds(now), kFewestUsualGames, most_games_);
+}
+
+double RatingBudget::reserve(const Moment& now) const {
+  return std::clamp(total(now) - spent_, 0.0, kSafety * usual_games(now) * game_seconds(now));
+}
+
+std::optional<RatingBudget::Round> RatingBudget::next_round(const Moment& now,
+                                                            int last_rated) const {
+  if (now.generation <= last_rated) return std::nullopt;
+  const double unspent = total(now) - spent_;
+  const int games = usual_games(now);
+  const double price = games * game_seconds(now);
+  const double spare = unspent - reserve(now);
+
+  if (now.seconds_left <= 0) {
+    const int step = next_step(last_rated, now.generation, spare / price + 1);
+    if (step < now.generation) return Round{step, games, spare};
+    const int affordable = even_games(unspent / kSafety / game_seconds(now), 0, most_games_);
+    if (unspent < 2 * game_seconds(now)) return std::nullopt;
+    return Round{now.generation, std::max(affordable, 2), unspent};
+  }
+
+  const double earned = share_ * now.seconds - spent_;
+  const double credit = std::min(spare, earned + share_ * kAdvanceSeconds);
+  const double least_growth = earned < price ? kLeastGrowthOnAdvance : kLeastGrowth;
+  if (credit < price || now.generation < least_growth * last_rated) return std::nullopt;
+  return Round{next_step(last_rated, now.generation, credit / price), games,
+               std::min(spare, kMostOverrun * credit)};
+}
+
+void RatingBudget::pay(int64_t games, double seconds, bool was_finished) {
+  spent_ += seconds;
+  game_seconds_ = (was_finished ? 1 : 2) * seconds / static_cast<double>(games);
+}
+
+}  // namespace keima
