@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <optional>
 #include <unordered_set>
 
 #include "base/error.h"
@@ -84,23 +85,33 @@ class FixedSet {
   }
 
   int64_t read_records(const Path& path) {
-    std::vector<std::pair<std::string, SgfGame>> games;
-    attempt("", [&] {
+    std::optional<int64_t> found;
+    try {
       for_each_record_file(path, [&](const RecordFile& file) {
-        const std::string place = fmt::format("a game of {}: ", file.name());
-        attempt("", [&] {
-          read_sgf_trees(file, [&](const SgfTree& tree) {
-            attempt(place, [&] { games.emplace_back(place, read_main_line(tree)); });
-          });
-        });
+        found = found.value_or(0);
+        *found += read_games(file);
+      });
+    } catch (const Error& error) {
+      // Once the file is open, only the visitor's own failures come this far.
+      if (found) throw;
+      skip(error.what());
+    }
+    return found.value_or(0);
+  }
+
+  int64_t read_games(const RecordFile& file) {
+    const std::string place = fmt::format("a game of {}: ", file.name());
+    std::vector<SgfGame> games;
+    attempt("", [&] {
+      read_sgf_trees(file, [&](const SgfTree& tree) {
+        attempt(place, [&] { games.push_back(read_main_line(tree)); });
       });
     });
-    for (const auto& game : games) {
-      if (!seen_keys_.insert(symmetric_key(game.second)).second) continue;
+    for (const SgfGame& game : games) {
+      if (!seen_keys_.insert(symmetric_key(game)).second) continue;
       std::vector<TrainingRow> rows;
-      attempt(game.first,
-              [&] { rows = encode_sgf_game(game.second, encoder_, targets_.with_reply); });
-      if (!rows.empty()) add(std::move(rows), lot_of(game.second));
+      attempt(place, [&] { rows = encode_sgf_game(game, encoder_, targets_.with_reply); });
+      if (!rows.empty()) add(std::move(rows), lot_of(game));
     }
     return std::ssize(games);
   }
@@ -113,12 +124,16 @@ class FixedSet {
     since_message_ = {};
   }
 
-  void attempt(std::string_view place, const std::function<void()>& work) {
+  void attempt(const std::string& place, const std::function<void()>& work) {
     try {
       work();
     } catch (const Error& error) {
-      if (++skipped_ <= kMostWarnings) spdlog::warn("skipping {}{}", place, error.what());
+      skip(place + error.what());
     }
+  }
+
+  void skip(std::string_view cause) {
+    if (++skipped_ <= kMostWarnings) spdlog::warn("skipping {}", cause);
   }
 
   const Encoder& encoder_;

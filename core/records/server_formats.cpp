@@ -83,6 +83,8 @@ bool parse_server_records(std::string_view bytes, const SgfTreeVisitor& visit) {
   const auto starts_game = [&](const RecordLine& line) {
     return !line.text.empty() && line.text == format->first_line;
   };
+  if (std::ranges::count_if(lines, starts_game) > kMaxSgfGames)
+    throw Error("the limit is {} games in a file", kMaxSgfGames);
   auto start = lines.begin();
   for (auto end = std::ranges::find_if(lines, starts_game); start != lines.end(); start = end) {
     if (end != lines.end()) end = std::find_if(end + 1, lines.end(), starts_game);

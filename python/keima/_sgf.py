@@ -106,13 +106,14 @@ class Game(Wrapper):
 
 
 def parse_sgf(text: str | bytes) -> list[Game]:
-    """Bytes may be in any encoding that the files of Go programs have."""
+    """Takes SGF, GIB, NGF or UGF. Bytes may be in any encoding that Go programs use, or a zip."""
     # The mark outranks a CA property, which no longer describes text that has been decoded.
     data = codecs.BOM_UTF8 + text.encode(errors="replace") if isinstance(text, str) else text
     return [Game._of(own) for own in _core.parse_sgf(data)]
 
 
 def read_sgf(path: FilePath) -> list[Game]:
+    """Reads a file in any format that `parse_sgf` takes."""
     return [Game._of(own) for own in _core.read_sgf(_settings.path(path))]
 
 

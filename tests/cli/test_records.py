@@ -145,6 +145,17 @@ def test_a_handicap_with_no_stones_gets_them_in_the_game_and_its_copy(tmp_path):
     assert stones == {(3, 3), (3, 15), (15, 3), (15, 15)}
 
 
+def test_button_go_is_read_and_written(gtp, tmp_path):
+    [game] = games(RECORDS / "button.sgf", "--out", tmp_path)
+    assert "button1" in game["rules"] and game["warnings"] == []
+    assert games(tmp_path)[0]["rules"] == game["rules"]
+    engine = gtp("--rules=japanese")
+    engine.ask(f"loadsgf {RECORDS / 'button.sgf'}", f"printsgf {tmp_path / 'saved.sgf'}")
+    engine.ask("kata-set-rules japanese", f"loadsgf {tmp_path / 'saved.sgf'}")
+    rules = json.loads(engine.ask("kata-get-rules"))
+    assert (rules["scoring"], rules["hasButton"]) == ("AREA", True)
+
+
 def test_unknown_rules_do_not_leave_those_of_the_record_before(gtp, tmp_path):
     (tmp_path / "known.sgf").write_text("(;SZ[9]RU[Japanese])")
     (tmp_path / "unknown.sgf").write_text("(;SZ[9]RU[house])")

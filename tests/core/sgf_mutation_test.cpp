@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/random.h"
+#include "tests/core/record_samples.h"
 #include "tests/fuzz/sgf_target.h"
 
 namespace keima {
@@ -55,6 +56,70 @@ TEST(Mutation, SgfIsRefusedOrSurvivesARoundTrip) {
       for (int64_t changes = random.below(5); changes >= 0; --changes) mutate(bytes, random);
       ASSERT_NO_THROW(exercise_sgf(bytes)) << testing::PrintToString(bytes);
     }
+  }
+}
+
+constexpr std::array kLinePieces = {
+    "\n"sv,         "\r"sv,          ","sv,         " "sv,           "-1"sv,     "25"sv,
+    "2147483647"sv, "nan"sv,         "1e99"sv,      "\xff"sv,        "\\HS\n"sv, "\\GS\n"sv,
+    "SKI\n"sv,      "INI 0 1 9\n"sv, "LINE:5,"sv,   "PMABBZZ\n"sv,   "IDB[9]"sv, "[Header]\n"sv,
+    "[Data]\n"sv,   "ZZ,MK,1\n"sv,   "AA,W1,0\n"sv, "VARIATION\n"sv, ".Fig\n"sv};
+
+void mutate_lines(std::string& bytes, Random& random) {
+  const auto line_start = [&] {
+    return bytes.rfind('\n', random.below(std::ssize(bytes) + 1)) + 1;
+  };
+  const size_t at = line_start();
+  const size_t length = bytes.find('\n', at) - at;
+  const std::string_view piece = kLinePieces[random.below(kLinePieces.size())];
+  switch (random.below(6)) {
+    case 0:
+      bytes.erase(at, length);
+      break;
+    case 1:
+      bytes.insert(line_start(), bytes.substr(at, length) + "\n");
+      break;
+    case 2:
+      bytes.insert(at, piece);
+      break;
+    case 3:
+      bytes.replace(random.below(std::ssize(bytes) + 1), random.below(3), piece);
+      break;
+    case 4:
+      bytes.resize(bytes.size() - random.below(std::ssize(bytes) / 4 + 1));
+      break;
+    default:
+      mutate(bytes, random);
+  }
+}
+
+TEST(Mutation, ServerRecordsAreRefusedOrSurviveARoundTrip) {
+  Random random(2);
+  for (const std::string& seed :
+       {std::string(kGibSample), std::string(kNgfSample), std::string(kOldNgfSample),
+        std::string(kUgfSample), record_fixture("tygem.gib"), record_fixture("A1B2.sgfs")}) {
+    ASSERT_FALSE(parse_sgf(seed).empty());
+    for (int i = 0; i < 700; ++i) {
+      std::string bytes = seed;
+      for (int64_t changes = random.below(4); changes >= 0; --changes) mutate_lines(bytes, random);
+      ASSERT_NO_THROW(exercise_sgf(bytes)) << testing::PrintToString(bytes);
+    }
+  }
+}
+
+// Most changes keep the length, since an archive is found by its offsets.
+TEST(Mutation, AnArchiveIsRefusedOrSurvivesARoundTrip) {
+  Random random(3);
+  const std::string seed = record_fixture("two-games.zip");
+  ASSERT_EQ(parse_sgf(seed).size(), 2);
+  for (int i = 0; i < 2000; ++i) {
+    std::string bytes = seed;
+    for (int64_t changes = random.below(3); changes >= 0; --changes) {
+      const uint64_t byte = std::array<uint64_t, 3>{0, 0xff, random.next()}[random.below(3)];
+      bytes[random.below(std::ssize(bytes))] = static_cast<char>(byte);
+    }
+    if (i % 8 == 0) mutate(bytes, random);
+    ASSERT_NO_THROW(exercise_sgf(bytes)) << testing::PrintToString(bytes);
   }
 }
 
