@@ -10,9 +10,11 @@
 #include "app/run_settings.h"
 #include "base/error.h"
 #include "base/system.h"
-#include "selfplay/shard_writer.h"
-#include "selfplay/worker.h"
+#include "base/text.h"
+#include "net/tensor_file.h"
+#include "selfplay/recording_worker.h"
 #include "train/checkpoint.h"
+#include "train/feed.h"
 #include "train/latest_network.h"
 
 namespace keima {
@@ -20,11 +22,24 @@ namespace {
 
 constexpr double kRefreshSeconds = 1;
 
-// `refresh` gives true once it has changed the settings. The games in progress are then dropped.
-void play_games(const CommandLine& line, const RunSettings& settings, const Path& folder,
+// The values of the settings that decide how games are played.
+std::string playing_settings(const Settings& settings) {
+  std::string values;
+  for (const Option& option : settings.options.all()) {
+    const std::string section = option.key.substr(0, option.key.find('.'));
+    const bool is_pace =
+        option.key == "selfplay.batch_size" || option.key == "selfplay.save_seconds";
+    if ((section == "game" || section == "search" || section == "selfplay") && !is_pace)
+      values += option.get() + "\n";
+  }
+  return values;
+}
+
+// `refresh` gives true once it has changed the settings.
+void play_games(const CommandLine& line, const RunSettings& settings, const GameFolders& folders,
                 const NetworkSource& source, const std::function<bool()>& refresh) {
   const int64_t games = line.count("games").value_or(std::numeric_limits<int64_t>::max());
-  ShardWriter writer(folder);
+  make_folder(folders.shards);
   catch_stop_signals();
   const Stopwatch clock;
   const auto rate = [&](const SelfplayCounts& counts) {
@@ -39,11 +54,13 @@ void play_games(const CommandLine& line, const RunSettings& settings, const Path
   ProgressLine progress;
   uint64_t seed = settings.engine.seed;
   for (bool has_changed = true; std::exchange(has_changed, false); seed = mix(seed)) {
-    spdlog::info("Playing {0}x{0} games into {1}: {2}", settings.game.size, folder.string(),
+    spdlog::info("Playing {0}x{0} games into {1}: {2}", settings.game.size, folders.shards.string(),
                  describe(settings.engine));
-    Worker worker(
-        settings, settings.engine.threads, seed, source,
-        [&](const GameRecord& game) { writer.write(game); }, games - counts.games);
+    RunSettings fitted = settings;
+    fit_batch_to_board(line, fitted);
+    RecordingWorker worker(
+        folders, fitted, settings.engine.threads, seed, source, [](const GameRecord&) {},
+        games - counts.games);
     const auto totals = [&] {
       const SelfplayCounts own = worker.counts();
       return SelfplayCounts{counts.games + own.games, counts.positions + own.positions,
@@ -52,7 +69,6 @@ void play_games(const CommandLine& line, const RunSettings& settings, const Path
     Stopwatch since_refresh;
     worker.run([&] {
       progress.update([&] { return summary(totals()); });
-      writer.sync_when_due();
       if (since_refresh.seconds() >= kRefreshSeconds) {
         has_changed = refresh();
         since_refresh = {};
@@ -60,8 +76,10 @@ void play_games(const CommandLine& line, const RunSettings& settings, const Path
       return has_changed || stop_requested();
     });
     counts = totals();
+    const int64_t saved = worker.save();
+    if (saved > 0 && !has_changed)
+      spdlog::info("Saved {} for the next start", counted(saved, "unfinished game"));
   }
-  writer.sync();
 
   if (!line.has("json")) return print_line(summary(counts));
   print_line(nlohmann::ordered_json{{"games", counts.games},
@@ -77,6 +95,7 @@ class RunOrders {
   RunOrders(const RunFolder& run, const CommandLine& line) : run_(run), line_(line) {
     Settings asked;
     load_run_settings(run, line, asked);
+    require_same_game(run, asked.game);
     settings_.engine = asked.engine.resolved();
     take(asked);
   }
@@ -98,12 +117,8 @@ class RunOrders {
 
  private:
   bool take(const Settings& asked) {
-    std::string values;
-    for (const Option& option : asked.options.all()) {
-      const std::string section = option.key.substr(0, option.key.find('.'));
-      if (section == "game" || section == "search" || section == "selfplay")
-        values += option.get() + "\n";
-    }
+    const std::string values = fmt::format("{}{} {}", playing_settings(asked),
+                                           asked.selfplay.batch_size, asked.selfplay.save_seconds);
     static_cast<SelfplaySettings&>(settings_) = asked;
     return std::exchange(values_, values) != values;
   }
@@ -115,7 +130,7 @@ class RunOrders {
   std::string last_fault_;
 };
 
-void work_for_run(const CommandLine& line, const RunFolder& run) {
+void work_for_run(const CommandLine& line, const RunFolder& folder) {
   if (line.has("out") || line.has("net")) {
     throw UsageError("--run takes the run's network and folder, so --net and --out do not apply");
   }
@@ -124,35 +139,43 @@ void work_for_run(const CommandLine& line, const RunFolder& run) {
   line.apply(checked);
   checked.engine.resolved();
   line.count("games");
-  if (!std::filesystem::exists(run.latest()))
-    spdlog::info("Waiting for a learner to start in {}", run.root().string());
-  while (!std::filesystem::exists(run.latest()))
+  if (!std::filesystem::exists(folder.latest()))
+    spdlog::info("Waiting for a learner to start in {}", folder.root().string());
+  while (!std::filesystem::exists(folder.latest()))
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  make_folder(folder.games());
+  const RunFolder run = folder.tied_to(folder.games());
 
   if (line.has("seed"))
     spdlog::warn("workers with one --seed play the same games, which count once");
   RunOrders orders(run, line);
   LatestNetwork latest(run, orders.settings().engine);
   play_games(
-      line, orders.settings(), run.games(), [&] { return latest.current(); },
+      line, orders.settings(), game_folders(run), [&] { return latest.current(); },
       [&] {
+        run.require_same_folder();
         latest.refresh();
         return orders.refresh();
       });
 }
 
 void run_selfplay(const CommandLine& line) {
+  Settings settings;
+  line.apply(settings);
+  require_keys_in(line, {"engine", "game", "search", "selfplay"});
   if (line.has("run")) return work_for_run(line, RunFolder(line.required("run")));
   if (!line.has("out") || !line.count("games")) {
     throw UsageError("selfplay needs --out and --games, or --run");
   }
-  Settings settings;
-  line.apply(settings);
   settings.engine = settings.engine.resolved();
   const Model model = chosen_network(line);
   const NamedNetwork network{network_name(model), make_evaluator(model, settings.engine)};
+  // Only the same network, under the same settings, goes on with a game.
+  const std::string prefix =
+      fmt::format("{:016x}", hash_text(checksum(model.tensors) + playing_settings(settings)));
+  const Path out = line.required("out");
   play_games(
-      line, settings, line.required("out"), [&] { return NamedNetwork(network); },
+      line, settings, {out, out, prefix}, [&] { return NamedNetwork(network); },
       [] { return false; });
 }
 
@@ -163,7 +186,8 @@ Command selfplay_command() {
           "",
           "Play games and write their records",
           "With --run it waits for the run's learner, takes its settings and newest network, and\n"
-          "plays until Ctrl-C or --games. Many workers can share a folder.\n\n"
+          "plays until Ctrl-C or --games. Many workers can share a folder. Unfinished games are\n"
+          "saved, and go on at the next start.\n\n"
           "  keima selfplay --out games --games 1000\n"
           "  keima selfplay --run runs/shared\n",
           with_engine_flags({{"out", "DIR", "", "The folder for the games"},

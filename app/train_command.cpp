@@ -6,12 +6,17 @@
 #include "app/console.h"
 #include "app/networks.h"
 #include "app/run_settings.h"
+#include "base/config_file.h"
 #include "base/error.h"
+#include "base/replacing.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "net/network_file.h"
 #include "net/torch_library.h"
 #include "net/training_origin.h"
+#include "train/lineage.h"
+#include "train/parent_window.h"
+#include "train/rollback.h"
 #include "train/run_start.h"
 #include "train/training_loop.h"
 
@@ -78,25 +83,48 @@ std::optional<Model> parent_network(const CommandLine& line) {
   return named_network(*name);
 }
 
-// A run's stored settings give only the size that it began with.
-void require_reachable_size(const CommandLine& line, const RunSettings& settings,
-                            const Model& network) {
-  Settings given;
-  line.apply(given);
-  const NetworkSize paced = pace_at(settings, read_totals(network).rows).network;
-  const auto check = [&](const std::string& note, int asked, int allowed) {
-    if (!given.options.was_set("net." + note) || !network.notes.contains(note)) return;
-    const int actual = parse_number<int>(network.notes.at(note)).value_or(asked);
-    if (actual > allowed)
-      throw UsageError("net.{} is {}, but the network has {}, and cannot shrink", note, asked,
-                       actual);
-    if (actual < asked && !residual_size(network)) {
-      throw UsageError("net.{} is {}, but the network has {}, and its design cannot grow", note,
-                       asked, actual);
-    }
-  };
-  check("blocks", settings.net.blocks, paced.blocks);
-  check("channels", settings.net.channels, paced.channels);
+// Those in a new run's way, if --force allows any.
+std::vector<Path> files_to_replace(const CommandLine& line, const RunFolder& run) {
+  std::vector<Path> files = foreign_files(run);
+  for (const Path& file : files)
+    require_replaceable(file, line.has("force"), "part of a run", [] { return false; });
+  return files;
+}
+
+std::optional<int> rollback_generation(const CommandLine& line) {
+  if (!line.has("rollback")) return std::nullopt;
+  const std::optional<int> generation = parse_number<int>(line.required("rollback"));
+  if (generation.value_or(-1) >= 0) return generation;
+  throw UsageError("--rollback must be a generation's number, not '{}'", line.required("rollback"));
+}
+
+// Writes nothing.
+Checkpoint find_start(const CommandLine& line, const RunFolder& run, const RunSettings& settings,
+                      const std::optional<Model>& parent) {
+  const std::optional<int> generation = rollback_generation(line);
+  std::optional<Checkpoint> stored;
+  if (files_to_replace(line, run).empty()) {
+    stored = generation ? rollback_point(run, *generation) : load_checkpoint(run);
+  } else if (generation) {
+    throw UsageError("{} holds no run to roll back", run.root().string());
+  }
+  Checkpoint start = starting_point(run, settings, std::move(stored), parent);
+  require_reachable_network(run, line, settings, start.network);
+  return start;
+}
+
+// Clears the way for a job from `start`. The caller must hold the lock.
+void prepare_folder(const CommandLine& line, const RunFolder& run, const RunSettings& settings,
+                    const Checkpoint& start, const std::optional<Model>& parent) {
+  if (line.has("rollback")) return roll_back_run(run, start);
+  const bool is_new = !std::filesystem::exists(run.checkpoint()) &&
+                      !std::filesystem::exists(run.latest()) && run.generations().empty();
+  if (is_new && parent && !line.has("games") && std::filesystem::exists(line.required("from")))
+    inherit_window(run, settings, line.required("from"), *parent);
+  if (is_new) return;
+  Settings stored;
+  if (std::filesystem::exists(run.config())) load_config(run.config(), stored.options);
+  require_one_line(run, start, stored.train.gate_games > 0 || settings.train.gate_games > 0);
 }
 
 std::string size_text(const Model& network) {
@@ -113,26 +141,33 @@ std::string play_command(const RunFolder& run, const GameOptions& game) {
                      rules_named(game.rules).first_capture_wins ? " --rules " + game.rules : "");
 }
 
-void train(const CommandLine& line, const RunFolder& run, Source source) {
+void train(const CommandLine& line, const RunFolder& folder, Source source) {
   Settings asked;
-  load_run_settings(run, line, asked);
+  load_run_settings(folder, line, asked);
+  // `rate` reads a run's match settings.
+  require_keys_in(line,
+                  {"engine", "game", "net", "search", "selfplay", "train", "rating", "match"});
   RunSettings settings = static_cast<const RunSettings&>(asked);
   settings.require_area_rules();
+  require_same_game(folder, settings.game);
   settings.engine = settings.engine.resolved();
 
   // All that can be refused without the lock is, so that a mistake leaves no folder behind.
   if (settings.engine.backend == "torch") torch_service(TorchTraining::kServiceName);
   const std::optional<Model> parent = parent_network(line);
   std::unique_ptr<Feed> feed;
-  if (parent || source == Source::fixed_set) {
-    const Model network = starting_point(run, settings, parent).network;
-    require_reachable_size(line, settings, network);
+  if (parent || source == Source::fixed_set || line.has("rollback") || !folder.exists()) {
+    const Model network = find_start(line, folder, settings, parent).network;
+    const std::vector<std::string> games = line.all("games");
     if (source == Source::fixed_set)
-      feed = make_fixed_feed(line.required("games"), settings, network);
+      feed = make_fixed_feed({games.begin(), games.end()}, settings, network);
   }
-  const LearnerLock lock(run);
-  Checkpoint start = starting_point(run, settings, parent);
-  require_reachable_size(line, settings, start.network);
+  const std::vector<Path> replaced = files_to_replace(line, folder);
+  const LearnerLock lock(folder);
+  const RunFolder run = folder.tied_to(folder.lock());
+  for (const Path& file : replaced) std::filesystem::remove(file);
+  Checkpoint start = find_start(line, run, settings, parent);
+  prepare_folder(line, run, settings, start, parent);
   if (gives_a_limit(line)) start.leg = {};
   const RunTotals at_start = read_totals(start.network);
   if (source != Source::fixed_set && at_start.generation > 0 &&
@@ -140,13 +175,20 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
     spdlog::warn("this run learnt from a fixed set; without --games it goes on by self-play");
     leave_fixed_set(settings, start.network);
   }
-  if (source == Source::selfplay) feed = make_selfplay_feed(run, settings, start.network);
+  if (source == Source::selfplay) {
+    RunSettings fitted = settings;
+    fit_batch_to_board(line, fitted);
+    feed = make_selfplay_feed(run, fitted, start.network);
+  }
   if (source == Source::workers) feed = make_worker_feed(run, settings, start.network);
   const std::string first_size = size_text(start.network);
 
   ProgressLine progress_line;
   TrainingObserver observer;
-  observer.should_stop = stop_requested;
+  observer.should_stop = [&] {
+    run.require_same_folder_at_times();
+    return stop_requested();
+  };
   std::string intake;
   observer.on_progress = [&](const TrainingProgress& progress) {
     progress_line.update([&] { return progress_text(progress, source); });
@@ -166,7 +208,7 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
   // Until here nothing is written, so Ctrl-C may simply end the process.
   catch_stop_signals();
   log_to_file(run.log());
-  store_run_settings(run, asked, settings.engine);
+  store_run_settings(run, asked, settings.engine, at_start.generation);
   spdlog::info("{} {} at generation {}, {}: {}, {}", resumed ? "Resuming" : "Starting",
                run.root().string(), at_start.generation, limit_text(loop.leg()), first_size,
                describe(settings.engine));
@@ -178,9 +220,9 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
                new_games, clock_text(totals.seconds), peak_memory_bytes() >> 20);
   const bool ran_out_of_time = !stop_requested() && loop.leg().generations_left() > 0;
   if (source == Source::selfplay && ran_out_of_time && totals.generation == at_start.generation) {
-    spdlog::warn(
-        "the time ran out before there were games to train on. Give more --minutes, or play fewer "
-        "games at once with --set selfplay.batch_size=1");
+    spdlog::info(
+        "The time ran out before there were enough games to train on. All of them are saved, the "
+        "unfinished ones too, so run this again to go on.");
   }
   if (held_out) {
     spdlog::info("On the games held out, its loss is {:.3f}, and it predicts {:.1f}% of the moves.",
@@ -207,10 +249,8 @@ void train(const CommandLine& line, const RunFolder& run, Source source) {
 }
 
 void run_train(const CommandLine& line) {
-  Settings given;
-  line.apply(given);
-  const std::string by_size = fmt::format("runs/{0}x{0}", given.game.size);
-  train(line, RunFolder(line.text("run").value_or(by_size)), Source::selfplay);
+  train(line, line.has("run") ? RunFolder(line.required("run")) : default_run(line),
+        Source::selfplay);
 }
 
 void run_learn(const CommandLine& line) {
@@ -219,29 +259,33 @@ void run_learn(const CommandLine& line) {
 }
 
 std::vector<Flag> with_training_flags(std::vector<Flag> flags) {
-  flags.insert(flags.end(), {{"from", "NET", "", "Start a new run from this network, or `default`"},
-                             {"minutes", "M", "train.minutes"},
-                             {"generations", "N", "train.generations"},
-                             {"size", "N", "game.size"},
-                             {"rules", "NAME", "game.rules"},
-                             json_flag()});
+  flags.insert(
+      flags.end(),
+      {{"from", "NET", "", "Start a new run from this network or run, or `default`"},
+       {"rollback", "N", "", "Go back to generation N first, and set the later ones aside"},
+       {"minutes", "M", "train.minutes"},
+       {"generations", "N", "train.generations"},
+       {"size", "N", "game.size"},
+       {"rules", "NAME", "game.rules"},
+       force_flag(),
+       json_flag()});
   return with_engine_flags(std::move(flags));
 }
 
 }  // namespace
 
 Command train_command() {
-  return {
-      "train",
-      "",
-      "Train a network by self-play, from zero or from where a run stopped",
-      "A folder that holds a run is resumed, with its own settings under those given here.\n"
-      "Ctrl-C saves and exits.\n\n"
-      "  keima train\n"
-      "  keima train --from default --size 13 --minutes 60\n"
-      "  keima train --run runs/big --config 19x19-gpu --minutes 600\n",
-      with_training_flags({{"run", "DIR", "", "The run's folder (default: runs/9x9, by size)"}}),
-      run_train};
+  return {"train",
+          "",
+          "Train a network by self-play, from zero or from where a run stopped",
+          "A folder that holds a run is resumed, with its own settings under those given here.\n"
+          "Ctrl-C saves and exits.\n\n"
+          "  keima train\n"
+          "  keima train --from default --size 13 --minutes 60\n"
+          "  keima train --run runs/big --config 19x19-gpu --minutes 600\n",
+          with_training_flags(
+              {{"run", "DIR", "", "The run's folder (default: runs/9x9, by size and rules)"}}),
+          run_train};
 }
 
 Command learn_command() {
@@ -256,7 +300,7 @@ Command learn_command() {
       "  keima learn --run runs/human --games my-sgf-files --size 19\n",
       with_training_flags(
           {{"run", "DIR", "", "The run's folder"},
-           {"games", "PATH", "", "Train on these game records or SGF files instead"},
+           repeatable({"games", "PATH", "", "Train on these game records or SGF files instead"}),
            {"intake", "", "", "Internal: keima.cluster paces its workers by this. It may change"}}),
       run_learn};
 }

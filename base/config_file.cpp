@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <map>
+#include <optional>
 #include <ranges>
 
 #include "base/build_info.h"
@@ -65,6 +66,61 @@ void load_text(const Path& path, std::string_view text, Options& options) {
   }
 }
 
+// Nothing for text that is not TOML.
+std::optional<toml::table> table_of(const std::string& text) {
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error&) {
+    return std::nullopt;
+  }
+}
+
+struct ConfigComment {
+  std::string above;  // Whole lines.
+  std::string beside;
+};
+
+std::string_view comment_in(std::string_view line) {
+  char quote = 0;
+  for (size_t at = 0; at < line.size(); ++at) {
+    if (quote == 0 && line[at] == '#') return line.substr(at);
+    if (quote == line[at]) {
+      quote = 0;
+    } else if (quote == 0 && (line[at] == '"' || line[at] == '\'')) {
+      quote = line[at];
+    }
+  }
+  return {};
+}
+
+// By the key or section that each is above or beside. Those after the last have an empty name.
+std::map<std::string, ConfigComment> comments_of(const std::string& text) {
+  std::map<size_t, std::string> names;
+  const std::optional<toml::table> file = table_of(text);
+  if (!file) return {};
+  for (const auto& [section, node] : *file) {
+    const std::string name(section.str());
+    names[section.source().begin.line] = name;
+    if (!node.is_table()) continue;
+    for (const auto& [key, value] : *node.as_table())
+      names[key.source().begin.line] = name == "keima" ? name : name + "." + std::string(key.str());
+  }
+  std::map<std::string, ConfigComment> comments;
+  size_t number = 0;
+  for (const auto line : std::views::split(text, '\n')) {
+    const auto next = names.lower_bound(++number);
+    const std::string comment(comment_in(std::string_view(line.begin(), line.end())));
+    if (comment.empty()) continue;
+    const std::string name = next == names.end() ? "" : next->second;
+    if (next != names.end() && next->first == number && name != "keima") {
+      comments[name].beside = "  " + comment;
+    } else {
+      comments[name].above += comment + "\n";
+    }
+  }
+  return comments;
+}
+
 }  // namespace
 
 void load_config(const Path& path, Options& options) {
@@ -90,22 +146,35 @@ void load_config_or_preset(const std::string& name, Options& options) {
 }
 
 bool is_written_by_keima(const Path& config) {
-  return read_file(config, kMaxConfigBytes).starts_with("[keima]\n");
+  const std::string text = plain_text(read_file(config, kMaxConfigBytes));
+  return text.starts_with("[keima]\n") || text.find("\n[keima]\n") != std::string::npos;
 }
 
-std::string config_text(const Options& options, std::string_view notes) {
-  std::string text = fmt::format("[keima]\nformat = {}\nversion = \"{}\"\ncommit = \"{}\"\n{}",
-                                 kConfigFormat, version(), commit(), notes);
+std::string config_text(const Options& options, std::string_view notes, const Path& commented) {
+  std::map<std::string, ConfigComment> comments;
+  if (!commented.empty()) comments = comments_of(plain_text(read_file(commented, kMaxConfigBytes)));
+  const auto with_comments = [&](const std::string& name, const std::string& line) {
+    const ConfigComment comment = comments[name];
+    comments.erase(name);
+    return comment.above + line + comment.beside + "\n";
+  };
+
+  std::string text = with_comments("keima", "[keima]");
+  text += fmt::format("format = {}\nversion = \"{}\"\ncommit = \"{}\"\n{}", kConfigFormat,
+                      version(), commit(), notes);
   std::string section;
   for (const Option& option : options.all()) {
     const size_t dot = option.key.find('.');
     if (option.key.substr(0, dot) != section) {
       section = option.key.substr(0, dot);
-      text += fmt::format("\n[{}]\n", section);
+      text += "\n" + with_comments(section, "[" + section + "]");
     }
     const char* quote = option.is_text ? "\"" : "";
-    text += fmt::format("{} = {}{}{}\n", option.key.substr(dot + 1), quote, option.get(), quote);
+    text += with_comments(option.key, fmt::format("{} = {}{}{}", option.key.substr(dot + 1), quote,
+                                                  option.get(), quote));
   }
+  for (const ConfigComment& rest : std::views::values(comments))
+    text += rest.above + (rest.beside.empty() ? "" : rest.beside + "\n");
   return text;
 }
 

@@ -13,8 +13,9 @@ void load_config(const Path& path, Options& options);
 void load_config_or_preset(const std::string& name, Options& options);
 
 // Every option as TOML, after a [keima] table that says what wrote it. `notes` are further lines
-// for that table, which loading ignores.
-std::string config_text(const Options& options, std::string_view notes = "");
+// for that table, which loading ignores. The comments of the file `commented` stay with their keys.
+std::string config_text(const Options& options, std::string_view notes = "",
+                        const Path& commented = {});
 bool is_written_by_keima(const Path& config);
 
 }  // namespace keima

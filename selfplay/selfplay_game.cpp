@@ -37,6 +37,15 @@ Position opening_position(const GameRecord& record, float komi) {
   return position;
 }
 
+Position last_position(const GameRecord& record) {
+  Position position = start_position(record);
+  for (const MoveRecord& move : record.moves) {
+    position.set_to_move(move.turn.player);
+    position.play(move.turn.move);
+  }
+  return position;
+}
+
 SearchOptions for_selfplay(SearchOptions options) {
   options.always_counts = true;
   options.visit_worth = kNoLimit;
@@ -94,6 +103,27 @@ SelfplayGame::SelfplayGame(const SelfplaySettings& settings, uint64_t seed,
       weighings_left_(start_.is_unusual ? kWeighings : 0),
       fair_komi_(settings.game.komi) {
   set_up();
+}
+
+SelfplayGame::SelfplayGame(const SelfplaySettings& settings, GameRecord unfinished,
+                           const NetworkSource& source, const GameSink& sink)
+    : options_(settings.selfplay),
+      source_(source),
+      sink_(sink),
+      random_(unfinished.id),
+      record_(std::move(unfinished)),
+      search_(last_position(record_), for_selfplay(settings.search)),
+      weighings_left_(0),
+      fair_komi_(record_.komi) {
+  record_.ownership.clear();
+  start_search();
+}
+
+std::optional<GameRecord> SelfplayGame::unfinished() const {
+  if (record_.moves.empty() || record_.moves.back().visits == 0) return std::nullopt;
+  GameRecord record = record_;
+  record.ownership.resize(record.shape.area());
+  return record;
 }
 
 void SelfplayGame::set_up() {

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "selfplay/game_record.h"
@@ -26,6 +27,12 @@ class SelfplayGame final : public ScheduledGame {
  public:
   SelfplayGame(const SelfplaySettings& settings, uint64_t seed, const NetworkSource& source,
                const GameSink& sink);
+  // Goes on with a game that `unfinished` gave, on its own board and under its own rules.
+  SelfplayGame(const SelfplaySettings& settings, GameRecord unfinished, const NetworkSource& source,
+               const GameSink& sink);
+
+  // The moves so far, with no result. Nothing until a searched move has been played.
+  std::optional<GameRecord> unfinished() const;
 
   Search& search() override { return search_; }
   Evaluator& evaluator() override { return *evaluator_; }

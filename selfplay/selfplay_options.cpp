@@ -39,6 +39,12 @@ void GameOptions::declare(Options& options) {
 }
 
 void SelfplaySettings::require_area_rules() const {
+  if (rules_named(game.rules).has_button) {
+    throw UsageError(
+        "self-play cannot use {}, since Keima's networks have no input for the button; a network "
+        "trained without it plays with it",
+        game.rules);
+  }
   if (!rules_named(game.rules).counts_territory()) return;
   throw UsageError(
       "self-play needs rules that count area, not {}; a network trained on those plays any rules",
@@ -98,7 +104,10 @@ void SelfplayOptions::declare(Options& options) {
   options.add("selfplay.max_moves_per_point", max_moves_per_point, 0.5, 10,
               "A game is counted as it stands after this many moves for each point");
   options.add("selfplay.batch_size", batch_size, 1, 8192,
-              "Games in one batch. Each thread plays two batches of games");
+              "Games in one batch. Each thread plays two batches of games. Unless you set it, a "
+              "CPU takes fewer on boards above 9x9");
+  options.add("selfplay.save_seconds", save_seconds, 0.01, 86'400,
+              "Unfinished games are saved this often, and at a stop");
 }
 
 }  // namespace keima

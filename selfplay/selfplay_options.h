@@ -42,6 +42,7 @@ struct SelfplayOptions {
   double decided_effort = 0.15;
   double max_moves_per_point = 3;
   int batch_size = 16;
+  double save_seconds = 60;
 
   void declare(Options& options);
   std::vector<SizeShare> size_shares() const;

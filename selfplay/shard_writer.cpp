@@ -10,8 +10,6 @@
 namespace keima {
 namespace {
 
-constexpr double kSyncSeconds = 3;
-
 std::chrono::sys_time<std::chrono::milliseconds> now() {
   return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
 }
@@ -27,8 +25,10 @@ ShardWriter::ShardWriter(Path folder, int64_t shard_bytes)
   make_folder(folder_);
 }
 
+int64_t ShardWriter::time_now() { return now().time_since_epoch().count(); }
+
 void ShardWriter::write(GameRecord game) {
-  if (game.time == 0) game.time = now().time_since_epoch().count();
+  if (game.time == 0) game.time = time_now();
   const std::string frame = to_frame(game);
   const std::scoped_lock lock(mutex_);
   if (!shard_ || written_ >= shard_bytes_ || !std::filesystem::exists(path_)) {

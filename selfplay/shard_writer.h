@@ -13,7 +13,12 @@ namespace keima {
 // moved or deleted, it starts another. Any thread may call it.
 class ShardWriter {
  public:
+  static constexpr double kSyncSeconds = 3;
+
   explicit ShardWriter(Path folder, int64_t shard_bytes = 64 << 20);
+
+  // What `write` gives a game that has no time yet.
+  static int64_t time_now();
 
   // The game is with the operating system on return.
   void write(GameRecord game);

@@ -6,9 +6,9 @@ add_subdirectory(cpu)
 keima_module(train
   SOURCES replay_window.cpp stored_games.cpp training_row.cpp
   COLD checkpoint.cpp feed.cpp fixed_games.cpp gate.cpp generations.cpp latest_network.cpp
-       learner_choice.cpp live_rating.cpp load_meter.cpp metrics.cpp pace.cpp rating_budget.cpp rating_games.cpp
-       rating_plan.cpp report.cpp run_folder.cpp run_start.cpp train_options.cpp training_loop.cpp
-       trend.cpp upkeep.cpp
+       learner_choice.cpp lineage.cpp live_rating.cpp load_meter.cpp metrics.cpp pace.cpp
+       parent_window.cpp rating_budget.cpp rating_games.cpp rating_plan.cpp report.cpp rollback.cpp
+       run_folder.cpp run_start.cpp train_options.cpp training_loop.cpp trend.cpp upkeep.cpp
   PUBLIC keima_match
   PRIVATE keima_cpu_learner nlohmann_json::nlohmann_json)
 

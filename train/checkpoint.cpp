@@ -2,6 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
+#include <functional>
 #include <ranges>
 
 #include "base/error.h"
@@ -23,6 +24,16 @@ void read_note(const Model& network, const std::string& key, Number& number) {
   number = std::max(parse_number<Number>(note(network, key)).value_or(0), Number{0});
 }
 
+// The path is asked for last, so that a job which is suspended here still finds out if its folder
+// has been replaced.
+void write_network(const Model& network, const std::function<Path()>& place) {
+  const std::string bytes = serialise_network(network);
+  const Path path = place();
+  // A link leads to another generation, or to a user's file.
+  if (std::filesystem::is_symlink(path)) std::filesystem::remove(path);
+  write_file(path, bytes);
+}
+
 }  // namespace
 
 Checkpoint split_checkpoint(Model whole) {
@@ -37,6 +48,10 @@ Checkpoint split_checkpoint(Model whole) {
   checkpoint.leg.limits = note(network, "leg_limits");
   read_note(network, "leg_seconds", checkpoint.leg.seconds);
   read_note(network, "leg_generations", checkpoint.leg.generations);
+  read_note(network, "leg_samples_owed", checkpoint.samples_owed);
+  read_note(network, "leg_samples_per_second", checkpoint.samples_per_second);
+  read_note(network, "leg_later_seconds", checkpoint.later_seconds);
+  checkpoint.selfplay_generation = parse_number<int>(note(network, "leg_selfplay_generation"));
   std::erase_if(network.notes, [](const auto& entry) { return entry.first.starts_with("leg_"); });
   return checkpoint;
 }
@@ -73,6 +88,11 @@ std::string network_name(const Model& network) {
   return totals.run_id.empty() ? "unnamed" : fmt::format("{}-{}", totals.run_id, totals.generation);
 }
 
+std::optional<int> generation_in(const std::string& run_id, const std::string& network_name) {
+  if (!network_name.starts_with(run_id + "-")) return std::nullopt;
+  return parse_number<int>(network_name.substr(run_id.size() + 1));
+}
+
 void write_effort(double effort, Model& network) {
   network.notes["effort"] = fmt::to_string(effort);
 }
@@ -90,13 +110,23 @@ void save_checkpoint(const RunFolder& run, const Checkpoint& checkpoint) {
   whole.notes["leg_limits"] = checkpoint.leg.limits;
   whole.notes["leg_seconds"] = fmt::format("{:.3f}", checkpoint.leg.seconds);
   whole.notes["leg_generations"] = std::to_string(checkpoint.leg.generations);
-  save_network(run.checkpoint(), whole);
+  whole.notes["leg_samples_owed"] = std::to_string(checkpoint.samples_owed);
+  whole.notes["leg_samples_per_second"] = fmt::format("{:.1f}", checkpoint.samples_per_second);
+  whole.notes["leg_later_seconds"] = fmt::format("{:.3f}", checkpoint.later_seconds);
+  if (checkpoint.selfplay_generation)
+    whole.notes["leg_selfplay_generation"] = std::to_string(*checkpoint.selfplay_generation);
+  write_network(whole, [&] { return run.checkpoint(); });
 }
 
 void publish(const RunFolder& run, const Checkpoint& checkpoint) {
   save_checkpoint(run, checkpoint);
   make_folder(run.networks());
-  save_network(run.network(read_totals(checkpoint.network).generation), checkpoint.network);
+  const int generation = read_totals(checkpoint.network).generation;
+  write_network(checkpoint.network, [&] { return run.network(generation); });
+}
+
+void save_latest(const RunFolder& run, const Model& network) {
+  write_network(network, [&] { return run.latest(); });
 }
 
 std::optional<Checkpoint> load_checkpoint(const RunFolder& run) {

@@ -29,6 +29,9 @@ RunTotals read_totals(const Model& network);
 // The name that game records know a network by.
 std::string network_name(const Model& network);
 
+// The generation that such a name gives, if it is of that run.
+std::optional<int> generation_in(const std::string& run_id, const std::string& network_name);
+
 // A run tells its workers how hard to search through the networks that it publishes.
 void write_effort(double effort, Model& network);
 double read_effort(const Model& network);
@@ -44,6 +47,11 @@ struct Checkpoint {
   Model network;
   TensorMap learner = {};  // Empty for a learner that starts afresh.
   Leg leg = {};
+  int64_t samples_owed = 0;       // Training that the end of a job cut off.
+  double samples_per_second = 0;  // So that a short job knows when to turn to training.
+  // That of latest.safetensors when this was saved. Older checkpoints do not say.
+  std::optional<int> selfplay_generation = {};
+  double later_seconds = 0;        // Spent since the generation was published.
   std::vector<Path> damaged = {};  // Newer files that loading had to pass over.
 };
 
@@ -53,6 +61,8 @@ void save_checkpoint(const RunFolder& run, const Checkpoint& checkpoint);
 // Writes the checkpoint, then the generation's network. After a stop in between, publishing the
 // stored checkpoint again puts the two in step.
 void publish(const RunFolder& run, const Checkpoint& checkpoint);
+// Makes this the network that workers and players get.
+void save_latest(const RunFolder& run, const Model& network);
 // Without a sound checkpoint, a run goes on from its newest sound network. Gives nothing for a new
 // run, and throws if all is damaged. Writes nothing.
 std::optional<Checkpoint> load_checkpoint(const RunFolder& run);

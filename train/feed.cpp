@@ -9,33 +9,38 @@
 
 #include "base/error.h"
 #include "selfplay/shard_reader.h"
-#include "selfplay/shard_writer.h"
-#include "selfplay/worker.h"
 #include "train/checkpoint.h"
 #include "train/fixed_games.h"
+#include "train/run_start.h"
 #include "train/stored_games.h"
 #include "train/upkeep.h"
 
 namespace keima {
 namespace {
 
-TargetOptions targets_for(const Model& network, TargetOptions targets) {
-  targets.with_reply = network.has_output("reply");
+TargetOptions targets_for(const Model& network, const RunSettings& settings) {
+  TargetOptions targets = settings.train.targets;
+  targets.with_reply = network.has_output("reply") || gains_reply_head(settings.net, network);
   return targets;
 }
 
 class WorkerFeed : public Feed {
  public:
-  WorkerFeed(const RunFolder& run, const TrainOptions& options, const Model& network)
+  WorkerFeed(const RunFolder& run, const RunSettings& settings, const Model& network)
       : run_(run),
-        prunes_(options.prune_games),
+        prunes_(settings.train.prune_games),
         encoder_(encoder_for(network)),
-        targets_(targets_for(network, options.targets)),
+        targets_(targets_for(network, settings)),
         reader_(run.games()),
-        window_(options.window) {
+        window_(settings.train.window) {
     make_folder(run.games());
     const RunTotals totals = read_totals(network);
-    window_.skip(totals.parent_rows);
+    const bool is_young = totals.rows - totals.parent_rows < window_.capacity(totals.rows);
+    if (is_young && totals.parent_rows > 0 && std::filesystem::exists(run.parent_window())) {
+      ShardReader parent(run.parent_window());
+      read_into_window(parent, encoder_, targets_, totals.parent_rows, window_);
+    }
+    window_.skip(totals.parent_rows - window_.rows_added());
     read_into_window(reader_, encoder_, targets_, totals.rows, window_);
     absent_games_ = std::max(totals.parent_games, totals.games - reader_.games());
   }
@@ -44,7 +49,7 @@ class WorkerFeed : public Feed {
 
   void tidy() final {
     repair_shards(run_, reader_);
-    if (prunes_) prune_shards(reader_, window_.oldest_time());
+    if (prunes_) prune_shards(run_, reader_, window_.oldest_time());
   }
 
   FeedCounts counts() const override {
@@ -58,7 +63,10 @@ class WorkerFeed : public Feed {
   }
 
  protected:
-  GameSums read_new_games() { return read_into_window(reader_, encoder_, targets_, 0, window_); }
+  GameSums read_new_games() {
+    run_.require_same_folder();
+    return read_into_window(reader_, encoder_, targets_, 0, window_);
+  }
 
   GameSums wait_for_games(const Enough& enough) {
     GameSums sums = read_new_games();
@@ -85,14 +93,13 @@ class WorkerFeed : public Feed {
 class SelfplayFeed : public WorkerFeed {
  public:
   SelfplayFeed(const RunFolder& run, const RunSettings& settings, const Model& network)
-      : WorkerFeed(run, settings.train, network),
+      : WorkerFeed(run, settings, network),
         engine_(settings.engine),
-        writer_(run.games()),
         // A resumed run must not play its first games again.
         worker_(
-            settings, engine_.threads, mix(engine_.seed, WorkerFeed::counts().games),
-            [this] { return current_network(); }, [this](const GameRecord& game) { store(game); }) {
-  }
+            game_folders(run), settings, engine_.threads,
+            mix(engine_.seed, WorkerFeed::counts().games), [this] { return current_network(); },
+            [this](const GameRecord& game) { count(game); }) {}
 
   void use_network(const Model& network) final {
     NamedNetwork named{network_name(network), make_evaluator(network, engine_),
@@ -117,14 +124,10 @@ class SelfplayFeed : public WorkerFeed {
     return counts;
   }
 
+  void finish() override { worker_.save(); }
+
  protected:
-  void play(const std::function<bool()>& should_pause) {
-    worker_.run([&] {
-      writer_.sync_when_due();
-      return should_pause();
-    });
-    writer_.sync();
-  }
+  void play(const std::function<bool()>& should_pause) { worker_.run(should_pause); }
 
  private:
   NamedNetwork current_network() {
@@ -132,8 +135,7 @@ class SelfplayFeed : public WorkerFeed {
     return network_;
   }
 
-  void store(const GameRecord& game) {
-    writer_.write(game);
+  void count(const GameRecord& game) {
     ++unread_games_;
     unread_rows_ += row_count(game);
   }
@@ -141,10 +143,9 @@ class SelfplayFeed : public WorkerFeed {
   EngineOptions engine_;
   std::mutex mutex_;
   NamedNetwork network_;
-  ShardWriter writer_;
   std::atomic<int64_t> unread_games_ = 0;
   std::atomic<int64_t> unread_rows_ = 0;
-  Worker worker_;
+  RecordingWorker worker_;
 };
 
 class BackgroundSelfplayFeed final : public SelfplayFeed {
@@ -170,6 +171,7 @@ class BackgroundSelfplayFeed final : public SelfplayFeed {
   void finish() override {
     stopping_ = true;
     if (playing_.valid()) playing_.get();
+    SelfplayFeed::finish();
     read_new_games();
   }
 
@@ -180,18 +182,17 @@ class BackgroundSelfplayFeed final : public SelfplayFeed {
 
 class FixedFeed final : public Feed {
  public:
-  FixedFeed(const Path& games, const TrainOptions& options, const Model& network)
-      : trained_({options.window.max_rows, options.window.max_rows}),
-        held_out_({options.window.max_rows, options.window.max_rows}) {
-    read_fixed_games(games, encoder_for(network), targets_for(network, options.targets),
+  FixedFeed(const std::vector<Path>& games, const RunSettings& settings, const Model& network)
+      : trained_({settings.train.window.max_rows, settings.train.window.max_rows}),
+        held_out_({settings.train.window.max_rows, settings.train.window.max_rows}) {
+    read_fixed_games(games, encoder_for(network), targets_for(network, settings),
                      [&](std::vector<TrainingRow> rows, double lot) {
                        ++games_;
                        (lot < kHeldOutShare ? held_out_ : trained_).add(std::move(rows));
                      });
-    if (games_ == 0) throw Error("there are no game records or SGF games in {}", games.string());
     // It is better to learn from so few games than to refuse them.
     if (trained_.size() == 0) std::swap(trained_, held_out_);
-    if (trained_.size() == 0) throw Error("the games in {} make no rows", games.string());
+    if (trained_.size() == 0) throw Error("the games in {} make no rows", games.front().string());
     if (held_out_.size() == 0) spdlog::warn("there are too few games for any to be held out");
     if (trained_.size() < trained_.rows_added()) {
       spdlog::warn("only the last {} of {} rows fit train.window_max_rows", trained_.size(),
@@ -218,6 +219,10 @@ class FixedFeed final : public Feed {
 
 }  // namespace
 
+GameFolders game_folders(const RunFolder& run) {
+  return {run.games(), run.unfinished(), "run", [run] { run.require_same_folder(); }};
+}
+
 std::unique_ptr<Feed> make_selfplay_feed(const RunFolder& run, const RunSettings& settings,
                                          const Model& network) {
   if (settings.engine.on_gpu())
@@ -227,12 +232,12 @@ std::unique_ptr<Feed> make_selfplay_feed(const RunFolder& run, const RunSettings
 
 std::unique_ptr<Feed> make_worker_feed(const RunFolder& run, const RunSettings& settings,
                                        const Model& network) {
-  return std::make_unique<WorkerFeed>(run, settings.train, network);
+  return std::make_unique<WorkerFeed>(run, settings, network);
 }
 
-std::unique_ptr<Feed> make_fixed_feed(const Path& games, const RunSettings& settings,
+std::unique_ptr<Feed> make_fixed_feed(const std::vector<Path>& games, const RunSettings& settings,
                                       const Model& network) {
-  return std::make_unique<FixedFeed>(games, settings.train, network);
+  return std::make_unique<FixedFeed>(games, settings, network);
 }
 
 }  // namespace keima

@@ -5,6 +5,7 @@
 
 #include "base/random.h"
 #include "net/model.h"
+#include "selfplay/recording_worker.h"
 #include "train/metrics.h"
 #include "train/replay_window.h"
 #include "train/run_folder.h"
@@ -39,11 +40,14 @@ class Feed {
                             TrainingBatch& batch) const = 0;
   // Whether games go on between calls to `gather`.
   virtual bool plays_in_background() const { return false; }
-  // Stops those, and throws if they have failed.
+  // Stops self-play and saves its unfinished games. Throws if it has failed.
   virtual void finish() {}
   // A fixed set has no new rows to set training's pace.
   virtual bool is_fixed() const { return false; }
 };
+
+// Where the run's workers keep their games.
+GameFolders game_folders(const RunFolder& run);
 
 // Plays the run's games in this process: on a GPU all the time, and on a CPU in turns with
 // training. It takes in other workers' games too.
@@ -52,8 +56,8 @@ std::unique_ptr<Feed> make_selfplay_feed(const RunFolder& run, const RunSettings
 // Waits for the games that separate workers write to the run.
 std::unique_ptr<Feed> make_worker_feed(const RunFolder& run, const RunSettings& settings,
                                        const Model& network);
-// The games under a path, with one in twenty held out. Throws if there are none.
-std::unique_ptr<Feed> make_fixed_feed(const Path& games, const RunSettings& settings,
+// The games under these paths, with one in twenty held out. Throws if a path has none.
+std::unique_ptr<Feed> make_fixed_feed(const std::vector<Path>& games, const RunSettings& settings,
                                       const Model& network);
 
 }  // namespace keima

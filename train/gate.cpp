@@ -2,10 +2,24 @@
 
 #include <spdlog/spdlog.h>
 
+#include "base/error.h"
 #include "match/tournament.h"
+#include "net/network_file.h"
 #include "train/generations.h"
+#include "train/upkeep.h"
 
 namespace keima {
+
+std::optional<Model> gate_holder(const RunFolder& run, const RunSettings& settings) {
+  if (settings.train.gate_games == 0 || !std::filesystem::exists(run.latest())) return std::nullopt;
+  try {
+    return load_network(run.latest());
+  } catch (const DamageError& error) {
+    spdlog::warn("{}", error.what());
+    set_aside(run, run.latest());
+    return std::nullopt;
+  }
+}
 
 bool passes_gate(const RunFolder& run, const RunSettings& settings, int candidate, int holder,
                  int visits, const std::function<bool()>& should_stop) {

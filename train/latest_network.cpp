@@ -8,7 +8,6 @@
 
 #include "base/error.h"
 #include "net/network_file.h"
-#include "train/checkpoint.h"
 
 namespace keima {
 namespace {
@@ -47,6 +46,14 @@ void LatestNetwork::refresh_unless_damaged() {
   if (time == read_time_ || !std::filesystem::exists(path_)) return;
   try {
     const Model model = load_network(path_);
+    const RunTotals totals = read_totals(model);
+    if (network_.evaluator && totals.run_id != totals_.run_id)
+      throw Error("{} is no longer this run's, so its last network stays in use", path_.string());
+    if (totals.generation < totals_.generation) {
+      spdlog::warn("{} has gone back from generation {} to {}", path_.string(), totals_.generation,
+                   totals.generation);
+    }
+    totals_ = totals;
     NamedNetwork network{network_name(model), make_evaluator(model, engine_), read_effort(model)};
     const std::scoped_lock lock(mutex_);
     std::swap(network_, network);

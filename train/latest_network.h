@@ -4,7 +4,7 @@
 
 #include "net/engine_options.h"
 #include "selfplay/selfplay_game.h"
-#include "train/run_folder.h"
+#include "train/checkpoint.h"
 
 namespace keima {
 
@@ -25,6 +25,7 @@ class LatestNetwork {
   Path path_;
   EngineOptions engine_;
   std::filesystem::file_time_type read_time_;
+  RunTotals totals_;
   std::string last_fault_;
   mutable std::mutex mutex_;
   NamedNetwork network_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "base/stopwatch.h"
@@ -18,10 +19,14 @@ class LegClock {
         generations_(options.generations),
         leg_{fmt::format("{} minutes, {} generations", minutes_, generations_)} {
     if (stored.limits == leg_.limits) leg_ = stored;
+    generation_began_ = leg_.seconds;
   }
 
   void start() { clock_.emplace(); }
-  void add_generation() { ++leg_.generations; }
+  void add_generation() {
+    ++leg_.generations;
+    generation_began_ = seconds();
+  }
 
   // Since `start`.
   double seconds_running() const { return clock_ ? clock_->seconds() : 0; }
@@ -30,6 +35,12 @@ class LegClock {
   // The share that is done, given that of the current generation.
   double progress(double of_generation) const {
     return std::max(seconds() / (60 * minutes_), (leg_.generations + of_generation) / generations_);
+  }
+  // The same for the learning rate and growth. A generation's steps are spread over all the time
+  // that it took, its games' too, since a short job trains only at its very end.
+  double training_progress(double of_generation) const {
+    return std::max(std::lerp(generation_began_, seconds(), of_generation) / (60 * minutes_),
+                    (leg_.generations + of_generation) / generations_);
   }
   // Infinite if nothing ends the leg, or it is too soon to say.
   double expected_seconds_left(double of_generation) const {
@@ -44,6 +55,7 @@ class LegClock {
   double minutes_;
   double generations_;
   Leg leg_;
+  double generation_began_ = 0;
   std::optional<Stopwatch> clock_;
 };
 

@@ -27,6 +27,18 @@ constexpr std::array kStages = {
 
 }  // namespace
 
+int64_t presumed_rows(const RunSettings& settings, const Model& network) {
+  // The first two stages are for networks that know little.
+  double age = kStages[2].rows;
+  const NetworkSize size = residual_size(network).value_or(kStages[4].network);
+  for (const Stage& stage : kStages) {
+    if (stage.network.blocks <= size.blocks && stage.network.channels <= size.channels)
+      age = std::max(age, stage.rows);
+  }
+  const double stage_rows = settings.train.stage_rows;
+  return std::llround(age * (stage_rows == kNoLimit ? TrainOptions().stage_rows : stage_rows));
+}
+
 Pace pace_at(const RunSettings& settings, int64_t rows) {
   const TrainOptions& train = settings.train;
   const double age = static_cast<double>(rows) / train.stage_rows;

@@ -18,6 +18,10 @@ struct Pace {
   int average_steps = 0;
 };
 
+// The rows that a trained network is taken to have had, if it does not say: those of the last stage
+// that suits its size.
+int64_t presumed_rows(const RunSettings& settings, const Model& network);
+
 // It depends on rows and not on time, so it is the same on any machine and over any legs.
 Pace pace_at(const RunSettings& settings, int64_t rows);
 

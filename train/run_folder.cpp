@@ -1,11 +1,52 @@
 #include "train/run_folder.h"
 
+#include <fcntl.h>
+
 #include <algorithm>
+#include <atomic>
+#include <chrono>
 
 #include "base/error.h"
 #include "base/text.h"
 
 namespace keima {
+
+// While the anchor is open, no new file can be given its inode.
+struct RunFolder::Tie {
+  explicit Tie(const Path& path) : anchor(path), held(path, O_RDONLY) {}
+
+  Path anchor;
+  File held;
+  // Unlike a Stopwatch, this clock goes on while the process is suspended.
+  std::atomic<std::chrono::steady_clock::time_point> checked_at;
+};
+
+RunFolder RunFolder::tied_to(const Path& anchor) const {
+  RunFolder copy(root_);
+  copy.tie_ = std::make_shared<Tie>(anchor);
+  return copy;
+}
+
+void RunFolder::require_same_folder() const {
+  if (!tie_) return;
+  std::error_code absent;
+  const Path held = fmt::format("/proc/self/fd/{}", tie_->held.descriptor());
+  if (std::filesystem::equivalent(tie_->anchor, held, absent)) return;
+  throw Error("{} was removed or replaced while this job ran, so it writes nothing more to {}",
+              tie_->anchor.string(), root_.string());
+}
+
+void RunFolder::require_same_folder_at_times() const {
+  const auto now = std::chrono::steady_clock::now();
+  if (!tie_ || now - tie_->checked_at.load() < std::chrono::milliseconds(10)) return;
+  require_same_folder();
+  tie_->checked_at = now;
+}
+
+Path RunFolder::at(const char* name) const {
+  require_same_folder();
+  return root_ / name;
+}
 
 Path RunFolder::network(int generation) const {
   return networks() / fmt::format("{:06}.safetensors", generation);
@@ -14,9 +55,10 @@ Path RunFolder::network(int generation) const {
 std::vector<int> RunFolder::generations() const {
   std::vector<int> numbers;
   if (!std::filesystem::is_directory(networks())) return numbers;
+  const RunFolder untied(root_);
   for (const auto& entry : std::filesystem::directory_iterator(networks())) {
     const std::optional<int> generation = parse_number<int>(entry.path().stem().string());
-    if (generation && entry.path() == network(*generation)) numbers.push_back(*generation);
+    if (generation && entry.path() == untied.network(*generation)) numbers.push_back(*generation);
   }
   std::ranges::sort(numbers);
   return numbers;

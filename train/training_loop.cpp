@@ -5,15 +5,13 @@
 #include <algorithm>
 #include <cmath>
 #include <future>
-#include <set>
 
 #include "base/build_info.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "net/network_file.h"
-#include "net/training_origin.h"
 #include "train/gate.h"
 #include "train/learner_choice.h"
+#include "train/run_start.h"
 #include "train/schedule.h"
 #include "train/upkeep.h"
 
@@ -25,7 +23,7 @@ constexpr int kHeldOutRows = 8192;
 constexpr int kMostAttempts = 4;
 // A larger network costs time at once and pays later, so late in a leg it waits for the next.
 constexpr double kLatestGrowth = 0.65;
-// It learns from the replay window, which is empty when a run starts from a network.
+// It learns from the replay window, which is empty when a run starts from a lone network.
 constexpr double kLeastFullnessToGrow = 0.5;
 constexpr double kFullEnoughToBeSilent = 0.95;
 constexpr double kLeastReuseShare = 1.0 / 3;
@@ -33,19 +31,6 @@ constexpr double kLongestGathering = 0.08;       // Of a leg.
 constexpr double kLongestUntimedTraining = 0.1;  // Of a leg.
 constexpr double kReportSeconds = 15;
 constexpr double kReportShare = 0.002;  // Of the run's time, at most.
-
-// The sizes that the network has met before stay among its other sizes.
-std::string selfplay_origin(const RunSettings& settings, const Model& earlier) {
-  std::set<int> others;
-  for (const SizeShare other : settings.selfplay.size_shares()) others.insert(other.size);
-  if (const std::optional<TrainingOrigin> past = origin_of(earlier)) {
-    others.insert(past->size);
-    others.insert(past->other_sizes.begin(), past->other_sizes.end());
-  }
-  others.erase(settings.game.size);
-  return origin_text({settings.game.size, settings.game.komi, {others.begin(), others.end()}},
-                     settings.game.rules);
-}
 
 }  // namespace
 
@@ -58,7 +43,7 @@ TrainingLoop::TrainingLoop(RunFolder run, RunSettings settings, Checkpoint start
       observer_(std::move(observer)),
       totals_(read_totals(published_.network)),
       pace_(pace_at(settings_, totals_.rows)),
-      seconds_at_start_(totals_.seconds),
+      seconds_at_start_(totals_.seconds + published_.later_seconds),
       random_(mix(settings_.engine.seed, totals_.steps)),
       rating_(run_, settings_),
       leg_(options(), published_.leg),
@@ -73,10 +58,12 @@ void TrainingLoop::start_learner() {
   LearnerSettings settings = options().learner;
   settings.average_steps = pace_.average_steps;
   learner_.reset();
-  learner_ = choose_learner(
-      growth_ ? grown(published_.network, *growth_, random_.next()) : published_.network, settings,
-      settings_.engine);
-  if (growth_ || published_.learner.empty()) {
+  Model network = published_.network;
+  const bool gains_head = gains_reply_head(settings_.net, network);
+  if (gains_head) network = with_reply_head(network, random_.next());
+  if (growth_) network = grown(network, *growth_, random_.next());
+  learner_ = choose_learner(network, settings, settings_.engine);
+  if (growth_ || gains_head || published_.learner.empty()) {
     steps_before_optimiser_ = totals_.steps;
   } else {
     learner_->restore(published_.learner);
@@ -85,7 +72,7 @@ void TrainingLoop::start_learner() {
 
 void TrainingLoop::grow_if_due() {
   const std::optional<NetworkSize> size = residual_size(published_.network);
-  if (!size || leg_.progress(0) > kLatestGrowth) return;
+  if (!size || leg_.training_progress(0) > kLatestGrowth) return;
   const NetworkSize least = feed_->window().fullness() < kLeastFullnessToGrow
                                 ? NetworkSize{settings_.net.blocks, settings_.net.channels}
                                 : pace_.network;
@@ -116,6 +103,7 @@ void TrainingLoop::open_run() {
   feed_->tidy();
   progress_.generation = totals_.generation;
   progress_.games = games_so_far();
+  progress_.samples_per_second = published_.samples_per_second;
   progress_.rating = rating_.trend();
   if (pace_.stage > 0) {
     spdlog::info(
@@ -134,17 +122,18 @@ void TrainingLoop::open_run() {
 RunTotals TrainingLoop::run() {
   leg_.start();
   open_run();
-  while (!must_end() && !last_generation_ && leg_.generations_left() > 0) {
+  while (!must_end() && leg_.generations_left() > 0) {
     const GameSums new_games = gather_rows();
-    const bool has_rows = feed_->is_fixed() || feed_->counts().rows > totals_.rows;
+    const bool has_rows = feed_->is_fixed() || is_worth_training(feed_->counts().rows);
     if (has_rows && !observer_.should_stop()) train_generation(new_games);
     rate(false);
     if (leg_.seconds_running() >= next_report_seconds_) write_report();
   }
-  const bool is_finished = last_generation_ || seconds_left() <= 0 || leg_.generations_left() <= 0;
+  const bool is_finished = seconds_left() <= 0 || leg_.generations_left() <= 0;
   published_.leg = is_finished ? Leg() : leg_.state();
-  save_checkpoint(run_, published_);
+  published_.later_seconds = seconds_at_start_ + leg_.seconds_running() - totals_.seconds;
   feed_->finish();
+  save_checkpoint(run_, published_);
   rate(true);
   write_report();
   totals_.games = games_so_far();
@@ -165,8 +154,16 @@ int64_t TrainingLoop::steps_for(int64_t new_rows) const {
   const ReplayWindow& window = feed_->window();
   double samples = options().reuse * static_cast<double>(new_rows) *
                    std::max(window.fullness(), kLeastReuseShare);
+  samples += static_cast<double>(published_.samples_owed);
   if (growth_) samples += static_cast<double>(window.size());
   return std::max<int64_t>(1, std::llround(samples / options().batch_size));
+}
+
+// Fewer rows wait for the next job, which has them in its window.
+bool TrainingLoop::is_worth_training(int64_t run_rows) const {
+  const int64_t new_rows = run_rows - totals_.rows;
+  const bool takes_any = totals_.generation == 0 || published_.samples_owed > 0;
+  return new_rows > 0 && (takes_any || 2 * new_rows >= options().generation_rows);
 }
 
 // Before training has been timed, it is taken to need as long as the rows did. But those can be
@@ -195,8 +192,8 @@ GameSums TrainingLoop::gather_rows() {
         phase.seconds() > kLongestGathering * 60 * options().minutes) {
       return true;
     }
-    last_generation_ = new_rows > 0 && seconds_left() < seconds_to_train(new_rows, phase.seconds());
-    return last_generation_;
+    return is_worth_training(counts.rows) &&
+           seconds_left() < seconds_to_train(new_rows, phase.seconds());
   });
 }
 
@@ -224,15 +221,19 @@ void TrainingLoop::train_generation(const GameSums& new_games) {
   if (!feed_->is_fixed()) metrics.fresh = measure_fresh_rows(new_rows);
 
   grow_if_due();
+  const int64_t steps = steps_for(new_rows);
+  const int64_t samples_due = totals_.samples + steps * options().batch_size;
   for (int attempt = 1;; ++attempt) {
     try {
-      take_steps(steps_for(new_rows), metrics);
+      take_steps(steps, metrics);
       break;
     } catch (const NotFiniteError& error) {
       roll_back(error, attempt);
     }
   }
   if (feed_->is_fixed()) metrics.fresh = measure_fresh_rows(new_rows);
+  // The next job takes the steps that this one had no time for.
+  published_.samples_owed = feed_->is_fixed() ? 0 : samples_due - totals_.samples;
   publish_generation(metrics);
 }
 
@@ -255,7 +256,7 @@ void TrainingLoop::take_steps(int64_t steps, GenerationMetrics& metrics) {
     if (step + 1 < steps) prefetch = std::async(policy, draw_next);
     metrics.learning_rate =
         peak_rate * rate_share(options(), totals_.steps - steps_before_optimiser_,
-                               leg_.progress(share_of_generation_));
+                               leg_.training_progress(share_of_generation_));
     losses.add(learner_->step(*batch, metrics.learning_rate));
     ++step;
     ++totals_.steps;
@@ -299,7 +300,12 @@ void TrainingLoop::publish_generation(GenerationMetrics metrics) {
 
   const std::string origin =
       feed_->is_fixed() ? "a fixed set of games" : selfplay_origin(settings_, published_.network);
-  published_ = {learner_->network(), learner_->state(), leg_.state()};
+  published_ = {.network = learner_->network(),
+                .learner = learner_->state(),
+                .leg = leg_.state(),
+                .samples_owed = published_.samples_owed,
+                .samples_per_second = progress_.samples_per_second,
+                .selfplay_generation = selfplay_generation_};
   growth_.reset();
   keep_pace();
   write_totals(totals_, published_.network);
@@ -327,20 +333,9 @@ void TrainingLoop::publish_generation(GenerationMetrics metrics) {
   show_progress();
 }
 
-std::optional<Model> TrainingLoop::gate_holder() const {
-  if (options().gate_games == 0 || !std::filesystem::exists(run_.latest())) return std::nullopt;
-  try {
-    return load_network(run_.latest());
-  } catch (const DamageError& error) {
-    spdlog::warn("{}", error.what());
-    set_aside(run_, run_.latest());
-    return std::nullopt;
-  }
-}
-
 // Workers follow the run's latest network, so under gating that is the last one to have passed.
 void TrainingLoop::offer_for_selfplay(const Model& network) {
-  if (const std::optional<Model> holder = gate_holder()) {
+  if (const std::optional<Model> holder = gate_holder(run_, settings_)) {
     selfplay_generation_ = read_totals(*holder).generation;
     if (selfplay_generation_ < totals_.generation &&
         !passes_gate(
@@ -349,9 +344,9 @@ void TrainingLoop::offer_for_selfplay(const Model& network) {
       return feed_->use_network(*holder);
     }
   }
-  save_network(run_.latest(), network);
+  save_latest(run_, network);
   feed_->use_network(network);
-  selfplay_generation_ = totals_.generation;
+  published_.selfplay_generation = selfplay_generation_ = totals_.generation;
 }
 
 void TrainingLoop::rate(bool is_last) {

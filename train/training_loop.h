@@ -61,13 +61,13 @@ class TrainingLoop {
   void roll_back(const NotFiniteError& error, int attempt);
   std::optional<Losses> measure_fresh_rows(int64_t new_rows);
   void publish_generation(GenerationMetrics metrics);
-  std::optional<Model> gate_holder() const;
   void offer_for_selfplay(const Model& network);
   void rate(bool is_last);
   void write_report();
   bool show_progress_and_ask_to_stop();
 
   int64_t games_so_far() const;
+  bool is_worth_training(int64_t run_rows) const;
   int64_t steps_for(int64_t new_rows) const;
   double seconds_to_train(int64_t new_rows, double gathering_seconds) const;
   int selfplay_visits() const;
@@ -97,7 +97,6 @@ class TrainingLoop {
   LoadMeter meter_;
   double rate_factor_ = 1;          // Halved each time that training diverges.
   double share_of_generation_ = 0;  // Of the current generation's steps, those that are done.
-  bool last_generation_ = false;
   TrainingProgress progress_;
 };
 

@@ -15,7 +15,7 @@ Path move_to_damaged(const RunFolder& run, const Path& file) {
   for (int copy = 1; aside.empty() || fs::exists(aside); ++copy) {
     aside = run.damaged() / fmt::format("{}.{}.damaged", file.filename().string(), copy);
   }
-  fs::rename(file, aside);
+  move_file(file, aside);
   return aside;
 }
 
@@ -30,13 +30,30 @@ void set_aside(const RunFolder& run, const Path& file) {
   spdlog::warn("moved {} to {}", file.string(), move_to_damaged(run, file).string());
 }
 
+void move_file(const Path& from, const Path& to) {
+  std::error_code other_file_system;
+  fs::rename(from, to, other_file_system);
+  if (!other_file_system) return;
+  fs::copy(from, to, fs::copy_options::recursive);
+  fs::remove_all(from);
+}
+
+bool is_own_shard(const RunFolder& run, const Path& shard) {
+  const Path folder = fs::weakly_canonical(shard.parent_path());
+  return !folder.lexically_relative(fs::weakly_canonical(run.games())).string().starts_with("..");
+}
+
+Path name_for_kept_games(Path shard) {
+  do {
+    shard.replace_filename(fmt::format("{}-kept{}", shard.stem().string(), kShardExtension));
+  } while (fs::exists(shard));
+  return shard;
+}
+
 void repair_shards(const RunFolder& run, const ShardReader& reader) {
   for (const auto& [path, shard] : reader.shards()) {
-    if (!shard.is_damaged || !fs::exists(path)) continue;
-    Path kept = path;
-    do {
-      kept.replace_filename(fmt::format("{}-kept{}", kept.stem().string(), kShardExtension));
-    } while (fs::exists(kept));
+    if (!shard.is_damaged || !fs::exists(path) || !is_own_shard(run, path)) continue;
+    const Path kept = name_for_kept_games(path);
     // The games are safe before the shard moves, and again after, as its worker may have added
     // some.
     write_file(kept, sound_frames(path));
@@ -46,7 +63,7 @@ void repair_shards(const RunFolder& run, const ShardReader& reader) {
   }
 }
 
-void prune_shards(const ShardReader& reader, int64_t time) {
+void prune_shards(const RunFolder& run, const ShardReader& reader, int64_t time) {
   for (const auto& [path, shard] : reader.shards()) {
     // Unread bytes are a worker's new games, or else a frame that was cut short long ago.
     std::error_code gone;
@@ -54,7 +71,7 @@ void prune_shards(const ShardReader& reader, int64_t time) {
                           fs::file_time_type::clock::now() - std::chrono::seconds(10);
     const bool has_unread_games = fs::file_size(path, gone) > shard.bytes && is_fresh;
     if (gone || shard.bytes == 0 || shard.is_damaged || has_unread_games ||
-        shard.newest_time >= time)
+        shard.newest_time >= time || !is_own_shard(run, path))
       continue;
     spdlog::debug("pruned {}", path.string());
     fs::remove(path);

@@ -71,6 +71,8 @@ def train(
     komi: float | None = None,
     rules: str | None = None,
     games: FilePath | None = None,
+    rollback: int | None = None,
+    force: bool = False,
     device: str | None = None,
     threads: int | None = None,
     seed: int | None = None,
@@ -81,6 +83,7 @@ def train(
     """Starts or resumes a run in a child process: `keima train`, or with `games`, `keima learn`.
 
     `progress` gets each generation's metrics. Ctrl-C, or an exception there, saves the run first.
+    `rollback` and `force` are the command's flags.
     """
     run, games = _settings.path(run), _settings.optional_path(games)
     arguments = ["train" if games is None else "learn"]
@@ -88,5 +91,6 @@ def train(
     arguments += _settings.flags(run=run, games=games, minutes=minutes, generations=generations)
     arguments += _settings.flags(size=_settings.side(size), rules=rules)
     arguments += _settings.flags(device=device, threads=threads, seed=seed)
+    arguments += _settings.flags(rollback=rollback) + ["--force"] * force
     metrics = run_learner(arguments, progress)
     return Training(Path(run), Network.load(run), metrics)

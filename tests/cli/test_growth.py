@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import numpy
 import pytest
@@ -15,6 +16,12 @@ def info(network):
 
 def size_of(network):
     return info(network)["blocks"], info(network)["channels"]
+
+
+@pytest.fixture
+def lone_parent(finished_run, tmp_path):
+    """A network that is in no run, and so brings no replay window."""
+    return shutil.copy(finished_run / "latest.safetensors", tmp_path / "parent.safetensors")
 
 
 def test_a_run_grows_and_slows_by_stages_over_any_legs(tmp_path):
@@ -65,9 +72,8 @@ def test_a_stage_sets_the_visits_of_self_play_workers_and_the_gate(finished_run,
     assert most_visits(tmp_path / "shared") >= 24
 
 
-def test_a_new_run_grows_its_parent_only_when_asked_or_once_it_has_games(finished_run, tmp_path):
-    parent = finished_run / "latest.safetensors"
-    flags = ["--from", parent, *TINY, "--generations=1", "--seed=1"]
+def test_a_new_run_grows_its_parent_only_when_asked_or_once_it_has_games(lone_parent, tmp_path):
+    flags = ["--from", lone_parent, *TINY, "--generations=1", "--seed=1"]
     flags += settings(train__stage_rows=90, train__generation_rows=10)
     keima("train", "--run", tmp_path / "waits", *flags)
     assert size_of(tmp_path / "waits/latest.safetensors") == (1, 8)
@@ -108,10 +114,10 @@ def test_a_run_starts_from_a_network_on_a_larger_board(finished_run, tmp_path):
     assert "did not start from that network" in refused.stderr
 
 
-def test_a_run_from_a_network_takes_smaller_steps_until_its_window_fills(finished_run, tmp_path):
+def test_a_run_from_a_network_takes_smaller_steps_until_its_window_fills(lone_parent, tmp_path):
     flat = settings(train__decay_share=0, train__warmup_steps=0, train__learning_rate=0.01)
     window = settings(train__window_min_rows=200, train__window_max_rows=200)
-    flags = ["--from", finished_run / "latest.safetensors", *TINY, *flat, *window]
+    flags = ["--from", lone_parent, *TINY, *flat, *window]
     flags += settings(train__generation_rows=10)
     keima("train", "--run", tmp_path, *flags, "--generations=30", "--seed=1", "--threads=1")
     rates = [line["learning_rate"] for line in metrics(tmp_path)]
@@ -139,7 +145,7 @@ def test_a_leg_that_is_too_short_for_a_game_says_so(tmp_path):
     flags = ["--run", tmp_path, "--from=default", "--size=19", "--threads=1"]
     done = keima("train", *flags, "--minutes=0.005")
     assert "(0 new)" in done.stderr
-    assert "the time ran out before there were games to train on" in done.stderr
+    assert "The time ran out before there were enough games to train on" in done.stderr
     assert "time ran out" not in keima("train", *flags, "--generations=0").stderr
 
 
@@ -154,7 +160,7 @@ def test_games_stored_between_legs_are_not_taken_for_the_parents(finished_run, t
     keima("train", "--run", tmp_path, "--generations=1")
     child = info(tmp_path / "latest.safetensors")
     assert child["games"] == info(parent)["games"] + keima_json("games", tmp_path)["games"]
-    assert child["rows"] == info(parent)["rows"] + metrics(tmp_path)[-1]["window_rows"]
+    assert child["rows"] == metrics(tmp_path)[-1]["window_rows"] > info(parent)["rows"]
 
 
 def test_a_parent_that_learnt_from_a_fixed_set_is_as_old_as_its_samples(finished_run, tmp_path):

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import termios
 import time
 import tomllib
 
@@ -155,6 +156,7 @@ def test_a_run_goes_on_after_losing_its_checkpoint_and_the_end_of_its_metrics(ru
 
 def test_the_progress_line_is_live_on_a_terminal(tmp_path, background):
     ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 160))
     process = background("train", "--run", tmp_path, *TINY, stderr=theirs)
     os.close(theirs)
     shown = b""
@@ -200,11 +202,10 @@ def test_a_late_first_game_does_not_end_the_leg(tmp_path, background):
 def test_learn_fits_a_fixed_set_and_measures_games_held_out(tmp_path):
     # Enough that some are held out, whatever the built-in network plays.
     keima("selfplay", "--out", tmp_path / "games", "--games=150", "--size=5", "--seed=1")
-    keima("selfplay", "--out", tmp_path / "games", "--games=150", "--size=4", "--seed=1")
+    keima("selfplay", "--out", tmp_path / "more", "--games=150", "--size=4", "--seed=1")
     flags = [*TINY, *settings(train__generation_rows=600, net__reply_head="true")]
-    keima(
-        "learn", "--run", tmp_path / "run", "--games", tmp_path / "games", "--generations=4", *flags
-    )
+    games = ["--games", tmp_path / "games", "--games", tmp_path / "more"]
+    keima("learn", "--run", tmp_path / "run", *games, "--generations=4", *flags)
     first, *_, last = metrics(tmp_path / "run")
     assert last["games"] == 300
     assert last["loss"] < first["loss"]

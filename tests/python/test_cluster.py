@@ -13,6 +13,7 @@ from cluster_support import PACKAGES, Lab, has_ray, wait_until
 from program import TINY, keima, keima_json, metrics, settings
 
 from keima import __version__
+from lib.stored_games import fault_in, finished_games, unfinished_games
 
 
 @pytest.fixture
@@ -167,6 +168,8 @@ def test_a_local_ray_keeps_to_loopback_holds_its_workers_and_leaves_nothing(lab,
     assert "is the bottleneck" in driver.stderr()
     assert "keima: " not in driver.stderr()
     assert keima_json("games", tmp_path)["games"] == games_sent(driver) > 0
+    saved = unfinished_games(tmp_path / "unfinished")
+    assert saved
 
     done = len(metrics(tmp_path))
     driver = lab.driver(*flags, "--device=cpu", *settings(train__reuse=3, train__batch_size=32))
@@ -178,3 +181,4 @@ def test_a_local_ray_keeps_to_loopback_holds_its_workers_and_leaves_nothing(lab,
     assert f"Resuming {tmp_path} at generation {done}" in driver.stderr()
     assert "Stopped and saved" in driver.stderr()
     assert keima_json("games", tmp_path)["duplicates"] == 0
+    assert fault_in(saved, finished_games(tmp_path)) is None

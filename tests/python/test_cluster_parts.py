@@ -15,7 +15,9 @@ from keima.cluster.learner import Learner
 from keima.cluster.messages import Setup
 from keima.cluster.pacing import Balance, Intake, Pacer
 from keima.cluster.shards import ShardFollower, ShardStore, whole_frames
+from keima.cluster.unfinished import UnfinishedMirror
 from keima.cluster.worker import Worker
+from lib.stored_games import fault_in, finished_games, unfinished_games
 
 OLD_RUN = ROOT / "tests/fixtures/run-1"
 NETWORK = (OLD_RUN / "latest.safetensors").read_bytes()
@@ -82,8 +84,9 @@ def start_worker(tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     workers = []
 
-    def start(network=NETWORK, device="cpu"):
-        workers.append(Worker(Setup((OLD_RUN / "config.toml").read_bytes(), device, 1), network))
+    def start(network=NETWORK, device="cpu", **more):
+        config = (OLD_RUN / "config.toml").read_bytes()
+        workers.append(Worker(Setup(config, device, 1, **more), network))
         return workers[-1]
 
     yield start
@@ -110,6 +113,32 @@ def test_a_parcel_whose_reply_was_lost_comes_again_and_no_game_is_lost(start_wor
     collect(worker, parcels, lambda parcel: parcel.ending, stop=True)
     assert b"".join(game for parcel in parcels for game in parcel.games) == written
     assert not folder.exists()
+
+
+def test_a_workers_unfinished_games_reach_the_run_and_go_on_in_one_other(start_worker, tmp_path):
+    run = shutil.copytree(OLD_RUN, tmp_path / "run")
+
+    def play(worker, mirror, until):
+        parcels = []
+        collect(worker, parcels, until)
+        collect(worker, parcels, lambda parcel: parcel.ending, stop=True)
+        for parcel in parcels:
+            mirror.apply(parcel.unfinished)
+            ShardStore(run / "games").add(parcel.games)
+
+    first = UnfinishedMirror(run / "unfinished")
+    play(start_worker(), first, lambda parcel: parcel.games)
+    assert UnfinishedMirror(run / "unfinished").take_share(1) == {}
+    first.release()
+    saved = unfinished_games(run / "unfinished")
+    assert saved
+
+    second = UnfinishedMirror(run / "unfinished")
+    worker = start_worker(unfinished=second.take_share(2))
+    play(worker, second, lambda parcel: parcel.games)
+    assert fault_in(saved, finished_games(run) + unfinished_games(run)) is None
+    assert set(saved).isdisjoint(unfinished_games(run))
+    assert len(list(run.glob("unfinished/*.unfinished"))) == 1
 
 
 def test_workers_play_different_games_although_the_run_has_a_seed(start_worker, tmp_path):

@@ -4,6 +4,9 @@
 
 #include <cstdint>
 
+#include "train/leg_clock.h"
+#include "train/schedule.h"
+
 namespace keima {
 namespace {
 
@@ -30,6 +33,22 @@ TEST(Pace, NoStageStepsBack) {
     before = pace;
   }
   EXPECT_EQ(before.network, (NetworkSize{10, 96}));
+}
+
+TEST(Schedule, AJobThatTrainsOnlyAtItsEndStillGoesThroughTheWholeSchedule) {
+  TrainOptions options;
+  options.minutes = 1e-9;
+  options.warmup_steps = 0;
+  LegClock job(options, {});
+  job.start();
+  while (job.seconds_left() > 0) {
+  }
+  EXPECT_GE(job.progress(0), 1);
+  EXPECT_EQ(job.training_progress(0), 0);
+  EXPECT_EQ(rate_share(options, 0, job.training_progress(0)), 1);
+  EXPECT_DOUBLE_EQ(rate_share(options, 0, job.training_progress(1)), options.final_rate);
+  job.add_generation();
+  EXPECT_GE(job.training_progress(0), 1);
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ The learner runs here. A folder that holds a run is resumed. Ctrl-C saves and ex
 LEARNER_FLAGS = [
     ("minutes", "M", "How long to train, from now"),
     ("generations", "N", "How many more networks to publish"),
+    ("rollback", "N", "Go back to generation N first, and set the later ones aside"),
     ("size", "N", "The board size"),
     ("rules", "NAME", "The rules"),
     ("device", "NAME", "The learner's device. With cpu, the workers use no GPU either"),
@@ -53,7 +54,8 @@ def parse(words: Sequence[str]) -> Request:
         json=given.json,
         learner_flags=[
             f"--{name}={value}" for name, *_ in LEARNER_FLAGS for value in getattr(given, name)
-        ],
+        ]
+        + ["--force"] * given.force,
     )
 
 
@@ -97,6 +99,7 @@ def make_parser() -> argparse.ArgumentParser:
         run_flags.add_argument(
             f"--{name}", metavar=value, action="append", default=[], help=meaning
         )
+    run_flags.add_argument("--force", action="store_true", help="Replace files in a new run's way")
     return parser
 
 

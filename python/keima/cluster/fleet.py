@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import ray
@@ -15,6 +16,7 @@ from keima.cluster.console import ClusterError, Console
 from keima.cluster.layout import Node, Seat
 from keima.cluster.link import Link, describe_failure
 from keima.cluster.messages import Parcel, Setup
+from keima.cluster.unfinished import UnfinishedMirror
 
 POLL_SECONDS = 0.25
 MOST_CALLS_A_SECOND = 500
@@ -53,12 +55,14 @@ class Fleet:
         workers: int,
         seat: Seat,
         setup: Setup,
-        store: Callable[[list[bytes]], None],
+        unfinished: Path,
+        store: Callable[[Parcel, UnfinishedMirror], None],
         console: Console,
     ) -> None:
         self._slots = [Slot(number) for number in range(1, workers + 1)]
         self._seat = seat
         self._setup = setup
+        self._unfinished = unfinished
         self._store = store
         self._console = console
         self._actor_class = actor_class()
@@ -110,7 +114,8 @@ class Fleet:
         options["enable_task_events"] = False
         if self._shut_out:
             options["label_selector"] = {"ray.io/node-id": f"!in({','.join(self._shut_out)})"}
-        return Link(self._actor_class.options(**options).remote())
+        actor = self._actor_class.options(**options).remote()
+        return Link(actor, UnfinishedMirror(self._unfinished), len(self._slots))
 
     def _take_replies(self, seconds: float) -> None:
         calls = {slot.link.call: slot for slot in self._slots if slot.link and slot.link.call}
@@ -143,7 +148,7 @@ class Fleet:
     def _unpack(self, slot: Slot, link: Link, parcel: Parcel) -> None:
         if link.playing_since is None and parcel.ending is None:
             self._console.info(f"Worker {slot.number} starts on {self._name(link.node_id)}")
-        self._store(parcel.games)
+        self._store(parcel, link.unfinished)
         link.confirm(parcel)
         for warning in parcel.warnings:
             self._console.warn(f"worker {slot.number} on {self._name(link.node_id)}: {warning}")

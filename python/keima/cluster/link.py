@@ -1,5 +1,6 @@
 """The driver's end of one worker's actor. No method waits."""
 
+import dataclasses
 import textwrap
 import time
 from typing import Any
@@ -7,11 +8,15 @@ from typing import Any
 import ray
 
 from keima.cluster.messages import Parcel, Setup
+from keima.cluster.unfinished import UnfinishedMirror
 
 
 class Link:
-    def __init__(self, actor: Any) -> None:
+    def __init__(self, actor: Any, unfinished: UnfinishedMirror, workers: int) -> None:
         self._actor = actor
+        self.unfinished = unfinished
+        self._workers = workers
+        self._given: dict[str, bytes] = {}
         self.node_id: str | None = None  # Known once the actor has found a place and answered.
         self.may_have_games = False
         self.playing_since: float | None = None
@@ -26,9 +31,11 @@ class Link:
         if self.node_id is None:
             self.call = self._actor.greet.remote()
         else:
+            if not self.may_have_games:
+                self._given = self.unfinished.take_share(self._workers)
             self.may_have_games = True
             self.call = self._actor.exchange.remote(
-                None if self.playing_since else setup,
+                None if self.playing_since else dataclasses.replace(setup, unfinished=self._given),
                 None if network is self._network else network,
                 self._confirmed,
                 hold,
@@ -49,11 +56,13 @@ class Link:
 
     def confirm(self, parcel: Parcel) -> None:
         self._confirmed = parcel.number
+        self._given = {}
         self._network = self._network_on_its_way
         self.playing_since = self.playing_since or time.monotonic()
 
     def close(self) -> None:
         ray.kill(self._actor)
+        self.unfinished.release()
 
 
 def describe_failure(error: Exception) -> str:

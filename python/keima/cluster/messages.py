@@ -10,6 +10,16 @@ class Setup:
     config: bytes
     device: str
     threads: int
+    # Files of unfinished games for it to go on with, by name.
+    unfinished: dict[str, bytes] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Change:
+    """Bytes that replace a file, or are added to it. A file that nothing replaces has gone."""
+
+    contents: bytes
+    replaces: bool
 
 
 @dataclass(frozen=True)
@@ -19,5 +29,6 @@ class Parcel:
     number: int
     games: list[bytes] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    unfinished: dict[str, Change] = field(default_factory=dict)
     # Why self-play is over. No parcel follows one that has this.
     ending: str | None = None

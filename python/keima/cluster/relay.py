@@ -6,14 +6,15 @@ import time
 from typing import Any
 
 from keima.cluster.arguments import Request
-from keima.cluster.console import Console, counted
+from keima.cluster.console import ClusterError, Console, counted
 from keima.cluster.fleet import Fleet
 from keima.cluster.layout import Seat
 from keima.cluster.learner import Learner
-from keima.cluster.messages import Setup
+from keima.cluster.messages import Parcel, Setup
 from keima.cluster.pacing import Balance, Intake, Pacer
 from keima.cluster.shards import ShardStore
 from keima.cluster.stop_signals import StopSignals
+from keima.cluster.unfinished import UnfinishedMirror
 
 TICK_SECONDS = 0.1
 PROGRESS_SECONDS = 10
@@ -31,7 +32,10 @@ class Relay:
         self._shards = ShardStore(request.run / "games")
         config = (request.run / "config.toml").read_bytes()
         setup = Setup(config, "cuda" if seat.gpus else "cpu", seat.cores)
-        self._fleet = Fleet(request.workers, seat, setup, self._store, console)
+        unfinished = request.run / "unfinished"
+        self._fleet = Fleet(request.workers, seat, setup, unfinished, self._store, console)
+        # While it is open, a folder that takes its place cannot have its inode.
+        self._games_folder = os.open(request.run / "games", os.O_RDONLY)
         self._network_stamp: tuple[int, int] | None = None
         self._games = 0
         self._leg, self._generation, self._recent = Balance(), Balance(), Balance()
@@ -100,7 +104,12 @@ class Relay:
         except FileNotFoundError:
             pass  # The learner is replacing a damaged one.
 
-    def _store(self, games: list[bytes]) -> None:
+    def _store(self, parcel: Parcel, unfinished: UnfinishedMirror) -> None:
+        folder, games = self._request.run / "games", parcel.games
+        if not (folder.exists() and os.path.samestat(folder.stat(), os.fstat(self._games_folder))):
+            raise ClusterError(f"{folder} was removed or replaced while this job ran")
+        # In this order, a kill cannot leave a game both finished and unfinished.
+        unfinished.apply(parcel.unfinished)
         self._shards.add(games)
         self._pacer.add_games(len(games))
         self._recent.games += len(games)

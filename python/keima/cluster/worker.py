@@ -7,6 +7,7 @@ from keima import _child
 from keima.cluster.messages import Parcel, Setup
 from keima.cluster.scratch import Scratch
 from keima.cluster.shards import ShardFollower
+from keima.cluster.unfinished import UnfinishedFollower
 
 STOP_SECONDS = 10
 
@@ -18,6 +19,7 @@ class Worker:
         self._scratch.write("config.toml", setup.config)
         self._scratch.write("latest.safetensors", network)
         self._games = ShardFollower(folder / "games")
+        self._unfinished = UnfinishedFollower(folder / "unfinished", setup.unfinished)
         self._parcel = Parcel(number=0)
         self._last_words: str | None = None
         arguments = [
@@ -50,7 +52,7 @@ class Worker:
         if stop:
             self._stop()
         else:
-            # Unlike a restart, a pause keeps the games in progress.
+            # Unlike a restart, a pause keeps the searches and the cache.
             self._process.send_signal(signal.SIGSTOP if hold else signal.SIGCONT)
         if confirmed == self._parcel.number:
             self._parcel = self._pack(confirmed + 1)
@@ -69,20 +71,24 @@ class Worker:
         # Asked first, so that the last parcel has all that was written.
         status = self._process.poll()
         games = self._games.take()
+        # Read after the games, so that none of those is still listed as unfinished.
+        unfinished = self._unfinished.take()
         warnings = self._read_warnings()
         if status is None:
-            return Parcel(number, games, warnings)
+            return Parcel(number, games, warnings, unfinished)
+        self._unfinished.close()
         self._output.close()
         self._scratch.remove()
         ending = f"self-play {_child.describe_ending(status)}"
-        return Parcel(number, games, warnings, ": ".join(filter(None, [ending, self._last_words])))
+        ending = ": ".join(filter(None, [ending, self._last_words]))
+        return Parcel(number, games, warnings, unfinished, ending)
 
     def _read_warnings(self) -> list[str]:
         warnings = []
         for line in self._output.read().splitlines():
             if line.startswith(_child.WARNING):
                 warnings.append(line.removeprefix(_child.WARNING))
-            elif line.startswith("Playing ") or line.endswith(" evals/s"):
+            elif line.startswith(("Playing ", "Going on ", "Saved ")) or line.endswith(" evals/s"):
                 self._last_words = None
             elif line.strip():
                 # A loader or a library that aborts has its own wording.
