@@ -15,28 +15,27 @@ const Edge* Tree::most_visited(const Edge& edge) const {
 }
 
 NodeId Tree::add_node() {
-  nodes_.emplace_back();
+  nodes_.push_back({});
   return static_cast<NodeId>(nodes_.size()) - 1;
 }
 
 std::span<Edge> Tree::add_edges(NodeId id, int count) {
   nodes_[id].first_edge = static_cast<uint32_t>(edges_.size());
   nodes_[id].edge_count = static_cast<uint16_t>(count);
-  edges_.resize(edges_.size() + count);
+  edges_.append(count, {});
   return edges(id);
 }
 
 void Tree::clear() {
-  nodes_.assign(1, {});
+  nodes_.clear();
+  nodes_.push_back({});
   edges_.clear();
 }
 
 void Tree::reserve() {
   is_reserved_ = true;
-  // The leaves in flight when it fills may take it a little further.
-  const int64_t room = max_bytes_ / 2 + (16 << 20);
-  nodes_.reserve(room / sizeof(TreeNode));
-  edges_.reserve(room / sizeof(Edge));
+  nodes_.reserve(GrowingArray<TreeNode>::kRemappedSize);
+  edges_.reserve(GrowingArray<Edge>::kRemappedSize);
 }
 
 void Tree::prune() {
@@ -54,10 +53,11 @@ void Tree::prune() {
 }
 
 void Tree::keep(NodeId id, int min_visits) {
-  std::vector<TreeNode> kept_nodes = {nodes_[id]};
-  std::vector<Edge> kept_edges;
-  kept_nodes.reserve(is_reserved_ ? nodes_.capacity() : nodes_.size());
-  kept_edges.reserve(is_reserved_ ? edges_.capacity() : edges_.size());
+  GrowingArray<TreeNode> kept_nodes;
+  GrowingArray<Edge> kept_edges;
+  kept_nodes.reserve(is_reserved_ ? GrowingArray<TreeNode>::kRemappedSize : nodes_.size());
+  kept_edges.reserve(is_reserved_ ? GrowingArray<Edge>::kRemappedSize : edges_.size());
+  kept_nodes.push_back(nodes_[id]);
   for (size_t next = 0; next < kept_nodes.size(); ++next) {
     if (next > 0 && kept_nodes[next].visits < min_visits) {
       kept_nodes[next].edge_count = kept_nodes[next].opened = 0;
@@ -74,8 +74,8 @@ void Tree::keep(NodeId id, int min_visits) {
       kept_edges.push_back(edge);
     }
   }
-  nodes_ = std::move(kept_nodes);
-  edges_ = std::move(kept_edges);
+  nodes_.swap(kept_nodes);
+  edges_.swap(kept_edges);
 }
 
 }  // namespace keima

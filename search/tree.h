@@ -2,8 +2,8 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
+#include "base/growing_array.h"
 #include "core/move.h"
 #include "net/evaluation.h"
 
@@ -68,10 +68,10 @@ class Tree {
   int64_t bytes() const {
     return static_cast<int64_t>(nodes_.size() * sizeof(TreeNode) + edges_.size() * sizeof(Edge));
   }
-  // Growing and re-rooting hold two copies for a moment, so half of the cap is full.
+  // Re-rooting holds two copies for a moment, so half of the cap is full.
   bool is_full() const { return 2 * bytes() >= max_bytes_; }
   void set_cap(int64_t max_bytes) { max_bytes_ = max_bytes; }
-  // Takes address space for the whole cap, so that growing never pauses to copy.
+  // Starts with blocks so large that growing never pauses to copy. It takes 64 MB of address space.
   void reserve();
 
   NodeId add_node();
@@ -87,8 +87,8 @@ class Tree {
 
   bool is_reserved_ = false;
   int64_t max_bytes_;
-  std::vector<TreeNode> nodes_;
-  std::vector<Edge> edges_;
+  GrowingArray<TreeNode> nodes_;
+  GrowingArray<Edge> edges_;
 };
 
 }  // namespace keima
