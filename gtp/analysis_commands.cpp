@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "core/notation.h"
 #include "gtp/commands.h"
+#include "gtp/finished_game.h"
 #include "search/softmax.h"
 
 namespace keima {
@@ -166,7 +167,11 @@ std::string analyze(Session& session, Arguments arguments) {
   if (watch.interval == kNoLimit) watch.on_report = nullptr;
   watch.should_stop = [&] { return session.input.is_ready(); };
   session.pondered.reset();
-  session.engine.analyse(session.game.position_for(request.player), watch);
+  const Position position = session.game.position_for(request.player);
+  // Naming the other player would take back the passes.
+  const Position& counted = session.game.position().is_over() ? session.game.position() : position;
+  session.engine.analyse(position,
+                         counted_watch(watch, count_if_finished(session.engine, counted, watch)));
   return "";
 }
 

@@ -8,22 +8,39 @@
 namespace keima {
 
 void AnalysisPool::add(Query query) {
-  const auto shared = std::make_shared<const Query>(std::move(query));
   const std::scoped_lock lock(mutex_);
-  for (const auto& [turn, priority] : shared->turns)
-    waiting_.emplace(priority, Waiting{shared, turn});
+  waiting_.add(std::move(query));
   has_changed_.notify_all();
 }
 
-void AnalysisPool::terminate(const std::function<bool(const Query&, int turn)>& matches) {
+int64_t AnalysisPool::waiting_bytes() {
   const std::scoped_lock lock(mutex_);
-  for (Task& task : active_) task.is_ending |= matches(*task.query, task.turn);
-  std::erase_if(waiting_, [&](const auto& entry) {
-    const auto& [query, turn] = entry.second;
-    if (!matches(*query, turn)) return false;
-    send_(empty_reply(*query, turn));
-    return true;
-  });
+  return waiting_.bytes();
+}
+
+int64_t AnalysisPool::turns_started() {
+  const std::scoped_lock lock(mutex_);
+  return turns_started_;
+}
+
+void AnalysisPool::terminate(const TurnFilter& filter) {
+  const std::scoped_lock lock(mutex_);
+  for (Task& task : active_) {
+    if (filter.matches(*task.query, task.turn)) task.is_ending = task.is_terminated = true;
+  }
+  for (const auto& [query, turn] : waiting_.remove(filter)) send_(empty_reply(*query, turn));
+  has_changed_.notify_all();
+}
+
+void AnalysisPool::wake() {
+  const std::scoped_lock lock(mutex_);
+  has_changed_.notify_all();
+}
+
+void AnalysisPool::abandon() {
+  const std::scoped_lock lock(mutex_);
+  is_abandoned_ = true;
+  for (Task& task : active_) task.is_terminated = true;
   has_changed_.notify_all();
 }
 
@@ -39,9 +56,9 @@ void AnalysisPool::close() {
 }
 
 void AnalysisPool::admit() {
-  while (std::ssize(active_) < settings_.searches && !waiting_.empty()) {
-    Task& task =
-        active_.emplace_back(waiting_.extract(waiting_.begin()).mapped(), settings_.search);
+  while (std::ssize(active_) < settings_.searches && !waiting_.empty() && !is_backed_up_()) {
+    Task& task = active_.emplace_back(waiting_.pop(), settings_.search);
+    ++turns_started_;
     task.traits = evaluator_.traits(task.search.position().shape());
     const Query& query = *task.query;
     SearchPlan plan;
@@ -73,6 +90,7 @@ bool AnalysisPool::gather_one(Task& task, Leaf& leaf) {
         task.search.visits() > 1 && task.clock.seconds() >= task.query->options.seconds;
     if (task.is_ending) return false;
     const Search::Gathered gathered = task.search.gather(leaf);
+    if (task.search.root() == nullptr) leaf.with_ownership = true;  // For may_be_finished.
     task.is_ending = gathered == Search::Gathered::done;
     if (gathered != Search::Gathered::visited) return gathered == Search::Gathered::leaf;
   }
@@ -102,14 +120,41 @@ void AnalysisPool::gather(std::vector<Leaf>& leaves, std::vector<Task*>& owners)
   active_.splice(active_.end(), active_, active_.begin(), std::next(first));
 }
 
+// True if it has let go of the lock.
+bool AnalysisPool::count_one(std::unique_lock<std::mutex>& lock) {
+  for (Task& task : active_) {
+    if (task.counting != Task::Counting::to_come || task.search.root() == nullptr) continue;
+    const Position& position = task.search.position();
+    task.counting = Task::Counting::done;
+    const bool goes_on = std::ranges::any_of(std::span(task.query->moves).subspan(task.turn),
+                                             [](Turn turn) { return !turn.move.is_pass(); });
+    if (goes_on ||
+        task.query->bans.forbids(position.shape(), {position.to_move(), Move::pass()}, 0) ||
+        !may_be_finished(position, task.search.ownership().mean()))
+      continue;
+    task.counting = Task::Counting::running;
+    lock.unlock();
+    std::optional<FinalCount> count = final_count(position, evaluator_, settings_.search, [&] {
+      return task.is_terminated || task.clock.seconds() >= task.query->options.seconds;
+    });
+    lock.lock();
+    task.count = std::move(count);
+    task.counting = Task::Counting::done;
+    has_changed_.notify_all();
+    return true;
+  }
+  return false;
+}
+
 void AnalysisPool::send_replies() {
   std::erase_if(active_, [&](Task& task) {
-    const bool is_final = task.is_ending && task.leaves_out == 0;
     const bool has_root = task.search.root() != nullptr;
+    if (has_root && task.counting != Task::Counting::done) return false;
+    const bool is_final = task.is_ending && task.leaves_out == 0;
     const bool is_due = task.search.visits() > 1 &&
                         task.clock.seconds() - task.last_report >= task.query->report_seconds;
-    if (is_final || is_due) {
-      send_(has_root ? analysis_reply(*task.query, task.turn, task.search, is_final)
+    if (is_final || (is_due && !is_backed_up_())) {
+      send_(has_root ? analysis_reply(*task.query, task.turn, task.search, task.count, is_final)
                      : empty_reply(*task.query, task.turn));
       task.last_report = task.clock.seconds();
     }
@@ -118,34 +163,43 @@ void AnalysisPool::send_replies() {
 }
 
 void AnalysisPool::work() {
+  try {
+    work_until_done();
+  } catch (...) {
+    abandon();
+    throw;
+  }
+}
+
+void AnalysisPool::work_until_done() {
   std::vector<Leaf> leaves(settings_.batch_size, Leaf(Position(Shape{kMinSize, kMinSize}, {}, 0)));
   std::vector<Task*> owners;
   Batch batch;
-  for (std::unique_lock lock(mutex_); !has_failed_; owners.clear(), batch.requests.clear()) {
+  for (std::unique_lock lock(mutex_); !is_abandoned_; owners.clear(), batch.requests.clear()) {
+    if (count_one(lock)) continue;
     admit();
-    if (active_.empty() && is_closed_) break;
+    if (active_.empty() && waiting_.empty() && is_closed_) break;
     gather(leaves, owners);
     send_replies();
+    const auto is_in_other_hands = [](const Task& task) {
+      return task.leaves_out > 0 || task.counting == Task::Counting::running;
+    };
+    // A search that has just ended leaves room for the next.
+    const bool can_admit =
+        !waiting_.empty() && std::ssize(active_) < settings_.searches && !is_backed_up_();
+    const bool is_done = waiting_.empty() && is_closed_;
     const bool others_will_tell =
-        active_.empty()
-            ? waiting_.empty() && !is_closed_
-            : std::ranges::any_of(active_, [](const Task& task) { return task.leaves_out > 0; });
+        !can_admit &&
+        (active_.empty() ? !is_done : std::ranges::any_of(active_, is_in_other_hands));
     if (owners.empty() && others_will_tell) {
       has_changed_.wait(lock);
       continue;
     }
     lock.unlock();
-    try {
-      for (Leaf& leaf : std::span(leaves).first(owners.size()))
-        evaluator_.add(batch, leaf.position, leaf.evaluation, leaf.with_ownership, leaf.salt);
-      evaluator_.submit(batch);
-      evaluator_.wait(batch);
-    } catch (...) {
-      lock.lock();
-      has_failed_ = true;
-      has_changed_.notify_all();
-      throw;
-    }
+    for (Leaf& leaf : std::span(leaves).first(owners.size()))
+      evaluator_.add(batch, leaf.position, leaf.evaluation, leaf.with_ownership, leaf.salt);
+    evaluator_.submit(batch);
+    evaluator_.wait(batch);
     lock.lock();
     for (size_t i = 0; i < owners.size(); ++i) {
       owners[i]->search.absorb(leaves[i]);

@@ -1,13 +1,14 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <list>
-#include <map>
 #include <mutex>
 
 #include "base/stopwatch.h"
-#include "gtp/analysis_query.h"
+#include "gtp/analysis_queue.h"
+#include "gtp/finished_game.h"
 #include "net/evaluator.h"
 
 namespace keima {
@@ -23,30 +24,41 @@ class AnalysisPool {
  public:
   using Send = std::function<void(const Json&)>;
 
-  AnalysisPool(Evaluator& evaluator, PoolSettings settings, Send send)
-      : evaluator_(evaluator), settings_(settings), send_(std::move(send)) {}
+  // While `is_backed_up`, it starts no search and sends no interim reply. Call `wake` when that
+  // ends.
+  AnalysisPool(
+      Evaluator& evaluator, PoolSettings settings, Send send,
+      std::function<bool()> is_backed_up = [] { return false; })
+      : evaluator_(evaluator),
+        settings_(settings),
+        send_(std::move(send)),
+        is_backed_up_(std::move(is_backed_up)) {}
 
   void add(Query query);
+  int64_t waiting_bytes();
+  int64_t turns_started();
   // Each such turn still gets its one final reply.
-  void terminate(const std::function<bool(const Query&, int turn)>& matches);
+  void terminate(const TurnFilter& filter);
+  void wake();
   // Later searches share no evaluation with earlier ones.
   void clear_cache();
   // No more will be added.
   void close();
+  // Makes all that work return, with no more replies.
+  void abandon();
   // Searches on the calling thread until the pool is closed and empty. Any number may call it. If
-  // the network fails in one, all return.
+  // one throws, the pool is abandoned.
   void work();
 
  private:
-  struct Waiting {
-    std::shared_ptr<const Query> query;
-    int turn = 0;
-  };
   struct Task {
-    Task(Waiting wanted, const SearchOptions& options)
-        : query(std::move(wanted.query)),
-          turn(wanted.turn),
-          search(query->position_at(turn), options) {}
+    // Whether the game is finished is asked once the root has been evaluated.
+    enum class Counting : uint8_t { to_come, running, done };
+
+    Task(std::pair<QueryTurn, Position> wanted, const SearchOptions& options)
+        : query(std::move(wanted.first.query)),
+          turn(wanted.first.turn),
+          search(std::move(wanted.second), options) {}
 
     std::shared_ptr<const Query> query;
     int turn;
@@ -55,6 +67,9 @@ class AnalysisPool {
     Stopwatch clock;
     double last_report = 0;
     int leaves_out = 0;
+    Counting counting = Counting::to_come;
+    std::optional<FinalCount> count;
+    std::atomic<bool> is_terminated = false;
     bool is_ending = false;
   };
 
@@ -62,18 +77,22 @@ class AnalysisPool {
   static bool has_room(const Task& task, int64_t in_this_batch);
   bool gather_one(Task& task, Leaf& leaf);
   void gather(std::vector<Leaf>& leaves, std::vector<Task*>& owners);
+  bool count_one(std::unique_lock<std::mutex>& lock);
   void send_replies();
+  void work_until_done();
 
   Evaluator& evaluator_;
   PoolSettings settings_;
   Send send_;
+  std::function<bool()> is_backed_up_;
   std::mutex mutex_;
   std::condition_variable has_changed_;
-  std::multimap<int64_t, Waiting, std::greater<>> waiting_;  // By priority, and then by age.
+  TurnQueue waiting_;
   std::list<Task> active_;
+  int64_t turns_started_ = 0;
   uint64_t salt_ = 0;
   bool is_closed_ = false;
-  bool has_failed_ = false;
+  bool is_abandoned_ = false;
 };
 
 }  // namespace keima

@@ -124,7 +124,7 @@ class Fields {
   std::set<std::string> known_ = {"id"};
 };
 
-Position read_start(Fields& fields) {
+Query::Start read_start(Fields& fields) {
   Shape shape;
   fields.required("boardXSize", [&](const Json& value) {
     shape.width = static_cast<int>(whole_within(value, kMinSize, kMaxSize));
@@ -138,16 +138,16 @@ Position read_start(Fields& fields) {
     set_rule(rules, "whiteHandicapBonus", plain_text(value));
   });
   double komi = rules.counts_territory() ? 6.5 : 7.5;
+  if (rules.has_button) komi = 7;
   fields.optional("komi",
                   [&](const Json& value) { komi = number_within(value, -kMaxKomi, kMaxKomi); });
-  Board board(shape);
+  Query::Start start{shape, rules, static_cast<float>(komi)};
   fields.optional("initialStones", [&](const Json& value) {
     // A record may set one point up twice.
-    board = set_up_board(shape, net_edits(turns_of(value, shape)));
+    start.stones = net_edits(turns_of(value, shape));
+    if (start.position().handicap() > 0) start.player = Color::white;
   });
-  Position start(board, rules, static_cast<float>(komi));
-  if (start.handicap() > 0) start.set_to_move(Color::white);
-  fields.optional("initialPlayer", [&](const Json& value) { start.set_to_move(player_of(value)); });
+  fields.optional("initialPlayer", [&](const Json& value) { start.player = player_of(value); });
   return start;
 }
 
@@ -172,7 +172,7 @@ void read_turns(Fields& fields, Query& query) {
 }
 
 void read_bans(const Json& value, bool allows, Query& query) {
-  const Shape shape = query.start.shape();
+  const Shape shape = query.start.shape;
   for (const Json& ban : list(value)) {
     if (!ban.contains("player") || !ban.contains("moves") || !ban.contains("untilDepth"))
       throw Error("each entry needs player, moves and untilDepth");
@@ -216,14 +216,10 @@ double Query::advantage_of(Color player) const {
   return options.advantage_for == other ? -options.playout_advantage : options.playout_advantage;
 }
 
-Position Query::position_at(int turn) const {
-  Position position = start;
-  for (const auto& [player, move] : std::span(moves).first(turn)) {
-    position.set_to_move(player);
-    position.play(move);
-  }
-  if (turn < moves.size()) position.set_to_move(moves[turn].player);
-  return position;
+Position Query::Start::position() const {
+  Position start(set_up_board(shape, stones), rules, komi);
+  start.set_to_move(player);
+  return start;
 }
 
 Query parse_query(const Json& json, const AnalysisOptions& defaults) {
@@ -231,8 +227,8 @@ Query parse_query(const Json& json, const AnalysisOptions& defaults) {
   Query query{json.at("id"), read_start(fields)};
   query.options = defaults;
   fields.required("moves", [&](const Json& value) {
-    query.moves = turns_of(value, query.start.shape());
-    check_moves(query.start, query.moves);
+    query.moves = turns_of(value, query.start.shape);
+    check_moves(query.start.position(), query.moves);
   });
   read_turns(fields, query);
   read_search(fields, query);

@@ -22,13 +22,23 @@ class QueryError : public Error {
 
 // A request of KataGo's analysis protocol, for some positions of one game.
 struct Query {
+  // A Position is too large for the many queries that may wait.
+  struct Start {
+    Shape shape;
+    Rules rules = {};
+    float komi = 0;
+    std::vector<Turn> stones = {};
+    Color player = Color::black;
+
+    Position position() const;
+  };
   struct Wanted {
     int turn = 0;
     int64_t priority = 0;
   };
 
   std::string id;
-  Position start;
+  Start start;
   std::vector<Turn> moves = {};
   std::vector<Wanted> turns = {};
   AnalysisOptions options = {};
@@ -42,7 +52,6 @@ struct Query {
   bool with_line_visits = false;
   std::vector<std::pair<std::string, std::string>> warnings = {};  // Each with its field.
 
-  Position position_at(int turn) const;
   // The playout advantage of the player who is to move.
   double advantage_of(Color player) const;
 };

@@ -28,14 +28,13 @@ Json figures(const Opinion& opinion) {
           {"utility", short_number(opinion.utility)}};
 }
 
-uint64_t position_hash(const Position& position, int symmetry_number) {
+uint64_t position_hash(const Position& position, Cell ko, int symmetry_number) {
   const Board& board = position.board();
   const Symmetry symmetry(symmetry_number, board.shape());
   uint64_t hash =
       mix(board.shape().width * 32 + board.shape().height, static_cast<int>(position.to_move()));
   board.for_each_point([&](Move move, Cell cell) {
-    const int state =
-        position.legality(move) == Legality::ko ? 3 : static_cast<int>(board.at(cell));
+    const int state = cell == ko ? 3 : static_cast<int>(board.at(cell));
     hash += mix(symmetry.index(move.x(), move.y()), state);
   });
   return hash;
@@ -46,17 +45,21 @@ std::string hash_text(uint64_t hash) { return fmt::format("{:016X}{:016X}", hash
 Json root_info(const Position& position, const Opinion& opinion) {
   Json info = figures(opinion);
   info["currentPlayer"] = position.to_move() == Color::black ? "B" : "W";
-  uint64_t least = position_hash(position, 0);
+  Cell ko = kNoCell;
+  position.ko_bans().for_each([&](Cell cell) {
+    if (position.legality(position.board().move(cell)) == Legality::ko) ko = cell;
+  });
+  uint64_t least = position_hash(position, ko, 0);
   info["thisHash"] = hash_text(least);
   for (int number = 1; number < symmetry_count(position.shape()); ++number)
-    least = std::min(least, position_hash(position, number));
+    least = std::min(least, position_hash(position, ko, number));
   info["symHash"] = hash_text(least);
   return info;
 }
 
 // `caution` is 1 if the figures are the mover's, and -1 if not: a lower bound is the mover's.
 Json move_info(const Query& query, const Opinion& move, float caution) {
-  const Shape shape = query.start.shape();
+  const Shape shape = query.start.shape;
   Json info = figures(move);
   info["move"] = vertex_text(move.move, shape);
   info["edgeVisits"] = move.visits;
@@ -72,12 +75,14 @@ Json move_info(const Query& query, const Opinion& move, float caution) {
 
 }  // namespace
 
-Json analysis_reply(const Query& query, int turn, const Search& search, bool is_final) {
+Json analysis_reply(const Query& query, int turn, const Search& search,
+                    const std::optional<FinalCount>& count, bool is_final) {
   const Position& position = search.position();
   const Color view = query.options.view == View::side_to_move
                          ? position.to_move()
                          : static_cast<Color>(query.options.view);
-  const SearchReport report = make_report(search, {.view = view, .line_length = query.line_length});
+  SearchReport report = make_report(search, {.view = view, .line_length = query.line_length});
+  if (count) report = counted_report(std::move(report), *count, view);
   Json reply = {{"id", query.id},
                 {"turnNumber", turn},
                 {"isDuringSearch", !is_final},

@@ -1,11 +1,13 @@
 #pragma once
 
 #include "gtp/analysis_query.h"
+#include "gtp/finished_game.h"
 
 namespace keima {
 
 // What a search of one of the query's turns has found so far. Its root must have been evaluated.
-Json analysis_reply(const Query& query, int turn, const Search& search, bool is_final);
+Json analysis_reply(const Query& query, int turn, const Search& search,
+                    const std::optional<FinalCount>& count, bool is_final);
 // For a turn that was terminated before it had a visit.
 Json empty_reply(const Query& query, int turn);
 

@@ -102,7 +102,7 @@ def test_moves_can_be_allowed_and_avoided():
     ("field", "value"),
     [
         ("rules", "go"),
-        ("rules", {"hasButton": True}),
+        ("rules", {"hasButton": True, "scoring": "TERRITORY"}),
         ("boardXSize", 26),
         ("boardYSize", None),
         ("komi", "7"),
@@ -150,6 +150,23 @@ def test_a_terminated_query_gets_one_final_reply_for_each_turn():
     assert len([r for r in replies if not r.get("isDuringSearch")]) == 3
     assert finals[0]["moveInfos"]
     assert finals[1]["noResults"]
+
+
+def test_a_failed_write_ends_endless_searches_with_an_error():
+    endless = QUERY | {"maxVisits": 10**9, "reportDuringSearchEvery": 0.01}
+    with (
+        Path("/dev/full").open("w") as full,
+        subprocess.Popen(
+            [BINARY, "analysis", "--device=cpu"],
+            stdin=subprocess.PIPE,
+            stdout=full,
+            stderr=subprocess.PIPE,
+            text=True,
+        ) as process,
+    ):
+        print(json.dumps(endless), file=process.stdin, flush=True)
+        assert process.wait(120) == 1
+        assert "No space left" in process.stderr.read()
 
 
 def test_katrain_analyses_a_game(tmp_path):
