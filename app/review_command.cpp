@@ -114,9 +114,7 @@ class RecordReviewer {
   }
 
   std::string terms_text(const SgfGame& game) const {
-    return fmt::format("Reviewed with the network {} at {}, {} rules and komi {}.",
-                       network_name(line_), counted(settings_.review.visits, "visit"),
-                       rules_text(rules_of(game)), game.komi);
+    return review_terms(network_name(line_), settings_.review.visits, game);
   }
 
   void print(const RecordFile& file, const Path& copy, const SgfGame& game,

@@ -4,6 +4,7 @@
 #include "app/networks.h"
 #include "app/serve/routes.h"
 #include "base/config_file.h"
+#include "base/heap.h"
 #include "base/process.h"
 #include "base/system.h"
 
@@ -30,16 +31,23 @@ GameOptions first_game(const Settings& settings, const std::optional<RunFolder>&
 Listener listener_of(const CommandLine& line) {
   const double port = line.number("port", kDefaultPort, 0, 65'535);
   if (port != std::floor(port)) throw UsageError("--port must be a whole number");
-  return {line.text("host").value_or(kLoopback), static_cast<int>(port),
-          line.has("port") ? 0 : kSparePorts, line.all("allow-host")};
+  const std::string host = line.text("host").value_or(kLoopback);
+  return {host, static_cast<int>(port), line.has("port") ? 0 : kSparePorts, line.all("allow-host"),
+          is_loopback(host) ? "" : new_token()};
 }
 
-void announce(const CommandLine& line, std::string host, int port) {
-  if (host != kLoopback && host != "localhost" && host != "::1")
-    spdlog::warn("there is no password: whoever can reach {} can use the engine and the run", host);
+void announce(const CommandLine& line, const Listener& listener, int port) {
+  if (!listener.token.empty()) {
+    spdlog::info(
+        "Other machines can reach {}, so the address has a token. Whoever knows it can use the "
+        "engine and the run",
+        listener.host);
+  }
+  std::string host = listener.host;
   if (host == "0.0.0.0" || host == "::") host = "localhost";
   if (host.find(':') != std::string::npos) host = "[" + host + "]";
-  const std::string url = fmt::format("http://{}:{}/", host, port);
+  const std::string url = fmt::format("http://{}:{}/{}", host, port,
+                                      listener.token.empty() ? "" : listener.token + "/");
   if (line.has("json")) {
     print_json({{"url", url}});
   } else {
@@ -49,6 +57,7 @@ void announce(const CommandLine& line, std::string host, int port) {
 }
 
 void run_serve(const CommandLine& line) {
+  share_one_heap();
   Settings settings;
   line.apply(settings);
   const Listener listener = listener_of(line);
@@ -59,38 +68,40 @@ void run_serve(const CommandLine& line) {
   Engines engines(settings, chosen_network(line), network_name(line), run);
 
   std::vector<Route> routes = page_routes(engines, game);
-  for (const auto& more :
-       {record_routes(), engine_routes(engines), run ? run_routes(*run) : std::vector<Route>()})
+  for (const auto& more : {record_routes(), file_routes(engines), engine_routes(engines),
+                           run ? run_routes(*run) : std::vector<Route>()})
     routes.insert(routes.end(), more.begin(), more.end());
   catch_stop_signals();
   spdlog::info("The engine is {}", describe(engines.machine()));
-  serve_http(listener, routes, [&](int port) { announce(line, listener.host, port); });
+  serve_http(listener, routes, [&](int port) { announce(line, listener, port); });
 }
 
 }  // namespace
 
 Command serve_command() {
-  return {"serve",
-          "",
-          "Play, review and watch a run on a board in the browser",
-          "It prints the page's address, and on a desktop opens it.\n\n"
-          "  keima serve\n"
-          "  keima serve --run runs/9x9\n"
-          "  keima serve --net katago.bin.gz --size 19 --seconds 3\n",
-          with_engine_flags(
-              {{"run", "DIR", "", "A run to watch, whose generations can be played"},
-               net_flag(),
-               {"port", "N", "", "0 is any free port (default: 8361, or the next that is free)"},
-               {"host", "ADDRESS", "", "The address to listen on (default: 127.0.0.1)"},
-               {"allow-host", "NAME", "", "A name of this machine that browsers may use"},
-               {"no-browser", "", "", "Do not open the page"},
-               {"visits", "N", "play.visits"},
-               {"seconds", "S", "play.seconds"},
-               {"level", "L", "play.level", "The strength that a new game offers, from 1 to 10"},
-               {"size", "N", "game.size", "The board size that a new game offers"},
-               with_default({"rules", "NAME", "game.rules"}, "chinese"),
-               json_flag()}),
-          run_serve};
+  return {
+      "serve",
+      "",
+      "Play, review and watch a run on a board in the browser",
+      "It prints the page's address, and on a desktop opens it.\n\n"
+      "  keima serve\n"
+      "  keima serve --run runs/9x9\n"
+      "  keima serve --net katago.bin.gz --size 19 --seconds 3\n",
+      with_engine_flags(
+          {{"run", "DIR", "", "A run to watch, whose generations can be played"},
+           net_flag(),
+           {"port", "N", "", "0 is any free port (default: 8361, or the next that is free)"},
+           {"host", "ADDRESS", "",
+            "The address to listen on (default: 127.0.0.1). Any but loopback adds a token"},
+           repeatable({"allow-host", "NAME", "", "A name of this machine that browsers may use"}),
+           {"no-browser", "", "", "Do not open the page"},
+           {"visits", "N", "play.visits"},
+           {"seconds", "S", "play.seconds"},
+           {"level", "L", "play.level", "The strength that a new game offers, from 1 to 10"},
+           {"size", "N", "game.size", "The board size that a new game offers"},
+           with_default({"rules", "NAME", "game.rules"}, "chinese"),
+           json_flag()}),
+      run_serve};
 }
 
 }  // namespace keima

@@ -3,34 +3,60 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/text.h"
 #include "core/notation.h"
+#include "core/rules_text.h"
 #include "core/sgf_values.h"
 
 namespace keima {
 namespace {
 
 constexpr size_t kMistakesInSummary = 5;
+constexpr std::array<std::string_view, 4> kOwnOpenings = {
+    "Black's win rate ", "A better line. ", "No mistake was found.", "The biggest mistakes:"};
 
 std::string value_text(const Value& black) {
   return fmt::format("Black's win rate {:.1f}%, lead {:+.1f}", 100 * black.winrate(),
                      rounded(black.score, 10));
 }
 
-void append_comment(SgfNode& node, const std::string& text) {
+// The paragraph of an earlier review is replaced, and the user's own stay.
+void set_own_comment(SgfNode& node, const std::string& text) {
   const SgfProperty* old = node.find("C");
-  const bool has_old = old != nullptr && !old->value().empty();
-  node.set("C", (has_old ? old->value() + "\n\n" : "") + "Keima: " + text);
+  std::string comment = old != nullptr ? old->value() : "";
+  for (const std::string_view opening : kOwnOpenings) {
+    const size_t start = ("\n\n" + comment).find(fmt::format("\n\nKeima: {}", opening));
+    if (start == std::string::npos) continue;
+    const size_t end = std::min(comment.find("\n\n", start), comment.size());
+    node.set("C", comment.replace(start, end - start, "Keima: " + text));
+    return;
+  }
+  node.set("C", comment + (comment.empty() ? "" : "\n\n") + "Keima: " + text);
+}
+
+bool starts_better_line(const SgfNode& node) {
+  const SgfProperty* comment = node.find("C");
+  return comment != nullptr && comment->value().starts_with("Keima: A better line. ");
 }
 
 void add_better_line(SgfTree& tree, int parent, Color player, const Mistake& mistake, Shape shape) {
+  // An earlier review's line with this move stays as it is, since the user may have added to it.
+  SgfNode first;
+  set_move(first, {player, mistake.better_line.front()}, shape);
+  for (const int child : tree.nodes[parent].children) {
+    const SgfProperty* move = tree.nodes[child].move();
+    if (starts_better_line(tree.nodes[child]) && move != nullptr &&
+        move->values == first.move()->values)
+      return;
+  }
   bool is_first = true;
   for (const Move move : mistake.better_line) {
     parent = tree.add_child(parent);
     set_move(tree.nodes[parent], {player, move}, shape);
     if (std::exchange(is_first, false))
-      append_comment(tree.nodes[parent], "A better line. " + value_text(mistake.better_value));
+      set_own_comment(tree.nodes[parent], "A better line. " + value_text(mistake.better_value));
     player = opponent(player);
   }
 }
@@ -39,7 +65,7 @@ void annotate_move(SgfTree& tree, int index, const MoveReview& move, Shape shape
   SgfNode& node = tree.nodes[index];
   const std::string heat =
       move.temperature ? fmt::format(", temperature {:.1f}", *move.temperature) : "";
-  append_comment(
+  set_own_comment(
       node, value_text(move.value) + heat + (move.mistake ? "\n" + mistake_text(move, shape) : ""));
   // Sabaki draws its graph from this.
   node.set("SBKV", fmt::format("{:.2f}", 100 * move.value.winrate()));
@@ -84,13 +110,19 @@ nlohmann::json review_json(const MoveReview& move, Shape shape) {
   return json;
 }
 
+std::string review_terms(const std::string& network, int visits, const SgfGame& game) {
+  return fmt::format("Reviewed with the network {} at {}, {} rules and komi {}.", network,
+                     counted(visits, "visit"), rules_text(rules_of(game)), game.komi);
+}
+
 void annotate(SgfTree& tree, Shape shape, const std::vector<MoveReview>& moves,
               const std::string& terms) {
   size_t next = 0;
   for (const int index : tree.main_line()) {
-    if (tree.nodes[index].move() != nullptr) annotate_move(tree, index, moves.at(next++), shape);
+    if (tree.nodes[index].move() != nullptr && next < moves.size())
+      annotate_move(tree, index, moves[next++], shape);
   }
-  append_comment(tree.root(), summary_text(moves, shape) + "\n" + terms);
+  set_own_comment(tree.root(), summary_text(moves, shape) + "\n" + terms);
 }
 
 }  // namespace keima

@@ -14,8 +14,10 @@ namespace keima {
 std::string mistake_text(const MoveReview& move, Shape shape);
 nlohmann::json review_json(const MoveReview& move, Shape shape);
 
-// Adds to a clean tree, and takes nothing away but old SBKV figures. `moves` are all of its main
-// line's, and `terms` say how they were reviewed.
+std::string review_terms(const std::string& network, int visits, const SgfGame& game);
+
+// Adds to a clean tree, and takes nothing away but an earlier review's comments and SBKV figures.
+// `moves` are its main line's from the first on, and `terms` say how they were reviewed.
 void annotate(SgfTree& tree, Shape shape, const std::vector<MoveReview>& moves,
               const std::string& terms);
 

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "core/scoring.h"
+#include "gtp/finished_game.h"
 
 namespace keima {
 namespace {
@@ -56,6 +57,8 @@ class Reviewer {
     Position position;
     Opinion best = {};  // Black's figures.
     bool is_settled = false;
+    // Of a finished game. It is shown, but mistakes are found by comparing estimates.
+    std::optional<FinalCount> count = {};
   };
 
   struct Step {
@@ -84,6 +87,7 @@ class Reviewer {
       stage.best.value = Value::of_result(score(position));
     } else {
       stage.best = search(position, options_.visits);
+      if (is_last) stage.count = count_if_finished(engine_, position, {watch_.should_stop});
     }
     return stage;
   }
@@ -123,7 +127,7 @@ class Reviewer {
       step.alternative = search(before.position, kSecondLook * options_.visits, std::move(bans));
       before.is_settled = after.is_settled = true;
     }
-    step.review.value = after.best.value;
+    step.review.value = after.count ? after.count->value : after.best.value;
     step.review.mistake.reset();
     if (!step.alternative) return;
     Mistake mistake = step.against(*step.alternative);

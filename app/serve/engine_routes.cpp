@@ -9,6 +9,7 @@
 #include "core/notation.h"
 #include "core/scoring.h"
 #include "core/sgf_values.h"
+#include "gtp/finished_game.h"
 
 namespace keima {
 namespace {
@@ -62,6 +63,24 @@ std::vector<Move> judged_dead(const Board& counted, const Position& end, Engine&
   return dead;
 }
 
+std::vector<Move> engines_dead(const Line& whole, const std::optional<Line>& disputed,
+                               Engine& engine) {
+  return disputed ? judged_dead(disputed->position.board(), whole.position, engine)
+                  : engine.removed_stones(whole.position);
+}
+
+// After two passes it is the count that the page shows, which may be of an earlier board.
+std::optional<FinalCount> count_of_line(const Line& line, Engine& engine, const Watch& watch) {
+  if (!line.ends_with_passes()) {
+    Position position = line.position;
+    if (position.recent_move(0) == Move::pass() && !position.coupons().in_use()) position.resume();
+    return count_if_finished(engine, position, watch);
+  }
+  const std::optional<Line> disputed = disputed_line(line);
+  return count_of((disputed ? *disputed : line).position, engines_dead(line, disputed, engine),
+                  engine.settings().search);
+}
+
 // Those that the request names, with the chain at `toggle` changed over.
 std::vector<Move> marked_dead(const Line& line, const Fields& fields) {
   const Board& board = line.position.board();
@@ -95,8 +114,7 @@ Json count_game(Engines& engines, const Fields& fields) {
     dead = marked_dead(line, fields);
   } else {
     const std::shared_ptr<Engine> engine = engines.lend(fields, Engines::Purpose::study);
-    dead = disputed ? judged_dead(position.board(), whole.position, *engine)
-                    : engine->removed_stones(position);
+    dead = engines_dead(whole, disputed, *engine);
   }
   const BoardCount counted = count_board(position, dead);
   const auto side = [&](Color player) {
@@ -109,6 +127,7 @@ Json count_game(Engines& engines, const Fields& fields) {
                 {"prisoners", own.prisoners},
                 {"group_tax", -own.group_tax},
                 {"handicap", own.handicap_bonus},
+                {"button", own.button},
                 {"komi", rounded(own.komi, 1000)},
                 {"coupons", rounded(own.coupons, 1e4)},
                 {"total", rounded(own.total(), 1000)}};
@@ -149,7 +168,8 @@ Json analysis_json(const SearchReport& report, Shape shape) {
 
 Reply analyse_position(Engines& engines, const Client& client) {
   const Fields fields(client.body);
-  Position position = Line(fields).position;
+  const Line line(fields);
+  Position position = line.position;
   if (position.coupons().is_bidding() || position.coupons().is_spent()) return {kJsonLines};
   if (position.is_over()) position.resume();
   const int most = engines.settings().review.live_visits;
@@ -163,7 +183,7 @@ Reply analyse_position(Engines& engines, const Client& client) {
             watch.on_report = [&](const SearchReport& report) {
               send(json_text(analysis_json(report, position.shape())));
             };
-            engine->analyse(position, watch);
+            engine->analyse(position, counted_watch(watch, count_of_line(line, *engine, watch)));
           }};
 }
 

@@ -1,13 +1,17 @@
 #include "app/serve/http_server.h"
 
+#include <arpa/inet.h>
 #include <httplib.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <random>
 #include <thread>
 
+#include "base/heap.h"
 #include "base/system.h"
 #include "base/text.h"
 
@@ -17,6 +21,8 @@ namespace {
 // Each open connection holds one, so there must be many more than there are searches.
 constexpr int kConnectionThreads = 48;
 constexpr auto kStopPoll = std::chrono::milliseconds(50);
+// Freed memory goes back to the system this many polls after a reply.
+constexpr int kPollsBeforeTrim = 4;
 constexpr const char* kContentPolicy =
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; "
     "connect-src 'self'; frame-src 'self'; frame-ancestors 'self'; base-uri 'none'; "
@@ -43,7 +49,23 @@ bool is_our_host(const std::string& header, const Listener& listener) {
          std::ranges::count(listener.names, name, lower_case) > 0;
 }
 
+std::string path_prefix(const Listener& listener) {
+  return listener.token.empty() ? "" : "/" + listener.token;
+}
+
+// It takes as long wherever a wrong token differs.
+bool has_token(std::string_view path, const Listener& listener) {
+  const std::string prefix = path_prefix(listener);
+  if (path.size() < prefix.size()) return false;
+  int difference = 0;
+  for (size_t i = 0; i < prefix.size(); ++i) difference |= path[i] ^ prefix[i];
+  return difference == 0;
+}
+
 std::optional<std::string> objection(const httplib::Request& request, const Listener& listener) {
+  if (!has_token(request.path, listener))
+    return "this address lacks the server's token: use the one that `keima serve` printed when it "
+           "started";
   const std::string host = request.get_header_value("Host");
   if (!is_our_host(host, listener))
     return "this server does not answer to that Host; --allow-host adds a name";
@@ -72,7 +94,7 @@ void answer(const Route& route, const httplib::Request& request, httplib::Respon
       });
 }
 
-void add_route(httplib::Server& server, const Route& route) {
+void add_route(httplib::Server& server, const Route& route, const std::string& prefix) {
   const auto handler = [&route](const httplib::Request& request, httplib::Response& response) {
     try {
       answer(route, request, response);
@@ -85,9 +107,9 @@ void add_route(httplib::Server& server, const Route& route) {
     }
   };
   if (route.method == Route::Method::get) {
-    server.Get(route.path, handler);
+    server.Get(prefix + route.path, handler);
   } else {
-    server.Post(route.path, handler);
+    server.Post(prefix + route.path, handler);
   }
 }
 
@@ -132,15 +154,40 @@ int bind_port(httplib::Server& server, const Listener& listener) {
 
 }  // namespace
 
+bool is_loopback(const std::string& host) {
+  in_addr four{};
+  in6_addr six{};
+  if (inet_pton(AF_INET, host.c_str(), &four) == 1)
+    return ntohl(four.s_addr) >> 24 == IN_LOOPBACKNET;
+  if (inet_pton(AF_INET6, host.c_str(), &six) == 1) return IN6_IS_ADDR_LOOPBACK(&six);
+  return lower_case(host) == "localhost";
+}
+
+std::string new_token() {
+  std::random_device source("/dev/urandom");
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", source(), source(), source(), source());
+}
+
 void serve_http(const Listener& listener, const std::vector<Route>& routes,
                 const std::function<void(int port)>& on_ready) {
   httplib::Server server;
   configure(server, listener);
-  for (const Route& route : routes) add_route(server, route);
+  const std::string prefix = path_prefix(listener);
+  for (const Route& route : routes) add_route(server, route, prefix);
+  // The page names its routes relative to a folder.
+  if (!prefix.empty()) {
+    server.Get(prefix, [&](const httplib::Request&, httplib::Response& response) {
+      response.set_redirect(prefix + "/");
+    });
+  }
+  std::atomic<int> polls_to_trim = 0;
+  server.set_logger(
+      [&](const httplib::Request&, const httplib::Response&) { polls_to_trim = kPollsBeforeTrim; });
   on_ready(bind_port(server, listener));
   const std::jthread stopper([&](const std::stop_token& ended) {
     for (; !ended.stop_requested(); std::this_thread::sleep_for(kStopPoll)) {
       if (stop_requested() && server.is_running()) return server.stop();
+      if (polls_to_trim > 0 && --polls_to_trim == 0) return_free_memory();
     }
   });
   if (!server.listen_after_bind()) throw Error("the server can no longer accept connections");

@@ -47,7 +47,13 @@ struct Listener {
   int port = 0;                    // 0 is any that is free.
   int spare_ports = 0;             // How many of the following to try if it is taken.
   std::vector<std::string> names;  // By which it may be reached, besides localhost and addresses.
+  std::string token = {};          // If there is one, every path must begin with it as a folder.
 };
+
+// Whether only this machine can reach that address. No name but "localhost" is trusted.
+bool is_loopback(const std::string& host);
+// One that cannot be guessed, whatever the seed.
+std::string new_token();
 
 // Serves until a stop is requested. Throws if it cannot listen.
 void serve_http(const Listener& listener, const std::vector<Route>& routes,

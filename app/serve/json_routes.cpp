@@ -6,8 +6,15 @@ namespace keima {
 
 // Values are never copied or printed, as that would recurse to any depth that a client sends.
 Fields::Fields(std::string_view body)
-    : json_(nlohmann::json::parse(body, nullptr, /*allow_exceptions=*/false)) {
+    : parsed_(std::make_unique<nlohmann::json>(
+          nlohmann::json::parse(body, nullptr, /*allow_exceptions=*/false))),
+      json_(*parsed_) {
   if (!json_.is_object()) throw Error("the request must be a JSON object");
+}
+
+Fields Fields::of(const nlohmann::json& object) {
+  if (!object.is_object()) throw Error("it must be an object");
+  return {nullptr, object};
 }
 
 bool Fields::has(const std::string& key) const {
@@ -43,9 +50,11 @@ int Fields::whole(const std::string& key, int fallback, int min, int max) const 
   return static_cast<int>(value);
 }
 
-std::string json_text(const nlohmann::json& json) {
-  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+std::string compact_json(const nlohmann::json& json) {
+  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
+
+std::string json_text(const nlohmann::json& json) { return compact_json(json) + "\n"; }
 
 Reply json_reply(const nlohmann::json& json) { return {"application/json", json_text(json)}; }
 

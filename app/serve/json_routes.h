@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <nlohmann/json.hpp>
 
 #include "app/serve/http_server.h"
@@ -10,6 +11,8 @@ namespace keima {
 class Fields {
  public:
   explicit Fields(std::string_view body);
+  // Those of an object inside a request, which must outlive them.
+  static Fields of(const nlohmann::json& object);
 
   // Null counts as absent.
   bool has(const std::string& key) const;
@@ -20,9 +23,14 @@ class Fields {
   int whole(const std::string& key, int fallback, int min, int max) const;
 
  private:
-  nlohmann::json json_;
+  Fields(std::nullptr_t, const nlohmann::json& object) : json_(object) {}
+
+  std::unique_ptr<const nlohmann::json> parsed_;
+  const nlohmann::json& json_;
 };
 
+std::string compact_json(const nlohmann::json& json);
+// The same as a line.
 std::string json_text(const nlohmann::json& json);
 Reply json_reply(const nlohmann::json& json);
 Route json_route(std::string path, std::function<nlohmann::json(const Fields&)> handle);

@@ -33,13 +33,18 @@ Move Line::vertex(const std::string& text) const {
 }
 
 bool Line::ends_with_passes() const {
-  const auto passes = std::ranges::find_if_not(game.moves.rbegin(), game.moves.rend(), is_a_pass) -
-                      game.moves.rbegin();
+  auto passes = std::ranges::find_if_not(game.moves.rbegin(), game.moves.rend(), is_a_pass) -
+                game.moves.rbegin();
+  if (position.took_button(static_cast<int>(passes) - 1)) --passes;
   return position.is_over() && passes >= 2 && passes % 2 == 0;
 }
 
 std::optional<size_t> Line::first_ending() const {
-  for (size_t count = 2; count <= game.moves.size(); ++count) {
+  // The pass that takes the button ends nothing.
+  size_t first = 0;
+  if (position.rules().has_button)
+    first = std::ranges::find_if(game.moves, is_a_pass) - game.moves.begin() + 1;
+  for (size_t count = first + 2; count <= game.moves.size(); ++count) {
     if (is_a_pass(game.moves[count - 2]) && is_a_pass(game.moves[count - 1])) return count;
   }
   return std::nullopt;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/serve/json_routes.h"
 #include "base/error.h"
 
 namespace keima {
@@ -27,12 +28,16 @@ std::vector<SgfProperty> properties_from_json(const Json& object, size_t index) 
   return properties;
 }
 
-void check_node_count(const Json& nodes) {
-  if (nodes.empty() || nodes.size() > kMaxNodesInRequest)
-    throw Error("a record must have from 1 to {} nodes", kMaxNodesInRequest);
+Json node_json(const SgfNode& node) {
+  return {{"parent", node.parent}, {"properties", properties_json(node)}};
 }
 
 }  // namespace
+
+void check_node_count(size_t count) {
+  if (count == 0 || count > kMaxNodesInRequest)
+    throw Error("a record must have from 1 to {} nodes", kMaxNodesInRequest);
+}
 
 Json properties_json(const SgfNode& node) {
   Json object = Json::object();
@@ -42,14 +47,19 @@ Json properties_json(const SgfNode& node) {
 
 Json tree_json(const SgfTree& tree) {
   Json nodes = Json::array();
-  for (const SgfNode& node : tree.nodes)
-    nodes.push_back({{"parent", node.parent}, {"properties", properties_json(node)}});
-  check_node_count(nodes);
+  for (const SgfNode& node : tree.nodes) nodes.push_back(node_json(node));
   return nodes;
 }
 
+void append_tree_json(const SgfTree& tree, std::string& text) {
+  check_node_count(tree.nodes.size());
+  for (const SgfNode& node : tree.nodes)
+    text += (&node == &tree.root() ? "[" : ",") + compact_json(node_json(node));
+  text += "]";
+}
+
 SgfTree tree_from_json(const Json& nodes) {
-  check_node_count(nodes);
+  check_node_count(nodes.size());
   SgfTree tree;
   for (size_t index = 0; index < nodes.size(); ++index) {
     const Json& node = nodes[index];
@@ -66,7 +76,7 @@ SgfTree tree_from_json(const Json& nodes) {
 }
 
 SgfTree line_from_json(const Json& line) {
-  check_node_count(line);
+  check_node_count(line.size());
   SgfTree tree;
   for (size_t index = 0; index < line.size(); ++index) {
     if (index > 0) tree.add_child(static_cast<int>(index) - 1);

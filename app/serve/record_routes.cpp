@@ -11,8 +11,6 @@
 #include "core/notation.h"
 #include "core/rules_text.h"
 #include "core/scoring.h"
-#include "core/sgf_cleaning.h"
-#include "core/sgf_reader.h"
 #include "core/sgf_values.h"
 #include "core/sgf_writer.h"
 
@@ -21,7 +19,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr size_t kMaxGamesOpened = 500;
 constexpr int kMaxHandicap = 9;
 
 std::string why_illegal(const Position& position, Move move) {
@@ -135,23 +132,6 @@ Json set_stone(const Fields& fields) {
   return {{"node", properties_json(node)}};
 }
 
-Reply open_games(const Client& client) {
-  Json games = Json::array();
-  parse_sgf_trees(client.body, [&](const SgfTree& tree) {
-    if (games.size() == kMaxGamesOpened)
-      throw Error("the limit is {} games in a file", kMaxGamesOpened);
-    SgfGame game = read_main_line(tree);
-    assume_missing_komi(game);
-    games.push_back({{"nodes", tree_json(cleaned(tree))}, {"warnings", game.warnings}});
-  });
-  if (games.empty()) throw Error("it holds no SGF game");
-  return json_reply({{"games", games}});
-}
-
-Json save_game(const Fields& fields) {
-  return {{"sgf", sgf_text(cleaned(tree_from_json(fields.list("nodes"))))}};
-}
-
 }  // namespace
 
 Json position_json(const Line& line) {
@@ -212,10 +192,7 @@ std::vector<Route> record_routes() {
   return {
       json_route("/api/new", new_game),
       json_route("/api/position", [](const Fields& fields) { return position_json(Line(fields)); }),
-      json_route("/api/play", play),
-      json_route("/api/set-stone", set_stone),
-      {Route::Method::post, "/api/open", open_games},
-      json_route("/api/save", save_game)};
+      json_route("/api/play", play), json_route("/api/set-stone", set_stone)};
 }
 
 }  // namespace keima

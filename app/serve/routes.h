@@ -8,9 +8,10 @@
 
 namespace keima {
 
-// All that needs no thought: positions, moves, set-up, and reading and writing SGF.
+// All that needs no thought: positions, moves and set-up.
 std::vector<Route> record_routes();
-// These three hold on to their arguments, which must outlive them.
+// These hold on to their arguments, which must outlive them.
+std::vector<Route> file_routes(const Engines& engines);
 std::vector<Route> engine_routes(Engines& engines);
 std::vector<Route> run_routes(const RunFolder& run);
 std::vector<Route> page_routes(const Engines& engines, const GameOptions& game);

@@ -1,4 +1,4 @@
-from program import TINY, keima
+from program import ROOT, TINY, keima
 from records import BLUNDER_MOVE, GAME_WITH_BLUNDER, THREE_REGIONS, diagram_record
 from server import Server
 from sgfmill import sgf_moves
@@ -29,6 +29,7 @@ def test_a_record_is_shown_as_text_explored_and_saved_whole(visit, server):
     assert board.page.evaluate("window.ran") is None
     assert board.page.locator("img, main script").count() == 0
 
+    board.page.get_by_label("Graph").uncheck()
     game = board.save()
     first = game.root[0]
     assert (game.get_player_name("b"), first.get("C")) == ("本因坊<b>", HOSTILE)
@@ -55,6 +56,19 @@ def test_text_is_pasted_a_file_is_dropped_and_a_bad_one_changes_nothing(visit, s
     board.page.evaluate(send, ["drop", "(;SZ[9]\n;B[zz])"])
     board.wait_for_text("message", "line 2: B[zz] is not on the board")
     assert board.stones() == {"W A13"}
+
+
+def test_the_records_of_servers_and_archives_are_opened(visit, server):
+    board = visit(server, "review")
+    offered = board.page.locator("#file").get_attribute("accept").split(",")
+    folder = ROOT / "tests/fixtures/records"
+    for name, moves in [("tygem.gib", 6), ("wbaduk.ngf", 5), ("pandanet.ugf", 5)]:
+        assert (folder / name).suffix in offered
+        board.open_file((folder / name).read_bytes())
+        board.keys("End")
+        assert board.text("review-status").startswith(f"{moves}. ")
+    board.open_file((folder / "two-games.zip").read_bytes())
+    assert board.page.locator("#games option").count() == 2
 
 
 def test_stones_are_set_up_freely(visit, server):
@@ -86,6 +100,13 @@ def test_the_graph_leads_to_the_blunder_and_candidates_show_their_lines(visit, s
     board.wait_for_text("review-status", f"{BLUNDER_MOVE}. ")
     assert "Better is" in board.text("verdict")
 
+    saved = board.save().get_main_sequence()
+    assert all(node.has_property("SBKV") for node in saved[1:])
+    blunder = saved[BLUNDER_MOVE]
+    assert blunder.has_property("BM")
+    assert board.text("verdict").split(". ")[-1] in blunder.get("C")
+    assert blunder.parent[1].get("C").startswith("Keima: A better line.")
+
     page.locator(".candidate").first.wait_for()
     server.wait_for_searches(0)
     page.mouse.move(*board.where(page.locator("#candidates td").first.inner_text()))
@@ -96,10 +117,10 @@ def test_the_graph_leads_to_the_blunder_and_candidates_show_their_lines(visit, s
     page.locator(".policy").first.wait_for()
 
 
-def test_a_run_is_watched_as_it_grows_and_its_generations_are_played(visit, tmp_path):
+def test_a_run_is_watched_behind_a_token_and_its_generations_are_played(visit, tmp_path):
     train = ["train", "--run", tmp_path / "run", "--generations=1", "--seed=1", *TINY]
     keima(*train)
-    with Server("--run", tmp_path / "run", "--threads=1") as server:
+    with Server("--run", tmp_path / "run", "--threads=1", "--host=0.0.0.0") as server:
         board = visit(server, "watch")
         generation = board.page.frame_locator("#report").locator("#runs dd").first
         assert generation.inner_text() == "1"
@@ -129,6 +150,7 @@ def test_a_move_tried_after_the_end_of_a_game_is_a_variation(visit, server):
     board.open_file(b"(;SZ[9]KM[7]RE[B+R];B[ee])")
     board.keys("End")
     board.click("G7")
+    board.page.get_by_label("Graph").uncheck()
     game = board.save()
     assert [node.get_move()[0] for node in game.get_main_sequence()] == [None, "b", None]
     assert game.root[0][1].get_move() == ("w", (6, 6))

@@ -14,6 +14,7 @@ class Server:
         assert first_line, self.process.communicate()
         self.url = json.loads(first_line)["url"]
         self.port = urlsplit(self.url).port
+        self.folder = urlsplit(self.url).path.rstrip("/")
 
     def __enter__(self):
         return self
@@ -27,7 +28,7 @@ class Server:
         if isinstance(body, dict):
             body = json.dumps(body).encode()
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
-        connection.request("GET" if body is None else "POST", path, body, headers)
+        connection.request("GET" if body is None else "POST", self.folder + path, body, headers)
         return connection
 
     def fetch(self, path, body=None, status=200, **headers):

@@ -8,7 +8,9 @@ class LiveAnalysis {
   constructor(onChange) {
     this.onChange = onChange;
     this.task = new Task();
+    /** @type {?Analysis} */
     this.latest = null;
+    /** @type {?string} */
     this.pointedAt = null;
     this.rows = upTo(CANDIDATES_LISTED).map(rank => this.makeRow(rank));
     this.heading = html("th");
@@ -23,6 +25,7 @@ class LiveAnalysis {
     );
   }
 
+  /** @param {number} rank */
   makeRow(rank) {
     const row = html(
       "tr",
@@ -30,15 +33,16 @@ class LiveAnalysis {
       upTo(4).map(() => html("td")),
     );
     for (const type of ["pointerenter", "focus"]) {
-      row.addEventListener(type, () => this.pointAt(this.latest?.candidates[rank]?.move));
+      row.addEventListener(type, () => this.pointAt(this.latest?.candidates[rank]?.move ?? null));
     }
     for (const type of ["pointerleave", "blur"])
       row.addEventListener(type, () => this.pointAt(null));
     return row;
   }
 
+  /** @param {string} kind */
   shows(kind) {
-    return byId(`show-${kind}`).checked;
+    return inputById(`show-${kind}`).checked;
   }
 
   /** Exact values take their place on the board. */
@@ -46,11 +50,13 @@ class LiveAnalysis {
     return this.shows("candidates") && !this.shows("values");
   }
 
+  /** @param {?string} vertex */
   pointAt(vertex) {
     this.pointedAt = vertex;
     this.onChange();
   }
 
+  /** @param {Properties[]} line @param {string} network */
   start(line, network) {
     this.stop();
     if (!["candidates", "ownership", "policy"].some(kind => this.shows(kind))) return;
@@ -76,17 +82,19 @@ class LiveAnalysis {
     );
   }
 
+  /** @param {Position} position */
   overlay(position) {
     const { latest } = this;
     if (!latest) return [];
     const line = this.hoveredLine();
-    if (line) return drawLine(line, position);
+    if (line) return drawVariation(line, position);
     const moves = this.shows("policy")
       ? drawPolicy(latest.policy, position)
       : this.drawsCandidates() && drawCandidates(latest.candidates, position);
     return [this.shows("ownership") && drawOwnership(latest.ownership, position), moves].flat();
   }
 
+  /** @param {Position} position */
   showFigures({ to_move: player }) {
     const { latest } = this;
     byId("evaluation").textContent = latest

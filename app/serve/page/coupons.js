@@ -1,7 +1,7 @@
 // The controls of Coupon Go: the top coupon, handing back a prisoner, and bids.
 
 class CouponControls {
-  /** @param {Element} place @param {(move: string) => void} onMove */
+  /** @param {HTMLElement} place @param {(move: string) => void} onMove */
   constructor(place, onMove) {
     this.place = place;
     this.take = html("button", { type: "button" });
@@ -24,6 +24,7 @@ class CouponControls {
     });
   }
 
+  /** @param {Position} position @param {boolean} mayMove */
   show({ coupons }, mayMove) {
     this.place.hidden = !coupons;
     if (!coupons) return;
@@ -37,13 +38,13 @@ class CouponControls {
     this.handBack.hidden = !mayMove || !moves.includes("prisoner");
     this.amount.hidden = this.bid.hidden = !bidding;
     this.amount.disabled = this.bid.disabled = !mayMove || !bidding;
-    this.amount.min = coupons.lowest_bid;
-    this.amount.max = top - 0.01;
+    this.amount.min = String(coupons.lowest_bid);
+    this.amount.max = String(top - 0.01);
     this.amount.placeholder = `${formatExact(coupons.lowest_bid)} to under ${formatExact(top)}`;
   }
 }
 
-/** A hint for the side to move. It tells no bid. */
+/** A hint for the side to move. It tells no bid. @param {Position} position */
 function describeCoupons({ coupons, last }) {
   if (!coupons) return "";
   if (coupons.bidding)

@@ -3,7 +3,7 @@
 const SMALLEST_SURE_TAP_PIXELS = 30;
 const STONE_RADIUS = 0.48;
 
-/** @param {string} vertex Such as "D4". @returns {{cx: number, cy: number}} */
+/** @param {string} vertex Such as "D4". @param {Position} position @returns {Centre} */
 function centreOfVertex(vertex, { size: [width, height] }) {
   return {
     cx: upTo(width).map(columnLetter).indexOf(vertex[0]),
@@ -11,11 +11,12 @@ function centreOfVertex(vertex, { size: [width, height] }) {
   };
 }
 
-/** "B", "W" or nothing. */
+/** "B", "W" or nothing. @param {string} vertex @param {Position} position */
 function stoneAt(vertex, position) {
-  return ["B", "W"].find(player => position[COLOURS[player]].includes(vertex));
+  return PLAYERS.find(player => position[COLOURS[player]].includes(vertex));
 }
 
+/** @param {Player} player @param {Centre} centre */
 function drawStone(player, centre, isFaint = false) {
   const stone = svg("circle", {
     class: `${COLOURS[player]}${isFaint ? " faint" : ""}`,
@@ -27,6 +28,7 @@ function drawStone(player, centre, isFaint = false) {
   return [svg("circle", { class: "shadow", cx: cx + 0.03, cy: cy + 0.05, r: STONE_RADIUS }), stone];
 }
 
+/** @param {Centre} centre @param {number} side @param {Attributes} attributes */
 function drawSquare({ cx, cy }, side, attributes) {
   return svg("rect", {
     x: cx - side / 2,
@@ -37,11 +39,13 @@ function drawSquare({ cx, cy }, side, attributes) {
   });
 }
 
+/** @param {string} text @param {Centre} centre @param {number} fontSize @param {?Player} under */
 function drawLabel(text, { cx, cy }, fontSize, under = null) {
   const style = under === "B" ? "label on-black" : "label";
   return svg("text", { class: style, x: cx, y: cy, "font-size": fontSize }, text);
 }
 
+/** @param {Position} position */
 function drawMarks(position) {
   return Object.entries(position.marks).flatMap(([vertex, text]) => {
     const centre = centreOfVertex(vertex, position);
@@ -54,10 +58,12 @@ function drawMarks(position) {
   });
 }
 
+/** @param {Position} position @param {string[]} dead */
 function drawPosition(position, dead) {
+  /** @param {string} vertex */
   const centre = vertex => centreOfVertex(vertex, position);
   const { last, marks } = position;
-  const stones = ["B", "W"].flatMap(player =>
+  const stones = PLAYERS.flatMap(player =>
     position[COLOURS[player]].map(vertex =>
       svg(
         "g",
@@ -82,9 +88,16 @@ function drawPosition(position, dead) {
 }
 
 class Goban {
+  /** @type {Size} */
+  size;
+  /** @type {SVGSVGElement} */
+  board;
+  /** @type {Position} */
+  position;
+
   /**
    * @param {Element} place
-   * @param {{onPoint: (vertex: string) => void, stoneFor: (vertex: string) => ?string,
+   * @param {{onPoint: (vertex: string) => void, stoneFor: (vertex: string) => Player|false|undefined,
    *     onHover?: (vertex: ?string) => void}} handlers `stoneFor` says what a click would put down.
    */
   constructor(place, handlers) {
@@ -93,9 +106,11 @@ class Goban {
     this.stones = svg("g");
     this.overlay = svg("g");
     this.ghost = svg("g");
+    /** @type {?string} */
     this.hovered = null;
   }
 
+  /** @param {[number, number]} size */
   build([width, height]) {
     this.size = { width, height };
     const fontSize = clamp(Math.max(width, height) / 40, 0.2, 0.42);
@@ -115,24 +130,22 @@ class Goban {
     this.hovered = null;
 
     let isTouch = false;
-    const unlessTouch = act => event => event.pointerType !== "touch" && act(event);
     this.board.addEventListener("pointerdown", event => {
       isTouch = event.pointerType === "touch";
     });
-    this.board.addEventListener(
-      "pointermove",
-      unlessTouch(event => this.hover(this.vertexAt(event))),
-    );
-    this.board.addEventListener(
-      "pointerleave",
-      unlessTouch(() => this.hover(null)),
-    );
+    this.board.addEventListener("pointermove", event => {
+      if (event.pointerType !== "touch") this.hover(this.vertexAt(event));
+    });
+    this.board.addEventListener("pointerleave", event => {
+      if (event.pointerType !== "touch") this.hover(null);
+    });
     this.board.addEventListener("click", event => this.click(this.vertexAt(event), isTouch));
   }
 
+  /** @param {MouseEvent} event */
   vertexAt({ clientX, clientY }) {
     const point = new DOMPoint(clientX, clientY).matrixTransform(
-      this.board.getScreenCTM().inverse(),
+      required(this.board.getScreenCTM()).inverse(),
     );
     const [x, y] = [Math.round(point.x), Math.round(point.y)];
     const { width, height } = this.size;
@@ -141,9 +154,13 @@ class Goban {
       : null;
   }
 
-  // A finger covers several small points, so there the first tap only shows where it landed.
+  /**
+   * A finger covers several small points, so there the first tap only shows where it landed.
+   * @param {?string} vertex
+   * @param {boolean} isTouch
+   */
   click(vertex, isTouch) {
-    const isUnsure = isTouch && this.board.getScreenCTM().a < SMALLEST_SURE_TAP_PIXELS;
+    const isUnsure = isTouch && required(this.board.getScreenCTM()).a < SMALLEST_SURE_TAP_PIXELS;
     if (vertex && isUnsure && vertex !== this.hovered && this.handlers.stoneFor(vertex)) {
       this.hover(vertex);
       if (!this.hasExplainedTaps) showMessage("Tap there again to play.");
@@ -154,6 +171,7 @@ class Goban {
     if (vertex) this.handlers.onPoint(vertex);
   }
 
+  /** @param {?string} vertex */
   hover(vertex) {
     if (vertex === this.hovered) return;
     this.hovered = vertex;
@@ -161,7 +179,7 @@ class Goban {
     this.handlers.onHover?.(vertex);
   }
 
-  /** Lets the arrow keys choose a point, and Enter play it. */
+  /** Lets the arrow keys choose a point, and Enter play it. @param {KeyboardEvent} event */
   takeKey({ key }) {
     const step = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[
       key
@@ -174,33 +192,37 @@ class Goban {
       : { cx: width >> 1, cy: height >> 1 };
     const point = clamp(cy + step[1], 0, height - 1) * width + clamp(cx + step[0], 0, width - 1);
     this.hover(formatPoint(point, this.size));
-    this.ghost.append(
-      drawSquare(centreOfVertex(this.hovered, this.position), 1, { class: "cursor" }),
-    );
+    this.ghost.append(drawSquare(centreOf(point, this.size), 1, { class: "cursor" }));
     return true;
   }
 
   drawGhost() {
-    const player = this.hovered && this.handlers.stoneFor(this.hovered);
+    const { hovered } = this;
+    const player = hovered && this.handlers.stoneFor(hovered);
     this.ghost.replaceChildren(
-      ...(player ? drawStone(player, centreOfVertex(this.hovered, this.position), true) : []),
+      ...(player ? drawStone(player, centreOfVertex(hovered, this.position), true) : []),
     );
   }
 
-  /** @param {string[]} dead */
+  /** @param {Position} position @param {string[]} dead */
   show(position, dead = []) {
     if (`${position.size}` !== `${this.position?.size}`) this.build(position.size);
     this.position = position;
-    this.stones.replaceChildren(...drawPosition(position, dead).filter(Boolean));
+    this.stones.replaceChildren(...present(drawPosition(position, dead)));
     this.drawGhost();
   }
 
-  /** Puts a stone down before the server has said what it captures. */
+  /**
+   * Puts a stone down before the server has said what it captures.
+   * @param {Player} player
+   * @param {string} vertex
+   */
   anticipate(player, vertex) {
     this.stones.append(...drawStone(player, centreOfVertex(vertex, this.position)));
   }
 
+  /** @param {...Child[]} elements */
   showOverlay(...elements) {
-    this.overlay.replaceChildren(...elements.flat(2).filter(Boolean));
+    this.overlay.replaceChildren(...present(elements.flat()));
   }
 }

@@ -5,6 +5,7 @@ const GRAPH_TOP = 17;
 const GRAPH_INSET = 5;
 const MISTAKES_SHOWN = 5;
 
+/** @param {Mistake} mistake */
 function describeMistake({ player, move, points_lost: points, winrate_lost: winrate, better }) {
   return (
     `${SIDE_NAMES[player]} ${move} loses ${formatTenths(Math.max(0, points))} points and ` +
@@ -13,14 +14,23 @@ function describeMistake({ player, move, points_lost: points, winrate_lost: winr
 }
 
 class GameGraph {
+  /** @type {WeakMap<GameNode, Review|Mistake>} */
+  reviews;
+  /** @type {?GameNode} */
+  end;
+  /** @type {?number} */
+  frame = null;
+
   /** @param {(node: GameNode) => void} onJump @param {() => void} onChange */
   constructor(onJump, onChange) {
     this.onJump = onJump;
     this.onChange = onChange;
     this.task = new Task();
     this.place = byId("graph");
+    /** @type {GameNode[]} */
     this.moves = [];
     this.forget();
+    /** @param {PointerEvent} event */
     const jump = event => event.buttons === 1 && this.jumpTo(event.offsetX);
     this.place.addEventListener("pointerdown", jump);
     this.place.addEventListener("pointermove", jump);
@@ -37,15 +47,21 @@ class GameGraph {
     this.end = null;
   }
 
-  /** Has the server review the moves of the main line that are new. */
+  /**
+   * Has the server review the moves of the main line that are new.
+   * @param {GameNode} root
+   * @param {GameNode} current
+   * @param {string} network
+   */
   follow(root, current, network) {
     this.current = current;
     if (root.end() !== this.end) {
       this.task.stop();
       this.end = root.end();
       this.task.start(async signal => {
-        const end = await lastPlayable(this.end, signal);
-        const moves = (this.moves = end.path().filter(node => node.player));
+        const end = await lastPlayable(root.end(), signal);
+        const moves = end.path().filter(node => node.player);
+        this.moves = moves;
         const first = 1 + moves.findIndex(node => !this.reviews.has(node));
         this.drawSoon();
         if (first === 0) return;
@@ -55,7 +71,7 @@ class GameGraph {
             line: end.line(),
             network,
             first_move: first,
-            temperature: byId("show-temperature").checked,
+            temperature: inputById("show-temperature").checked,
           },
           signal,
           review => {
@@ -68,14 +84,17 @@ class GameGraph {
     this.draw();
   }
 
+  /** @param {number} number */
   toX(number) {
     const width = this.place.clientWidth - 2 * GRAPH_INSET;
     return GRAPH_INSET + (width * (number - 1)) / Math.max(1, this.moves.length - 1);
   }
 
-  /** A click near a mistake's mark means that move. */
+  /** A click near a mistake's mark means that move. @param {number} x */
   jumpTo(x) {
+    /** @param {{number: number}} move */
     const distance = ({ number }) => Math.abs(this.toX(number) - x);
+    /** @param {{number: number}[]} list */
     const nearest = list => list.toSorted((a, b) => distance(a) - distance(b))[0];
     const target =
       nearest(this.mistakes().filter(mistake => distance(mistake) < GRAPH_INSET)) ??
@@ -85,12 +104,22 @@ class GameGraph {
   }
 
   known() {
-    return this.moves.map(node => this.reviews.get(node)).filter(Boolean);
+    return present(this.moves.map(node => this.reviews.get(node)));
+  }
+
+  /** Those of the main line's moves, up to the first that has none. @param {GameNode} root */
+  reviewsOf(root) {
+    const moves = root
+      .end()
+      .path()
+      .filter(node => node.player);
+    const reviews = moves.map(node => this.reviews.get(node));
+    return present(reviews.slice(0, [...reviews, undefined].indexOf(undefined)));
   }
 
   mistakes() {
     return this.known()
-      .filter(review => review.better)
+      .filter(review => "better" in review)
       .sort((a, b) => b.cost - a.cost)
       .slice(0, MISTAKES_SHOWN);
   }
@@ -108,12 +137,15 @@ class GameGraph {
     if (width === 0) return;
     const known = this.known();
     const reach = Math.ceil(Math.max(5, ...known.map(({ score }) => Math.abs(score))) / 5) * 5;
+    /** @param {number} share */
     const toY = share =>
       GRAPH_HEIGHT - GRAPH_INSET - share * (GRAPH_HEIGHT - GRAPH_TOP - 2 * GRAPH_INSET);
+    /** @param {(review: Review) => number} shareOf */
     const trace = shareOf =>
       known.map(review => `${this.toX(review.number)},${toY(shareOf(review))}`);
     const hottest = Math.ceil(Math.max(0, ...known.map(({ temperature }) => temperature ?? 0)));
     const winrates = trace(({ winrate }) => winrate);
+    /** @param {number} number */
     const level = number => `${this.toX(number)},${toY(0.5)}`;
     const passed = new Set(this.current?.path());
     const here = this.moves.filter(node => passed.has(node)).length;

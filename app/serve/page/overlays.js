@@ -4,22 +4,28 @@ const OWNER_FILLS = { B: "#111", W: "#fff" };
 const SMALLEST_POLICY_SHOWN = 0.002;
 const SMALLEST_POLICY_LABELLED = 0.01;
 
+/** @param {number} share */
 const formatWholePercent = share => `${Math.round(100 * share)}%`;
 
-/** Black's win rate and lead, as that player's. */
+/** Black's win rate and lead, as that player's. @param {Player} player @param {Figures} figures */
 function seenBy(player, { winrate, score }) {
   return player === "B" ? { winrate, score } : { winrate: 1 - winrate, score: -score };
 }
 
+/** @param {Count} count @param {Position} position */
 function drawTerritory(count, position) {
-  return ["B", "W"].flatMap(player =>
+  return PLAYERS.flatMap(player =>
     count[COLOURS[player]].points.map(vertex =>
       drawSquare(centreOfVertex(vertex, position), 0.3, { fill: OWNER_FILLS[player] }),
     ),
   );
 }
 
-/** A stone is marked only as far as it is the opponent's. */
+/**
+ * A stone is marked only as far as it is the opponent's.
+ * @param {number[]} ownership
+ * @param {Position} position
+ */
 function drawOwnership(ownership, position) {
   const [width, height] = position.size;
   return ownership.map((share, point) => {
@@ -36,7 +42,7 @@ function drawOwnership(ownership, position) {
   });
 }
 
-/** @param {number[]} policy With the pass last. */
+/** @param {number[]} policy With the pass last. @param {Position} position */
 function drawPolicy(policy, position) {
   const [width] = position.size;
   const most = Math.max(...policy);
@@ -55,7 +61,11 @@ function drawPolicy(policy, position) {
   });
 }
 
-/** The best is blue, and the rest go from green to red as they lose more. Rough ones are pale. */
+/**
+ * The best is blue, and the rest go from green to red as they lose more. Rough ones are pale.
+ * @param {Candidate[]} candidates
+ * @param {Position} position
+ */
 function drawCandidates(candidates, position) {
   const player = position.to_move;
   const best = candidates[0] && seenBy(player, candidates[0]);
@@ -81,8 +91,12 @@ function drawCandidates(candidates, position) {
   });
 }
 
-/** As in a book's diagram, a point shows the first move on it, and captured stones stay. */
-function drawLine(line, position) {
+/**
+ * As in a book's diagram, a point shows the first move on it, and captured stones stay.
+ * @param {string[]} line
+ * @param {Position} position
+ */
+function drawVariation(line, position) {
   return line.flatMap((vertex, index) => {
     if (!isPoint(vertex) || line.indexOf(vertex) < index) return [];
     const player = index % 2 === 0 ? position.to_move : otherSide(position.to_move);
@@ -96,21 +110,28 @@ function drawLine(line, position) {
   });
 }
 
-/** Rings the moves that the record goes on with. */
+/**
+ * Rings the moves that the record goes on with.
+ * @param {GameNode} node
+ * @param {Position} position
+ */
 function drawNextMoves(node, { size: [width, height] }) {
-  return node.children
-    .filter(child => child.player)
-    .map(child => {
-      const [cx, cy] = [...child.get(child.player)].map(letter => letter.charCodeAt(0) - 97);
-      return (
-        cx < width &&
-        cy < height &&
-        svg("circle", { class: "next", cx, cy, r: 0.46, stroke: OWNER_FILLS[child.player] })
-      );
-    });
+  return node.children.map(({ player, properties }) => {
+    if (!player) return null;
+    const [cx, cy] = [...properties[player][0]].map(letter => letter.charCodeAt(0) - 97);
+    return (
+      cx < width &&
+      cy < height &&
+      svg("circle", { class: "next", cx, cy, r: 0.46, stroke: OWNER_FILLS[player] })
+    );
+  });
 }
 
-/** A small stone of the last player's colour, in a corner of the point so as to hide no candidate. */
+/**
+ * A small stone of the last player's colour, in a corner of the point so as to hide no candidate.
+ * @param {Mistake} mistake
+ * @param {Position} position
+ */
 function drawBetterMove({ player, better: [vertex] }, position) {
   if (!isPoint(vertex)) return null;
   const { cx, cy } = centreOfVertex(vertex, position);

@@ -1,8 +1,11 @@
 // What every part of the page uses: messages, storage, and words for things.
 
 const STORAGE_PREFIX = "keima-1:";
-const COLOURS = { B: "black", W: "white" };
+/** @type {Player[]} */
+const PLAYERS = ["B", "W"];
+const COLOURS = /** @type {const} */ ({ B: "black", W: "white" });
 const SIDE_NAMES = { B: "Black", W: "White" };
+/** @type {Record<string, string>} */
 const RULE_NAMES = {
   cgos: "CGOS",
   chinese: "Chinese",
@@ -10,6 +13,7 @@ const RULE_NAMES = {
   japanese: "Japanese",
   korean: "Korean",
   aga: "AGA",
+  "aga-button": "AGA, with a button",
   "new-zealand": "New Zealand",
   ing: "Ing",
   "tromp-taylor": "Tromp-Taylor",
@@ -17,40 +21,68 @@ const RULE_NAMES = {
   "atari-go": "Atari-Go",
 };
 
+/** @param {string} move */
 const isPoint = move => /^[A-Z]\d/.test(move);
+/** @param {string} player @returns {Player} */
 const otherSide = player => (player === "B" ? "W" : "B");
+/** @param {string} text */
 const sentence = text => text.charAt(0).toUpperCase() + text.slice(1);
+/** @param {string} rules */
 const rulesName = rules => RULE_NAMES[rules] ?? rules;
+/** @param {number} count @param {string} noun */
 const counted = (count, noun) => `${formatExact(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+/** @template {Element} T @param {?Element} element @param {new () => T} kind */
+function asKind(element, kind) {
+  if (!(element instanceof kind)) throw new Error(`the page lacks an ${kind.name}`);
+  return element;
+}
+
+/** @param {string} id */
+const inputById = id => asKind(byId(id), HTMLInputElement);
+/** @param {string} id */
+const selectById = id => asKind(byId(id), HTMLSelectElement);
+/** @param {string} id */
+const buttonById = id => asKind(byId(id), HTMLButtonElement);
+/** @param {unknown} error */
+const messageOf = error => (error instanceof Error ? error.message : String(error));
+
+/** @type {number|undefined} */
 let messageTimer;
 
+/** @param {string} text */
 function showMessage(text) {
   byId("message").textContent = sentence(text);
   clearTimeout(messageTimer);
   messageTimer = setTimeout(() => byId("message").replaceChildren(), 2500 + 40 * text.length);
 }
 
+/** @param {unknown} error */
 function showError(error) {
-  showMessage(error.message);
+  showMessage(messageOf(error));
 }
 
-/** @param {Object<string, () => ?Promise>} actions By the id of a button. */
+/** @param {Record<string, () => unknown>} actions By the id of a button. */
 function onClicks(actions) {
   for (const [id, action] of Object.entries(actions)) {
-    byId(id).addEventListener("click", () => action()?.catch?.(showError));
+    byId(id).addEventListener("click", () => Promise.resolve(action()).catch(showError));
   }
 }
 
-/** @param {[*, string][]} options Values and their words. The choice stays if it is among them. */
+/**
+ * @param {HTMLSelectElement} select
+ * @param {(string|number)[][]} options Values and their words. The choice stays if it is among them.
+ * @param {string|number|null} chosen
+ */
 function fillSelect(select, options, chosen = select.value) {
-  select.replaceChildren(...options.map(([value, words]) => html("option", { value }, words)));
+  select.replaceChildren(...options.map(([value, words]) => html("option", { value }, `${words}`)));
   select.selectedIndex = Math.max(
     0,
     options.findIndex(([value]) => `${value}` === `${chosen}`),
   );
 }
 
+/** @param {Server} server */
 function networkOptions({ network, run }) {
   const own = ["", network === "default" ? "Built in" : network];
   if (!run) return [own];
@@ -59,6 +91,7 @@ function networkOptions({ network, run }) {
   return [...(network === "default" ? [latest, own] : [own, latest]), ...generations];
 }
 
+/** @param {string} key @param {unknown} value */
 function store(key, value) {
   try {
     localStorage.setItem(STORAGE_PREFIX + key, JSON.stringify(value));
@@ -67,9 +100,10 @@ function store(key, value) {
   }
 }
 
+/** @param {string} key */
 function stored(key) {
   try {
-    return JSON.parse(localStorage.getItem(STORAGE_PREFIX + key));
+    return JSON.parse(localStorage.getItem(STORAGE_PREFIX + key) ?? "null");
   } catch {
     return null;
   }
@@ -77,7 +111,7 @@ function stored(key) {
 
 /** One stored value that all the browser's tabs share. */
 class Shelf {
-  /** @param {() => void} onChange Hears that another tab has written it. */
+  /** @param {string} key @param {() => void} onChange Hears that another tab has written it. */
   constructor(key, onChange) {
     this.key = key;
     this.known = "null";
@@ -93,7 +127,7 @@ class Shelf {
     return value;
   }
 
-  /** A tab that has changed nothing must not undo what another has done. */
+  /** A tab that has changed nothing must not undo what another has done. @param {unknown} value */
   put(value) {
     const text = JSON.stringify(value);
     if (text !== this.known) store(this.key, value);
@@ -101,12 +135,12 @@ class Shelf {
   }
 }
 
-/** From SGF's RE, such as "B+3.5". */
+/** From SGF's RE, such as "B+3.5". @param {string} result */
 function describeResult(result) {
   const [, winner, how] = result.match(/^([BW])\+(.*)/) ?? [];
   if (!winner) return { 0: "A draw", Void: "No result" }[result] ?? result;
   const words =
     { R: " by resignation", T: " on time" }[how] ??
     (Number(how) > 0 ? ` by ${counted(Number(how), "point")}` : "");
-  return `${SIDE_NAMES[winner]} wins${words}`;
+  return `${winner === "B" ? SIDE_NAMES.B : SIDE_NAMES.W} wins${words}`;
 }

@@ -9,33 +9,35 @@ const COUNT_ROWS = {
   group_tax: "Group tax",
   handicap: "For handicap",
   coupons: "Coupons",
+  button: "Button",
   komi: "Komi",
   total: "Total",
 };
 
+/** @param {HTMLElement} table @param {?Count} count */
 function showCount(table, count) {
   table.hidden = !count;
   if (!count) return;
-  const rows = Object.entries(COUNT_ROWS).filter(
-    ([key]) => key === "total" || count.black[key] || count.white[key],
-  );
+  const keys = /** @type {(keyof typeof COUNT_ROWS)[]} */ (Object.keys(COUNT_ROWS));
+  const rows = keys.filter(key => key === "total" || count.black[key] || count.white[key]);
   table.replaceChildren(
     html(
       "tr",
       {},
       ["", "Black", "White"].map(text => html("th", {}, text)),
     ),
-    ...rows.map(([key, name]) =>
+    ...rows.map(key =>
       html(
         "tr",
         {},
-        html("th", {}, name),
+        html("th", {}, COUNT_ROWS[key]),
         [count.black, count.white].map(side => html("td", {}, formatExact(side[key]))),
       ),
     ),
   );
 }
 
+/** @param {Count} count */
 function describeCount(count) {
   if (!count.removes_dead) return "Under these rules every stone that is left counts as alive.";
   return count.position
@@ -43,8 +45,20 @@ function describeCount(count) {
     : "Click a group to mark it dead or alive. If a border is open, press Undo.";
 }
 
+/**
+ * @typedef {Omit<Terms, "game"> & {offered: string, count: ?Count, resumedAt: ?number,
+ *     hopeless: number}} PlayState What is stored beside the record.
+ */
+
 class PlayView {
-  /** @param {(list: Object[]) => void} onReview */
+  /** @type {GameNode} */
+  root;
+  /** @type {PlayState} */
+  game;
+  /** @type {Position} */
+  position;
+
+  /** @param {Server} server @param {(list: ListedNodes) => void} onReview */
   constructor(server, onReview) {
     this.server = server;
     this.task = new Task(error => this.fail(error));
@@ -60,7 +74,7 @@ class PlayView {
       pass: () => this.move("pass"),
       undo: () => this.undo(),
       resign: () => this.resign(),
-      accept: () => this.finish(this.game.count.result),
+      accept: () => this.finish(required(this.game.count).result),
       "play-out": () => this.change({ count: null, resumedAt: this.position.moves }),
       retry: () => this.change({}),
       "new-game": () => this.form.open(this.root?.children.length > 0 && !this.result),
@@ -93,14 +107,18 @@ class PlayView {
       store("play-clock", { nodes: this.root.end().depth + 1, seconds: this.clock.seconds });
   }
 
-  // The arrow keys take Enter away from whichever button was pressed last.
+  /**
+   * The arrow keys take Enter away from whichever button was pressed last.
+   * @param {KeyboardEvent} event
+   */
   takeKey(event) {
     if (event.key === "Enter" && event.target !== document.body) return false;
     if (!this.goban.takeKey(event)) return false;
-    document.activeElement.blur();
+    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
     return true;
   }
 
+  /** @param {Terms} terms */
   async begin({ game, ...players }) {
     const { nodes } = await ask("new", game);
     [this.root] = GameNode.fromList(nodes);
@@ -116,9 +134,10 @@ class PlayView {
   }
 
   get result() {
-    return this.root.get("RE");
+    return this.root.get("RE") ?? "";
   }
 
+  /** @param {Player} player */
   isHuman(player) {
     return this.game.human === "both" || this.game.human === player;
   }
@@ -136,11 +155,16 @@ class PlayView {
     return !this.isWaiting && this.isPlaying() && this.isHuman(this.position.to_move);
   }
 
+  /** @param {boolean} isWaiting */
   setWaiting(isWaiting) {
-    byId("play-view").ariaBusy = this.isWaiting = isWaiting;
+    this.isWaiting = isWaiting;
+    byId("play-view").ariaBusy = String(isWaiting);
   }
 
-  /** Does a step, and then all that follows from it, until a person must act. */
+  /**
+   * Does a step, and then all that follows from it, until a person must act.
+   * @param {(signal: AbortSignal) => Promise<void>} step
+   */
   proceed(step) {
     this.setWaiting(true);
     this.failure = null;
@@ -157,6 +181,7 @@ class PlayView {
     });
   }
 
+  /** @param {Partial<PlayState>} changes */
   change(changes) {
     Object.assign(this.game, changes);
     this.proceed(async signal => {
@@ -164,12 +189,14 @@ class PlayView {
     });
   }
 
+  /** @param {unknown} error */
   fail(error) {
-    this.failure = error.message;
+    this.failure = messageOf(error);
     if (this.position) this.show();
     else showError(error);
   }
 
+  /** @param {Played} played */
   take({ node, position, result }) {
     if (node) {
       this.root.end().follow(node);
@@ -179,6 +206,7 @@ class PlayView {
     this.root.set("RE", result ?? position.ending?.result ?? "");
   }
 
+  /** @param {string} vertex */
   tryMove(vertex) {
     if (this.result) showMessage("The game is over.");
     else if (!this.isHuman(this.position.to_move)) showMessage("It is Keima's turn.");
@@ -186,6 +214,7 @@ class PlayView {
     else this.move(vertex);
   }
 
+  /** @param {string} move */
   move(move) {
     if (!this.mayMove()) return;
     this.clock.stop();
@@ -195,6 +224,7 @@ class PlayView {
     this.isSendingMove = true;
   }
 
+  /** @param {AbortSignal} signal */
   async think(signal) {
     const { level, network, hopeless } = this.game;
     const [reply] = await Promise.all([
@@ -206,13 +236,15 @@ class PlayView {
     this.take(reply);
   }
 
+  /** @param {{dead?: string[], toggle?: string}} marks @param {AbortSignal} signal */
   async count(marks, signal) {
     this.game.count = await ask("count", { line: this.root.end().line(), ...marks }, signal);
   }
 
+  /** @param {string} toggle */
   toggleDead(toggle) {
     if (this.isWaiting || !stoneAt(toggle, this.goban.position)) return;
-    const marks = { dead: this.game.count.dead, toggle };
+    const marks = { dead: this.game.count?.dead, toggle };
     this.proceed(signal =>
       this.count(marks, signal).catch(error => {
         signal.throwIfAborted();
@@ -221,6 +253,7 @@ class PlayView {
     );
   }
 
+  /** @param {string} result */
   finish(result) {
     this.root.set("RE", result);
     this.change({});
@@ -248,7 +281,7 @@ class PlayView {
   undo() {
     const takesBack = !this.isSendingMove && !this.gaveUp() && this.lastHumanMove();
     this.proceed(async signal => {
-      const line = (takesBack ? takesBack.parent : this.root.end()).line();
+      const line = (takesBack ? required(takesBack.parent) : this.root.end()).line();
       this.position = await ask("position", { line }, signal);
       if (takesBack) takesBack.remove();
       this.root.set("RE", "");
@@ -262,7 +295,7 @@ class PlayView {
     const { count, human, resumedAt } = this.game;
     const { to_move: toMove, last, ending, rules } = this.position;
     if (this.failure) return ["Something went wrong", sentence(this.failure)];
-    if (ending?.by === "capture")
+    if (last && ending?.by === "capture")
       return [`${SIDE_NAMES[last.player]} wins by the first capture`, ""];
     if (this.result) return [describeResult(this.result), ""];
     if (this.isCounting()) {
@@ -306,8 +339,9 @@ class PlayView {
     byId("play-out").hidden = byId("accept").hidden || position.last?.move !== "pass";
     byId("retry").hidden = !this.failure;
     this.coupons.show(position, this.mayMove());
-    byId("pass").disabled = !this.mayMove() || position.coupons?.moves.includes("pass") === false;
-    byId("undo").disabled = !this.lastHumanMove() && !this.gaveUp();
-    byId("resign").disabled = Boolean(this.result);
+    buttonById("pass").disabled =
+      !this.mayMove() || position.coupons?.moves.includes("pass") === false;
+    buttonById("undo").disabled = !this.lastHumanMove() && !this.gaveUp();
+    buttonById("resign").disabled = Boolean(this.result);
   }
 }

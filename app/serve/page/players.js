@@ -1,9 +1,15 @@
 // The two cards with the players' names and captures.
 
-/** @param {?string} toMove @param {(player: string) => Child} extra */
+/**
+ * @param {Element} place
+ * @param {GameNode} root
+ * @param {Position} position
+ * @param {?Player} toMove
+ * @param {(player: Player) => Child} extra
+ */
 function showPlayers(place, root, position, toMove, extra = () => null) {
   place.replaceChildren(
-    ...["B", "W"].map(player => {
+    ...PLAYERS.map(player => {
       const name = playerName(root, player);
       return html(
         "div",

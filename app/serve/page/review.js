@@ -4,25 +4,23 @@ const SET_UP_PROPERTIES = ["AB", "AW", "AE"];
 
 const WHEEL_PIXELS_A_MOVE = 40;
 
-/** A record may hold a move on a stone, and no position follows from that. */
-async function lastPlayable(node, signal) {
-  const path = node.path();
-  const plays = each => ask("position", { line: each.line() }, signal).then(Boolean, () => false);
-  let [good, bad] = [0, path.length];
-  for (let tried = bad - 1; tried > good; tried = (good + bad) >> 1) {
-    if (await plays(path[tried])) good = tried;
-    else bad = tried;
-  }
-  signal.throwIfAborted();
-  return path[good];
-}
-
 class ReviewView {
+  /** @type {GameNode} */
+  root;
+  /** @type {GameNode} */
+  current;
+
+  /** @type {?{node: GameNode, position: Position}} It follows `current` once the server answers. */
+  shown = null;
+
+  /** @param {Server} server */
   constructor(server) {
     this.server = server;
     this.task = new Task();
     this.edits = Promise.resolve();
     this.unfinished = 0;
+    this.wheel = 0;
+    this.comment = asKind(byId("comment"), HTMLTextAreaElement);
     this.analysis = new LiveAnalysis(() => this.showAnalysis());
     this.graph = new GameGraph(
       node => this.goTo(node),
@@ -39,8 +37,11 @@ class ReviewView {
       onHover: vertex => this.analysis.pointAt(this.tool === "move" ? vertex : null),
       stoneFor: vertex => this.stoneFor(vertex),
     });
-    fillSelect(byId("review-network"), networkOptions(server), "");
-    fillSelect(byId("empty-board"), [["", "Choose a size"], ...sizeOptions(server.game.size)]);
+    fillSelect(selectById("review-network"), networkOptions(server), "");
+    fillSelect(selectById("empty-board"), [
+      ["", "Choose a size"],
+      ...sizeOptions(server.game.size),
+    ]);
     this.listen();
     this.shelf = new Shelf("review", () => this.isActive && this.enter());
   }
@@ -64,14 +65,12 @@ class ReviewView {
       "swap-turn": () => this.edit(() => this.swapTurn()),
       promote: () => this.edit(() => this.current.makeMainLine()),
       delete: () => this.edit(() => this.deleteCurrent()),
-      save: () =>
-        saveRecord(this.root).then(() => {
-          this.isUnsaved = false;
-        }),
+      save: () => this.save(),
     });
+    /** @type {Record<string, (value: string) => unknown>} */
     const changes = {
       "review-rules": rules => this.setTerm("RU", rules),
-      "review-komi": komi => byId("review-komi").reportValidity() && this.setTerm("KM", komi),
+      "review-komi": komi => inputById("review-komi").reportValidity() && this.setTerm("KM", komi),
       "review-network": () => this.restart(),
       "show-temperature": () => this.restart(),
       "empty-board": size => size && this.loadEmpty(Number(size)),
@@ -80,30 +79,45 @@ class ReviewView {
       changes[`show-${kind}`] = () => this.goTo(this.current);
     }
     for (const [id, change] of Object.entries(changes)) {
-      byId(id).addEventListener("change", ({ target }) => change(target.value));
+      const field = /** @type {HTMLInputElement|HTMLSelectElement} */ (byId(id));
+      field.addEventListener("change", () => change(field.value));
     }
-    byId("comment").addEventListener("input", ({ target }) => {
-      this.current.set("C", target.value);
+    this.comment.addEventListener("input", () => {
+      this.current.set("C", this.comment.value);
       this.isUnsaved = true;
     });
     byId("review-board").addEventListener("wheel", event => {
       if (event.ctrlKey || event.deltaY === 0) return;
       event.preventDefault();
       // A touchpad sends many small steps.
-      this.wheel = (this.wheel ?? 0) + event.deltaY;
+      this.wheel += event.deltaY;
       if (event.deltaMode === 0 && Math.abs(this.wheel) < WHEEL_PIXELS_A_MOVE) return;
       this.step(Math.sign(this.wheel));
       this.wheel = 0;
     });
-    byId("comment").addEventListener("change", () => this.remember());
+    this.comment.addEventListener("change", () => this.remember());
+  }
+
+  /** With the graph shown, the file gets its figures, mistakes and better lines. */
+  async save() {
+    const reviews = this.analysis.shows("graph") ? this.graph.reviewsOf(this.root) : [];
+    await saveRecord(this.root, { reviews, network: selectById("review-network").value });
+    this.isUnsaved = false;
   }
 
   get tool() {
-    return document.querySelector("[name=tool]:checked").value;
+    const { value } = asKind(document.querySelector("[name=tool]:checked"), HTMLInputElement);
+    return /** @type {"move"|Player|""} */ (value);
   }
 
+  get position() {
+    return required(this.shown).position;
+  }
+
+  /** @param {string} vertex */
   stoneFor(vertex) {
-    if (this.tool !== "move") return !stoneAt(vertex, this.position) && this.tool;
+    if (!this.shown) return false;
+    if (this.tool !== "move") return !stoneAt(vertex, this.position) && (this.tool || false);
     return !(vertex in this.position.illegal) && this.position.to_move;
   }
 
@@ -113,7 +127,10 @@ class ReviewView {
     if (this.root) this.goTo(this.current);
     else this.loadEmpty(this.server.game.size);
     if (this.server.run) {
-      ask("server").then(now => fillSelect(byId("review-network"), networkOptions(now)), showError);
+      ask("server").then(
+        now => fillSelect(selectById("review-network"), networkOptions(now)),
+        showError,
+      );
     }
   }
 
@@ -131,7 +148,10 @@ class ReviewView {
     this.shelf.put({ nodes: this.root.toList(), current, isUnsaved: this.isUnsaved });
   }
 
-  /** @returns {boolean} False if the user would rather keep the record that is there. */
+  /**
+   * @param {ListedNodes} list
+   * @returns {boolean} False if the user would rather keep the record that is there.
+   */
   load(list) {
     this.restore();
     if (this.isUnsaved && !confirm("Replace the record under review? Its changes are not saved.")) {
@@ -139,7 +159,7 @@ class ReviewView {
     }
     [this.root] = GameNode.fromList(list);
     this.current = this.root;
-    this.position = null;
+    this.shown = null;
     this.isUnsaved = false;
     byId("game-choice").hidden = true;
     this.remember();
@@ -148,8 +168,9 @@ class ReviewView {
     return true;
   }
 
+  /** @param {number} size */
   loadEmpty(size) {
-    byId("empty-board").value = "";
+    selectById("empty-board").value = "";
     ask("new", { size, rules: this.server.game.rules }).then(
       ({ nodes }) => this.load(nodes),
       showError,
@@ -161,6 +182,7 @@ class ReviewView {
     this.goTo(this.current);
   }
 
+  /** @param {KeyboardEvent} event */
   takeKey({ key, shiftKey }) {
     const steps = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity }[key];
     const sideways = { ArrowUp: -1, ArrowDown: 1 }[key];
@@ -169,7 +191,7 @@ class ReviewView {
     return Boolean(steps || sideways);
   }
 
-  /** Going forward retraces the way back. */
+  /** Going forward retraces the way back. @param {number} steps */
   step(steps) {
     let node = this.current;
     for (let left = Math.abs(steps); left > 0; left -= 1) {
@@ -183,42 +205,47 @@ class ReviewView {
     if (node !== this.current) this.goTo(node);
   }
 
+  /** @param {number} offset */
   switchVariation(offset) {
-    const branch = this.current.path().findLast(node => node.parent?.children.length > 1);
-    const other = branch?.parent.children[branch.parent.children.indexOf(branch) + offset];
+    const branch = this.current
+      .path()
+      .findLast(node => node.parent && node.parent.children.length > 1);
+    const siblings = branch?.parent?.children ?? [];
+    const other = branch && siblings[siblings.indexOf(branch) + offset];
     if (other) this.goTo(other);
   }
 
-  /** @returns {Promise} Settled once the node is shown. */
+  /** @param {GameNode} node @returns {Promise<void>} Settled once the node is shown. */
   goTo(node) {
     this.current = node;
-    for (const passed of node.path().slice(1)) passed.parent.lastChild = passed;
+    for (const passed of node.path().slice(1)) required(passed.parent).lastChild = passed;
     this.analysis.stop();
     this.values.stop();
     return this.whileBusy(
       this.task.start(async signal => {
         try {
-          this.position = await ask("position", { line: node.line() }, signal);
+          this.shown = { node, position: await ask("position", { line: node.line() }, signal) };
         } catch (error) {
           signal.throwIfAborted();
           const playable = await lastPlayable(node, signal);
-          this.position = await ask("position", { line: playable.line() }, signal);
+          const position = await ask("position", { line: playable.line() }, signal);
+          this.shown = { node: playable, position };
           this.current = playable;
           showError(error);
         }
-        this.shown = this.current;
         this.show();
       }),
     );
   }
 
+  /** @param {Promise<void>} work */
   async whileBusy(work) {
-    byId("review-view").ariaBusy = ++this.unfinished > 0;
+    byId("review-view").ariaBusy = String(++this.unfinished > 0);
     await work;
-    byId("review-view").ariaBusy = --this.unfinished > 0;
+    byId("review-view").ariaBusy = String(--this.unfinished > 0);
   }
 
-  /** Changes wait for each other, so that quick clicks all count. */
+  /** Changes wait for each other, so that quick clicks all count. @param {() => unknown} change */
   edit(change) {
     this.edits = this.edits
       .then(async () => {
@@ -230,12 +257,13 @@ class ReviewView {
     this.whileBusy(this.edits);
   }
 
+  /** @param {string} move */
   async play(move) {
     const from = this.current;
     const { node } = await ask("play", { line: from.line(), move });
     this.keepEndOfGame();
     const known = from.children.length;
-    this.current = from.follow(node);
+    this.current = from.follow(required(node));
     this.isUnsaved ||= from.children.length > known;
   }
 
@@ -258,6 +286,7 @@ class ReviewView {
     return this.current;
   }
 
+  /** @param {string} point */
   async setUp(point) {
     const there = stoneAt(point, this.position);
     if (!there && !this.tool) return;
@@ -284,6 +313,7 @@ class ReviewView {
     this.isUnsaved = true;
   }
 
+  /** @param {string} name @param {string} value */
   setTerm(name, value) {
     this.edit(() => {
       this.root.set(name, value);
@@ -294,7 +324,7 @@ class ReviewView {
 
   show() {
     const { root, current, position } = this;
-    const network = byId("review-network").value;
+    const network = selectById("review-network").value;
     const { last, moves, rules } = position;
     byId("review-status").textContent = last
       ? `${moves}. ${SIDE_NAMES[last.player]} ${last.move}`
@@ -306,13 +336,13 @@ class ReviewView {
       .map(name => root.get(name))
       .filter(Boolean)
       .join(" · ");
-    byId("comment").value = current.get("C") ?? "";
+    this.comment.value = current.get("C") ?? "";
     const known = rulesOptions(this.server);
     const isKnown = known.some(([name]) => name === rules);
-    fillSelect(byId("review-rules"), isKnown ? known : [...known, [rules, rules]], rules);
-    byId("review-komi").value = position.komi;
-    byId("delete").disabled = current === root;
-    byId("promote").disabled = root.end() === current.end();
+    fillSelect(selectById("review-rules"), isKnown ? known : [...known, [rules, rules]], rules);
+    inputById("review-komi").value = String(position.komi);
+    buttonById("delete").disabled = current === root;
+    buttonById("promote").disabled = root.end() === current.end();
 
     const showsGraph = this.analysis.shows("graph");
     byId("graph-card").hidden = !showsGraph;
@@ -325,10 +355,11 @@ class ReviewView {
   }
 
   showAnalysis() {
-    const { analysis, position, shown } = this;
-    if (!position) return;
+    if (!this.shown) return;
+    const { analysis } = this;
+    const { node: shown, position } = this.shown;
     const review = analysis.shows("graph") && this.graph.reviews.get(shown);
-    const mistake = review?.better && review;
+    const mistake = review && "better" in review && review;
     byId("verdict").textContent = mistake ? describeMistake(mistake) : "";
     analysis.showFigures(position);
     this.values.showFigures(analysis.pointedAt);

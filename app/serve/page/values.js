@@ -2,24 +2,33 @@
 
 const THERMOGRAPH_HEIGHT = 130;
 const THERMOGRAPH_MARGIN = 18;
+/** @type {Record<string, string>} */
 const KIND_NAMES = { black_sente: "Black's sente", white_sente: "White's sente" };
+/** @type {Record<string, string>} */
 const SAFETY_NAMES = {
   proven: "proven safe",
   marked: "marked as safe",
   network: "that the network holds to be safe",
 };
+/** @type {Record<string, string>} */
 const UNSOLVED_REASONS = {
   hard_ko: "its value depends on who wins a ko",
   too_large: "it is too large to search",
 };
 
+/** @param {string} text */
 function fractionValue(text) {
-  const [numerator, denominator = 1] = text.split("/");
+  const [numerator, denominator = 1] = text.split("/").map(Number);
   return numerator / denominator;
 }
 
-/** As is usual, Black's gains are to the left. */
-function drawThermograph({ thermograph, mean, temperature }, width) {
+/**
+ * As is usual, Black's gains are to the left.
+ * @param {Region} region
+ * @param {BySide<string[][]>} thermograph
+ * @param {number} width
+ */
+function drawThermograph({ mean, temperature }, thermograph, width) {
   const walls = [thermograph.black, thermograph.white].map(wall =>
     wall.map(corner => corner.map(fractionValue)),
   );
@@ -27,8 +36,11 @@ function drawThermograph({ thermograph, mean, temperature }, width) {
   const top = Math.max(0.5, 1.25 * fractionValue(temperature));
   const base = THERMOGRAPH_HEIGHT - THERMOGRAPH_MARGIN;
   const scale = Math.min((base - 4) / top, width / 2 / Math.max(1, most - least));
+  /** @param {number} value */
   const x = value => width / 2 + ((most + least) / 2 - value) * scale;
+  /** @param {number} heat */
   const y = heat => base - heat * scale;
+  /** @param {string} text @param {number} left @param {number} at @param {string} anchor */
   const label = (text, left, at, anchor) =>
     svg("text", { x: left, y: at, "text-anchor": anchor }, text);
   const [mast, peak] = [x(fractionValue(mean)), y(fractionValue(temperature))];
@@ -54,12 +66,14 @@ class EndgameValues {
   constructor(onChange) {
     this.onChange = onChange;
     this.task = new Task();
+    /** @type {?Endgame} */
     this.latest = null;
   }
 
+  /** @param {Properties[]} line @param {string} network */
   start(line, network) {
     this.stop();
-    if (!byId("show-values").checked) return;
+    if (!inputById("show-values").checked) return;
     this.task.start(async signal => {
       await pause(SETTLE_MILLISECONDS, signal);
       this.latest = await ask("endgame", { line, network }, signal);
@@ -72,14 +86,16 @@ class EndgameValues {
     this.latest = null;
   }
 
-  /** The one that is pointed at, or else the hottest. */
+  /** The one that is pointed at, or else the hottest. @param {?string} vertex */
   regionAt(vertex) {
-    const { regions } = this.latest;
-    return regions.find(({ points }) => points.includes(vertex)) ?? regions[0];
+    const regions = this.latest?.regions ?? [];
+    return regions.find(({ points }) => vertex && points.includes(vertex)) ?? regions[0];
   }
 
+  /** @param {Position} position @param {?string} pointedAt */
   overlay(position, pointedAt) {
     if (!this.latest) return [];
+    /** @param {string} vertex */
     const centre = vertex => centreOfVertex(vertex, position);
     const outline = (this.regionAt(pointedAt)?.points ?? []).map(vertex =>
       drawSquare(centre(vertex), 1, { class: "region" }),
@@ -92,7 +108,7 @@ class EndgameValues {
           { class: "value" },
           drawSquare(centre(vertex), 0.8, {
             rx: 0.14,
-            fill: vertex === this.latest.move ? "hsl(197 70% 66%)" : "hsl(120 45% 72%)",
+            fill: vertex === this.latest?.move ? "hsl(197 70% 66%)" : "hsl(120 45% 72%)",
           }),
           drawLabel(value, centre(vertex), Math.min(0.42, 1.25 / value.length)),
         ),
@@ -100,20 +116,22 @@ class EndgameValues {
     return [...outline, ...values];
   }
 
+  /** @param {?string} pointedAt */
   showFigures(pointedAt) {
     const { latest } = this;
     const card = byId("values-card");
-    card.hidden = !byId("show-values").checked;
+    card.hidden = !inputById("show-values").checked;
     if (!latest) return card.replaceChildren(note("Working out the values…"));
     const region = this.regionAt(pointedAt);
     const whole =
       latest.mean === null
         ? "A part of the board is unsolved."
         : `Mean ${latest.mean}, temperature ${latest.temperature}. Best is ${latest.move}.`;
+    /** @type {Element[]} */
     const parts = [html("p", {}, whole)];
     if (region?.thermograph) {
       parts.push(
-        drawThermograph(region, card.clientWidth - 24),
+        drawThermograph(region, region.thermograph, card.clientWidth - 24),
         note(
           `This region is ${KIND_NAMES[region.kind] ?? region.kind}${region.chilled ? `, and chills to ${region.chilled}` : ""}.`,
         ),

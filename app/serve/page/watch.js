@@ -7,10 +7,14 @@ const REPLAYS = 4;
 
 /** A small board that plays one game after another. */
 class Replay {
+  /** @type {RunGame} */
+  game;
+
   /** @param {(sgf: string) => void} onChoose */
   constructor(onChoose) {
     this.element = html("button", { title: "Review this game", hidden: "" });
     this.element.addEventListener("click", () => onChoose(this.game.sgf));
+    this.step = 0;
     this.stones = svg("g");
     this.caption = html("span", { class: "note" });
   }
@@ -19,6 +23,7 @@ class Replay {
     return !this.game || this.step > this.game.moves.length + RESTING_STEPS;
   }
 
+  /** @param {RunGame} game */
   start(game) {
     this.game = game;
     this.step = matchMedia("(prefers-reduced-motion)").matches ? game.moves.length : 0;
@@ -40,30 +45,37 @@ class Replay {
 }
 
 class WatchView {
-  /** @param {(sgf: string) => void} onChoose */
+  /** @type {?Promise<unknown>} */
+  frameLoaded = null;
+  /** @type {string|null|undefined} Of the report that is shown. */
+  stamp;
+
+  /** @param {Server} server @param {(sgf: string) => void} onChoose */
   constructor(server, onChoose) {
     this.hasRun = Boolean(server.run);
     this.task = new Task();
+    this.frame = asKind(byId("report"), HTMLIFrameElement);
+    /** @type {RunGame[]} */
     this.games = [];
     this.shown = new Set();
     this.replays = upTo(REPLAYS).map(() => new Replay(onChoose));
     byId("replays").append(...this.replays.map(replay => replay.element));
     byId("no-run").hidden = this.hasRun;
-    byId("newest").hidden = byId("report").hidden = !this.hasRun;
+    byId("newest").hidden = this.frame.hidden = !this.hasRun;
   }
 
   enter() {
     if (!this.hasRun) return;
     this.frameLoaded ??= new Promise(resolve => {
-      byId("report").addEventListener("load", resolve);
-      byId("report").src = "report";
+      this.frame.addEventListener("load", resolve);
+      this.frame.src = "report";
     });
     this.timer = setInterval(() => this.advance(), REPLAY_MILLISECONDS);
     this.task.start(async signal => {
       for (; ; await pause(POLL_MILLISECONDS, signal)) {
         byId("watch-note").textContent = await this.poll(signal).catch(error => {
           signal.throwIfAborted();
-          return sentence(error.message);
+          return sentence(messageOf(error));
         });
       }
     });
@@ -78,14 +90,17 @@ class WatchView {
     return false;
   }
 
-  /** @returns {Promise<string>} A note for the reader. */
+  /** @param {AbortSignal} signal @returns {Promise<string>} A note for the reader. */
   async poll(signal) {
     const { games, report_stamp: stamp } = await ask("run", null, signal);
     this.games = games;
     if (stamp !== this.stamp) {
       const [report] = await Promise.all([ask("report", null, signal), this.frameLoaded]);
-      byId("report").style.visibility = report ? "" : "hidden";
-      if (report) byId("report").contentWindow.showReport(report);
+      this.frame.style.visibility = report ? "" : "hidden";
+      const page = /** @type {Window & {showReport(data: Object): void}} */ (
+        this.frame.contentWindow
+      );
+      if (report) page.showReport(report);
       this.stamp = stamp;
     }
     return (
