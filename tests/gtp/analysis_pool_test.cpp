@@ -5,6 +5,8 @@
 #include <set>
 
 #include "base/parallel.h"
+#include "core/notation.h"
+#include "core/rules_text.h"
 #include "tests/support/evaluators.h"
 
 namespace keima {
@@ -51,6 +53,49 @@ TEST(AnalysisPool, HigherPrioritiesAndThenEarlierTurnsComeFirst) {
        replies_to(evaluator, {query("a", 3, 5), query("b", 3, 5, 1), query("c", 3, 5)}, 1, 1))
     order += reply["id"].get<std::string>() + reply["turnNumber"].dump();
   EXPECT_EQ(order, "b0b1b2a0a1a2c0c1c2");
+}
+
+TEST(TurnQueue, TurnsOfALongGameInAnyOrderAreThoseOfAReplay) {
+  Random random(1);
+  Json json = Json::parse(R"({"id":"a","rules":"cgos","boardXSize":19,"boardYSize":19})");
+  std::vector<Position> replay = {Position(Shape{19, 19}, rules_named("cgos"), 7.5F)};
+  for (std::vector<Move> legal; replay.size() <= 700;) {
+    Position next = replay.back();
+    next.legal_moves(legal);
+    const Move move = legal[random.next() % legal.size()];
+    json["moves"].push_back(
+        {next.to_move() == Color::black ? "B" : "W", vertex_text(move, next.shape())});
+    next.play(move);
+    json["analyzeTurns"].push_back(replay.size());
+    json["priorities"].push_back(random.next() % 20);
+    replay.push_back(next);
+  }
+  TurnQueue queue;
+  queue.add(parse_query(json, {}));
+  int count = 0;
+  for (; !queue.empty(); ++count) {
+    const auto [wanted, position] = queue.pop();
+    ASSERT_TRUE(position == replay[wanted.turn]) << wanted.turn;
+  }
+  EXPECT_EQ(count, 700);
+  EXPECT_EQ(queue.bytes(), 0);
+}
+
+TEST(TurnQueue, AFilterRemovesItsTurnsAndNoOthers) {
+  TurnQueue queue;
+  for (const Query& each : {query("a", 3, 5), query("ab", 3, 5), query("a", 3, 5, 1)})
+    queue.add(each);
+  const auto removed = [&](const TurnFilter& filter) {
+    std::string text;
+    for (const auto& [query, turn] : queue.remove(filter)) text += query->id + std::to_string(turn);
+    return text;
+  };
+  EXPECT_EQ(removed({"b"}), "");
+  EXPECT_EQ(removed({"a", std::set{2, 7}}), "a2a2");
+  EXPECT_EQ(removed({{}, std::set{1}}), "a1a1ab1");
+  EXPECT_EQ(removed({"a"}), "a0a0");
+  EXPECT_EQ(removed({}), "ab0ab2");
+  EXPECT_EQ(queue.bytes(), 0);
 }
 
 TEST(AnalysisPool, QueriesShareBatches) {
