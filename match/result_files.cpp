@@ -59,7 +59,7 @@ std::vector<GameResult> read_results(const std::vector<Path>& paths) {
     }
   };
   for (const Path& path : paths) {
-    for (const Path& file : list_files(path, ".sgf")) {
+    for (const Path& file : list_record_files(path)) {
       try {
         if (seen.insert(std::filesystem::weakly_canonical(file)).second) read(file);
       } catch (const Error& error) {

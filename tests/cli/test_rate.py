@@ -5,7 +5,19 @@ import shutil
 import subprocess
 
 import pytest
-from program import TINY, keima, keima_json, metrics, outside_program, settings, snapshot
+from program import (
+    TINY,
+    counted_result,
+    keima,
+    keima_json,
+    metrics,
+    outside_program,
+    settings,
+    sgf_games,
+    snapshot,
+)
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
 
 FEW = ["--games=4", "--visits=2", "--device=cpu"]
 
@@ -112,12 +124,81 @@ def test_training_rates_as_it_goes(tmp_path):
     last = metrics(tmp_path)[-1]
     assert last["elo_low"] < last["elo"] < last["elo_high"]
     assert 0 < last["rated_generation"] < 20
+    assert last["trend"] in ("improving", "no clear gain", "getting worse")
+    assert re.search(r"generation \d+ is [-+]\d+ Elo .* against generation \d+", done.stderr)
     assert last["game_length"] > 5
     assert 0 <= last["black_winrate"] <= 1
     stored = len(list((tmp_path / "ratings").rglob("*.sgf")))
     assert report_data(tmp_path / "report.html")["runs"][0]["ratings"]
     report = keima_json("rate", tmp_path)
     assert report["games"] == stored + report["played"]
+
+
+@pytest.mark.parametrize("size", [9, 19])
+def test_networks_that_would_pass_at_once_play_their_rating_games_out(run, size):
+    for path in (run / "nets").iterdir():
+        with safe_open(path, "np") as file:
+            notes = {key: value for key, value in file.metadata().items() if key != "checksum"}
+        tensors = load_file(path)
+        head = json.loads(notes["graph"])["outputs"]["pass"]
+        tensors[f"{head}.bias"] += 50
+        save_file(tensors, path, notes)
+    report = keima_json("rate", run, f"--size={size}", "--games=4", "--visits=1", "--every=2")
+    games = sgf_games(next((run / "ratings").glob(f"{size}x*"))).values()
+    assert len(games) == report["played"] == 4
+    leads = {"gen0": 0, "gen2": 0}
+    for game in games:
+        assert len(game.get_main_sequence()) > size * size / 2
+        result = counted_result(game)
+        assert game.root.get("RE") == result
+        if result != "0":
+            leads[game.get_player_name(result[0].lower())[:4]] += float(result[2:])
+    gain = report["runs"][0]["generations"][-1]["gain"]
+    assert gain["against"] == 0
+    assert gain["margin"]["points"] == pytest.approx((leads["gen2"] - leads["gen0"]) / 4, abs=0.051)
+
+
+def test_the_report_compares_generations_with_their_neighbours(run):
+    keima("train", "--run", run, "--generations=4")
+    shown = keima("rate", run, *FEW).stdout
+    data = report_data(run / "report.html")["runs"][0]
+    assert data["trend"] in shown
+    assert "against generation 3" in data["trend"]
+    assert [each["gain"]["against"] for each in data["ratings"][1:]] == list(range(6))
+    direct = keima_json("rate", run, "--anchor=gen5", *FEW)["ratings"]
+    last = next(rating for rating in direct if rating["name"] == "gen6")
+    for key in ("elo", "low", "high"):
+        assert data["ratings"][6]["gain"][key] == pytest.approx(last[key], abs=0.6)
+    assert data["ratings"][5]["against_newest"]["low"] == pytest.approx(-last["high"], abs=0.6)
+
+
+@pytest.mark.parametrize("generation", [0, 1])
+@pytest.mark.parametrize("damage", [lambda data: data[:100], lambda data: data[:-4] + b"\1\2\3\4"])
+def test_a_damaged_network_stops_neither_ratings_nor_the_report(run, generation, damage):
+    keima("rate", run, *FEW)
+    network = run / f"nets/{generation:06}.safetensors"
+    network.write_bytes(damage(network.read_bytes()))
+    (run / "report.html").unlink()
+    assert network.name in keima("train", "--run", run, "--generations=1").stderr
+    assert report_data(run / "report.html")["runs"][0]["metrics"][-1]["generation"] == 3
+    assert names(keima_json("rate", run, *FEW)) == ["gen0", "gen1", "gen2", "gen3"]
+
+
+def test_the_report_replaces_only_a_report_unless_forced(run):
+    before = snapshot(run)
+    precious = run / "checkpoint.safetensors"
+    assert "--force" in keima("rate", run, "--report", precious, *FEW, status=1).stderr
+    assert snapshot(run) == before
+    keima("rate", run, "--report", precious, "--force", *FEW)
+    keima("rate", run, "--report", precious, *FEW)
+    assert report_data(precious)["runs"][0]["ratings"]
+
+
+def test_one_name_in_two_unicode_forms_is_one_player(tmp_path):
+    games = "(;PB[\u00c5sa]PW[Bo]RE[B+R])(;PB[Bo]PW[A\u030asa]RE[B+R])"
+    (tmp_path / "games.sgf").write_text(games, "utf-8")
+    report = keima_json("rate", tmp_path, "--anchor=A\u030asa")
+    assert (names(report), report["anchor"]) == (["Bo", "\u00c5sa"], "\u00c5sa")
 
 
 def test_no_share_means_no_rating_games(tmp_path):

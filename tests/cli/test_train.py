@@ -164,7 +164,7 @@ def test_the_progress_line_is_live_on_a_terminal(tmp_path, background):
         shown += os.read(ours, 4096)
     process.kill()
     os.close(ours)
-    totals = rb"\r\d+:\d\d left, gen \d+, (Elo [^,]+, )?\d+ games, "
+    totals = rb"\r\d+:\d\d left, gen \d+, (Elo [-+]\d+ \([a-z \d]+\), )?\d+ games, "
     assert re.search(totals + rb"\S+ evals/s, \S+ samples/s, loss [\d.]+\x1b\[K\r", shown)
 
 

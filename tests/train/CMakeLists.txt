@@ -1,3 +1,5 @@
-keima_test(train SOURCES pace_test.cpp rows_test.cpp LIBRARIES keima_train)
+keima_test(train
+  SOURCES pace_test.cpp rating_budget_test.cpp rows_test.cpp trend_test.cpp
+  LIBRARIES keima_train)
 
 add_subdirectory(learner)
