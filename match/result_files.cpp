@@ -49,8 +49,8 @@ std::vector<GameResult> read_results(const std::vector<Path>& paths) {
   Namesakes namesakes;
   const auto read = [&](const Path& file) {
     for (SgfGame& game : read_sgf(file)) {
-      game.black_name = namesakes.distinct_name(game.black_name, file);
-      game.white_name = namesakes.distinct_name(game.white_name, file);
+      game.black_name = to_nfc(namesakes.distinct_name(game.black_name, file));
+      game.white_name = to_nfc(namesakes.distinct_name(game.white_name, file));
       std::optional<GameResult> result = result_of(game);
       if (result)
         kinds_of_game.emplace(game.shape.width, game.shape.height,

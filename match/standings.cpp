@@ -66,9 +66,13 @@ std::vector<int> choose_anchors(const Sums& sums, const EloFit& fit, const std::
   return candidates;
 }
 
-void require_player(const Sums& sums, const std::string& name) {
-  if (name.empty() || sums.indices.contains(name)) return;
+// As the results spell it.
+std::string anchor_name(const Sums& sums, const std::string& name) {
+  if (name.empty() || sums.indices.contains(name)) return name;
   const auto names = std::views::keys(sums.indices);
+  for (const std::string& known : names) {
+    if (to_nfc(known) == to_nfc(name)) return known;
+  }
   throw UsageError("the anchor '{}' is none of the players{}", name,
                    suggestion(name, {names.begin(), names.end()}));
 }
@@ -83,7 +87,7 @@ const Rating* Standings::find(const std::string& name) const {
 Standings make_standings(std::span<const GameResult> results, const std::vector<std::string>& names,
                          const Anchor& anchor) {
   Sums sums(results, names);
-  require_player(sums, anchor.name);
+  const std::string base_name = anchor_name(sums, anchor.name);
   const auto tallies = std::views::values(sums.tallies);
   const int players = static_cast<int>(sums.players.size());
   Standings standings;
@@ -91,7 +95,7 @@ Standings make_standings(std::span<const GameResult> results, const std::vector<
       std::make_shared<EloFit>(players, std::vector<Tally>(tallies.begin(), tallies.end()));
   const EloFit& fit = *standings.fit;
   standings.black_advantage = fit.black_advantage();
-  for (const int base : choose_anchors(sums, fit, anchor.name)) {
+  for (const int base : choose_anchors(sums, fit, base_name)) {
     std::vector<int> members;
     for (int player = 0; player < players; ++player) {
       if (fit.group(player) != fit.group(base)) continue;
