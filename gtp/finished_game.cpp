@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/scoring.h"
+#include "core/seki.h"
 #include "search/ending.h"
 #include "search/parallel_search.h"
 #include "search/puct.h"
@@ -13,6 +14,7 @@ namespace {
 constexpr int kMostPointsPerStone = 8;
 constexpr float kSurelyAlive = 0.8F;
 constexpr float kHeldUnderAttack = 0.15F;
+constexpr float kHeldInSearch = 0.5F;
 constexpr int kChallengeVisits = 100;
 constexpr int kChallengeMoves = 2;
 // What a network that knows endings may expect to gain, when there is nothing to gain.
@@ -47,6 +49,21 @@ bool is_quiet(const Board& board, const Judgement& judgement) {
   return quiet;
 }
 
+// Whether the search's `ownership` for that player doubts a stone that the count gives to the
+// other. A small network takes a seki for a fight, so it has no say there.
+bool is_in_doubt(const Board& board, const Judgement& judgement, Color player,
+                 std::span<const float> ownership) {
+  const Owners owners = area_owners(board, judgement.dead);
+  const Groups groups = survey_groups(board, owners);
+  bool in_doubt = false;
+  board.for_each_point([&](Move move, Cell cell) {
+    if (!board.has_stone(cell) || owners[cell] == player) return;
+    if (groups.in_seki[cell] && owners[cell] == board.at(cell)) return;
+    in_doubt |= ownership[board.shape().index(move)] > -kHeldInSearch;
+  });
+  return in_doubt;
+}
+
 // Whether the best try of a short search, with the best answer, improves that player's count.
 bool can_gain(const Position& position, const Judgement& judgement, Color player,
               Evaluator& evaluator, const SearchOptions& options,
@@ -60,6 +77,7 @@ bool can_gain(const Position& position, const Judgement& judgement, Color player
   Search search(trial, trusting);
   SearchPlan plan;
   plan.visits = kChallengeVisits;
+  plan.ownership = OwnershipDetail::each_move;
   trial.legal_moves(plan.moves);
   std::erase(plan.moves, Move::pass());
   if (plan.moves.empty()) return false;
@@ -69,6 +87,8 @@ bool can_gain(const Position& position, const Judgement& judgement, Color player
   const SearchReport report =
       make_report(search, {.view = player, .min_moves = 1, .line_length = kChallengeMoves});
   const Opinion& best = report.moves.front();
+  if (best.visits == 0 || is_in_doubt(position.board(), judgement, player, best.ownership))
+    return true;
   if (evaluator.traits(position.shape()).knows_endings)
     return best.value.score > kExpertsNoisePoints;
   for (const Move move : best.line) trial.play(move);

@@ -5,8 +5,9 @@ import json
 import subprocess
 
 import pytest
-from program import BINARY, keima
+from program import BINARY, ROOT, keima
 from server import Server
+from sgfmill import common, sgf
 
 # Black has 34 points and White 45. B9 and F9 are the liberties of a seki.
 SEKI = [
@@ -99,6 +100,21 @@ def test_a_game_with_something_left_to_play_is_searched():
     queries += [query(SEKI, moves=[["B", "A6"]], analyzeTurns=[0])]
     for reply in analyse(queries):
         assert reply["rootInfo"]["scoreStdev"] > 0, reply["id"]
+
+
+@pytest.mark.parametrize("name", ["2007-CGOS-147759.sgf", "2007-CGOS-200368.sgf"])
+def test_stones_that_look_dead_but_can_be_saved_leave_the_game_open(name):
+    path = ROOT.parent / "shared/data/scoring/fuego" / name
+    if not path.exists():
+        pytest.skip("../shared/data is absent")
+    nodes = sgf.Sgf_game.from_bytes(path.read_bytes()).get_main_sequence()[1:]
+    moves = [
+        [colour, common.format_vertex(point)] for colour, point in map(sgf.Node.get_move, nodes)
+    ]
+    while moves[-1][1] == "pass":
+        moves.pop()
+    [reply] = analyse([query([], moves=moves[:-16])])
+    assert reply["rootInfo"]["scoreStdev"] > 0
 
 
 @pytest.mark.parametrize("player", "BW")
