@@ -34,11 +34,15 @@ bool has_open_point(const Board& board, const Owners& owners) {
 // Every border is closed, no living stone is in atari, and territory stays so under attack.
 bool is_quiet(const Board& board, const Judgement& judgement) {
   const Owners owners = area_owners(board, judgement.dead);
+  const Groups groups = survey_groups(board, owners);
   bool quiet = !has_open_point(board, owners);
   board.for_each_point([&](Move move, Cell cell) {
     const Color owner = owners[cell];
-    if (owner == Color::empty) return;
-    if (owner == board.at(cell)) {
+    if (owner == Color::empty) {
+      // Outside a seki, a neutral point can be filled after some preparation.
+      for (const Cell beside : board.neighbours(cell))
+        quiet &= !board.has_stone(beside) || groups.in_seki[beside];
+    } else if (owner == board.at(cell)) {
       quiet &= board.liberties(cell) > 1;
     } else {
       const std::vector<float>& attacked = judgement.ownership[static_cast<int>(opponent(owner))];
