@@ -87,9 +87,10 @@ def finished_games(folder: Path) -> list[Game]:
 
 def unfinished_games(folder: Path) -> list[Game]:
     """With any that had finished, but was not yet known to be in a shard."""
-    games = []
+    games: list[Game] = []
     for path in folder.rglob("*.unfinished"):
-        data, at, by_key = path.read_bytes(), 0, {}
+        data, at = path.read_bytes(), 0
+        by_key: dict[int, Game] = {}
         while at + 14 <= len(data):
             state, key = struct.unpack_from("<5xBQ", data, at)
             at += 14
