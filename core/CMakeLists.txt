@@ -5,4 +5,5 @@ keima_module(core
        sgf_reader.cpp sgf_result.cpp sgf_tree.cpp sgf_values.cpp sgf_writer.cpp
        records/archive.cpp records/converter.cpp records/gib.cpp records/ngf.cpp
        records/record_files.cpp records/seal.cpp records/server_formats.cpp records/ugf.cpp
+       standard_view.cpp teire.cpp
   PUBLIC keima_base)

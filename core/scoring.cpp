@@ -2,6 +2,7 @@
 
 #include "core/pass_alive.h"
 #include "core/seki.h"
+#include "core/teire.h"
 
 namespace keima {
 
@@ -61,7 +62,9 @@ std::vector<Move> provably_dead(const Position& position) {
   return dead;
 }
 
-BoardCount count_board(const Position& position, std::span<const Move> dead) {
+namespace {
+
+BoardCount count_as_it_stands(const Position& position, std::span<const Move> dead) {
   const Board& board = position.board();
   const Rules& rules = position.rules();
   const Owners owners = area_owners(board, dead);
@@ -99,13 +102,33 @@ BoardCount count_board(const Position& position, std::span<const Move> dead) {
   return counted;
 }
 
-float score(const Position& position, std::span<const Move> dead) {
+float black_lead(const Position& position, const BoardCount& counted) {
   if (const std::optional<Color> captor = position.captor())
     return static_cast<float>(sign(*captor) * position.shape().area());
   if (position.has_no_result()) return 0;
-  const auto [black, white] = count_board(position, dead).sides;
+  const auto [black, white] = counted.sides;
   return static_cast<float>(black.points() - white.points()) - white.komi + black.button -
          white.button + static_cast<float>(position.coupons().lead());
+}
+
+}  // namespace
+
+BoardCount count_board(const Position& position, std::span<const Move> dead) {
+  BoardCount counted = count_as_it_stands(position, dead);
+  if (!position.rules().counts_territory()) return counted;
+  for (const Move point : find_teire(position, dead)) {
+    for (BoardCount::Side& side : counted.sides)
+      side.territory.remove(position.board().cell(point));
+  }
+  return counted;
+}
+
+float score(const Position& position, std::span<const Move> dead) {
+  return black_lead(position, count_board(position, dead));
+}
+
+float score(const Position& position) {
+  return black_lead(position, count_as_it_stands(position, provably_dead(position)));
 }
 
 }  // namespace keima

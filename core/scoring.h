@@ -36,6 +36,7 @@ struct BoardCount {
   std::array<Side, 2> sides;
 };
 
+// Under territory rules, a point that must be filled once the dame are is no territory.
 BoardCount count_board(const Position& position, std::span<const Move> dead);
 
 // Black's points less White's, with komi, coupons and the button, under the position's rules. No
@@ -51,8 +52,9 @@ Position as_capture_game(Position position);
 // area, under rules that remove dead stones at all.
 std::vector<Move> provably_dead(const Position& position);
 
-// What two passes now would give, with all but the provably dead stones alive.
-inline float score(const Position& position) { return score(position, provably_dead(position)); }
+// What two passes now would give, with all but the provably dead stones alive. It is quick enough
+// for a search, and leaves the dame as they are.
+float score(const Position& position);
 
 // The same count for the side to move.
 inline float standing_lead(const Position& position) {

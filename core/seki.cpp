@@ -25,7 +25,7 @@ class Survey {
     int eyes = 0;
     int neutral = 0;
     for (const Cell cell : cells) {
-      neutral += owners_[cell] == Color::empty;
+      neutral += owners_[cell] == Color::empty || is_ko_mouth(cell);
       if (!is_territory(cell) || counted_[cell]) continue;
       eyes += eyes_in(region(cell, counted_, [&](Cell next) { return is_territory(next); }));
     }
@@ -41,6 +41,18 @@ class Survey {
  private:
   bool is_territory(Cell cell) const {
     return owners_[cell] == player_ && board_.at(cell) != player_;
+  }
+
+  // In a double ko these are what the two groups share.
+  bool is_ko_mouth(Cell cell) const {
+    if (board_.at(cell) != Color::empty) return false;
+    int stones_in_atari = 0;
+    for (const Cell next : board_.neighbours(cell)) {
+      if (board_.at(next) == Color::edge) continue;
+      if (board_.at(next) != player_) return false;
+      if (board_.liberties(next) == 1) stones_in_atari += board_.chain_size(next);
+    }
+    return stones_in_atari == 1;
   }
 
   template <typename Belongs>

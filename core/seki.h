@@ -7,7 +7,7 @@
 namespace keima {
 
 // A group is all of one side's area that is joined, or could be through neutral points. It is in
-// seki if it touches a few neutral points and has no room for two eyes.
+// seki if it touches a few neutral points or kos, and has no room for two eyes.
 struct Groups {
   CellMap<bool> in_seki;
   std::array<int, 2> living = {};  // Each side's other groups.

@@ -10,7 +10,7 @@ namespace keima {
 namespace {
 
 constexpr uint32_t kInfinite = 1U << 30;
-constexpr int kDefendersThreats = 3;
+constexpr int kLargestSacrifice = 6;
 constexpr size_t kMaxNodes = 12'000'000;
 constexpr size_t kDeepest = 300;
 constexpr size_t kDeepestAdvice = 2;
@@ -29,7 +29,7 @@ ProofSearch::ProofSearch(const Problem& problem, Question question,
       seeker_(question.goal == Question::Goal::life ? problem.defender
                                                     : opponent(problem.defender)),
       root_{problem.board.start().state, problem.to_move, problem.ko,
-            question.attacker_wins_kos ? 0 : kDefendersThreats, Fate::open} {
+            question.attacker_wins_kos ? 0 : question.defenders_threats, Fate::open} {
   if (problem.board.start().secured[static_cast<int>(problem.defender)].has(problem.target))
     root_.fate = Fate::alive;
   judge(root_);
@@ -41,7 +41,9 @@ void ProofSearch::judge(State& state) const {
   if (state.fate != Fate::open) return;
   LocalState& local = state.local;
   const int defender = static_cast<int>(problem_.defender);
-  if (!local.stones[defender].has(problem_.target)) {
+  const LocalBits& at_stake =
+      question_.goal == Question::Goal::removal ? local.open : local.stones[defender];
+  if (!at_stake.has(problem_.target)) {
     state.fate = Fate::captured;
     return;
   }
@@ -55,8 +57,17 @@ void ProofSearch::judge(State& state) const {
     state.fate = Fate::captured;
 }
 
+// Stones that are many, or lie against the attacker's wall, are no sacrifice.
+bool ProofSearch::is_removed(const LocalState& before, const LocalStep& step) const {
+  const LocalBits& walled = before.walled[static_cast<int>(opponent(problem_.defender))];
+  const LocalBits lost = step.captured & before.stones[static_cast<int>(problem_.defender)];
+  return lost.has(problem_.target) && step.ko == kNoPoint &&
+         (lost.count() > kLargestSacrifice || (lost & walled).any());
+}
+
 std::optional<ProofSearch::State> ProofSearch::after(const State& state, int point) const {
-  State next{state.local, opponent(state.to_move), kNoPoint, state.threats, Fate::open};
+  State next{state.local, opponent(state.to_move), kNoPoint, state.threats, Fate::open,
+             state.banned};
   if (point == kNoPoint) return next;
   if (point == state.ko) {
     const bool is_attacker = state.to_move != problem_.defender;
@@ -64,18 +75,27 @@ std::optional<ProofSearch::State> ProofSearch::after(const State& state, int poi
   }
   const std::optional<LocalStep> step = problem_.board.play(state.local, point, state.to_move);
   if (!step) return std::nullopt;
+  next.banned.remove(point);
+  if (step->ko != kNoPoint && state.banned.has(point)) return next;
   next.local = step->state;
-  next.ko = step->ko;
+  if (!question_.needs_pass_for_ko) {
+    next.ko = step->ko;
+  } else if (step->ko != kNoPoint) {
+    next.banned.add(step->ko);
+  }
   if (step->secured[static_cast<int>(problem_.defender)].has(problem_.target) &&
       !step->captured.has(problem_.target))
     next.fate = Fate::alive;
+  if (question_.goal == Question::Goal::removal && is_removed(state.local, *step))
+    next.fate = Fate::captured;
   judge(next);
   return next;
 }
 
 int ProofSearch::node_of(const State& state) {
-  const uint64_t detail =
-      ((state.ko + 1) * 8 + state.threats) * 2 + static_cast<int>(state.to_move);
+  const uint64_t detail = mix(state.banned.word(0), state.banned.word(1)) +
+                          static_cast<uint64_t>(((state.ko + 1) * 8 + state.threats) * 2 +
+                                                static_cast<int>(state.to_move));
   const uint64_t key = state.fate == Fate::open
                            ? mix(state.local.hash(), detail)
                            : 2 * static_cast<int>(state.fate) + static_cast<int>(state.to_move);

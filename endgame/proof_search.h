@@ -11,11 +11,15 @@ namespace keima {
 // Whether one player, the seeker, can force the target's capture or make it pass-alive. Endless
 // play is the seeker's failure.
 struct Question {
-  enum class Goal : uint8_t { capture, life };
+  // A removal is a capture that lasts: the attacker must also keep the target's point.
+  enum class Goal : uint8_t { capture, life, removal };
 
   Goal goal = Goal::capture;
-  // The attacker may always retake a ko at once, or else the defender may three times.
+  // The attacker may always retake a ko at once, or else the defender may so many times.
   bool attacker_wins_kos = false;
+  int defenders_threats = 3;
+  // As in Japanese hypothetical play, a ko is retaken only after a pass for that very ko.
+  bool needs_pass_for_ko = false;
 };
 
 struct Problem {
@@ -50,6 +54,7 @@ class ProofSearch {
     int ko;
     int threats;
     Fate fate;
+    LocalBits banned = {};  // Where retaking needs a pass first, which a move there stands for.
   };
 
   struct Link {
@@ -76,6 +81,7 @@ class ProofSearch {
   };
 
   std::optional<State> after(const State& state, int point) const;
+  bool is_removed(const LocalState& before, const LocalStep& step) const;
   void judge(State& state) const;
   int node_of(const State& state);
   void expand(int node, const State& state);

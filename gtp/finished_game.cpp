@@ -157,7 +157,7 @@ std::optional<FinalCount> final_count(const Position& position, Evaluator& evalu
     if (!removes_dead || position.captor()) return count_of(position, {}, options);
     return count_of(position, judge(position, evaluator, should_stop).dead, options);
   }
-  if (!is_nearly_over(position, judge(position, evaluator, [] { return true; })))
+  if (!is_nearly_over(position, first_impression(position, evaluator, [] { return true; })))
     return std::nullopt;
   const Judgement judgement = judge(position, evaluator, should_stop);
   if (!is_quiet(position.board(), judgement) || (!removes_dead && !judgement.dead.empty()))

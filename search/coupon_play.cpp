@@ -68,7 +68,7 @@ std::optional<Move> CouponAdviser::move(const Position& position, const Effort& 
     return coupons.nearest_bid(estimate > 0 || coupons.top() > 0.25 ? std::max(estimate, 0.0) : -1);
   }
   if (coupons.top() < 0) {
-    const std::vector<Move> dead = judge(position, evaluator_, effort.should_stop).dead;
+    const std::vector<Move> dead = first_impression(position, evaluator_, effort.should_stop).dead;
     if (verdict ? verdict->temperature < 0 : !is_intruded_on(position, dead))
       return costless_move(position, dead).value_or(Move::coupon());
   }

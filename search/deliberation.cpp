@@ -26,7 +26,8 @@ bool may_be_needless(const Position& position, Evaluator& evaluator) {
     return false;
   bool has_ko = false;
   board.for_each_point([&](Move move, Cell) { has_ko |= position.legality(move) == Legality::ko; });
-  return !has_ko && is_nearly_over(position, judge(position, evaluator, [] { return true; }));
+  return !has_ko &&
+         is_nearly_over(position, first_impression(position, evaluator, [] { return true; }));
 }
 
 const Edge& root_edge(const Search& search, Move move) {
@@ -48,7 +49,7 @@ float lead_after(const Search& search, Move move, Evaluator& evaluator,
     edge = tree.most_visited(*edge);
   }
   return static_cast<float>(sign(search.position().to_move())) *
-         score(position, judge(position, evaluator, is_hurried).dead);
+         score(position, first_impression(position, evaluator, is_hurried).dead);
 }
 
 Value searched_value(const Search& search, Move move) {
@@ -104,7 +105,10 @@ std::vector<Move> Deliberation::better_moves(Move choice, const std::function<bo
   if (!rules.removes_dead_stones && !cleans_up_)
     return choice.is_pass() ? captures_before_passing() : std::vector<Move>();
   if (!choice.is_pass() && !cleans_up_ && !may_be_needless(position, evaluator_)) return {};
-  const Judgement judgement = judge(position, evaluator_, is_hurried);
+  // The search of a count is worth its time only where a count may follow.
+  const bool may_end = choice.is_pass() || position.pass_ends_game();
+  const Judgement judgement =
+      (may_end ? judge : first_impression)(position, evaluator_, is_hurried);
 
   const auto is_theirs = [&](Move stone) {
     return position.board().at(stone) != position.to_move();
@@ -112,14 +116,24 @@ std::vector<Move> Deliberation::better_moves(Move choice, const std::function<bo
   const bool captures = cleans_up_
                             ? std::ranges::any_of(judgement.dead, is_theirs)
                             : !rules.counts_territory() && must_capture(position, judgement.dead);
-  may_keep_doubted_ = !captures || !choice.is_pass();
-  if (!captures) {
-    return rules.removes_dead_stones || !choice.is_pass() ? open_moves(position, judgement)
-                                                          : std::vector<Move>();
-  }
+  may_keep_doubted_ = !choice.is_pass() || !(captures || has_open_borders(position, judgement));
+  if (!captures && !rules.removes_dead_stones && choice.is_pass()) return {};
+  if (!captures) return last_moves(choice, judgement);
   if (!choice.is_pass() && !cleans_up_) return {};
   const std::vector<Move> moves = capturing_moves(position, judgement.dead);
   return moves.empty() ? std::vector{Move::pass()} : moves;
+}
+
+std::vector<Move> Deliberation::last_moves(Move choice, const Judgement& judgement) {
+  const Position& position = search_.position();
+  const bool is_behind =
+      static_cast<float>(sign(position.to_move())) * score(position, judgement.dead) < 0;
+  const std::vector<Move> fights = fighting_moves(position, judgement);
+  if (is_behind && !fights.empty()) {
+    may_keep_doubted_ = false;
+    return choice.is_pass() ? fights : std::vector<Move>();
+  }
+  return open_moves(position, judgement);
 }
 
 // Under rules that count every stone alive. A young network passes on most moves, so this must cost
@@ -127,7 +141,7 @@ std::vector<Move> Deliberation::better_moves(Move choice, const std::function<bo
 std::vector<Move> Deliberation::captures_before_passing() const {
   const Position& position = search_.position();
   if (standing_lead(position) > 0) return {};
-  const std::vector<Move> dead = judge(position, evaluator_, [] { return true; }).dead;
+  const std::vector<Move> dead = first_impression(position, evaluator_, [] { return true; }).dead;
   return must_capture(position, dead) ? capturing_moves(position, dead) : std::vector<Move>();
 }
 

@@ -8,6 +8,8 @@
 
 namespace keima {
 
+struct Judgement;
+
 // The choice of one move. Keima's networks know only games that are played until every dead stone
 // is captured, so near the end its first choice may be doubted, and a second search made among the
 // moves that suit the rules. The caller runs the searches.
@@ -23,6 +25,7 @@ class Deliberation {
 
  private:
   std::vector<Move> better_moves(Move choice, const std::function<bool()>& is_hurried);
+  std::vector<Move> last_moves(Move choice, const Judgement& judgement);
   std::vector<Move> captures_before_passing() const;
 
   Search& search_;

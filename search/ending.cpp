@@ -1,19 +1,30 @@
 #include "search/ending.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/scoring.h"
+#include "core/seki.h"
 
 namespace keima {
 namespace {
 
 constexpr float kSettledOwnership = 0.15F;
+constexpr int kLargestClosedSpace = 8;
+constexpr float kDecidedOwnership = 0.8F;
+constexpr int kMostUndecidedAtTheEnd = 30;
 
 bool is_settled(const Board& board, const Owners& owners, const Judgement& judgement, Move point) {
   const Color owner = owners[board.cell(point)];
   if (owner == Color::empty) return false;
   const std::vector<float>& attacked = judgement.ownership[static_cast<int>(opponent(owner))];
   return static_cast<float>(sign(owner)) * attacked[board.shape().index(point)] > kSettledOwnership;
+}
+
+bool is_sacrifice_in_seki(const Board& board, const Groups& groups, Cell cell, Color player) {
+  return board.liberties_after(cell, player) < 2 &&
+         std::ranges::any_of(
+             board.neighbours(cell), [&](Cell next) { return groups.in_seki[next]; });
 }
 
 }  // namespace
@@ -50,13 +61,49 @@ bool is_nearly_over(const Position& position, const Judgement& judgement) {
   return std::ranges::count(ownership, 0) * 6 <= position.shape().area();
 }
 
+bool has_open_borders(const Position& position, const Judgement& judgement) {
+  const Board& board = position.board();
+  const Owners owners = area_owners(board, judgement.dead);
+  CellSet left;
+  board.for_each_point([&](Move, Cell cell) {
+    if (owners[cell] == Color::empty) left.add(cell);
+  });
+  while (left.any()) {
+    const CellSet region = CellSet::only(left.first()).flooded(left, board.stride());
+    if (region.count() > kLargestClosedSpace) return true;
+    left = left - region;
+  }
+  return false;
+}
+
+std::vector<Move> fighting_moves(const Position& position, const Judgement& judgement) {
+  const Board& board = position.board();
+  const Color us = position.to_move();
+  const std::vector<float>& ownership = judgement.ownership[static_cast<int>(us)];
+  const Owners owners = area_owners(board, judgement.dead);
+  int undecided = 0;
+  std::vector<Move> moves;
+  board.for_each_point([&](Move move, Cell cell) {
+    if (std::abs(ownership[board.shape().index(move)]) >= kDecidedOwnership) return;
+    // A point that the count already gives the player is not worth a fight.
+    if (owners[cell] == us) return;
+    ++undecided;
+    if (position.is_legal(move) && !board.is_true_eye(cell, us) &&
+        board.liberties_after(cell, us) > 1)
+      moves.push_back(move);
+  });
+  return undecided > kMostUndecidedAtTheEnd ? moves : std::vector<Move>();
+}
+
 std::vector<Move> open_moves(const Position& position, const Judgement& judgement) {
   const Board& board = position.board();
   const Owners owners = area_owners(board, judgement.dead);
+  const Groups groups = survey_groups(board, owners);
   std::vector<Move> moves;
   bool can_fill = false;
   board.for_each_point([&](Move move, Cell cell) {
     if (!position.is_legal(move) || is_settled(board, owners, judgement, move)) return;
+    if (is_sacrifice_in_seki(board, groups, cell, position.to_move())) return;
     moves.push_back(move);
     can_fill |= owners[cell] == Color::empty && board.liberties_after(cell, position.to_move()) > 1;
   });

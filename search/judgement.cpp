@@ -1,9 +1,12 @@
 #include "search/judgement.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/pass_alive.h"
 #include "core/scoring.h"
+#include "core/standard_view.h"
+#include "search/group_status.h"
 #include "search/ownership_mean.h"
 #include "search/rollouts.h"
 
@@ -11,6 +14,7 @@ namespace keima {
 namespace {
 
 constexpr int kRolloutsForEachSide = 200;
+constexpr int kRolloutsBesideExpert = 40;  // They only raise doubts.
 constexpr int kFewestRollouts = 4;
 // A small network is slow to call a group dead, and misleads on a board that it has seldom seen.
 constexpr float kNetworkShare = 1.0F / 3;
@@ -27,7 +31,7 @@ std::vector<float> network_ownership(const Position& position, Color first, Eval
   return ownership;
 }
 
-std::vector<Move> dead_stones(const Position& position, const Judgement& judgement) {
+Life life_by(const Position& position, const Judgement& judgement) {
   const Board& board = position.board();
   CellMap<float> chain_ownership(board, 0);
   board.for_each_point([&](Move move, Cell cell) {
@@ -39,14 +43,14 @@ std::vector<Move> dead_stones(const Position& position, const Judgement& judgeme
   });
 
   const Owners proven = pass_alive_area(board, position.rules().suicide);
-  std::vector<Move> dead;
-  board.for_each_point([&](Move move, Cell cell) {
+  Life life(board, 0);
+  board.for_each_point([&](Move, Cell cell) {
     if (!board.has_stone(cell)) return;
-    const bool is_dead = proven[cell] == Color::empty ? chain_ownership[board.chain(cell)] < 0
-                                                      : proven[cell] != board.at(cell);
-    if (is_dead) dead.push_back(move);
+    life[cell] = proven[cell] == Color::empty     ? chain_ownership[board.chain(cell)]
+                 : proven[cell] == board.at(cell) ? 1
+                                                  : -1;
   });
-  return dead;
+  return life;
 }
 
 // The mean of draw(first player, round) for each player.
@@ -69,11 +73,13 @@ Judgement by_network(const Position& position, Evaluator& evaluator,
   return mean_of(look, 1, kLooksForEachSide, should_stop);
 }
 
-Judgement by_rollouts(const Position& position, Evaluator& evaluator,
-                      const std::function<bool()>& should_stop) {
-  Random random(position.board().hash());
-  const auto play = [&](Color first, int) { return roll_out(position.board(), first, random); };
-  Judgement judgement = mean_of(play, kFewestRollouts, kRolloutsForEachSide, should_stop);
+Judgement by_rollouts(const Board& board, int rollouts, const std::function<bool()>& should_stop) {
+  Random random(board.hash());
+  const auto play = [&](Color first, int) { return roll_out(board, first, random); };
+  return mean_of(play, kFewestRollouts, rollouts, should_stop);
+}
+
+Judgement with_network(Judgement judgement, const Position& position, Evaluator& evaluator) {
   if (!evaluator.traits(position.shape()).is_usual_board) return judgement;
   for (const Color first : {Color::black, Color::white}) {
     std::vector<float>& ownership = judgement.ownership[static_cast<int>(first)];
@@ -84,17 +90,72 @@ Judgement by_rollouts(const Position& position, Evaluator& evaluator,
   return judgement;
 }
 
+Judgement judge_as_laid(const Position& position, const Rules& rules, Evaluator& evaluator,
+                        const std::function<bool()>& should_stop) {
+  const Board& board = position.board();
+  const bool is_expert = evaluator.traits(position.shape()).knows_endings;
+  const Judgement rolled =
+      by_rollouts(board, is_expert ? kRolloutsBesideExpert : kRolloutsForEachSide, should_stop);
+  Judgement judgement = is_expert ? by_network(position, evaluator, should_stop)
+                                  : with_network(rolled, position, evaluator);
+  Impression first{life_by(position, judgement), life_by(position, rolled), {}, is_expert};
+  std::ranges::transform(judgement.ownership[0], judgement.ownership[1],
+                         std::back_inserter(first.ownership),
+                         [](float one, float other) { return (one + other) / 2; });
+  const Life life = settle_groups(board, rules, first, should_stop);
+  judgement.dead = dead_at_the_end(board, life);
+
+  // Where the verdict has overruled the first impression, the ownership follows it.
+  const std::vector<float> before = ownership_of(board, likely_dead(board, first.life));
+  const std::vector<float> after = ownership_of(board, judgement.dead);
+  bool is_proven = true;
+  board.for_each_point([&](Move point, Cell cell) {
+    const int i = board.shape().index(point);
+    is_proven &= !board.has_stone(cell) || after[i] == before[i] || std::abs(life[cell]) == 1;
+  });
+  for (size_t i = 0; i < after.size(); ++i) {
+    if (after[i] == before[i]) continue;
+    judgement.ownership[0][i] = judgement.ownership[1][i] = is_proven ? after[i] : after[i] / 2;
+  }
+  return judgement;
+}
+
 }  // namespace
 
 Judgement network_judgement(const Position& position, Evaluator& evaluator) {
   return by_network(position, evaluator, [] { return false; });
 }
 
+Judgement first_impression(const Position& position, Evaluator& evaluator,
+                           const std::function<bool()>& should_stop) {
+  Judgement judgement =
+      evaluator.traits(position.shape()).knows_endings
+          ? by_network(position, evaluator, should_stop)
+          : with_network(by_rollouts(position.board(), kRolloutsForEachSide, should_stop), position,
+                         evaluator);
+  judgement.dead = likely_dead(position.board(), life_by(position, judgement));
+  return judgement;
+}
+
 Judgement judge(const Position& position, Evaluator& evaluator,
                 const std::function<bool()>& should_stop) {
-  const auto method = evaluator.traits(position.shape()).knows_endings ? by_network : by_rollouts;
-  Judgement judgement = method(position, evaluator, should_stop);
-  judgement.dead = dead_stones(position, judgement);
+  // Life and death depend on the stones and the rules alone, so there is no komi.
+  const StandardView view(position.board());
+  const Rules& rules = position.rules();
+  const Position standard(view.board(), {.ko = rules.ko, .suicide = rules.suicide}, 0);
+  const Judgement seen = judge_as_laid(standard, rules, evaluator, should_stop);
+
+  const Shape shape = position.shape();
+  Judgement judgement;
+  position.board().for_each_point([&](Move point, Cell) {
+    const Move image = view.to_view(point);
+    for (const Color first : {Color::black, Color::white}) {
+      judgement.ownership[static_cast<int>(first)].push_back(
+          static_cast<float>(sign(view.color(Color::black))) *
+          seen.ownership[static_cast<int>(view.color(first))][shape.index(image)]);
+    }
+    if (std::ranges::count(seen.dead, image) > 0) judgement.dead.push_back(point);
+  });
   return judgement;
 }
 

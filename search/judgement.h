@@ -12,14 +12,19 @@ namespace keima {
 struct Judgement {
   // For Black, by Shape::index, with Black and then White to move.
   std::array<std::vector<float>, 2> ownership;
-  // Stones in the opponent's pass-alive area, and chains that the opponent owns whoever moves.
   std::vector<Move> dead;
 };
 
 // The network's ownership alone, over several symmetries. It names no dead stones.
 Judgement network_judgement(const Position& position, Evaluator& evaluator);
 
-// Weighs the network's ownership with rollouts, unless it knows endings. `should_stop` hurries it.
+// Weighs the network's ownership with rollouts, unless it knows endings. It is quick enough for
+// every move, and `should_stop` hurries it.
+Judgement first_impression(const Position& position, Evaluator& evaluator,
+                           const std::function<bool()>& should_stop);
+
+// The judgement of a count, which settles each doubtful group by search and proof. It may take a
+// second. Unless it is hurried, it is the same for every orientation, colouring and komi.
 Judgement judge(
     const Position& position, Evaluator& evaluator,
     const std::function<bool()>& should_stop = [] { return false; });

@@ -55,8 +55,12 @@ def spoilt_by_playing_on(engine, case):
     )
 
 
+def start_engine(flags):
+    return GtpProcess([BINARY, "gtp", "--seed=1", "--resign=0", *flags])
+
+
 def report(title, check, chosen):
-    with GtpProcess([BINARY, "gtp", "--seed=1", "--resign=0", *sys.argv[1:]]) as engine:
+    with start_engine(sys.argv[1:]) as engine:
         faults = [(case["file"], fault) for case in chosen if (fault := check(engine, case))]
     print(f"{title}: {len(chosen) - len(faults)} of {len(chosen)}")
     for file, fault in faults:

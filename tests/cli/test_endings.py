@@ -1,6 +1,7 @@
 """Finishing and counting games with the built-in network."""
 
 import counting
+import hard_endings
 import pytest
 from program import keima, keima_json, sgf_games
 
@@ -8,11 +9,39 @@ needs_data = pytest.mark.skipif(not counting.FOLDER.exists(), reason=f"{counting
 
 
 @needs_data
-def test_nine_in_ten_finished_games_are_counted_rightly(gtp):
+def test_finished_games_are_counted_as_recorded(gtp):
     engine = gtp()
     cases = [case for case in counting.cases(9) if "result" in case]
     misses = [case["file"] for case in cases if counting.miscount(engine, case)]
-    assert len(misses) <= 0.1 * len(cases), misses
+    # That record's result overlooks a connection which its last dame forces.
+    assert misses == ["gnugo/filllib19.sgf"]
+
+
+def assert_right_in_every_view(engine, name, step):
+    check, ending, larger = hard_endings.case(name)
+    views = hard_endings.every_view(ending)[::step] + hard_endings.every_view(larger)[6::7]
+    assert [fault for view in views if (fault := check(engine, view))] == []
+
+
+@pytest.mark.parametrize("name", hard_endings.SMALL)
+def test_a_hard_ending_is_right_in_every_view(gtp, name):
+    engine = gtp("--visits=50", "--resign=0", "--threads=1")
+    assert_right_in_every_view(engine, name, step=5 if name == "open-borders" else 1)
+
+
+@pytest.mark.parametrize("name", hard_endings.SMALL)
+def test_a_hard_ending_is_right_with_katagos_network(gtp, katago, name):
+    engine = gtp("--net", katago.network("10x128"), "--visits=16", "--resign=0", "--threads=1")
+    assert_right_in_every_view(engine, name, step=11)
+
+
+@needs_data
+@pytest.mark.parametrize("name", hard_endings.GAMES)
+def test_a_large_dead_group_with_room_is_dead(gtp, name):
+    check, ending, larger = hard_endings.case(name)
+    engine = gtp()
+    assert check(engine, ending) is None
+    assert check(engine, larger.swapped().turned(5)) is None
 
 
 def test_under_territory_rules_it_fills_the_dame_and_passes(gtp):

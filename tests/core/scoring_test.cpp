@@ -70,6 +70,23 @@ TEST(Scoring, OpenDameMakeNoSeki) {
   EXPECT_EQ(stones_in_seki(".X.X.XO.O XX.XXXOOO OOOOOOO.O"), 0);
 }
 
+TEST(Scoring, EyesInADoubleKoAreNoTerritory) {
+  const Board board = diagram(
+      ".OX.XOX.. .OXXXOX.. .OXXOOX.. .OX.XOX.. OOXXOOX.. .OXO.OXXX OOXXOOX.. .OXOOOX.. .OXO.OX..");
+  const auto [black, white] = count_board(Position(board, rules_named("japanese"), 0), {}).sides;
+  EXPECT_EQ(black.territory.count(), 16);
+  EXPECT_EQ(white.territory.count(), 7);
+}
+
+TEST(Scoring, ADameThatForcesAConnectionTakesAPointOfTerritory) {
+  const Board board = diagram(
+      "...XO.... ...XO.... ..XXOO... ..XO.O... ..X.OO... ..XXO.... ...XO.... ...XO.... ...XO....");
+  EXPECT_EQ(score(Position(board, rules_named("japanese"), 0, Color::black), {}), 23 - 33);
+  // White would take that dame first, and under area rules a connection is free.
+  EXPECT_EQ(score(Position(board, rules_named("japanese"), 0, Color::white), {}), 23 - 34);
+  EXPECT_EQ(score(Position(board, rules_named("chinese"), 0, Color::black), {}), 34 - 46);
+}
+
 TEST(Scoring, TerritoryCountsPrisonersAndSuicides) {
   Position position(diagram("OX.O. ..XO. XXXOO"), parse_rules("koSIMPLEscoreTERRITORYtaxSEKIsui1"),
                     0.5F, Color::white);

@@ -180,7 +180,7 @@ TEST(Engine, PlaysOnWhileAStoneThatOnlyTheNetworkSeesAsDeadFlattersTheCount) {
     }
   };
   Conversation engine = make_engine<Judge>();
-  set_up(engine, "O..X.O... ...XXO... ...XOO... ...XXO... ...XOO...", 0.5F);
+  set_up(engine, "O..X.O... ...XXO... .X.XOO... ...XXO... ...XOO...", 0.5F);
   EXPECT_EQ(engine.talk("komi -0.5\nplay b pass\ngenmove w"), "= \n\n= \n\n= E5\n\n");
 }
 
