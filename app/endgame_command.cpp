@@ -40,14 +40,16 @@ void print_endgame(const Position& position, const nlohmann::ordered_json& json)
       "Mean {}, temperature {}. {} plays {}{}", word("mean"), word("temperature"),
       position.to_move() == Color::black ? "Black" : "White", word("move"),
       json["result"].is_null() ? "" : ", and with perfect play Black's lead is " + word("result")));
+  if (!json["forcible"].empty()) {
+    print_line(fmt::format("These values are not exact, as marked stones can be forced: {}",
+                           fmt::join(json["forcible"].get<std::vector<std::string>>(), " ")));
+  }
   if (json["safety"] == "network")
     print_line("All that rests on the network's view of which stones are safe.");
 }
 
-void run_endgame(const CommandLine& line) {
-  Settings settings;
-  line.apply(settings);
-  ProblemFile problem = read_problem(line, false);
+void value_endgame(const CommandLine& line, const Settings& settings, Evaluator& evaluator,
+                   const ProblemFile& problem) {
   Position position = replay_as_recorded(problem.game, rules_named("japanese"));
   if (line.has("coupons")) {
     // Those that the record's players have taken stay theirs.
@@ -55,15 +57,24 @@ void run_endgame(const CommandLine& line) {
                        position.komi() - static_cast<float>(position.coupons().lead()));
     position.set_coupons(settings.match.coupon_rules());
   }
-  const auto evaluator =
-      evaluator_for_clients(chosen_network(line), settings.engine.resolved(), settings.play);
-  SafetyAdvice advice = line.has("no-network") ? SafetyAdvice() : advice_from(*evaluator, position);
+  SafetyAdvice advice = line.has("no-network") ? SafetyAdvice() : advice_from(evaluator, position);
   advice.marked = marked_stones(problem.nodes.back(), position.board());
   for (const Move stone : named_stones(line, position.board())) advice.marked.push_back(stone);
   EndgameAnalyser analyser(settings.review.endgame_nodes);
   const Endgame endgame = analyser.analyse(position, advice);
-  const nlohmann::ordered_json json = endgame_json(position, endgame, analyser.table());
+  nlohmann::ordered_json json = endgame_json(position, endgame, analyser.table());
+  json["game"] = problem.number;
   line.has("json") ? print_json(json) : print_endgame(position, json);
+}
+
+void run_endgame(const CommandLine& line) {
+  Settings settings;
+  line.apply(settings);
+  const auto evaluator =
+      evaluator_for_clients(chosen_network(line), settings.engine.resolved(), settings.play);
+  for_each_problem(line, false, [&](const ProblemFile& problem) {
+    value_endgame(line, settings, *evaluator, problem);
+  });
 }
 
 }  // namespace
@@ -72,7 +83,7 @@ Command endgame_command() {
   return {"endgame",
           "FILE",
           "Work out the exact value of each part of an endgame",
-          "It takes the end of the SGF file's main line, and counts by Japanese rules. Stones with "
+          "It takes the end of each game's main line, and counts by Japanese rules. Stones with "
           "a\nmark on them are taken as safe. Values are Black's.\n\n"
           "  keima endgame problem.sgf\n"
           "  keima endgame game.sgf --move 51 --coupons 4,0.5\n",

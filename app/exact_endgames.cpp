@@ -19,12 +19,12 @@ constexpr std::array kStatusNames = {"solved", "too_large", "hard_ko"};
 class ExactOracle final : public EndgameOracle {
  public:
   std::optional<Verdict> analyse(const Position& position, Evaluator& evaluator) override {
-    const Endgame endgame = analyser_.analyse(position, advice_from(evaluator, position));
-    if (!endgame.is_solved()) return std::nullopt;
-    return Verdict{endgame.regions.empty() ? -1 : to_double(endgame.temperature()),
-
-                   best_endgame_move(position, endgame, analyser_.table()).move,
-                   endgame.safety == Safety::proven};
+    const std::optional<Endgame> endgame =
+        analyser_.solve(position, advice_from(evaluator, position));
+    if (!endgame) return std::nullopt;
+    return Verdict{endgame->regions.empty() ? -1 : to_double(endgame->temperature()),
+                   best_endgame_move(position, *endgame, analyser_.table()).move,
+                   endgame->safety == Safety::proven};
   }
 
  private:
@@ -127,7 +127,8 @@ Json endgame_json(const Position& position, const Endgame& endgame, GameTable& t
                {"move", nullptr},
                {"result", nullptr},
                {"settled", fraction_text(endgame.settled)},
-               {"safety", kSafetyNames[static_cast<int>(endgame.safety)]}};
+               {"safety", kSafetyNames[static_cast<int>(endgame.safety)]},
+               {"forcible", vertex_list(endgame.forcible, position.shape())}};
   for (const Region& region : endgame.regions)
     json["regions"].push_back(region_json(position, region, table));
   if (!endgame.is_solved()) return json;
@@ -135,7 +136,7 @@ Json endgame_json(const Position& position, const Endgame& endgame, GameTable& t
   json["mean"] = fraction_text(endgame.mean() + to_points(position.coupons().lead()));
   json["temperature"] = fraction_text(endgame.temperature());
   json["move"] = vertex_text(choice.move, position.shape());
-  if (choice.result) json["result"] = fraction_text(*choice.result);
+  if (choice.result && endgame.forcible.empty()) json["result"] = fraction_text(*choice.result);
   return json;
 }
 

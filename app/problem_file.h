@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "app/command.h"
 #include "base/files.h"
 #include "core/position.h"
@@ -12,14 +14,17 @@ namespace keima {
 struct ProblemFile {
   SgfGame game;
   std::vector<SgfNode> nodes;
+  int number = 1;  // Of its game in the file.
 };
 
 Flag move_flag();
 Flag safe_flag();
 // Those of --safe.
 std::vector<Move> named_stones(const CommandLine& line, const Board& board);
-// The first game's main line: to just before --move, or else to its end. With `stops_at_set_up`, a
-// record that starts with stones stops there, since its moves are the answer.
-ProblemFile read_problem(const CommandLine& line, bool stops_at_set_up);
+// Gives `answer` each game's main line: to just before --move, or else to its end. With
+// `stops_at_set_up`, a record that starts with stones stops there, since its moves are the answer.
+// A game that fails is reported and the others go on, and then this throws.
+void for_each_problem(const CommandLine& line, bool stops_at_set_up,
+                      const std::function<void(const ProblemFile&)>& answer);
 
 }  // namespace keima

@@ -1,12 +1,14 @@
 #include <fmt/ranges.h>
 
 #include <ranges>
+#include <utility>
 
 #include "app/console.h"
 #include "app/exact_endgames.h"
 #include "app/networks.h"
 #include "app/problem_file.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "core/notation.h"
 #include "endgame/life_and_death.h"
 #include "search/judgement.h"
@@ -15,8 +17,12 @@ namespace keima {
 namespace {
 
 constexpr double kUsualSolveSeconds = 10;
+// The rest is for giving its memory back.
+constexpr double kShareForSearch = 0.97;
 // In the order of GroupStatus.
 constexpr std::array kGroupStatusNames = {"lives", "dies", "ko", "seki", "unknown"};
+constexpr std::array kGroupFates = {"lives", "dies", "depends on a ko", "lives in seki",
+                                    "has an unknown fate, as the search ran out of time or memory"};
 
 Move target_of(const CommandLine& line, const ProblemFile& problem, const Board& board) {
   if (const std::optional<std::string> text = line.text("target")) {
@@ -32,50 +38,64 @@ Move target_of(const CommandLine& line, const ProblemFile& problem, const Board&
   throw Error("no stone is marked with MA; name one with --target");
 }
 
-void run_solve(const CommandLine& line) {
-  const Stopwatch clock;
-  Settings settings;
-  line.apply(settings);
-  const double seconds = line.number("seconds", kUsualSolveSeconds, 0, kNoLimit);
-  const ProblemFile problem = read_problem(line, true);
-  Position position = replay_as_recorded(problem.game, rules_named("chinese"));
-  position.set_rules(position.rules(), static_cast<float>(settings.game.komi));
-  const auto evaluator =
-      evaluator_for_clients(chosen_network(line), settings.engine.resolved(), settings.play);
-  const Judgement view = network_judgement(position, *evaluator);
+Solution solve_position(const CommandLine& line, const Position& position, Move target,
+                        Evaluator& evaluator, const std::function<bool()>& is_late) {
+  const Judgement view = network_judgement(position, evaluator);
   const auto is_doubted = [&](Move stone) {
     const int index = position.shape().index(stone);
     const auto side = static_cast<float>(sign(position.board().at(stone)));
     return side * (view.ownership[0][index] + view.ownership[1][index]) < 0;
   };
   const ProblemAdvice advice{named_stones(line, position.board()), is_doubted,
-                             [&](const Position& at) { return evaluator->evaluate(at).policy; }};
-  Solution solution;
-  try {
-    solution = solve_life_and_death(position, target_of(line, problem, position.board()), advice,
-                                    [&] { return clock.seconds() >= seconds; });
-  } catch (const UsageError&) {
-    throw;
-  } catch (const Error& error) {
-    throw Error("{}: {}", line.operand(), error.what());
-  }
+                             [&](const Position& at) { return evaluator.evaluate(at).policy; }};
+  return solve_life_and_death(position, target, advice, is_late);
+}
 
-  const char* status = kGroupStatusNames[static_cast<int>(solution.status)];
+void print_solution(const CommandLine& line, int game, const Position& position, Move target,
+                    const Solution& solution) {
+  const auto name = [](Color player) { return player == Color::black ? "Black" : "White"; };
+  const auto status = static_cast<int>(solution.status);
+  const std::string stone = vertex_text(target, position.shape());
+  const char* owner = name(position.board().at(target));
   const std::string move = solution.move ? vertex_text(*solution.move, position.shape()) : "";
   const std::vector<std::string> moves = vertex_list(solution.line, position.shape());
   const std::vector<std::string> safe = vertex_list(solution.assumed_safe, position.shape());
   if (line.has("json")) {
-    return print_json({{"status", status},
+    return print_json({{"status", kGroupStatusNames[status]},
                        {"move", solution.move ? nlohmann::ordered_json(move) : nullptr},
                        {"line", moves},
                        {"safe", safe},
-                       {"nodes", solution.nodes}});
+                       {"nodes", solution.nodes},
+                       {"target", stone},
+                       {"owner", lower_case(owner)},
+                       {"to_move", lower_case(name(position.to_move()))},
+                       {"game", game}});
   }
-  print_line(fmt::format("{}\n\n{} to play: {}", board_text(position.board()),
-                         position.to_move() == Color::black ? "Black" : "White", status));
+  print_line(fmt::format("{}\n\n{} to play: {}'s group at {} {}", board_text(position.board()),
+                         name(position.to_move()), owner, stone, kGroupFates[status]));
   if (solution.move) print_line("Key move: " + move);
   if (!moves.empty()) print_line(fmt::format("Main line: {}", fmt::join(moves, " ")));
   if (!safe.empty()) print_line(fmt::format("Taken as safe: {}", fmt::join(safe, " ")));
+}
+
+void run_solve(const CommandLine& line) {
+  // The first problem's time includes the program's start.
+  std::optional<Stopwatch> clock = Stopwatch();
+  Settings settings;
+  line.apply(settings);
+  const double seconds = line.number("seconds", kUsualSolveSeconds, 0, kNoLimit);
+  const auto evaluator =
+      evaluator_for_clients(chosen_network(line), settings.engine.resolved(), settings.play);
+  for_each_problem(line, true, [&](const ProblemFile& problem) {
+    const Stopwatch own = std::exchange(clock, std::nullopt).value_or(Stopwatch());
+    Position position = replay_as_recorded(problem.game, rules_named("chinese"));
+    position.set_rules(position.rules(), static_cast<float>(settings.game.komi));
+    const Move target = target_of(line, problem, position.board());
+    const Solution solution = solve_position(line, position, target, *evaluator, [&] {
+      return own.seconds() >= kShareForSearch * seconds;
+    });
+    print_solution(line, problem.number, position, target, solution);
+  });
 }
 
 }  // namespace
@@ -89,7 +109,7 @@ Command solve_command() {
           "  keima solve problem.sgf\n"
           "  keima solve game.sgf --move 120 --target B2 --seconds 60\n",
           with_engine_flags({{"target", "VERTEX", "", "A stone of the group"},
-                             {"seconds", "S", "", "The most time to take (default 10)"},
+                             {"seconds", "S", "", "The most time for each problem (default 10)"},
                              move_flag(),
                              safe_flag(),
                              net_flag(),

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "core/notation.h"
 #include "core/pass_alive.h"
+#include "endgame/forcing.h"
 
 namespace keima {
 namespace {
@@ -13,6 +14,7 @@ namespace {
 constexpr int kMostEmptyPoints = 32;
 constexpr int kMostLibertiesInARace = 4;
 constexpr float kFirmOwnership = 0.75F;
+constexpr int kLeastNodesToCheck = 20'000;
 constexpr size_t kMostRemembered = 1'000'000;
 
 }  // namespace
@@ -21,10 +23,14 @@ constexpr size_t kMostRemembered = 1'000'000;
 // stones that a network holds to be safe, and last its territory away from any fight.
 class EndgameAnalyser::Splitter {
  public:
-  Splitter(EndgameAnalyser& analyser, const Position& position, const SafetyAdvice& advice)
+  // `ownership` is filled when it is first needed.
+  Splitter(EndgameAnalyser& analyser, const Position& position, const SafetyAdvice& advice,
+           std::array<std::vector<float>, 2>& ownership, const Weakness& doubted)
       : analyser_(analyser),
         board_(position.board()),
         advice_(advice),
+        ownership_(ownership),
+        doubted_(doubted),
         owners_(board_, Color::empty),
         safety_(board_, Safety::proven) {
     endgame_.settled = (position.prisoners_of(Color::black) - position.prisoners_of(Color::white) -
@@ -51,6 +57,25 @@ class EndgameAnalyser::Splitter {
     return std::move(endgame_);
   }
 
+  // Among the stones that `run` took as safe for that reason.
+  Weakness weakness(Safety reason) const {
+    Weakness both;
+    for (const Color owner : {Color::black, Color::white}) {
+      Holding holding{owner, ground_[static_cast<int>(owner)], {}, {}};
+      settled_.for_each([&](Cell cell) {
+        if (owners_[cell] != owner) return;
+        holding.ground.add(cell);
+        if (board_.at(cell) != owner) return;
+        if (safety_[cell] == Safety::proven) holding.proven.add(cell);
+        if (safety_[cell] == reason) holding.trusted.add(cell);
+      });
+      const Weakness found =
+          find_weakness(board_, holding, std::max(analyser_.limits_.max_nodes, kLeastNodesToCheck));
+      both = {both.stones | found.stones, both.points | found.points};
+    }
+    return both;
+  }
+
  private:
   enum class Trust : uint8_t { proofs, stones, territory };
 
@@ -70,6 +95,7 @@ class EndgameAnalyser::Splitter {
       left = left - part;
       Region region = examine(part);
       if (region.is_solved() || trust == Trust::territory || !advice_.ownership) {
+        region.is_solved() ? note_if_enclosed(part, region) : note_likely_ground(part);
         keep(std::move(region));
       } else {
         trust == Trust::proofs ? trust_stones(part) : trust_territory(part);
@@ -90,6 +116,34 @@ class EndgameAnalyser::Splitter {
     region.status = value->status;
     if (!region.is_solved()) return region;
     return {local->moves(local->start().state.open), region.safety, region.status, local, value};
+  }
+
+  void note_if_enclosed(const CellSet& part, const Region& region) {
+    if (region.value->thermograph.temperature() != kColdest) return;
+    const Points value = region.board->start().gain * kPoint + region.mean();
+    const Color owner = value > 0 ? Color::black : Color::white;
+    const int whole =
+        (part - board_.stones(owner)).count() + (part & board_.stones(opponent(owner))).count();
+    bool is_walled_in = true;
+    (part.around(board_.stride()) & settled_).for_each([&](Cell cell) {
+      is_walled_in &= owners_[cell] == owner;
+    });
+    CellSet& ground = ground_[static_cast<int>(owner)];
+    if (is_walled_in && sign(owner) * value >= whole * kPoint) ground = ground | part;
+  }
+
+  // An unsolved part may be most of the board, and to give it all to the opponent would leave no
+  // wall anywhere. So a player keeps the points there that lean its way and touch no rival.
+  void note_likely_ground(const CellSet& part) {
+    if (ownership_[0].empty()) return;
+    for (const Color owner : {Color::black, Color::white}) {
+      const CellSet rivals = board_.stones(opponent(owner)).around(board_.stride());
+      ((part & board_.empty_points()) - rivals).for_each([&](Cell cell) {
+        const int index = board_.shape().index(board_.move(cell));
+        const float both = ownership_[0][index] + ownership_[1][index];
+        if (static_cast<float>(sign(owner)) * both > 0) ground_[static_cast<int>(owner)].add(cell);
+      });
+    }
   }
 
   void keep(Region region) {
@@ -134,14 +188,15 @@ class EndgameAnalyser::Splitter {
       bool is_firm = true;
       board_.for_each_stone(stone,
                             [&](Cell cell) { is_firm &= firm_owner(cell) == board_.at(cell); });
-      if (!is_firm || is_in_a_race(stone)) return;
+      if (!is_firm || doubted_.stones.has(stone) || is_in_a_race(stone)) return;
       board_.for_each_stone(stone,
                             [&](Cell cell) { settle(cell, board_.at(cell), Safety::judged); });
     });
   }
 
   // A margin of one point stays open beside all that is not firmly that player's or is not yet
-  // safe, and so do the whole of any chain that reaches into it and its liberties.
+  // safe, and beside where a weak chain would be attacked. So do the whole of any chain that
+  // reaches into it and its liberties.
   void trust_territory(const CellSet& part) {
     const int stride = board_.stride();
     const CellSet stones = (board_.stones(Color::black) | board_.stones(Color::white)) & part;
@@ -152,7 +207,7 @@ class EndgameAnalyser::Splitter {
         if (is_near && (settled_.has(cell) ? owners_[cell] : firm_owner(cell)) != owner)
           others.add(cell);
       });
-      others = others | (part & board_.stones(owner));
+      others = others | (part & (board_.stones(owner) | doubted_.points));
       const CellSet margin = others | others.around(stride);
       const CellSet involved = (margin & stones).flooded(stones, stride);
       (part - margin - involved - involved.around(stride)).for_each([&](Cell cell) {
@@ -164,10 +219,12 @@ class EndgameAnalyser::Splitter {
   EndgameAnalyser& analyser_;
   const Board& board_;
   const SafetyAdvice& advice_;
+  std::array<std::vector<float>, 2>& ownership_;
+  const Weakness& doubted_;
   CellSet settled_;
+  std::array<CellSet, 2> ground_;  // What that player can count on outside `settled_`.
   Owners owners_;
   CellMap<Safety> safety_;
-  std::array<std::vector<float>, 2> ownership_;
   Endgame endgame_;
 };
 
@@ -184,11 +241,38 @@ std::shared_ptr<const LocalValue> EndgameAnalyser::value_of(const LocalBoard& bo
 }
 
 Endgame EndgameAnalyser::analyse(const Position& position, const SafetyAdvice& advice) {
+  return split(position, advice, false);
+}
+
+std::optional<Endgame> EndgameAnalyser::solve(const Position& position,
+                                              const SafetyAdvice& advice) {
+  Endgame endgame = split(position, advice, true);
+  return endgame.is_solved() ? std::optional(std::move(endgame)) : std::nullopt;
+}
+
+// A network calls a stone safe if its owner can save it, but a wall must need no saving. So a chain
+// that can be forced becomes part of a region, which may in turn weaken its neighbours.
+Endgame EndgameAnalyser::split(const Position& position, const SafetyAdvice& advice,
+                               bool needs_whole) {
   if (table_.size() + known_.size() > kMostRemembered) {
     table_ = {};
     known_.clear();
   }
-  return Splitter(*this, position, advice).run();
+  std::array<std::vector<float>, 2> ownership;
+  for (Weakness doubted;;) {
+    Splitter splitter(*this, position, advice, ownership, doubted);
+    Endgame endgame = splitter.run();
+    if (needs_whole && !endgame.is_solved()) return endgame;
+    if (const Weakness found = splitter.weakness(Safety::judged); found.stones.any()) {
+      doubted = {doubted.stones | found.stones, doubted.points | found.points};
+      continue;
+    }
+    if (!endgame.is_solved()) return endgame;
+    splitter.weakness(Safety::marked).stones.for_each([&](Cell stone) {
+      endgame.forcible.push_back(position.board().move(stone));
+    });
+    return endgame;
+  }
 }
 
 }  // namespace keima

@@ -43,6 +43,8 @@ struct Endgame {
   std::vector<Region> quiet;       // Those that are worth a whole number, which is in `settled`.
   Points settled = 0;              // Black's lead outside them, with prisoners and komi.
   Safety safety = Safety::proven;  // The least sure that anything rests on.
+  // Marked stones that the opponent can force after all. The values hold only if it could not.
+  std::vector<Move> forcible = {};
 
   bool is_solved() const { return regions.empty() || regions.back().is_solved(); }
   // These two need it to be solved.
@@ -58,11 +60,14 @@ class EndgameAnalyser {
 
   // What it gave before is no longer valid.
   Endgame analyse(const Position& position, const SafetyAdvice& advice);
+  // The same, but it gives up at once if a part is unsolved.
+  std::optional<Endgame> solve(const Position& position, const SafetyAdvice& advice);
   GameTable& table() { return table_; }
 
  private:
   class Splitter;
 
+  Endgame split(const Position& position, const SafetyAdvice& advice, bool needs_whole);
   std::shared_ptr<const LocalValue> value_of(const LocalBoard& board);
 
   LocalLimits limits_;

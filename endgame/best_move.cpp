@@ -75,9 +75,22 @@ std::optional<EndgameChoice> perfect_choice(const Position& position, const Endg
   return std::nullopt;
 }
 
+// A region with a ko in it has no canonical form. But if nothing else is worth a move, its own
+// result decides the game.
+std::optional<Points> result_of_last_region(const Position& position, const Endgame& endgame) {
+  const std::vector<Region>& regions = endgame.regions;
+  if (regions.empty() || (regions.size() > 1 && regions[1].temperature() > 0) ||
+      position.coupons().any_left() || position.ko_bans().any())
+    return std::nullopt;
+  const std::optional<Points> stop = regions[0].value->stops[static_cast<int>(position.to_move())];
+  if (!stop) return std::nullopt;
+  return endgame.mean() - regions[0].mean() + *stop + to_points(position.coupons().lead());
+}
+
 EndgameChoice choose(const Position& position, const Endgame& endgame, GameTable& table) {
   const std::vector<Candidate> candidates = candidates_of(position, endgame);
-  const EndgameChoice orthodox{std::ranges::max(candidates, {}, &Candidate::gain).move};
+  const EndgameChoice orthodox{std::ranges::max(candidates, {}, &Candidate::gain).move,
+                               result_of_last_region(position, endgame)};
   if (position.coupons().is_continuous()) return orthodox;
   try {
     return perfect_choice(position, endgame, candidates, table).value_or(orthodox);

@@ -6,8 +6,8 @@ namespace keima {
 
 struct EndgameChoice {
   Move move;
-  // Black's final lead with perfect play, where the search of the whole sum has found it. Otherwise
-  // the move is the thermographs' choice.
+  // Black's final lead with perfect play, where that is known. Otherwise the move is the
+  // thermographs' choice.
   std::optional<Points> result = {};
 };
 

@@ -194,6 +194,11 @@ bool find_thermograph(const Graph& graph, HardKos hard_kos, LocalValue& value) {
     const Thermograph& high = upper.start();
     const Thermograph& low = graph.has_loop ? lower.start() : high;
     if (high.mean() != low.mean() || !is_exact(high.mean())) return false;
+    for (const Color player : kSides) {
+      const Points stop = high.wall(player).at(0);
+      if (has_threats && stop == low.wall(player).at(0) && is_exact(stop))
+        value.stops[static_cast<int>(player)] = stop;
+    }
     if (has_threats && high != low) continue;
     if (std::max<Points>(0, high.temperature()) != std::max<Points>(0, low.temperature()))
       return false;

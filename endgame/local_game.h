@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -28,6 +29,8 @@ struct LocalValue {
   Thermograph thermograph = {};
   std::vector<LocalMove> moves = {};
   std::optional<GameTable::Id> game = {};  // If no loop matters to it, and it is not too intricate.
+  // The result with no tax, by who moves first, if it is the same whoever has the ko threats.
+  std::array<std::optional<Points>, 2> stops = {};
 };
 
 // An analysis must not guess, but a player has to move.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <deque>
-#include <span>
+#include <ranges>
 
 #include "base/random.h"
 
@@ -100,27 +100,28 @@ int ProofSearch::node_of(const State& state) {
                            ? mix(state.local.hash(), detail)
                            : 2 * static_cast<int>(state.fate) + static_cast<int>(state.to_move);
   const auto [found, is_new] = index_.try_emplace(key, static_cast<int>(nodes_.size()));
-  if (!is_new) return found->second;
+  if (!is_new) return found;
   Numbers numbers{1, 1};
   if (state.fate != Fate::open) {
     const bool wins = (state.fate == Fate::alive) == (state.to_move == problem_.defender);
     numbers = wins ? Numbers{0, kInfinite} : Numbers{kInfinite, 0};
   }
   nodes_.push_back({.numbers = numbers, .is_seekers = state.to_move == seeker_});
-  return found->second;
+  return found;
 }
 
 // The network is far slower than the search, so it orders the first moves, and past successes the
 // rest.
 void ProofSearch::expand(int node, const State& state) {
   if (nodes_.size() > kMaxNodes) throw Stopped();
-  const size_t first = links_.size();
+  std::vector<Link>& moves = new_links_;
+  moves.clear();
   state.local.empty().for_each([&](int point) {
     if (const std::optional<State> next = after(state, point))
-      links_.push_back({node_of(*next), static_cast<int16_t>(point)});
+      moves.push_back({node_of(*next), static_cast<int16_t>(point)});
   });
-  const auto moves = std::span(links_).subspan(first);
   if (problem_.move_order && is_line_from_root_ && line_.size() <= kDeepestAdvice) {
+    if (should_stop_()) throw Stopped();
     const std::vector<float> order = problem_.move_order(line_);
     std::ranges::stable_sort(moves, std::greater(), [&](Link link) { return order[link.point]; });
     for (size_t rank = 0; rank < moves.size(); ++rank) {
@@ -131,9 +132,10 @@ void ProofSearch::expand(int node, const State& state) {
     const auto& successes = successes_[static_cast<int>(state.to_move)];
     std::ranges::sort(moves, std::greater(), [&](Link link) { return successes[link.point]; });
   }
-  links_.push_back({node_of(after(state, kNoPoint).value()), kNoPoint});
-  nodes_[node].first_link = static_cast<int>(first);
-  nodes_[node].link_count = static_cast<int16_t>(links_.size() - first);
+  moves.push_back({node_of(after(state, kNoPoint).value()), kNoPoint});
+  nodes_[node].first_link = static_cast<int>(links_.size());
+  nodes_[node].link_count = static_cast<int16_t>(moves.size());
+  for (const Link link : moves) links_.push_back(link);
 }
 
 void ProofSearch::search(int node, const State& state, Numbers limits) {
@@ -235,7 +237,8 @@ std::vector<int> ProofSearch::main_line() const {
                      std::ranges::count(passed, node) == 0;) {
     passed.push_back(node);
     const Node& self = nodes_[node];
-    const auto links = std::span(links_).subspan(self.first_link, self.link_count);
+    const auto links = std::views::iota(self.first_link, self.first_link + self.link_count) |
+                       std::views::transform([&](int index) { return links_[index]; });
     // The loser passes only if it must.
     const auto resistance = [&](Link link) {
       return std::pair(link.point != kNoPoint, nodes_[link.node].work);

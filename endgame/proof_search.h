@@ -1,10 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <unordered_map>
 #include <vector>
 
 #include "endgame/local_board.h"
+#include "endgame/proof_tables.h"
 
 namespace keima {
 
@@ -95,9 +95,10 @@ class ProofSearch {
   std::function<bool()> should_stop_;
   Color seeker_;
   State root_;
-  std::vector<Node> nodes_;
-  std::vector<Link> links_;
-  std::unordered_map<uint64_t, int> index_;
+  BlockList<Node> nodes_;
+  BlockList<Link> links_;
+  NodeIndex index_;
+  std::vector<Link> new_links_;
   std::vector<int> line_;
   bool is_line_from_root_ = true;
   std::array<std::array<uint32_t, 128>, 2> successes_ = {};  // Of each player's move at each point.

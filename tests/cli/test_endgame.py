@@ -1,3 +1,5 @@
+import json
+
 import life_and_death
 import pytest
 from program import keima, keima_json
@@ -102,3 +104,77 @@ def test_a_wall_that_is_short_of_liberties_is_part_of_the_problem(tmp_path):
 def test_the_network_is_not_trusted_with_a_capturing_race(tmp_path):
     found = run(tmp_path, "endgame", diagram_record(RACE, "W"), "--nodes=2000")
     assert (found["regions"][-1]["status"], found["temperature"]) == ("too_large", None)
+
+
+# Black's D5 is atari, and White must connect at E6.
+FORCED = [
+    "...XO....",
+    "...XO....",
+    "..XXOO...",
+    "..XO.O...",
+    "..X.OO...",
+    "..XXO....",
+    "...XO....",
+    "...XO....",
+    "...XO....",
+]
+
+
+def symmetries(rows):
+    for _ in range(4):
+        rows = ["".join(column) for column in zip(*reversed(rows), strict=True)]
+        yield from (rows, rows[::-1])
+
+
+def results(tmp_path, command, records, *flags, status=0):
+    (tmp_path / "all.sgf").write_text("".join(records))
+    lines = keima(command, tmp_path / "all.sgf", "--json", *flags, status=status).stdout
+    return [json.loads(line) for line in lines.splitlines()]
+
+
+@pytest.mark.parametrize(("rows", "lead"), [(FORCED, -10), ([row[:8] for row in FORCED[:8]], -1)])
+def test_a_dame_that_forces_a_connection_costs_its_point(tmp_path, rows, lead):
+    """Without E6, Black has 23 points on 9x9 and 20 on 8x8, and White 33 and 21."""
+    swapped = [row.translate(str.maketrans("XO", "OX")) for row in rows]
+    records = [diagram_record(each, "B") for each in symmetries(rows)]
+    records += [diagram_record(each, "W") for each in symmetries(swapped)]
+    found = results(tmp_path, "endgame", records, "--nodes=2000")
+    assert [each["result"] for each in found] == [str(lead)] * 8 + [str(-lead)] * 8
+    assert [each["game"] for each in found] == list(range(1, 17))
+
+
+def test_a_forcing_move_has_its_value_where_the_whole_is_unsolved(tmp_path):
+    rows = [f".{row}." for row in [FORCED[0], *FORCED, FORCED[0]]]
+    region = run(tmp_path, "endgame", diagram_record(rows, "B"), "--nodes=2000")["regions"][0]
+    assert (region["points"], region["temperature"]) == (["E7", "F7", "E6"], "2/3")
+
+
+def test_no_result_rests_on_a_mark_that_can_be_forced(tmp_path):
+    record = diagram_record(FORCED, "B").replace("KM[0]", "KM[6.5]")
+    assert run(tmp_path, "endgame", record)["result"] == "-33/2"
+    marked = run(tmp_path, "endgame", record, "--safe=D6")
+    assert (marked["result"], marked["forcible"]) == (None, ["D6"])
+
+
+THREE_IN_A_ROW = ["...OX....", "OOOOX....", "XXXXX....", *["........."] * 6]
+
+
+def test_solve_says_whose_group_it_is(tmp_path):
+    for player, words in [("B", "Black to play: White's group at A8 dies"), ("W", "A8 lives")]:
+        (tmp_path / "one.sgf").write_text(diagram_record(THREE_IN_A_ROW, player, "MA[ab]"))
+        assert f"{words}\n" in keima("solve", tmp_path / "one.sgf").stdout
+
+
+def test_every_problem_of_a_collection_is_answered_or_named(tmp_path):
+    problems = [("B", "MA[ab]"), ("B", ""), ("W", "MA[ab]")]
+    records = [diagram_record(THREE_IN_A_ROW, *problem) for problem in problems]
+    first, second, third = results(tmp_path, "solve", records, status=1)
+    assert (first["status"], first["owner"], third["status"]) == ("dies", "white", "lives")
+    assert second["game"] == 2 and "--target" in second["error"]
+
+
+@pytest.mark.parametrize("command", ["endgame", "solve"])
+def test_a_move_past_the_end_is_refused(tmp_path, command):
+    record = diagram_record(THREE_IN_A_ROW, "B", "MA[ab]", moves=";B[ba]")
+    assert "which has 1 move" in run(tmp_path, command, record, "--move=3", status=2)
+    assert run(tmp_path, command, record, "--move=2")["game"] == 1

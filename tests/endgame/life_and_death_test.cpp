@@ -2,10 +2,12 @@
 
 #include <gtest/gtest.h>
 
+#include <map>
 #include <set>
 
 #include "base/error.h"
 #include "endgame/local_board.h"
+#include "endgame/proof_tables.h"
 #include "tests/support/diagram.h"
 
 namespace keima {
@@ -82,6 +84,32 @@ TEST(LifeAndDeath, StatesThatDifferHaveDifferentHashes) {
 TEST(LifeAndDeath, GuessesNothingWithNoTimeOrNoWall) {
   EXPECT_EQ(solve_corner(kLGroup, Color::white, false).status, GroupStatus::unknown);
   EXPECT_THROW(solve_corner("... .O. ..X", Color::white), Error);
+}
+
+// A large network takes a good part of a second each time.
+TEST(LifeAndDeath, TheNetworkIsNotAskedOnceTimeIsUp) {
+  const Position position(diagram("....OX. OOOOOX. XXXXXX. ......."), {}, 0);
+  int calls = 0;
+  const ProblemAdvice advice{.policy = [&](const Position& at) {
+    ++calls;
+    return std::vector<float>(at.shape().area() + 1);
+  }};
+  const auto is_late = [&] { return calls >= 2; };
+  EXPECT_EQ(solve_life_and_death(position, Move::at(0, 1), advice, is_late).status,
+            GroupStatus::unknown);
+  EXPECT_EQ(calls, 2);
+}
+
+TEST(LifeAndDeath, TheSearchsIndexAgreesWithAMap) {
+  Random random(1);
+  NodeIndex index;
+  std::map<uint64_t, int> reference;
+  for (int number = 0; number < 50'000; ++number) {
+    const uint64_t small = random.below(30'000);
+    const uint64_t key = small < 6 ? small : mix(small);
+    const auto [found, is_new] = reference.try_emplace(key, number);
+    ASSERT_EQ(index.try_emplace(key, number), std::pair(found->second, is_new));
+  }
 }
 
 }  // namespace

@@ -11,8 +11,11 @@ namespace {
 // one player's pass-alive stones touch is that player's, with the opponent's stones in it dead.
 class BruteForce {
  public:
-  explicit BruteForce(const Position& start)
-      : open_(start.board().points() - pass_alive_cells(start.board(), Color::black, false) -
+  // With `walls_stand`, a stone of the start that lies between both players' pass-alive stones, and
+  // is not in atari, is alive too.
+  explicit BruteForce(const Position& start, bool walls_stand = false)
+      : walls_(walls_stand ? start.board() : Board(start.shape())),
+        open_(start.board().points() - pass_alive_cells(start.board(), Color::black, false) -
               pass_alive_cells(start.board(), Color::white, false)) {}
 
   int open_points() const { return open_.count(); }
@@ -40,12 +43,23 @@ class BruteForce {
   }
 
  private:
-  static int territory(const Board& board) {
+  int territory(const Board& board) const {
     const int stride = board.stride();
     std::array<CellSet, 2> safe;
     for (const Color owner : {Color::black, Color::white}) {
       const int side = static_cast<int>(owner);
       safe[side] = pass_alive_cells(board, owner, false) & board.stones(owner);
+    }
+    const CellSet rest = board.points() - safe[0] - safe[1];
+    const CellSet between = (safe[0].around(stride) & rest).flooded(rest, stride) &
+                            (safe[1].around(stride) & rest).flooded(rest, stride);
+    for (const Color owner : {Color::black, Color::white}) {
+      CellSet stones;
+      board.stones(owner).for_each([&](Cell stone) {
+        if (board.liberties(stone) > 1) stones.add(stone);
+      });
+      CellSet& alive = safe[static_cast<int>(owner)];
+      alive = alive | (between & stones & walls_.stones(owner)).flooded(stones, stride);
     }
     int lead = 0;
     for (CellSet left = board.points() - safe[0] - safe[1]; left.any();) {
@@ -60,6 +74,7 @@ class BruteForce {
     return lead;
   }
 
+  Board walls_;
   CellSet open_;
   std::map<std::tuple<uint64_t, Color, bool, Cell, double, int>, double> known_;
 };
@@ -96,6 +111,71 @@ TEST(SlowSums, CanonicalPlayEqualsMinimaxOfTheWholeBoard) {
     position.play(choice.move);
     EXPECT_EQ(minimax.result(position, 25), best);
   }
+}
+
+// Two walls with holes and cuts along their border, so that some of their stones need a defence.
+std::optional<Position> ragged_walls(Random& random) {
+  const SgfGame game = composed_endgame({.size = 7, .regions = 0}, random);
+  const Position whole = replay(game, rules_of(game));
+  const Board& walls = whole.board();
+  const int stride = walls.stride();
+  const CellSet border =
+      walls.stones(Color::black).around(stride) & walls.stones(Color::white).around(stride);
+  Board board(walls.shape());
+  int stones = 0;
+  for (const Turn stone : game.setup) {
+    const Cell cell = walls.cell(stone.move);
+    if (random.chance(border.has(cell) || border.around(stride).has(cell) ? 0.25 : 0)) continue;
+    board.play(cell,
+               border.has(cell) && random.chance(0.2) ? opponent(stone.player) : stone.player);
+    ++stones;
+  }
+  if (board.stone_count(Color::black) + board.stone_count(Color::white) < stones)
+    return std::nullopt;
+  return Position(board, whole.rules(), 0, whole.to_move());
+}
+
+// The network here calls every stone safe, and few nodes make the analyser ask it.
+TEST(SlowSums, NoResultRestsOnAStoneThatCanBeForced) {
+  Random random(3);
+  int compared = 0;
+  int would_be_wrong = 0;
+  for (int trial = 0; trial < 100'000 && (compared < 30 || would_be_wrong < 8); ++trial) {
+    const std::optional<Position> position = ragged_walls(random);
+    if (!position || BruteForce(*position).open_points() > 10) continue;
+    const Board& board = position->board();
+    std::vector<float> owners;
+    SafetyAdvice every_stone;
+    board.for_each_point([&](Move move, Cell cell) {
+      owners.push_back(board.has_stone(cell) ? static_cast<float>(sign(board.at(cell))) : 0);
+      if (board.has_stone(cell) && board.liberties(cell) > 1) every_stone.marked.push_back(move);
+    });
+    EndgameAnalyser analyser(12);
+    const auto result_of = [&](const Endgame& endgame) {
+      return endgame.is_solved() ? best_endgame_move(*position, endgame, analyser.table()).result
+                                 : std::nullopt;
+    };
+    const Endgame marked = analyser.analyse(*position, every_stone);
+    const std::optional<Points> assumed = result_of(marked);
+    const Endgame judged =
+        analyser.analyse(*position, {.ownership = [&] { return std::array{owners, owners}; }});
+    const std::optional<Points> result = result_of(judged);
+    if (judged.safety != Safety::judged || !assumed) continue;
+    if (marked.forcible.empty() && compared >= 30) continue;
+
+    SCOPED_TRACE(board_text(board));
+    const double best = BruteForce(*position, true).result(*position, 12);
+    if (result) {
+      EXPECT_EQ(to_double(*result), best);
+      ++compared;
+    }
+    if (to_double(*assumed) != best) {
+      EXPECT_FALSE(marked.forcible.empty());
+      ++would_be_wrong;
+    }
+  }
+  EXPECT_GE(compared, 30);
+  EXPECT_GE(would_be_wrong, 8);
 }
 
 TEST(SlowSums, MinimaxWithCouponsApproachesTheOrthodoxForecast) {
