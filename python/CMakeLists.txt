@@ -23,6 +23,9 @@ pybind11_add_module(keima_python MODULE NO_EXTRAS
   play.cpp records.cpp)
 set_target_properties(keima_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}")
 target_link_libraries(keima_python PRIVATE keima_frontend)
+# An RPATH, unlike a RUNPATH, lets conda's Python supply its own libstdc++. The system's would
+# otherwise be loaded first, and be too old for a PyTorch that is imported later.
+target_link_options(keima_python PRIVATE LINKER:--disable-new-dtags)
 keima_compile_as(keima_python bindings)
 set_target_properties(keima_python PROPERTIES DEFINE_SYMBOL "")
 add_dependencies(keima_python keima)

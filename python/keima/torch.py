@@ -1,5 +1,6 @@
 """Keima's networks as ordinary PyTorch modules, and any module as an evaluator."""
 
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,7 @@ __all__ = ["Module", "evaluator", "load", "save"]
 
 SCORE_UNIT_A_POINT = _core.score_unit(1)
 OFF_BOARD_LOGIT = -1e4  # Finite in fp16, and so is zero times its log-probability.
+LAYER_SETTINGS = ("stride", "padding", "padding_mode", "dilation", "groups", "eps")
 
 
 class Module(Graph):
@@ -58,10 +60,49 @@ class Module(Graph):
         }
 
     def to_network(self) -> Network:
-        """Its weights as they are now, for the engine."""
+        """Its weights as they are now, for the engine. It must have its original layers."""
+        if change := _first_change(self, Module(self.origin)):
+            raise UsageError(
+                f"a network file holds only the graph that the module came with, but {change}. "
+                "To play with it as it is, use keima.torch.evaluator(module)"
+            )
         return self.origin.with_tensors(
             {name: self.tensor(name).detach().float().cpu() for name in self.origin.tensors()}
         )
+
+
+def _own_tensors(layer: nn.Module) -> dict[str, torch.Size]:
+    own = [*layer.named_parameters(recurse=False), *layer.named_buffers(recurse=False)]
+    return {name: tensor.shape for name, tensor in own}
+
+
+def _first_change(module: nn.Module, original: nn.Module) -> str | None:
+    """Pruning and weight norm are none, since they give the layer a plain `weight`."""
+    layers, expected = (
+        dict(module.named_modules(remove_duplicate=False)),
+        dict(original.named_modules()),
+    )
+    for name in layers:
+        if name not in expected and ".parametrizations" not in name:
+            return f"the layer '{name}' was added"
+    for name, model in expected.items():
+        layer = layers.get(name)
+        if not isinstance(layer, type(model)):
+            return f"the layer '{name}' was removed or replaced"
+        for setting in LAYER_SETTINGS:
+            if getattr(layer, setting, None) != getattr(model, setting, None):
+                return f"the {setting} of '{name}' was changed"
+        shapes = _own_tensors(model)
+        for tensor in [*shapes, *(each for each, _ in layer.named_parameters(recurse=False))]:
+            plain = re.sub("_(orig|g|v)$", "", tensor)
+            if (
+                plain not in shapes
+                or getattr(getattr(layer, plain), "shape", None) != shapes[plain]
+            ):
+                return (
+                    f"the tensor '{f'{name}.{tensor}'.lstrip('.')}' was added or changed in shape"
+                )
+    return None
 
 
 def load(path: FilePath | None = None) -> Module:

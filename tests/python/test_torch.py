@@ -12,6 +12,7 @@ import keima
 require_torch()
 
 import torch  # noqa: E402
+from torch.nn.utils import prune  # noqa: E402
 
 import keima.torch  # noqa: E402
 
@@ -58,6 +59,34 @@ def test_what_pytorch_learns_on_mixed_sizes_reaches_the_engine(tmp_path):
     padded["ownership"] = padded["ownership"][:, :4, :4]
     small = batch["planes"][:3, :, :4, :4], batch["globals"][:3]
     assert_same(padded, keima.Network.load(tmp_path / "net.safetensors")(*small, precision="fp32"))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda module: module.add_module("head", torch.nn.Linear(2, 2)), "'head' was added"),
+        (lambda module: module.layers.update({"drop": torch.nn.Dropout()}), "'layers.drop'"),
+        (lambda module: module.layers.update({"stem_norm": torch.nn.Identity()}), "replaced"),
+        (lambda module: setattr(module.layers["stem_norm"], "eps", 0.1), "eps"),
+        (lambda module: setattr(module, "gain", torch.nn.Parameter(torch.ones(1))), "'gain'"),
+    ],
+)
+def test_a_change_that_the_file_cannot_hold_is_refused(tmp_path, change, cause):
+    module = keima.torch.Module(keima.Network.new(1, 8, seed=1))
+    change(module)
+    with pytest.raises(keima.UsageError, match=cause):
+        keima.torch.save(module, tmp_path / "net.safetensors")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_pruned_or_parametrised_layer_is_saved_as_its_plain_weights():
+    module = keima.torch.Module(keima.Network.new(1, 8, seed=1))
+    first, second, *_ = (each for each in module.modules() if isinstance(each, torch.nn.Conv2d))
+    prune.l1_unstructured(first, "weight", 0.5)
+    torch.nn.utils.parametrizations.weight_norm(second)
+    features = keima.features([random_position(5, 6, 1)])
+    outputs = module(*map(torch.from_numpy, features))
+    assert_same(outputs, module.to_network()(*features, precision="fp32"))
 
 
 def test_searching_with_a_module_leaves_it_as_it_was():
