@@ -58,7 +58,7 @@ void set_up_duplicate(const CommandLine& line, const Settings& settings, Conditi
     throw UsageError("--duplicate needs coupons");
   const auto before_end = static_cast<int64_t>(line.number("before-end", 0, 0, 20'000));
   std::vector<SgfGame>& boards = conditions.book;
-  for (const Path& file : list_files(line.required("duplicate"), ".sgf")) {
+  for (const Path& file : list_record_files(line.required("duplicate"))) {
     for (SgfGame& record : read_sgf(file)) {
       try {
         SgfGame& board = boards.emplace_back(to_board(std::move(record), before_end));

@@ -20,6 +20,7 @@ void run_gtp(const CommandLine& line) {
       Engine(evaluator_for_clients(chosen_network(line), machine, settings.play), thinking),
       Game(start.shape(), start.rules(), start.komi()), GameSaver(line.text("save")),
       LineReader(read_standard_input, kMaxGtpLineBytes), standard_output()};
+  session.force = line.has("force");
   spdlog::info("Keima {} is ready for GTP: {}", version(), describe(machine));
   serve_gtp(session);
 }
@@ -42,7 +43,8 @@ Command gtp_command() {
                              {"lag", "S", "gtp.lag"},
                              {"resign", "WINRATE", "gtp.resign_winrate"},
                              {"ponder", "", "", "Think during the opponent's turn"},
-                             {"save", "DIR", "", "Keep every game that it plays, as SGF"}}),
+                             {"save", "DIR", "", "Keep every game that it plays, as SGF"},
+                             force_flag()}),
           run_gtp};
 }
 

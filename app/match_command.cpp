@@ -67,6 +67,7 @@ Command match_command() {
        {"duplicate", "PATH", "",
         "Play each SGF position with coupons, once with each colour, and score by matchpoints"},
        {"before-end", "N", "", "Start so many moves before the end of each of those records"},
+       force_flag(),
        json_flag()});
   return {
       "match",

@@ -97,12 +97,17 @@ MatchSession::MatchSession(const CommandLine& line, const Guests& guests)
   pairings_ =
       is_duplicate_ ? duplicate_pairings(conditions, players_) : make_pairings(line, players_);
   anchor_ = chosen_anchor(line);
+  for (const PlayerHandle& player : players_) {
+    if (to_nfc(player->name) == to_nfc(anchor_.name)) anchor_.name = player->name;
+    // A name such as lr=0.01 is not NAME=ELO.
+    if (line.text("anchor") == player->name) anchor_ = {player->name};
+  }
   // A mistyped anchor is refused now, and not after the games.
   standings_of(players_, {}, anchor_);
 
   folder_ = std::make_unique<MatchFolder>(out_, conditions);
   folder_->lock();
-  folder_->enrol(players_);
+  folder_->enrol(players_, line.has("force"));
   tournament_ = std::make_unique<Tournament>(conditions, pairings_, *folder_, threads);
   if (sprt_options) sprt_.emplace(*sprt_options, pairings_.front());
   spdlog::info("Playing {0}{1} on {2}x{2}, {3} rules, komi {4}, into {5}", sprt_ ? "up to " : "",

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "app/console.h"
 #include "app/exact_endgames.h"
@@ -22,6 +23,7 @@ constexpr double kRolloutExploration = 8;
 struct Entry {
   std::string name;
   std::string spec;
+  bool is_named = false;  // By the user.
   std::vector<std::pair<std::string, std::string>> settings = {};
 
   bool is_outside() const { return spec.starts_with(kOutsidePrefix); }
@@ -33,25 +35,79 @@ struct Entry {
   }
 };
 
-// A SPEC alone is named after its file or program.
-Entry parse_entry(const std::string& text) {
-  const size_t equals = text.starts_with(kOutsidePrefix) ? std::string::npos : text.find('=');
-  Entry entry{std::string(trim(std::string_view(text).substr(0, equals))), text.substr(equals + 1)};
+// Shells leave a tilde alone in the middle of a word.
+Path path_of_spec(const std::string& spec) {
+  const char* home = std::getenv("HOME");
+  return spec.starts_with("~/") && home != nullptr ? Path(home) / spec.substr(2) : Path(spec);
+}
+
+bool is_known_spec(const std::string& spec) {
+  std::error_code ignored;
+  return spec == "default" || spec == "random" || spec == "rollout" ||
+         spec.starts_with(kOutsidePrefix) || std::filesystem::exists(path_of_spec(spec), ignored);
+}
+
+// A path may hold an equals sign, and a name may hold a slash.
+bool has_own_name(const std::string& text, const Guests& guests) {
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos || text.starts_with(kOutsidePrefix)) return false;
+  if (guests.contains(text.substr(0, equals))) return true;
+  const bool may_be_named = is_known_spec(text.substr(equals + 1));
+  if (text.find('/') < equals) return may_be_named && !is_known_spec(text);
+  return may_be_named || !is_known_spec(text);
+}
+
+bool is_valid_name(const std::string& name) {
+  return !name.empty() && name.size() <= kMaxNameBytes && name == one_line(to_utf8(name)) &&
+         name.find(':') == std::string::npos;
+}
+
+// That of its folder, or of its file or program less the extension, which is never a number.
+std::string usual_name(const Entry& entry) {
+  Path path =
+      entry.is_outside() ? Path(split_words(entry.command()).front()) : path_of_spec(entry.spec);
+  path = std::filesystem::absolute(path).lexically_normal();
+  if (!path.has_filename()) path = path.parent_path();
+  std::error_code ignored;
+  if (!std::filesystem::is_directory(path, ignored)) {
+    if (path.extension() == ".gz") path = path.stem();
+    if (path.extension().string().find_first_of("0123456789") != 1) path = path.stem();
+  }
+  std::string name = path.filename().string();
+  std::ranges::replace(name, ':', '-');
+  return name;
+}
+
+Entry parse_entry(const std::string& text, const Guests& guests) {
+  const bool is_named = has_own_name(text, guests);
+  const size_t equals = text.find('=');
+  Entry entry{"", is_named ? text.substr(equals + 1) : text, is_named};
   if (entry.spec.empty() || (entry.is_outside() && entry.command().empty())) {
     throw UsageError("--player needs NAME=SPEC, not '{}'", text);
   }
-  if (equals == std::string::npos) {
-    const Path path = entry.is_outside() ? split_words(entry.command()).front() : entry.spec;
-    entry.name = (path.extension() == ".gz" ? path.stem() : path).stem().string();
+  entry.name = is_named ? std::string(trim(text.substr(0, equals))) : usual_name(entry);
+  if (is_valid_name(entry.name)) return entry;
+  if (!is_named)
+    throw UsageError("no player's name can be made of '{}'; give it as NAME=SPEC", text);
+  throw UsageError("a player's name is 1 to {} bytes of UTF-8 on one line with no colon, not '{}'",
+                   kMaxNameBytes, entry.name);
+}
+
+// Networks that would get one name, such as two runs' `latest`, go by their paths.
+void tell_apart(std::vector<Entry>& entries) {
+  std::multiset<std::string> names;
+  for (const Entry& entry : entries) names.insert(to_nfc(entry.name));
+  for (Entry& entry : entries) {
+    if (!entry.is_named && names.count(to_nfc(entry.name)) > 1 && is_valid_name(entry.spec))
+      entry.name = entry.spec;
   }
-  const std::string& name = entry.name;
-  if (name.empty() || name.size() > kMaxNameBytes || name != one_line(to_utf8(name)) ||
-      name.find(':') != std::string::npos) {
-    throw UsageError(
-        "a player's name is 1 to {} bytes of UTF-8 on one line with no colon, not '{}'",
-        kMaxNameBytes, name);
+  std::map<std::string, std::string> specs;
+  for (const Entry& entry : entries) {
+    const auto [other, is_new] = specs.try_emplace(to_nfc(entry.name), entry.spec);
+    if (is_new) continue;
+    throw UsageError("two players are named '{}' ({} and {}); give each as NAME=SPEC", entry.name,
+                     other->second, entry.spec);
   }
-  return entry;
 }
 
 // Takes a key with or without its section.
@@ -71,7 +127,8 @@ std::string own_key(const std::string& word) {
 
 void add_setting(const std::string& text, std::vector<Entry>& entries) {
   const size_t colon = text.find(':');
-  const auto entry = std::ranges::find(entries, text.substr(0, colon), &Entry::name);
+  const auto entry = std::ranges::find(entries, to_nfc(text.substr(0, colon)),
+                                       [](const Entry& each) { return to_nfc(each.name); });
   if (colon == std::string::npos || entry == entries.end()) {
     throw UsageError("--with needs NAME:KEY=VALUE with the name of a player, not '{}'", text);
   }
@@ -83,24 +140,16 @@ void add_setting(const std::string& text, std::vector<Entry>& entries) {
   entry->settings.emplace_back(own_key(key), value);
 }
 
-std::vector<Entry> parse_entries(const CommandLine& line) {
+std::vector<Entry> parse_entries(const CommandLine& line, const Guests& guests) {
   std::vector<Entry> entries;
-  for (const std::string& text : line.all("player")) {
-    Entry entry = parse_entry(text);
-    if (std::ranges::find(entries, entry.name, &Entry::name) != entries.end()) {
-      throw UsageError("two players are named '{}'; give each as NAME=SPEC", entry.name);
-    }
-    entries.push_back(std::move(entry));
-  }
+  for (const std::string& text : line.all("player")) entries.push_back(parse_entry(text, guests));
+  tell_apart(entries);
   for (const std::string& text : line.all("with")) add_setting(text, entries);
   return entries;
 }
 
 Path network_path(const std::string& spec) {
-  // Shells leave a tilde alone in the middle of a word.
-  const char* home = std::getenv("HOME");
-  const Path path =
-      spec.starts_with("~/") && home != nullptr ? Path(home) / spec.substr(2) : Path(spec);
+  const Path path = path_of_spec(spec);
   if (!std::filesystem::exists(path) && !path.has_extension()) {
     throw Error(
         "the player '{}' is no network file, default, random or rollout; an engine is gtp:COMMAND",
@@ -183,7 +232,7 @@ std::vector<PlayerHandle> make_players(const CommandLine& line, const Conditions
                                        const Guests& guests) {
   if (const std::optional<std::string> log = line.text("log")) log_to_file(*log);
   std::vector<PlayerHandle> players;
-  for (const Entry& entry : parse_entries(line))
+  for (const Entry& entry : parse_entries(line, guests))
     players.push_back(std::make_shared<Player>(make_player(entry, conditions, common, guests)));
   for (const PlayerHandle& player : players) {
     if (player->kind == Player::Kind::outside) check_outside_engine(*player, conditions);

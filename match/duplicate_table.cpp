@@ -82,10 +82,10 @@ std::vector<DuplicateGame> games_of(const std::vector<CsvRow>& rows, const Colum
       const bool is_there = found != columns.by_name.end() && found->second < row.cells.size();
       return is_there ? tidy(row.cells[found->second]) : "";
     };
-    // A name typed in two cases is one player.
+    // A name typed in two cases, or with its accents composed in two ways, is one player.
     const auto player = [&](const std::string& name) {
       if (cell(name).empty()) throw Error("line {}: the {} player is missing", row.line, name);
-      return spellings.try_emplace(lower_case(cell(name)), cell(name)).first->second;
+      return spellings.try_emplace(to_folded_nfc(cell(name)), cell(name)).first->second;
     };
     if ((cell("black") + cell("white") + cell("net")).empty() || row.cells == header.cells)
       continue;
@@ -94,7 +94,7 @@ std::vector<DuplicateGame> games_of(const std::vector<CsvRow>& rows, const Colum
         std::any_of(row.cells.begin() + std::ssize(header.cells), row.cells.end(), is_filled))
       throw Error("line {}: it has more cells than the header; put quotes around one with a comma",
                   row.line);
-    DuplicateGame game{player("black"), player("white"), 0, lower_case(cell("board"))};
+    DuplicateGame game{player("black"), player("white"), 0, to_folded_nfc(cell("board"))};
     if (const std::optional<double> number = parse_number<double>(game.board))
       game.board = fmt::to_string(*number);
     if (game.black == game.white) throw Error("line {}: {} has both colours", row.line, game.black);

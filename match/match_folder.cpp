@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/random.h"
+#include "base/replacing.h"
 #include "base/text.h"
 #include "core/sgf_reader.h"
 #include "core/sgf_writer.h"
@@ -68,6 +69,13 @@ std::string file_name(const GameResult& game) {
                      file_safe(game.white));
 }
 
+// As a crash can leave a game that was not synced.
+bool is_cut_short(const Path& path) {
+  const std::string bytes = read_file(path, 16 << 20);
+  const std::string_view text = trim(bytes);
+  return text.empty() || ((text[0] == '(' || text[0] == 0) && !text.ends_with(')'));
+}
+
 }  // namespace
 
 MatchFolder::MatchFolder(Path root, const Conditions& conditions)
@@ -96,10 +104,32 @@ void MatchFolder::read_games() {
   for (const Path& path : list_files(root_, ".sgf")) {
     try {
       const std::optional<GameResult> game = result_of(read_sgf(path).front());
-      if (game && game->round > 0 && root_ / file_name(*game) == path)
+      if (game && game->round > 0 && root_ / file_name(*game) == path) {
         results_.emplace(game->id(), *game);
+      } else {
+        strangers_.push_back(path);
+      }
     } catch (const Error& error) {
+      strangers_.push_back(path);
       spdlog::warn("skipping {}", error.what());
+    }
+  }
+}
+
+void MatchFolder::require_free_names(const std::vector<PlayerHandle>& players, bool force) const {
+  for (const Path& path : strangers_) {
+    const std::string name = path.filename().string();
+    GameResult game;
+    game.round = parse_number<int>(name.substr(0, name.find('_'))).value_or(0);
+    if (game.round <= 0) continue;
+    for (const PlayerHandle& black : players) {
+      for (const PlayerHandle& white : players) {
+        std::tie(game.black, game.white) = std::tie(black->name, white->name);
+        if (root_ / file_name(game) == path)
+          require_replaceable(path, force, "a game of this match", [&] {
+            return std::filesystem::exists(root_ / kNoteName) && is_cut_short(path);
+          });
+      }
     }
   }
 }
@@ -111,8 +141,14 @@ void MatchFolder::lock() {
   }
 }
 
-void MatchFolder::enrol(const std::vector<PlayerHandle>& players) {
+void MatchFolder::enrol(const std::vector<PlayerHandle>& players, bool force) {
+  require_free_names(players, force);
   for (const PlayerHandle& player : players) {
+    for (const std::string& name : std::views::keys(players_)) {
+      if (players_.contains(player->name) || to_nfc(name) != to_nfc(player->name)) continue;
+      throw UsageError("the match in {} spells {} in another Unicode form; copy the name from {}",
+                       root_.string(), player->name, kNoteName);
+    }
     const bool has_played =
         std::ranges::any_of(std::views::values(results_), [&](const GameResult& game) {
           return game.black == player->name || game.white == player->name;

@@ -24,8 +24,9 @@ class MatchFolder {
 
   // Keeps other processes that lock it out.
   void lock();
-  // Makes the folder and notes the players. Throws if a name there stands for another player.
-  void enrol(const std::vector<PlayerHandle>& players);
+  // Makes the folder and notes the players. Throws if a name there stands for another player, or
+  // without `force` if a game of theirs could replace a file that no match wrote.
+  void enrol(const std::vector<PlayerHandle>& players, bool force = false);
   void add(const SgfGame& game);
 
   // Nothing if the game has not been played.
@@ -37,10 +38,12 @@ class MatchFolder {
 
  private:
   void read_games();
+  void require_free_names(const std::vector<PlayerHandle>& players, bool force) const;
 
   Path root_;
   Identity conditions_;
   std::map<std::string, Identity> players_;
+  std::vector<Path> strangers_;  // SGF files that are no whole game of this match.
   std::optional<FileLock> lock_;
   mutable std::mutex mutex_;
   std::map<std::tuple<std::string, std::string, int>, GameResult, std::less<>> results_;

@@ -54,7 +54,7 @@ void Referee::play(Move move, std::optional<double> seconds_left) {
   record_.moves.push_back(
       {{player, move}, "", seconds_left, std::exchange(record_.final_edits, {})});
   record_.final_player.reset();
-  passes_ = move.is_pass() ? passes_ + 1 : 0;
+  passes_ = move.is_pass() && !position_.took_button(0) ? passes_ + 1 : 0;
   if (move == Move::coupon() && position_.coupons().is_spent()) passes_ = 2;
   if (position_.has_no_result()) {
     record_.comment = "A cycle gave no result, which counts as a draw.";

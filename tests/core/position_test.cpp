@@ -117,6 +117,32 @@ TEST(Passes, EndTheGameOnlyIfBothSidesPass) {
   EXPECT_TRUE(position.is_over());
 }
 
+TEST(Button, TheFirstPassTakesHalfAPointAndDoesNotCount) {
+  Position position(diagram(".XO. .XO."), rules_named("aga-button"), 0);
+  EXPECT_EQ(score(position), 0.5);
+  play_all(position, "A1 pass");
+  EXPECT_TRUE(position.took_button(0));
+  EXPECT_FALSE(position.pass_ends_game());
+  EXPECT_EQ(position.area_komi(), 0.5);
+  play_all(position, "pass");
+  EXPECT_FALSE(position.is_over());
+  play_all(position, "pass");
+  EXPECT_TRUE(position.is_over());
+  EXPECT_EQ(score(position), -0.5);
+}
+
+TEST(Button, LetsAPositionFromBeforeItComeAgain) {
+  for (const bool has_button : {false, true}) {
+    Position position(diagram(".XO.. XO.O. .XO.."), {.has_button = has_button}, 0);
+    play_all(position, "C2 pass pass");
+    ASSERT_EQ(position.is_legal(vertex(position, "B2")), has_button);
+    if (!has_button) continue;
+    play_all(position, "B2 pass");
+    position.set_to_move(Color::black);
+    EXPECT_EQ(position.legality(vertex(position, "C2")), Legality::superko);
+  }
+}
+
 TEST(Scoring, DeadStonesCountForTheCaptor) {
   const Position position(diagram("..XO. "
                                   "O.XO. "
