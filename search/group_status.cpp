@@ -177,8 +177,11 @@ class Settlement {
     const Life second =
         is_enough ? first : play_fight(fight, opponent(loser), rollouts, should_stop_);
     if (should_stop_()) return 2;
-    for (const CellSet& chain : parts_of(board_, fight.stones, false))
-      set(chain, (mean_life(first, chain) + mean_life(second, chain)) / 2);
+    // So short a search overlooks answers, and the first impression keeps half of the vote.
+    for (const CellSet& chain : parts_of(board_, fight.stones, false)) {
+      const float searched = (mean_life(first, chain) + mean_life(second, chain)) / 2;
+      set(chain, (searched + life_[chain.first()]) / 2);
+    }
     return is_enough ? 1 : 2;
   }
 
