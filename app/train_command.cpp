@@ -46,11 +46,11 @@ std::string progress_text(const TrainingProgress& progress, Source source) {
   if (progress.rating) text += rating_text(*progress.rating, progress.generation) + ", ";
   text += fmt::format("{} games", progress.games);
   if (progress.load) text += ", " + load_text(*progress.load);
+  if (progress.loss) text += fmt::format(", loss {:.2f}", *progress.loss);
   if (source == Source::selfplay)
     text += ", " + short_count(progress.evals_per_second) + " evals/s";
   if (!progress.loss) return source == Source::workers ? text + ", waiting for games" : text;
-  return text + fmt::format(", {} samples/s, loss {:.2f}", short_count(progress.samples_per_second),
-                            *progress.loss);
+  return text + ", " + short_count(progress.samples_per_second) + " samples/s";
 }
 
 // What a program that feeds the learner needs, to pace its workers.

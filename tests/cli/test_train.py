@@ -156,16 +156,16 @@ def test_a_run_goes_on_after_losing_its_checkpoint_and_the_end_of_its_metrics(ru
 
 def test_the_progress_line_is_live_on_a_terminal(tmp_path, background):
     ours, theirs = pty.openpty()
-    termios.tcsetwinsize(theirs, (24, 160))
+    termios.tcsetwinsize(theirs, (24, 80))
     process = background("train", "--run", tmp_path, *TINY, stderr=theirs)
     os.close(theirs)
     shown = b""
-    while shown.count(b"loss") < 2:
+    while shown.count(b"loss") < 3:
         shown += os.read(ours, 4096)
     process.kill()
     os.close(ours)
     totals = rb"\r\d+:\d\d left, gen \d+, (Elo [-+]\d+ \([a-z \d]+\), )?\d+ games, "
-    assert re.search(totals + rb"\S+ evals/s, \S+ samples/s, loss [\d.]+\x1b\[K\r", shown)
+    assert re.search(totals + rb"loss [\d.]+, \S+ evals/s(, \S+ samples/s)?\x1b\[K\r", shown)
 
 
 def test_a_learner_and_a_worker_share_a_folder(tmp_path, background):

@@ -31,7 +31,13 @@ function runHeadline(run) {
   return html(
     "div",
     { class: "run" },
-    html("div", {}, html("h3", {}, swatch(run), run.name), note(run.summary), run.trend ? html("p", {}, html("strong", {}, run.trend)) : null),
+    html(
+      "div",
+      {},
+      html("h3", {}, swatch(run), run.name),
+      note(run.summary),
+      run.trend ? html("p", {}, html("strong", {}, run.trend)) : null,
+    ),
     html(
       "dl",
       {},

@@ -14,7 +14,17 @@ function gainCells(gain) {
 
 /** @param {ReportData} data */
 function ratingsTable({ runs, references }) {
-  const headings = ["Name", "Generation", "Training time", "Games", "Elo", "95% interval", "Neighbour", "Elo gained", "Points a game"];
+  const headings = [
+    "Name",
+    "Generation",
+    "Training time",
+    "Games",
+    "Elo",
+    "95% interval",
+    "Neighbour",
+    "Elo gained",
+    "Points a game",
+  ];
   /** @param {string} name @param {Partial<Rating>} rating */
   const row = (name, rating) =>
     html(
@@ -151,7 +161,11 @@ function fillElo(section, data) {
 
   const times = ratedRuns.flatMap(run => run.ratings.map(rating => rating.seconds));
   const unit = timeUnitFor(extent(times.filter(Number.isFinite))[1]);
-  const time = { title: `Training time in ${unit.name}`, unit: unit.seconds, format: formatDuration };
+  const time = {
+    title: `Training time in ${unit.name}`,
+    unit: unit.seconds,
+    format: formatDuration,
+  };
   const chartsByFile = {
     "elo-time": eloChart(data, "Elo by training time", "seconds", time),
     "elo-games": eloChart(data, "Elo by self-play games", "games", {
@@ -159,8 +173,18 @@ function fillElo(section, data) {
       whole: true,
       format: games => `${formatCount(games)} games`,
     }),
-    "elo-newest": comparisonChart(data, "Elo against the newest generation", time, eloAgainstNewest),
-    margin: comparisonChart(data, "Points a game against the generation rated before", time, marginOverNeighbour),
+    "elo-newest": comparisonChart(
+      data,
+      "Elo against the newest generation",
+      time,
+      eloAgainstNewest,
+    ),
+    margin: comparisonChart(
+      data,
+      "Points a game against the generation rated before",
+      time,
+      marginOverNeighbour,
+    ),
   };
 
   const caption = describeRatings(data);
