@@ -112,7 +112,10 @@ void ProgressLine::update(const std::function<std::string()>& text) {
   next_due_ = clock_.seconds() + (live_ ? kLiveSeconds : kPlainSeconds);
   if (!live_) return write_error_stream(text() + "\n");
   // A line that wraps cannot be redrawn.
-  write_error_stream("\r" + text().substr(0, terminal_columns().value_or(80) - 1) + "\x1b[K");
+  std::string line = text();
+  const size_t width = terminal_columns().value_or(80) - 1;
+  if (line.size() > width) line.resize(std::min(line.rfind(", ", width), width));
+  write_error_stream("\r" + line + "\x1b[K");
   live_line_showing = true;
 }
 
