@@ -8,6 +8,7 @@
 #include "base/stopwatch.h"
 #include "match/tournament.h"
 #include "train/generations.h"
+#include "train/metrics.h"
 
 namespace keima {
 namespace {
@@ -30,6 +31,13 @@ LiveRating::LiveRating(const RunFolder& run, const RunSettings& settings)
                settings.game,
                settings.rating.visits_on(settings.game.size)} {
   reload();
+  if (!games_) return;
+  const std::map<int, RunTotals> totals = totals_by_generation(run.metrics());
+  // Under --from, the first generation's seconds include the parent's.
+  const auto rated = totals.lower_bound(std::max(last_rated(), 1));
+  if (rated == totals.end()) return;
+  budget_ = {settings.rating, settings.game.size,
+             totals.rbegin()->second.seconds - rated->second.seconds};
 }
 
 void LiveRating::reload() {

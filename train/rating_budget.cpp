@@ -9,16 +9,18 @@ namespace {
 // Of the share. The rest covers what cannot be cut short: loading, a batch, and the fit.
 constexpr double kPlayingShare = 0.94;
 // A young run changes fastest and is watched most, so it may spend this much of its future.
-constexpr double kAdvanceSeconds = 60;
+constexpr double kAdvanceSeconds = 120;
+constexpr double kMostCarriedSeconds = 300;
 // Rounds shrink until a job can afford so many.
 constexpr double kLeastRounds = 24;
-constexpr int kFewestUsualGames = 4;
+// Smaller rounds are so often sweeps by chance that a chain of them is rated far too high.
+constexpr int kFewestGames = 12;
 // The last round may take so much longer than the one before it.
 constexpr double kSafety = 1.5;
 constexpr double kMostOverrun = 3;
 // Rated generations lie at least this factor apart, so even a long run has only hundreds.
 constexpr double kLeastGrowth = 1.03;
-constexpr double kLeastGrowthOnAdvance = 1.3;
+constexpr double kLeastGrowthOnAdvance = 1.5;
 // And at most this if time allows, since a wider gap is a sweep, which gives only a lower bound.
 constexpr double kMostGrowth = 1.5;
 // For the first round's price: a game's length, and a match's speed against self-play's.
@@ -27,7 +29,7 @@ constexpr double kSpeedOfRounds = 0.6;
 constexpr double kUnknownEvalsPerSecond = 10'000;
 
 int even_games(double wanted, int fewest, int most) {
-  return static_cast<int>(std::clamp<double>(wanted, fewest, std::max(fewest, most))) / 2 * 2;
+  return static_cast<int>(std::clamp<double>(wanted, fewest, most)) / 2 * 2;
 }
 
 // On the way from the last rated generation to the newest, in so many rounds.
@@ -41,14 +43,16 @@ int next_step(int last_rated, int newest, double rounds) {
 
 }  // namespace
 
-RatingBudget::RatingBudget(const RatingOptions& options, int board_size)
+RatingBudget::RatingBudget(const RatingOptions& options, int board_size, double unrated_seconds)
     : share_(kPlayingShare * options.share),
+      carried_seconds_(std::clamp(unrated_seconds, 0.0, kMostCarriedSeconds)),
       most_games_(2 * options.games),
+      fewest_games_(std::min(kFewestGames, options.games / 2 * 2)),
       evaluations_a_game_(kMovesPerPoint * board_size * board_size *
                           options.visits_on(board_size)) {}
 
 double RatingBudget::total(const Moment& now) const {
-  return share_ * (now.seconds + now.seconds_left);
+  return share_ * (carried_seconds_ + now.seconds + now.seconds_left);
 }
 
 double RatingBudget::game_seconds(const Moment& now) const {
@@ -57,11 +61,13 @@ double RatingBudget::game_seconds(const Moment& now) const {
 }
 
 int RatingBudget::usual_games(const Moment& now) const {
-  return even_games(total(now) / kLeastRounds / game_seconds(now), kFewestUsualGames, most_games_);
+  return even_games(total(now) / kLeastRounds / game_seconds(now), fewest_games_, most_games_);
 }
 
 double RatingBudget::reserve(const Moment& now) const {
-  return std::clamp(total(now) - spent_, 0.0, kSafety * usual_games(now) * game_seconds(now));
+  const double unspent = total(now) - spent_;
+  if (unspent < fewest_games_ * game_seconds(now)) return 0;
+  return std::min(unspent, kSafety * usual_games(now) * game_seconds(now));
 }
 
 std::optional<RatingBudget::Round> RatingBudget::next_round(const Moment& now,
@@ -75,12 +81,13 @@ std::optional<RatingBudget::Round> RatingBudget::next_round(const Moment& now,
   if (now.seconds_left <= 0) {
     const int step = next_step(last_rated, now.generation, spare / price + 1);
     if (step < now.generation) return Round{step, games, spare};
-    const int affordable = even_games(unspent / kSafety / game_seconds(now), 0, most_games_);
-    if (unspent < 2 * game_seconds(now)) return std::nullopt;
-    return Round{now.generation, std::max(affordable, 2), unspent};
+    if (unspent < fewest_games_ * game_seconds(now)) return std::nullopt;
+    return Round{now.generation,
+                 even_games(unspent / kSafety / game_seconds(now), fewest_games_, most_games_),
+                 unspent};
   }
 
-  const double earned = share_ * now.seconds - spent_;
+  const double earned = share_ * (carried_seconds_ + now.seconds) - spent_;
   const double credit = std::min(spare, earned + share_ * kAdvanceSeconds);
   const double least_growth = earned < price ? kLeastGrowthOnAdvance : kLeastGrowth;
   if (credit < price || now.generation < least_growth * last_rated) return std::nullopt;

@@ -23,7 +23,9 @@ class RatingBudget {
     double most_seconds = 0;  // After these it is cut short.
   };
 
-  RatingBudget(const RatingOptions& options, int board_size);
+  // `unrated_seconds` are those that earlier jobs trained after the last rated generation. Their
+  // share is carried over, so that short jobs can afford a round between them.
+  RatingBudget(const RatingOptions& options, int board_size, double unrated_seconds = 0);
 
   std::optional<Round> next_round(const Moment& now, int last_rated) const;
   void pay(int64_t games, double seconds, bool was_finished);
@@ -38,7 +40,9 @@ class RatingBudget {
   int usual_games(const Moment& now) const;
 
   double share_;
+  double carried_seconds_;
   int most_games_;
+  int fewest_games_;
   double evaluations_a_game_;
   double spent_ = 0;
   std::optional<double> game_seconds_;  // In the latest round.

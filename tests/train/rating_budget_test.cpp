@@ -12,6 +12,7 @@ struct Job {
   double seconds = 600;
   int board_size = 9;
   double generation_seconds = 3;
+  double unrated_seconds = 0;
   double evals_per_second = 50'000;
   // Of one game, in the round of that number.
   std::function<double(size_t round)> game_seconds = [](size_t) { return 0.02; };
@@ -26,7 +27,7 @@ struct Outcome {
 
 // The training loop's use of a budget, on a clock of its own.
 Outcome simulate(const Job& job) {
-  RatingBudget budget({}, job.board_size);
+  RatingBudget budget({}, job.board_size, job.unrated_seconds);
   RatingBudget::Moment now{.seconds_left = job.seconds, .evals_per_second = job.evals_per_second};
   Outcome outcome;
   size_t rounds = 0;
@@ -74,11 +75,18 @@ TEST(RatingBudget, RoundsShrinkWhereGamesAreDear) {
   expect_well_rated({.board_size = 19,
                      .generation_seconds = 10,
                      .evals_per_second = 5000,
-                     .game_seconds = [](size_t) { return 0.2; }},
+                     .game_seconds = [](size_t) { return 0.1; }},
                     15);
 }
 
-TEST(RatingBudget, AJobOfSecondsRatesItsLastGeneration) { expect_well_rated({.seconds = 6}, 1); }
+TEST(RatingBudget, AJobOfSecondsRatesItsLastGeneration) { expect_well_rated({.seconds = 15}, 1); }
+
+TEST(RatingBudget, JobsThatAreTooShortForARoundSaveUpForOne) {
+  EXPECT_EQ(simulate({.seconds = 3}).spent, 0);
+  const Outcome fifth = simulate({.seconds = 3, .unrated_seconds = 12});
+  EXPECT_EQ(fifth.rated, std::vector{1});
+  EXPECT_LE(fifth.spent, 0.05 * 15);
+}
 
 TEST(RatingBudget, GapsAreNarrowWhileARunIsYoung) {
   const Outcome outcome = simulate({.generation_seconds = 1});
