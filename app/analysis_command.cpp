@@ -37,6 +37,7 @@ void run_analysis(const CommandLine& line) {
   for (const std::string& text : line.all("override-config"))
     apply_katago_settings(text, ',', "-override-config", settings.analysis);
   line.apply(settings);
+  line.require_keys_in({"engine", "search", "analysis", "play.komi_reach", "play.batch_size"});
   const EngineOptions machine = settings.engine.resolved();
   const std::unique_ptr<Evaluator> evaluator =
       evaluator_for_clients(chosen_network(line), machine, settings.play);

@@ -76,6 +76,7 @@ void suggest(const Tuning& tuning, const EngineOptions& engine, BenchReport& rep
 void run_bench(const CommandLine& line) {
   Settings settings;
   line.apply(settings);
+  line.require_keys_in({"engine", "game", "search", "selfplay", "play.batch_size"});
   const double seconds = line.number("seconds", 12, 0.01, 86'400) / 5;
   const EngineOptions& engine = settings.engine = settings.engine.resolved();
   const Model model = chosen_network(line);

@@ -178,6 +178,26 @@ std::optional<int64_t> CommandLine::count(const std::string& flag, int64_t max) 
   return parse_flag<int64_t>(flag, required(flag), 1, max);
 }
 
+bool CommandLine::sets(const std::string& key) const {
+  const auto is_its_flag = [&](const Flag& flag) { return flag.key == key && has(flag.name); };
+  const auto is_its_setting = [&](const std::string& setting) {
+    return split_setting(setting, "--set").first == key;
+  };
+  return std::ranges::any_of(command_.flags, is_its_flag) ||
+         std::ranges::any_of(all("set"), is_its_setting);
+}
+
+void CommandLine::require_keys_in(const std::vector<std::string>& names) const {
+  for (const std::string& setting : all("set")) {
+    const std::string key = split_setting(setting, "--set").first;
+    const auto holds_key = [&](const std::string& name) {
+      return key == name || key.starts_with(name + ".");
+    };
+    if (std::ranges::none_of(names, holds_key))
+      throw UsageError("{} has no effect on this command", key);
+  }
+}
+
 void CommandLine::apply(Settings& settings) const {
   apply_configs(settings);
   apply_flags(settings);

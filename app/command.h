@@ -54,6 +54,12 @@ class CommandLine {
   const std::vector<std::string>& operands() const { return operands_; }
   const std::string& operand() const { return operands_.front(); }
 
+  // Whether a flag or --set gives the key. A config file does not count, since it serves every
+  // command.
+  bool sets(const std::string& key) const;
+  // Refuses a --set that is not among these keys and sections, which the command reads.
+  void require_keys_in(const std::vector<std::string>& names) const;
+
   // Sets options from --config, then from --set, then from the flags.
   void apply(Settings& settings) const;
   // The two layers of `apply`.

@@ -54,7 +54,10 @@ void set_up_duplicate(const CommandLine& line, const Settings& settings, Conditi
   for (const char* flag : {"games", "sprt", "gauntlet", "openings", "handicap", "size", "rules"}) {
     if (line.has(flag)) throw UsageError("--duplicate does not go with --{}", flag);
   }
-  if (line.has("coupons") && !conditions.match.coupon_rules().in_use())
+  for (const char* key : {"match.handicap", "game.size", "game.rules"}) {
+    if (line.sets(key)) throw UsageError("--duplicate does not go with {}", key);
+  }
+  if (line.sets("match.coupons") && !conditions.match.coupon_rules().in_use())
     throw UsageError("--duplicate needs coupons");
   const auto before_end = static_cast<int64_t>(line.number("before-end", 0, 0, 20'000));
   std::vector<SgfGame>& boards = conditions.book;

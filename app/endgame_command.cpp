@@ -35,11 +35,15 @@ void print_endgame(const Position& position, const nlohmann::ordered_json& json)
   const auto word = [&](const char* key) { return json[key].get<std::string>(); };
   print_line(fmt::format("Settled points, prisoners and komi: {}. Safety: {}", word("settled"),
                          word("safety")));
-  if (json["mean"].is_null()) return print_line("The whole is unsolved, as a part of it is.");
-  print_line(fmt::format(
-      "Mean {}, temperature {}. {} plays {}{}", word("mean"), word("temperature"),
-      position.to_move() == Color::black ? "Black" : "White", word("move"),
-      json["result"].is_null() ? "" : ", and with perfect play Black's lead is " + word("result")));
+  if (json["mean"].is_null()) {
+    print_line("The whole is unsolved, as a part of it is.");
+  } else {
+    print_line(fmt::format(
+        "Mean {}, temperature {}. {} plays {}{}", word("mean"), word("temperature"),
+        position.to_move() == Color::black ? "Black" : "White", word("move"),
+        json["result"].is_null() ? ""
+                                 : ", and with perfect play Black's lead is " + word("result")));
+  }
   if (!json["forcible"].empty()) {
     print_line(fmt::format("These values are not exact, as marked stones can be forced: {}",
                            fmt::join(json["forcible"].get<std::vector<std::string>>(), " ")));
@@ -51,7 +55,7 @@ void print_endgame(const Position& position, const nlohmann::ordered_json& json)
 void value_endgame(const CommandLine& line, const Settings& settings, Evaluator& evaluator,
                    const ProblemFile& problem) {
   Position position = replay_as_recorded(problem.game, rules_named("japanese"));
-  if (line.has("coupons")) {
+  if (line.sets("match.coupons")) {
     // Those that the record's players have taken stay theirs.
     position.set_rules(position.rules(),
                        position.komi() - static_cast<float>(position.coupons().lead()));
@@ -70,6 +74,7 @@ void value_endgame(const CommandLine& line, const Settings& settings, Evaluator&
 void run_endgame(const CommandLine& line) {
   Settings settings;
   line.apply(settings);
+  line.require_keys_in({"engine", "review.endgame_nodes", "match.coupons", "play.komi_reach"});
   const auto evaluator =
       evaluator_for_clients(chosen_network(line), settings.engine.resolved(), settings.play);
   for_each_problem(line, false, [&](const ProblemFile& problem) {

@@ -12,6 +12,7 @@ namespace {
 void run_gtp(const CommandLine& line) {
   Settings settings;
   line.apply(settings);
+  line.require_keys_in({"engine", "game", "search", "play", "gtp", "analysis.width"});
   settings.gtp.ponder |= line.has("ponder");
   const EngineOptions machine = settings.engine.resolved();
   const EngineSettings thinking = settings.thinking(machine);
@@ -23,6 +24,7 @@ void run_gtp(const CommandLine& line) {
   session.force = line.has("force");
   spdlog::info("Keima {} is ready for GTP: {}", version(), describe(machine));
   serve_gtp(session);
+  session.saver.throw_if_failed();
 }
 
 }  // namespace

@@ -43,7 +43,7 @@ Conditions make_conditions(const CommandLine& line, const Settings& settings, co
   if (line.has("before-end") && !line.has("duplicate"))
     throw UsageError("--before-end needs --duplicate");
   if (conditions.has_coupons()) {
-    if (line.has("rules") && !rules_named(settings.game.rules).counts_territory())
+    if (line.sets("game.rules") && !rules_named(settings.game.rules).counts_territory())
       throw UsageError("Coupon Go is counted by Japanese rules, not {}", settings.game.rules);
     conditions.game.rules = "japanese";
   }
@@ -84,6 +84,9 @@ MatchSession::MatchSession(const CommandLine& line, const Guests& guests)
     : is_duplicate_(line.has("duplicate")) {
   Settings settings;
   line.apply(settings);
+  line.require_keys_in({"engine", "game", "search", "match", "play.visits", "play.seconds",
+                        "play.level", "play.exact_endgames", "play.playout_advantage",
+                        "play.batch_size"});
   const size_t player_count = line.all("player").size();
   if (player_count < 2) throw UsageError("match needs --player NAME=SPEC for two players or more");
   const std::optional<SprtOptions> sprt_options = SprtWatch::chosen(line, settings.match);

@@ -137,6 +137,7 @@ std::string as_text(const NamedPosition& named, const Outputs& outputs) {
 void run_eval(const CommandLine& line) {
   Settings settings;
   line.apply(settings);
+  line.require_keys_in({"engine", "play.playout_advantage"});
   const EngineOptions engine = settings.engine.resolved();
   // A large network takes seconds to load, so the files' faults come first.
   std::vector<NamedPosition> positions;

@@ -25,8 +25,8 @@ ReviewSources read_sources(const RecordFile& file, const CommandLine& line,
   ReviewSources sources;
   read_sgf_trees(file, [&](const SgfTree& tree) {
     SgfGame game = read_main_line(tree);
-    if (line.has("rules")) game.rules = given.rules;
-    if (line.has("komi")) {
+    if (line.sets("game.rules")) game.rules = given.rules;
+    if (line.sets("game.komi")) {
       game.komi = static_cast<float>(given.komi);
     } else {
       assume_missing_komi(game);
@@ -42,8 +42,9 @@ ReviewSources read_sources(const RecordFile& file, const CommandLine& line,
 
 // Of all that decides a review. The machine is left out, so that another can go on with it.
 uint64_t terms_key(const CommandLine& line, const Settings& settings, const Model& network) {
-  std::string terms = fmt::format("{} {} {} {} {}", version(), checksum(network.tensors),
-                                  line.has("rules"), line.has("komi"), line.has("temperature"));
+  std::string terms =
+      fmt::format("{} {} {} {} {}", version(), checksum(network.tensors), line.sets("game.rules"),
+                  line.sets("game.komi"), line.has("temperature"));
   for (const Option& option : settings.options.all()) {
     if (!option.key.starts_with("engine.") || option.key == "engine.seed")
       terms += " " + option.get();
@@ -93,6 +94,22 @@ class RecordReviewer {
       copy.add(done, std::move(tree), findings_of(moves, game.shape));
     }
     save_and_print();
+    games_ += std::ssize(sources.games);
+    for (size_t game = 0; game < sources.games.size(); ++game)
+      reviewed_ += copy.findings(game) ? 1 : 0;
+  }
+
+  // After a stop, the games that are left are only counted.
+  void pass_over(const RecordFile& file) {
+    read_sgf_trees(file, [&](const SgfTree&) { ++games_; });
+  }
+
+  void throw_if_games_remain() const {
+    if (reviewed_ == games_) return;
+    // A failure of the output may be what stopped it.
+    require_output_written();
+    throw Error("stopped: {} of {} games were reviewed, and the same command goes on from there",
+                reviewed_, games_);
   }
 
  private:
@@ -137,11 +154,17 @@ class RecordReviewer {
   const Settings& settings_;
   uint64_t terms_;
   Engine engine_;
+  int64_t games_ = 0;
+  int64_t reviewed_ = 0;
 };
 
 void run_review(const CommandLine& line) {
   Settings settings;
   line.apply(settings);
+  line.require_keys_in({"engine", "game.rules", "game.komi", "search", "review.visits",
+                        "review.mistake_cost", "analysis.width", "play.seconds",
+                        "play.exact_endgames", "play.komi_reach", "play.playout_advantage",
+                        "play.batch_size"});
   const CopyFolder out{line.required("out"), ReviewCopy::kPurpose};
   const EngineOptions machine = settings.engine.resolved();
   RecordReviewer reviewer(line, settings, chosen_network(line), machine);
@@ -150,13 +173,11 @@ void run_review(const CommandLine& line) {
   SgfCopies copies(out.path, inputs);
   catch_stop_signals();
   for (const SgfInput& input : inputs) {
-    if (stop_requested()) break;
     for_each_record(input, failures, [&](const RecordFile& file) {
-      if (!stop_requested()) reviewer.review(input, file, copies);
+      stop_requested() ? reviewer.pass_over(file) : reviewer.review(input, file, copies);
     });
   }
-  if (stop_requested())
-    spdlog::info("Stopped. The finished games are saved, and the same command goes on from there.");
+  reviewer.throw_if_games_remain();
   failures.throw_if_any();
 }
 

@@ -60,6 +60,9 @@ void run_serve(const CommandLine& line) {
   share_one_heap();
   Settings settings;
   line.apply(settings);
+  line.require_keys_in({"engine", "game.size", "game.rules", "search", "play", "review",
+                        "analysis.width", "gtp.lag", "gtp.clock_seconds", "gtp.resign_winrate",
+                        "gtp.opening_temperature"});
   const Listener listener = listener_of(line);
   std::optional<RunFolder> run;
   if (line.has("run")) run.emplace(line.required("run"));

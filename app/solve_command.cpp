@@ -83,6 +83,7 @@ void run_solve(const CommandLine& line) {
   std::optional<Stopwatch> clock = Stopwatch();
   Settings settings;
   line.apply(settings);
+  line.require_keys_in({"engine", "game.komi", "play.komi_reach"});
   const double seconds = line.number("seconds", kUsualSolveSeconds, 0, kNoLimit);
   const auto evaluator =
       evaluator_for_clients(chosen_network(line), settings.engine.resolved(), settings.play);

@@ -134,14 +134,16 @@ class EndgameAnalyser::Splitter {
 
   // An unsolved part may be most of the board, and to give it all to the opponent would leave no
   // wall anywhere. So a player keeps the points there that lean its way and touch no rival.
+  // With no network to say how they lean, a marked stone gets the benefit of the doubt.
   void note_likely_ground(const CellSet& part) {
-    if (ownership_[0].empty()) return;
     for (const Color owner : {Color::black, Color::white}) {
       const CellSet rivals = board_.stones(opponent(owner)).around(board_.stride());
       ((part & board_.empty_points()) - rivals).for_each([&](Cell cell) {
         const int index = board_.shape().index(board_.move(cell));
-        const float both = ownership_[0][index] + ownership_[1][index];
-        if (static_cast<float>(sign(owner)) * both > 0) ground_[static_cast<int>(owner)].add(cell);
+        const bool is_likely =
+            ownership_[0].empty() ||
+            static_cast<float>(sign(owner)) * (ownership_[0][index] + ownership_[1][index]) > 0;
+        if (is_likely) ground_[static_cast<int>(owner)].add(cell);
       });
     }
   }
@@ -267,7 +269,6 @@ Endgame EndgameAnalyser::split(const Position& position, const SafetyAdvice& adv
       doubted = {doubted.stones | found.stones, doubted.points | found.points};
       continue;
     }
-    if (!endgame.is_solved()) return endgame;
     splitter.weakness(Safety::marked).stones.for_each([&](Cell stone) {
       endgame.forcible.push_back(position.board().move(stone));
     });

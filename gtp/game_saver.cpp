@@ -42,8 +42,13 @@ void GameSaver::save(SgfGame record) {
     saved_text_ = text;
   } catch (const Error& error) {
     spdlog::warn("the game was not saved: {}", error.what());
+    if (failure_.empty()) failure_ = error.what();
   }
   last_text_ = std::move(text);
+}
+
+void GameSaver::throw_if_failed() const {
+  if (!failure_.empty()) throw Error("a game could not be saved: {}", failure_);
 }
 
 bool GameSaver::was_changed() const {

@@ -19,6 +19,8 @@ class GameSaver {
   bool is_saving() const { return folder_ && !(names_[0].empty() && names_[1].empty()); }
   // A failure gives a warning, since the game must go on.
   void save(SgfGame record);
+  // Throws the first such failure.
+  void throw_if_failed() const;
 
  private:
   bool was_changed() const;
@@ -29,6 +31,7 @@ class GameSaver {
   std::string date_;
   std::string last_text_;
   std::string saved_text_;  // The last that was written without a failure.
+  std::string failure_;
 };
 
 }  // namespace keima

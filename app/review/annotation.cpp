@@ -1,9 +1,11 @@
 #include "app/review/annotation.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
+#include <regex>
 
 #include "base/text.h"
 #include "core/notation.h"
@@ -14,26 +16,79 @@ namespace keima {
 namespace {
 
 constexpr size_t kMistakesInSummary = 5;
-constexpr std::array<std::string_view, 4> kOwnOpenings = {
-    "Black's win rate ", "A better line. ", "No mistake was found.", "The biggest mistakes:"};
+// On a mistake whose BM was there before the review, so that no later review takes it away.
+constexpr std::string_view kUsersMarkProperty = "KU";
+// The regular expressions recurse on each character.
+constexpr size_t kLongestOwnLine = 1000;
 
 std::string value_text(const Value& black) {
   return fmt::format("Black's win rate {:.1f}%, lead {:+.1f}", 100 * black.winrate(),
                      rounded(black.score, 10));
 }
 
-// The paragraph of an earlier review is replaced, and the user's own stay.
-void set_own_comment(SgfNode& node, const std::string& text) {
+// Takes what has that form off the start of the line.
+bool remove_form(std::string_view& line, const std::regex& form) {
+  const std::string_view start = line.substr(0, kLongestOwnLine);
+  std::match_results<std::string_view::const_iterator> found;
+  if (!std::regex_search(start.begin(), start.end(), found, form,
+                         std::regex_constants::match_continuous))
+    return false;
+  line = trim(line.substr(found.length()));
+  return true;
+}
+
+// Replaces an earlier review's words, and keeps all that the user typed around or among them.
+// Returns whether those words named a mistake.
+bool set_own_comment(SgfNode& node, const std::string& text) {
+  static const std::regex opening(
+      R"(Keima: ((A better line\. )?Black's win rate \d+\.\d%, lead [-+]\d+\.\d)"
+      R"((, temperature -?\d+\.\d)?|No mistake was found\.|The biggest mistakes:))");
+  static const std::regex mistake(R"(Move \d+, (Black|White) \S+, loses \d+\.\d points and \d+% )"
+                                  R"(of win rate\. Better is [^ .]+\.)");
+  static const std::regex terms(R"(Reviewed with the network .+? at [\d,]+ visits?, .+? rules and )"
+                                R"(komi -?\d+(\.\d+)?\.( The review ends at move \d+\.)?)");
   const SgfProperty* old = node.find("C");
-  std::string comment = old != nullptr ? old->value() : "";
-  for (const std::string_view opening : kOwnOpenings) {
-    const size_t start = ("\n\n" + comment).find(fmt::format("\n\nKeima: {}", opening));
-    if (start == std::string::npos) continue;
-    const size_t end = std::min(comment.find("\n\n", start), comment.size());
-    node.set("C", comment.replace(start, end - start, "Keima: " + text));
-    return;
+  const std::string comment = old != nullptr ? old->value() : "";
+  const std::string own = "Keima: " + text;
+  std::vector<std::string_view> lines;
+  bool is_placed = false;
+  bool is_in_review = false;
+  bool had_mistake = false;
+  for (size_t start = 0; !comment.empty() && start <= comment.size();) {
+    std::string_view line =
+        std::string_view(comment).substr(start, comment.find('\n', start) - start);
+    start += line.size() + 1;
+    if (trim(line).empty()) {
+      is_in_review = false;
+      lines.push_back(line);
+      continue;
+    }
+    if (remove_form(line, opening)) {
+      is_in_review = true;
+      if (!std::exchange(is_placed, true)) lines.emplace_back(own);
+    } else if (is_in_review && remove_form(line, mistake)) {
+      had_mistake = true;
+    } else if (is_in_review) {
+      remove_form(line, terms);
+    }
+    if (!line.empty()) lines.push_back(line);
   }
-  node.set("C", comment + (comment.empty() ? "" : "\n\n") + "Keima: " + text);
+  if (!is_placed && !lines.empty()) lines.emplace_back();
+  if (!is_placed) lines.emplace_back(own);
+  node.set("C", fmt::to_string(fmt::join(lines, "\n")));
+  return had_mistake;
+}
+
+void set_bad_move_mark(SgfNode& node, bool was_mistake, bool is_mistake) {
+  const auto is_there = [&](std::string_view name) { return node.find(name) != nullptr; };
+  const bool is_own = was_mistake && is_there("BM") && node.find("BM")->value() == "1" &&
+                      !is_there(kUsersMarkProperty);
+  std::erase_if(node.properties, [&](const SgfProperty& property) {
+    return property.name == kUsersMarkProperty || (is_own && !is_mistake && property.name == "BM");
+  });
+  if (!is_mistake || is_own) return;
+  if (is_there("BM")) node.set(kUsersMarkProperty, "BM");
+  if (std::ranges::none_of(std::array{"BM", "DO", "IT", "TE"}, is_there)) node.set("BM", "1");
 }
 
 bool starts_better_line(const SgfNode& node) {
@@ -65,13 +120,12 @@ void annotate_move(SgfTree& tree, int index, const MoveReview& move, Shape shape
   SgfNode& node = tree.nodes[index];
   const std::string heat =
       move.temperature ? fmt::format(", temperature {:.1f}", *move.temperature) : "";
-  set_own_comment(
+  const bool was_mistake = set_own_comment(
       node, value_text(move.value) + heat + (move.mistake ? "\n" + mistake_text(move, shape) : ""));
   // Sabaki draws its graph from this.
   node.set("SBKV", fmt::format("{:.2f}", 100 * move.value.winrate()));
+  set_bad_move_mark(node, was_mistake, move.mistake.has_value());
   if (!move.mistake) return;
-  const auto is_there = [&](const char* name) { return node.find(name) != nullptr; };
-  if (std::ranges::none_of(std::array{"BM", "DO", "IT", "TE"}, is_there)) node.set("BM", "1");
   add_better_line(tree, node.parent, move.turn.player, *move.mistake, shape);
 }
 

@@ -16,7 +16,7 @@ nlohmann::json review_json(const MoveReview& move, Shape shape);
 
 std::string review_terms(const std::string& network, int visits, const SgfGame& game);
 
-// Adds to a clean tree, and takes nothing away but an earlier review's comments and SBKV figures.
+// Adds to a clean tree, and takes nothing away but an earlier review's comments, marks and figures.
 // `moves` are its main line's from the first on, and `terms` say how they were reviewed.
 void annotate(SgfTree& tree, Shape shape, const std::vector<MoveReview>& moves,
               const std::string& terms);

@@ -167,3 +167,13 @@ def test_an_endgame_shows_its_values_its_thermograph_and_the_temperature(visit, 
     assert board.page.locator("#values-card .wall").count() == 2
     board.page.get_by_label("Temperature").check()
     board.wait_for_text("graph", "Temperature, to 2")
+
+
+def test_values_that_rest_on_a_mark_that_can_be_forced_say_so(visit, server):
+    board = visit(server, "review")
+    board.open_file(
+        b"(;SZ[9]RU[Japanese]KM[6.5]PL[B]TR[dd]AB[da][db][cc][dc][cd][ce][cf][df][dg][dh][di]"
+        b"AW[ea][eb][ec][fc][dd][fd][ee][fe][ef][eg][eh][ei])"
+    )
+    board.page.get_by_label("Values").check()
+    board.wait_for_text("values-card", "not exact, as marked stones can be forced: D6")

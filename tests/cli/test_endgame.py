@@ -156,6 +156,22 @@ def test_no_result_rests_on_a_mark_that_can_be_forced(tmp_path):
     assert (marked["result"], marked["forcible"]) == (None, ["D6"])
 
 
+def test_a_mark_that_can_be_forced_is_named_where_the_whole_is_unsolved(tmp_path):
+    record = diagram_record(FORCED, "B")
+    flags = ["--no-network", "--safe=D6,D9,D1,C5,E9,E1,E5"]
+    found = run(tmp_path, "endgame", record, *flags)
+    assert (found["mean"], found["forcible"]) == (None, ["D6"])
+    text = keima("endgame", tmp_path / "position.sgf", *flags).stdout
+    assert "These values are not exact, as marked stones can be forced: D6\n" in text
+
+
+def test_coupons_may_be_given_with_set(tmp_path):
+    record = diagram_record(THREE_REGIONS, "W")
+    by_set = run(tmp_path, "endgame", record, "--set=match.coupons=10,1")
+    assert by_set == run(tmp_path, "endgame", record, "--coupons=10,1")
+    assert by_set != run(tmp_path, "endgame", record)
+
+
 THREE_IN_A_ROW = ["...OX....", "OOOOX....", "XXXXX....", *["........."] * 6]
 
 

@@ -135,3 +135,24 @@ def test_a_batch_too_large_for_memory_names_its_setting(tmp_path):
     limited = ["-c", 'ulimit -v 1500000; exec "$@"', "sh", BINARY, "train", *flags]
     error = keima(*limited, status=1, binary="sh", cwd=tmp_path).stderr
     assert error.endswith("the machine is out of memory; lower train.batch_size\n")
+
+
+@pytest.mark.parametrize(
+    ("command", "setting"),
+    [
+        (["gtp"], "net.blocks=3"),
+        (["gtp"], "analysis.visits=3"),
+        (["analysis"], "play.visits=3"),
+        (["serve", "--run=absent"], "gtp.ponder=true"),
+        (["review", "game.sgf", "--out=out"], "game.size=5"),
+        (["endgame", "game.sgf"], "game.komi=0"),
+        (["solve", "game.sgf"], "train.generation_rows=100"),
+        (["net", "eval", "game.sgf"], "search.exploration=2"),
+        (["bench"], "train.reuse=2"),
+        (MATCH, "selfplay.visits=8"),
+    ],
+)
+def test_a_key_that_the_command_does_not_read_is_refused(tmp_path, command, setting):
+    cause = f"{setting.partition('=')[0]} has no effect"
+    assert_refused([*command, "--set", setting], 2, cause, cwd=tmp_path)
+    assert not list(tmp_path.iterdir())

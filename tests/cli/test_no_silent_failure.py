@@ -171,3 +171,16 @@ def test_a_match_replaces_only_its_own_games(tmp_path, is_resumed):
     keima(*command, "--force")
     path.write_bytes(path.read_bytes()[:20])
     assert keima_json(*command)["played"] == 1
+
+
+def test_a_game_that_cannot_be_saved_goes_on_and_then_fails(tmp_path):
+    folder = tmp_path / "games"
+    command = [BINARY, "gtp", "--device=cpu", "--visits=2", "--save", folder]
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(command, text=True, **pipes) as process:
+        wait_for(folder.exists, process)
+        folder.rmdir()
+        folder.touch()
+        replies, log = process.communicate("genmove b\ngenmove w\nquit\n")
+    assert (process.returncode, replies.count("=")) == (1, 3)
+    assert "could not be saved" in log.splitlines()[-1] and str(folder) in log.splitlines()[-1]

@@ -111,6 +111,8 @@ def test_printsgf_replaces_only_an_empty_file_or_its_own(gtp, tmp_path):
     with pytest.raises(GtpError, match="--force"):
         engine.ask(f"printsgf {path}")
     assert "TR[aa]" in path.read_text()
+    gtp("--force").ask("play b A1", f"printsgf {path}")
+    assert "B[ai]" in path.read_text() and "TR[aa]" not in path.read_text()
 
 
 def test_a_saved_game_that_is_annotated_meanwhile_goes_on_in_another_file(gtp, tmp_path):

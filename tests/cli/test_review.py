@@ -88,7 +88,9 @@ def test_a_bad_file_is_named_and_the_rest_are_reviewed(tmp_path):
 def test_a_stopped_review_keeps_its_games_and_goes_on(tmp_path, background, stop):
     # The first game is over at once, and the second takes long enough to be stopped.
     (tmp_path / "two.sgf").write_text("(;SZ[5]KM[7];B[aa])" + GAME_WITH_BLUNDER)
-    command = ["review", tmp_path / "two.sgf", "--out", tmp_path / "out", "--json", *QUICK]
+    (tmp_path / "later.sgf").write_text("(;SZ[5]KM[7];B[aa])")
+    files = [tmp_path / "two.sgf", tmp_path / "later.sgf"]
+    command = ["review", *files, "--out", tmp_path / "out", "--json", *QUICK]
     copy = tmp_path / "out/two.sgf"
 
     def reviews():
@@ -98,12 +100,13 @@ def test_a_stopped_review_keeps_its_games_and_goes_on(tmp_path, background, stop
     process = background(*command)
     first_line = process.stdout.readline()
     process.send_signal(stop)
-    assert process.wait() == (0 if stop == signal.SIGINT else -stop)
+    assert process.wait() == (1 if stop == signal.SIGINT else -stop)
+    assert stop == signal.SIGKILL or "1 of 3 games were reviewed" in process.stderr.read()
     first, second = reviews()
     assert first and not second
 
     output = keima(*command).stdout
-    assert output.startswith(first_line) and output.count("\n") == 2
+    assert output.startswith(first_line) and output.count("\n") == 3
     assert reviews()[0] == first and reviews()[1]
     # With nothing left to do, the copy is not even written.
     written = copy.stat().st_mtime_ns
@@ -118,3 +121,54 @@ def test_other_settings_or_a_changed_record_give_a_new_review(tmp_path):
     assert "komi 3." in copy.read_text() and "komi 7." not in copy.read_text()
     assert review(tmp_path, b"(;SZ[5]KM[7];B[cc]C[mine];W[bb])", "--komi=3")["moves"] == 2
     assert "mine" in copy.read_text()
+
+
+def reviewed_again(tmp_path, game, *flags):
+    review(tmp_path, game.serialise(), "--force", *flags)
+    return sgf.Sgf_game.from_bytes((tmp_path / "out/game.sgf").read_bytes())
+
+
+def test_a_second_review_keeps_notes_wherever_they_were_typed(tmp_path):
+    game = reviewed_again(tmp_path, record_of(MOVES.split()[:BLUNDER_MOVE]), "--temperature")
+    root, first, second, *_, blunder = game.get_main_sequence()
+    root.set("C", root.get("C").replace("\n", "\nMove 3 is my favourite.\n", 1) + "\nbelow")
+    first.set("C", f"above\n{first.get('C')}\nbelow\n\nKeima: what a name")
+    second.set("C", second.get("C") + " beside")
+    blunder.set("C", blunder.get("C") + " Why?\n" + "long " * 20_000 + "note")
+
+    game = reviewed_again(tmp_path, game, "--set=review.mistake_cost=100")
+    root, first, second, *_, blunder = (
+        FIGURES.sub("FIGURES", node.get("C")).split("\n") for node in game.get_main_sequence()
+    )
+    assert root[0] == "Keima: No mistake was found." and root[1].startswith("Reviewed with")
+    assert root[2:] == ["Move 3 is my favourite.", "below"]
+    assert first == ["above", "FIGURES", "below", "", "Keima: what a name"]
+    assert second == ["FIGURES", "beside"]
+    assert blunder == ["FIGURES", "Why?", "long " * 20_000 + "note"]
+
+
+@pytest.mark.parametrize("users", [[], [1, BLUNDER_MOVE]])
+def test_a_second_review_takes_back_only_its_own_marks(tmp_path, users):
+    def marked():
+        return [n for n, node in enumerate(game.get_main_sequence()) if node.has_property("BM")]
+
+    game = record_of(MOVES.split()[:BLUNDER_MOVE])
+    for number in users:
+        game.get_main_sequence()[number].set("BM", 1)
+    for _ in range(2):
+        game = reviewed_again(tmp_path, game)
+        assert BLUNDER_MOVE in marked()
+    game = reviewed_again(tmp_path, game, "--set=review.mistake_cost=100")
+    assert marked() == users
+
+
+def test_set_replaces_the_records_rules_and_komi_but_a_config_file_does_not(tmp_path):
+    def terms(*flags):
+        game = reviewed_again(tmp_path, record_of(["E5"], komi=5), *flags)
+        return game.root.get("C").splitlines()[-1].lower()
+
+    given = terms("--set=game.komi=0", "--set=game.rules=japanese")
+    assert given.endswith("japanese rules and komi 0.")
+    assert given == terms("--komi=0", "--rules=japanese")
+    (tmp_path / "all.toml").write_text("[game]\nkomi = 0\n[net]\nblocks = 3\n")
+    assert terms("--config", tmp_path / "all.toml").endswith("komi 5.")

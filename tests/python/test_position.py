@@ -146,3 +146,19 @@ def test_a_bad_file_names_its_place(tmp_path):
         keima.read_sgf(tmp_path / "bad.sgf")[0].position()
     with pytest.raises(keima.Error, match="absent"):
         keima.read_sgf(bytes(tmp_path) + b"/absent\xff.sgf")
+
+
+def test_the_first_pass_takes_the_button_and_does_not_end_the_game():
+    walls = {"black": "C1 C2 C3 C4 C5", "white": "D1 D2 D3 D4 D5"}
+    position = keima.Position(5, rules="aga-button", komi=5, **walls)
+    for _ in range(3):
+        assert not position.is_over
+        position.play("pass")
+    assert position.is_over
+    assert position.score(dead=[]) == 15 - 10 - 5 + 0.5
+    assert keima.parse_sgf(position.to_sgf())[0].position().score(dead=[]) == 0.5
+    for _ in range(3):
+        position.undo()
+    for move in ["A1", "pass", "pass", "pass"]:
+        position.play(move)
+    assert position.score(dead=[]) == -0.5

@@ -71,7 +71,7 @@
  * @property {BySide<string[][]>} [thermograph]
  *
  * @typedef {{regions: Region[], mean: ?string, temperature: ?string, move: ?string,
- *     safety: string}} Endgame
+ *     safety: string, forcible: string[]}} Endgame
  */
 
 /** @typedef {Game & {id: string, sgf: string}} RunGame */

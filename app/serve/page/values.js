@@ -129,6 +129,12 @@ class EndgameValues {
         : `Mean ${latest.mean}, temperature ${latest.temperature}. Best is ${latest.move}.`;
     /** @type {Element[]} */
     const parts = [html("p", {}, whole)];
+    if (latest.forcible.length > 0) {
+      const stones = latest.forcible.join(" ");
+      parts.push(
+        html("p", {}, `These values are not exact, as marked stones can be forced: ${stones}`),
+      );
+    }
     if (region?.thermograph) {
       parts.push(
         drawThermograph(region, region.thermograph, card.clientWidth - 24),
