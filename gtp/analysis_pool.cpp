@@ -134,8 +134,10 @@ bool AnalysisPool::count_one(std::unique_lock<std::mutex>& lock) {
       continue;
     task.counting = Task::Counting::running;
     lock.unlock();
+    // A game that is over has no answer but its count, so no time limit applies to it.
     std::optional<FinalCount> count = final_count(position, evaluator_, settings_.search, [&] {
-      return task.is_terminated || task.clock.seconds() >= task.query->options.seconds;
+      return task.is_terminated ||
+             (!position.is_over() && task.clock.seconds() >= task.query->options.seconds);
     });
     lock.lock();
     task.count = std::move(count);

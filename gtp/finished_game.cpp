@@ -155,7 +155,9 @@ std::optional<FinalCount> final_count(const Position& position, Evaluator& evalu
   const bool removes_dead = position.rules().removes_dead_stones;
   if (position.is_over()) {
     if (!removes_dead || position.captor()) return count_of(position, {}, options);
-    return count_of(position, judge(position, evaluator, should_stop).dead, options);
+    const Judgement judgement = judge(position, evaluator, should_stop);
+    if (should_stop()) return std::nullopt;
+    return count_of(position, judgement.dead, options);
   }
   if (!is_nearly_over(position, first_impression(position, evaluator, [] { return true; })))
     return std::nullopt;

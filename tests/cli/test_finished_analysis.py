@@ -4,6 +4,7 @@ import itertools
 import json
 import subprocess
 
+import hard_endings
 import pytest
 from program import BINARY, ROOT, keima
 from server import Server
@@ -115,6 +116,24 @@ def test_stones_that_look_dead_but_can_be_saved_leave_the_game_open(name):
         moves.pop()
     [reply] = analyse([query([], moves=moves[:-16])])
     assert reply["rootInfo"]["scoreStdev"] > 0
+
+
+def test_a_time_limit_does_not_hurry_the_count_of_a_game_that_is_over():
+    path = ROOT.parent / "shared/data/scoring/gnugo/nngs-silverado-gnugo-3.3.8-200209120723.sgf"
+    if not path.exists():
+        pytest.skip("../shared/data is absent")
+    ending = hard_endings.read(path)
+    fields = {
+        "rules": "japanese",
+        "komi": ending.komi,
+        "boardXSize": 19,
+        "boardYSize": 19,
+        "initialStones": [[c, common.format_vertex(at)] for at, c in ending.stones.items()],
+        "moves": [["B", "pass"], ["W", "pass"]],
+        "overrideSettings": {"maxTime": 0.001},
+    }
+    [reply] = analyse([query([], **fields)])
+    assert (reply["rootInfo"]["scoreLead"], reply["rootInfo"]["scoreStdev"]) == (19.5, 0)
 
 
 @pytest.mark.parametrize("player", "BW")
