@@ -12,6 +12,64 @@ namespace keima {
 namespace {
 
 constexpr int kPointsPerDame = 6;  // A board with more dame than this allows is unfinished.
+constexpr int kMostAtaris = 4;     // In a chase that ends in a double atari.
+
+CellSet chain_at(const Board& board, Cell stone) {
+  return CellSet::only(stone).flooded(board.stones(board.at(stone)), board.stride());
+}
+
+CellSet liberties_around(const Board& board, const CellSet& stones) {
+  return stones.around(board.stride()) & board.empty_points();
+}
+
+CellSet in_atari(const Board& board, const CellSet& stones) {
+  CellSet found;
+  stones.for_each([&](Cell stone) {
+    if (board.liberties(stone) == 1) found.add(stone);
+  });
+  return found;
+}
+
+// Those in atari, unless their capture would be a snapback.
+CellSet capturable(const Board& board, const CellSet& stones) {
+  CellSet found;
+  for (CellSet left = in_atari(board, stones); left.any();) {
+    const CellSet chain = chain_at(board, left.first());
+    const Cell liberty = liberties_around(board, chain).first();
+    Board after = board;
+    const bool is_ko = after.play(liberty, opponent(board.at(chain.first()))) != kNoCell;
+    if (is_ko || after.liberties(liberty) != 1) found = found | chain;
+    left = left - chain;
+  }
+  return found;
+}
+
+// Whether ataris on the chain at `hunted` win it, or another of the `prizes` by a double atari.
+bool chase_works(const Board& board, Cell hunted, const CellSet& prizes, int ataris) {
+  if (ataris == 0 || board.liberties(hunted) != 2) return false;
+  const Color owner = board.at(hunted);
+  const int stride = board.stride();
+  bool works = false;
+  liberties_around(board, chain_at(board, hunted)).for_each([&](Cell atari) {
+    if (works || board.is_suicide(atari, opponent(owner))) return;
+    Board next = board;
+    next.play(atari, opponent(owner));
+    const CellSet touched = (CellSet::only(atari).around(stride) & next.stones(owner))
+                                .flooded(next.stones(owner), stride);
+    const CellSet threatened = in_atari(next, touched);
+    const CellSet& theirs = next.stones(opponent(owner));
+    const CellSet weak = in_atari(next, (touched.around(stride) & theirs).flooded(theirs, stride));
+    works = true;
+    liberties_around(next, threatened | weak).for_each([&](Cell answer) {
+      if (!works || next.is_suicide(answer, owner)) return;
+      Board answered = next;
+      answered.play(answer, owner);
+      works = capturable(answered, threatened & prizes).any() ||
+              chase_works(answered, hunted, prizes, ataris - 1);
+    });
+  });
+  return works;
+}
 
 class DameFilling {
  public:
@@ -49,29 +107,21 @@ class DameFilling {
   CellSet living(const Board& board, Color player) const {
     return board.stones(player) & (area(player) | dame_);
   }
-  CellSet chain_at(const Board& board, Cell stone) const {
-    return CellSet::only(stone).flooded(board.stones(board.at(stone)), board.stride());
-  }
 
   // The owner's stones on a border that the opponent could capture by continual ataris.
   CellSet endangered(const Board& board, Color owner) const {
     const int stride = board.stride();
     const CellSet border = (living(board, owner) & living(board, opponent(owner)).around(stride))
                                .flooded(board.stones(owner), stride);
-    CellSet stones;
-    for (CellSet left = border; left.any();) {
-      const Cell stone = left.first();
-      const CellSet chain = chain_at(board, stone);
+    CellSet stones = capturable(board, border);
+    const CellSet prizes = border - overlooked_;
+    for (CellSet left = prizes; left.any();) {
+      const CellSet chain = chain_at(board, left.first());
+      if (chase_works(board, left.first(), prizes, kMostAtaris)) stones = stones | chain;
       left = left - chain;
-      if (board.liberties(stone) > 1) continue;
-      const Cell liberty = (chain.around(stride) & board.empty_points()).first();
-      Board after = board;
-      const bool is_ko = after.play(liberty, opponent(owner)) != kNoCell;
-      const bool is_snapback = !is_ko && after.liberties(liberty) == 1;
-      if (!is_snapback) stones = stones | chain;
     }
     for (const Ladder& ladder : find_ladders(board, kNoCell)) {
-      if (board.liberties(ladder.chain) == 2 && (border - overlooked_).has(ladder.chain))
+      if (board.liberties(ladder.chain) == 2 && prizes.has(ladder.chain))
         stones = stones | chain_at(board, ladder.chain);
     }
     return stones;

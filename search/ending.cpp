@@ -81,12 +81,20 @@ std::vector<Move> fighting_moves(const Position& position, const Judgement& judg
   const Color us = position.to_move();
   const std::vector<float>& ownership = judgement.ownership[static_cast<int>(us)];
   const Owners owners = area_owners(board, judgement.dead);
+  const auto is_undecided = [&](Cell cell) {
+    // A point that the count already gives the player is not worth a fight.
+    return owners[cell] != us &&
+           std::abs(ownership[board.shape().index(board.move(cell))]) < kDecidedOwnership;
+  };
+  // Rollouts are unsure of any large territory and the stones in it, so that alone shows no fight.
+  // But a border is only a guess if it takes most of a player's stones for dead, and is unsure.
+  int stones_at_stake = 0;
+  board.stones(us).for_each([&](Cell stone) { stones_at_stake += is_undecided(stone) ? 1 : 0; });
+  const bool trusts_borders = 2 * stones_at_stake <= board.stone_count(us);
   int undecided = 0;
   std::vector<Move> moves;
   board.for_each_point([&](Move move, Cell cell) {
-    if (std::abs(ownership[board.shape().index(move)]) >= kDecidedOwnership) return;
-    // A point that the count already gives the player is not worth a fight.
-    if (owners[cell] == us) return;
+    if (!is_undecided(cell) || (trusts_borders && owners[cell] != Color::empty)) return;
     ++undecided;
     if (position.is_legal(move) && !board.is_true_eye(cell, us) &&
         board.liberties_after(cell, us) > 1)

@@ -21,7 +21,7 @@ bool is_nearly_over(const Position& position, const Judgement& judgement);
 bool has_open_borders(const Position& position, const Judgement& judgement);
 
 // Where the side to move can fight on, if so much is undecided that the game is far from over. That
-// may be so although no point is neutral, when all that player's groups are likely to die.
+// may be so although no point is neutral, when most of that player's stones are likely to die.
 std::vector<Move> fighting_moves(const Position& position, const Judgement& judgement);
 
 // Every point but a sacrifice in a seki, and those that one side encloses and keeps even if the

@@ -80,6 +80,15 @@ CellSet stones_in_seki(const Board& board, const CellSet& dead) {
   return cells_where(all_stones(board), [&](Cell cell) { return groups.in_seki[cell]; });
 }
 
+// A group without two eyes lives only beside another such. It is no seki if the other side gets its
+// eyes from a dead wall.
+bool lacks_seki_partner(const Board& board, const CellSet& group, const CellSet& in_seki) {
+  if ((group - in_seki).any()) return false;
+  const CellSet& theirs = board.stones(opponent(board.at(group.first())));
+  const CellSet whole = group.flooded(board.points() - theirs, board.stride());
+  return !(whole.around(board.stride()) & theirs & in_seki).any();
+}
+
 CellSet dead_cells_at_the_end(const Board& board, const Life& life) {
   CellSet dead = cells_where(all_stones(board), [&](Cell cell) { return life[cell] < kClearLife; });
   std::vector<CellSet> chains = parts_of(board, dead, false);
@@ -95,6 +104,7 @@ CellSet dead_cells_at_the_end(const Board& board, const Life& life) {
     }
     const CellSet hopeful = cells_where(dead, [&](Cell cell) { return life[cell] >= 0; });
     for (const CellSet& group : parts_of(board, hopeful, true)) {
+      if (lacks_seki_partner(board, group, stones_in_seki(board, dead - hopeful))) continue;
       const int opened = open_points(board, dead - group) - open_points(board, dead) - kUsualDame;
       if (mean_life(life, group) >= kLifePerOpenPoint * static_cast<float>(opened)) return group;
     }

@@ -128,6 +128,7 @@ SMALL = {
     "double-ko-seki-cn": (miscount, {}, ("H2", 13)),
     "cyclic-jp": (miscount, {"marked": RING}, ("A13", 19)),
     "teire-jp": (miscount, {"teire": 1}, ("B2", 13)),
+    "double-atari-jp": (miscount, {"teire": 1}, ("B2", 13)),
     "send-two-jp": (gives_a_prisoner, {"marked": "C9", "to_move": "w"}, ("H4", 13, 13.5)),
     "open-borders": (passes, {"to_move": "w"}, ("A11", 21)),
 }

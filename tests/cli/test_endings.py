@@ -44,6 +44,26 @@ def test_a_large_dead_group_with_room_is_dead(gtp, name):
     assert check(engine, larger.swapped().turned(5)) is None
 
 
+@needs_data
+@pytest.mark.parametrize("number", [12, 13, 15, 19, 35])
+def test_the_loser_of_a_finished_game_does_not_invade_a_closed_territory(gtp, number):
+    name = f"gnugo/scoring-score{number}.sgf"
+    (case,) = (each for each in counting.cases(19) if each["file"] == name)
+    engine = gtp("--visits=50", "--resign=0", "--threads=1", "--seed=1")
+    counting.load(engine, case)
+    winner, loser = "BW" if case["result"].startswith("B") else "WB"
+    assert engine.ask(f"play {winner} pass", f"genmove {loser}") == "pass"
+
+
+@needs_data
+def test_a_seki_collapses_if_its_wall_is_dead(gtp):
+    engine = gtp()
+    engine.ask(f"loadsgf {counting.FOLDER.parent / 'sgf/gnugo/pooo.sgf'}")
+    dead = set(engine.ask("final_status_list dead").split())
+    assert {"D17", "B15", "A16"} <= dead
+    assert "C17" not in dead
+
+
 def test_under_territory_rules_it_fills_the_dame_and_passes(gtp):
     engine = gtp("--rules=japanese", "--visits=200", "--resign=0", "--threads=1")
     walls = [f"b D{row} w F{row}" for row in range(1, 10)] + [f"b E{row}" for row in range(3, 10)]

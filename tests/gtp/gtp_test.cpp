@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "core/scoring.h"
+#include "gtp/finished_game.h"
 #include "tests/support/diagram.h"
 #include "tests/support/evaluators.h"
 #include "tests/support/gtp_session.h"
@@ -169,18 +170,32 @@ TEST(Engine, DoesNotCountOnItsOwnDeadStoneWhereTheRulesRemoveIt) {
   EXPECT_EQ(engine.talk("play b pass\ngenmove w"), "= \n\n= E3\n\n");
 }
 
+TEST(Engine, GivesNoCountThatWasStopped) {
+  Position position(diagram("O..XO... ...XO... ...XO..."), rules_named("chinese"), 0.5F);
+  position.play(Move::pass());
+  position.play(Move::pass());
+  UninformedEvaluator evaluator;
+  EXPECT_TRUE(final_count(position, evaluator, {}, [] { return false; }));
+  EXPECT_FALSE(final_count(position, evaluator, {}, [] { return true; }));
+}
+
 TEST(Engine, PlaysOnWhileAStoneThatOnlyTheNetworkSeesAsDeadFlattersTheCount) {
-  // Wants to pass, and gives the left half to Black.
+  // Wants to pass, and takes lone stones for dead. A count may show it the board in any view.
   class Judge final : public FakeEvaluator {
     void fill(const Position& position, Evaluation& result) const override {
       result.policy.back() = 20;
-      for (int i = 0; i < result.ownership.size(); ++i) {
-        result.ownership[i] = static_cast<float>(sign(position.to_move()) * (i % 9 < 4 ? 1 : -1));
-      }
+      const Board& board = position.board();
+      std::vector<Move> lone;
+      board.for_each_point([&](Move move, Cell cell) {
+        if (board.has_stone(cell) && board.chain_size(cell) == 1) lone.push_back(move);
+      });
+      const std::vector<float> black = ownership_of(board, lone);
+      for (int i = 0; i < result.ownership.size(); ++i)
+        result.ownership[i] = static_cast<float>(sign(position.to_move())) * black[i];
     }
   };
   Conversation engine = make_engine<Judge>();
-  set_up(engine, "O..X.O... ...XXO... .X.XOO... ...XXO... ...XOO...", 0.5F);
+  set_up(engine, "O..X.O... ...XXO... ...XOO... ...XXO... ...XOO...", 0.5F);
   EXPECT_EQ(engine.talk("komi -0.5\nplay b pass\ngenmove w"), "= \n\n= \n\n= E5\n\n");
 }
 
