@@ -185,8 +185,9 @@ double search_rate(const Model& model, const Settings& settings,
 
 double selfplay_rate(const Model& model, const RunSettings& settings, double seconds) {
   meet_every_batch_size(model, settings);
-  Worker worker(settings, settings.engine.threads, mix(settings.engine.seed),
-                fixed_source(model, settings.engine), [](const GameRecord&) {});
+  Worker worker(settings.on_device(settings.engine.on_gpu()), settings.engine.threads,
+                mix(settings.engine.seed), fixed_source(model, settings.engine),
+                [](const GameRecord&) {});
   const auto rate_over = [&](double duration) {
     const int64_t before = worker.counts().evaluations;
     const Stopwatch clock;

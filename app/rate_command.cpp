@@ -67,6 +67,7 @@ void rate_records(const CommandLine& line, const std::vector<Path>& paths) {
   }
   Settings checked;
   line.apply(checked);
+  require_keys_in(line, {});
   const std::vector<GameResult> results = read_results(paths);
   if (results.empty())
     throw Error("there is no run, and no game with a result, in {}", paths.front().string());
@@ -126,6 +127,16 @@ void rate_runs(const CommandLine& line, const std::vector<RunFolder>& runs,
     if (settings.options.find(key).get() != defaults.options.find(key).get())
       throw UsageError("{} is for `keima match`, and does not apply to rating a run", key);
   }
+  std::vector<std::string> read = {"engine",
+                                   "game",
+                                   "rating.games",
+                                   "rating.visits",
+                                   "match.reply_seconds",
+                                   "match.jobs",
+                                   "match.batch_size"};
+  // Generations always search alike, so that all their games can be compared.
+  if (line.has("player")) read.insert(read.end(), {"play", "search"});
+  require_keys_in(line, read);
   const MatchOptions& asked = settings.match;
   const Conditions conditions{
       settings.game,

@@ -28,6 +28,15 @@ void apply_layer(const std::function<void(Settings&)>& layer, Settings& settings
   if (generations && !minutes) settings.train.minutes = kNoLimit;
 }
 
+// Releases that did not yet note when a job began stored these two defaults as numbers, which
+// would now count as choices.
+void migrate_stored_defaults(const RunFolder& run, Settings& settings) {
+  const std::string text = read_file(run.config(), std::numeric_limits<int>::max());
+  if (text.find("\nstarted = ") != std::string::npos) return;
+  if (settings.selfplay.batch_size == 16) settings.selfplay.batch_size = 0;
+  if (settings.rating.visits == 8) settings.rating.visits = 0;
+}
+
 void log_changes(const RunFolder& run, const Settings& settings) {
   Settings stored;
   load_config(run.config(), stored.options);
@@ -96,10 +105,12 @@ void require_reachable_size(const Settings& given, const RunSettings& settings,
 void load_run_settings(const RunFolder& run, const CommandLine& line, Settings& settings) {
   if (std::filesystem::exists(run.config())) {
     apply_layer([&](Settings& into) { load_config(run.config(), into.options); }, settings);
-    if (is_written_by_keima(run.config()))
+    if (is_written_by_keima(run.config())) {
+      migrate_stored_defaults(run, settings);
       settings.engine = {.max_batch = settings.engine.max_batch,
                          .cuda_graphs = settings.engine.cuda_graphs,
                          .cache_mb = settings.engine.cache_mb};
+    }
   }
   apply_layer([&](Settings& into) { line.apply_configs(into); }, settings);
   apply_layer([&](Settings& into) { line.apply_flags(into); }, settings);
@@ -146,7 +157,10 @@ RunFolder default_run(const CommandLine& line) {
 void require_keys_in(const CommandLine& line, const std::vector<std::string>& sections) {
   for (const std::string& setting : line.all("set")) {
     const std::string key = split_setting(setting, "--set").first;
-    if (std::ranges::find(sections, key.substr(0, key.find('.'))) == sections.end())
+    const auto covers = [&](const std::string& read) {
+      return key == read || key.starts_with(read + ".");
+    };
+    if (std::ranges::none_of(sections, covers))
       throw UsageError("{} has no effect on this command", key);
   }
 }
@@ -182,17 +196,6 @@ void require_reachable_network(const RunFolder& run, const CommandLine& line,
   line.apply_flags(flags);
   if (flags.options.was_set("train.reply_weight") && !has_head)
     throw UsageError("train.reply_weight needs a reply head; add --set net.reply_head=true");
-}
-
-void fit_batch_to_board(const CommandLine& line, RunSettings& settings) {
-  Settings given;
-  line.apply(given);
-  int& batch = settings.selfplay.batch_size;
-  if (settings.engine.on_gpu() || given.options.was_set("selfplay.batch_size") ||
-      batch != SelfplayOptions().batch_size) {
-    return;
-  }
-  batch = std::clamp(batch * 9 * 9 / (settings.game.size * settings.game.size), 1, batch);
 }
 
 }  // namespace keima

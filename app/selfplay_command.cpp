@@ -56,11 +56,9 @@ void play_games(const CommandLine& line, const RunSettings& settings, const Game
   for (bool has_changed = true; std::exchange(has_changed, false); seed = mix(seed)) {
     spdlog::info("Playing {0}x{0} games into {1}: {2}", settings.game.size, folders.shards.string(),
                  describe(settings.engine));
-    RunSettings fitted = settings;
-    fit_batch_to_board(line, fitted);
     RecordingWorker worker(
-        folders, fitted, settings.engine.threads, seed, source, [](const GameRecord&) {},
-        games - counts.games);
+        folders, settings.on_device(settings.engine.on_gpu()), settings.engine.threads, seed,
+        source, [](const GameRecord&) {}, games - counts.games);
     const auto totals = [&] {
       const SelfplayCounts own = worker.counts();
       return SelfplayCounts{counts.games + own.games, counts.positions + own.positions,

@@ -8,7 +8,7 @@
 #include "app/run_settings.h"
 #include "base/config_file.h"
 #include "base/error.h"
-#include "base/replacing.h"
+#include "base/random.h"
 #include "base/system.h"
 #include "base/text.h"
 #include "net/network_file.h"
@@ -39,17 +39,30 @@ std::string rating_text(const Trend& trend, int generation) {
                      is_stale ? fmt::format(" as of gen {}", trend.generation) : "");
 }
 
-std::string progress_text(const TrainingProgress& progress, Source source) {
+// `rates` says whether the job plays rating games.
+std::string progress_text(const TrainingProgress& progress, Source source, bool rates) {
   std::string text;
   if (std::isfinite(progress.seconds_left)) text = clock_text(progress.seconds_left) + " left, ";
   text += fmt::format("gen {}, ", progress.generation);
+  const bool awaits_rating = rates && !progress.rating;
   if (progress.rating) text += rating_text(*progress.rating, progress.generation) + ", ";
-  text += fmt::format("{} games", progress.games);
+  if (awaits_rating) text += "not rated yet, ";
+  // With no result to show yet, it shows how near the next generation is.
+  const bool shows_intake = source != Source::fixed_set && progress.lacks_rows &&
+                            !progress.rating && (awaits_rating || !progress.loss);
+  if (shows_intake) {
+    text += fmt::format("{}, {}/{} rows", counted(progress.new_games, "new game"),
+                        short_count(static_cast<double>(progress.new_rows)),
+                        short_count(progress.generation_rows));
+  } else {
+    text += fmt::format("{} games", progress.games);
+  }
   if (progress.load) text += ", " + load_text(*progress.load);
-  if (progress.loss) text += fmt::format(", loss {:.2f}", *progress.loss);
+  if (progress.loss && !shows_intake) text += fmt::format(", loss {:.2f}", *progress.loss);
   if (source == Source::selfplay)
     text += ", " + short_count(progress.evals_per_second) + " evals/s";
   if (!progress.loss) return source == Source::workers ? text + ", waiting for games" : text;
+  if (shows_intake || awaits_rating) return text;
   return text + ", " + short_count(progress.samples_per_second) + " samples/s";
 }
 
@@ -77,37 +90,49 @@ bool learnt_from_fixed_set(const Model& network) {
   return network.notes.contains("trained_on") && !origin_of(network);
 }
 
-std::optional<Model> parent_network(const CommandLine& line) {
+// A run needs its parent only to begin, so the command still resumes once that has been deleted.
+std::optional<Model> parent_network(const CommandLine& line, const RunFolder& run) {
   const std::optional<std::string> name = line.text("from");
   if (!name) return std::nullopt;
+  if (*name != "default" && !std::filesystem::exists(*name) && holds_run(run)) {
+    const std::optional<Checkpoint> stored = load_checkpoint(run);
+    if (stored && has_parent(stored->network)) {
+      spdlog::warn("there is no {}, but the run has begun and no longer needs it", *name);
+      return std::nullopt;
+    }
+  }
   return named_network(*name);
 }
 
-// Those in a new run's way, if --force allows any.
+// Those in the run's way, if --force allows any.
 std::vector<Path> files_to_replace(const CommandLine& line, const RunFolder& run) {
   std::vector<Path> files = foreign_files(run);
-  for (const Path& file : files)
-    require_replaceable(file, line.has("force"), "part of a run", [] { return false; });
+  if (!files.empty() && !line.has("force")) refuse_foreign_files(run, files);
   return files;
 }
 
-std::optional<int> rollback_generation(const CommandLine& line) {
+// Nothing if the job only has to resume.
+std::optional<RollbackRequest> due_rollback(const CommandLine& line, const RunFolder& run,
+                                            const Settings& asked) {
   if (!line.has("rollback")) return std::nullopt;
-  const std::optional<int> generation = parse_number<int>(line.required("rollback"));
-  if (generation.value_or(-1) >= 0) return generation;
-  throw UsageError("--rollback must be a generation's number, not '{}'", line.required("rollback"));
+  const int generation = parse_number<int>(line.required("rollback")).value_or(-1);
+  if (generation < 0) {
+    throw UsageError("--rollback must be a generation's number, not '{}'",
+                     line.required("rollback"));
+  }
+  if (!holds_run(run)) throw UsageError("{} holds no run to roll back", run.root().string());
+  const RollbackRequest request{generation, line.has("force"),
+                                hash_text(config_text(asked.options))};
+  return is_rollback_due(run, request) ? std::optional(request) : std::nullopt;
 }
 
 // Writes nothing.
 Checkpoint find_start(const CommandLine& line, const RunFolder& run, const RunSettings& settings,
-                      const std::optional<Model>& parent) {
-  const std::optional<int> generation = rollback_generation(line);
+                      const std::optional<Model>& parent,
+                      const std::optional<RollbackRequest>& rollback) {
   std::optional<Checkpoint> stored;
-  if (files_to_replace(line, run).empty()) {
-    stored = generation ? rollback_point(run, *generation) : load_checkpoint(run);
-  } else if (generation) {
-    throw UsageError("{} holds no run to roll back", run.root().string());
-  }
+  if (holds_run(run))
+    stored = rollback ? rollback_point(run, rollback->generation) : load_checkpoint(run);
   Checkpoint start = starting_point(run, settings, std::move(stored), parent);
   require_reachable_network(run, line, settings, start.network);
   return start;
@@ -116,15 +141,37 @@ Checkpoint find_start(const CommandLine& line, const RunFolder& run, const RunSe
 // Clears the way for a job from `start`. The caller must hold the lock.
 void prepare_folder(const CommandLine& line, const RunFolder& run, const RunSettings& settings,
                     const Checkpoint& start, const std::optional<Model>& parent) {
-  if (line.has("rollback")) return roll_back_run(run, start);
-  const bool is_new = !std::filesystem::exists(run.checkpoint()) &&
-                      !std::filesystem::exists(run.latest()) && run.generations().empty();
+  const bool is_new = !holds_run(run);
   if (is_new && parent && !line.has("games") && std::filesystem::exists(line.required("from")))
     inherit_window(run, settings, line.required("from"), *parent);
   if (is_new) return;
   Settings stored;
-  if (std::filesystem::exists(run.config())) load_config(run.config(), stored.options);
-  require_one_line(run, start, stored.train.gate_games > 0 || settings.train.gate_games > 0);
+  const bool has_config = std::filesystem::exists(run.config());
+  if (has_config) load_config(run.config(), stored.options);
+  // Without its settings, a run may have been gated for all that is known.
+  require_one_line(run, start,
+                   !has_config || stored.train.gate_games > 0 || settings.train.gate_games > 0);
+  if (!has_config)
+    spdlog::warn("the run has no config.toml, so the settings are yours or the defaults");
+  if (line.has("rollback")) {
+    spdlog::info("The job that went back to generation {} is unfinished, so it resumes.",
+                 line.required("rollback"));
+  }
+}
+
+void require_keys_read(const CommandLine& line, const RunSettings& settings, Source source) {
+  // `rate` reads a run's match settings, and rating and gating games take self-play's batch size.
+  std::vector<std::string> read = {
+      "engine", "game", "net", "train", "rating", "match", "selfplay.batch_size"};
+  if (source != Source::fixed_set) read.insert(read.end(), {"search", "selfplay"});
+  if (settings.train.gate_games > 0) read.insert(read.end(), {"search", "selfplay.visits"});
+  require_keys_in(line, read);
+  if (source != Source::fixed_set) return;
+  Settings given;
+  line.apply_flags(given);
+  for (const char* key : {"train.window_min_rows", "train.prune_games"}) {
+    if (given.options.was_set(key)) throw UsageError("{} has no effect on a fixed set", key);
+  }
 }
 
 std::string size_text(const Model& network) {
@@ -144,9 +191,7 @@ std::string play_command(const RunFolder& run, const GameOptions& game) {
 void train(const CommandLine& line, const RunFolder& folder, Source source) {
   Settings asked;
   load_run_settings(folder, line, asked);
-  // `rate` reads a run's match settings.
-  require_keys_in(line,
-                  {"engine", "game", "net", "search", "selfplay", "train", "rating", "match"});
+  require_keys_read(line, asked, source);
   RunSettings settings = static_cast<const RunSettings&>(asked);
   settings.require_area_rules();
   require_same_game(folder, settings.game);
@@ -154,20 +199,27 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
 
   // All that can be refused without the lock is, so that a mistake leaves no folder behind.
   if (settings.engine.backend == "torch") torch_service(TorchTraining::kServiceName);
-  const std::optional<Model> parent = parent_network(line);
+  const std::optional<Model> parent = parent_network(line, folder);
+  const std::vector<Path> replaced = files_to_replace(line, folder);
   std::unique_ptr<Feed> feed;
   if (parent || source == Source::fixed_set || line.has("rollback") || !folder.exists()) {
-    const Model network = find_start(line, folder, settings, parent).network;
+    const Model network =
+        find_start(line, folder, settings, parent, due_rollback(line, folder, asked)).network;
     const std::vector<std::string> games = line.all("games");
     if (source == Source::fixed_set)
       feed = make_fixed_feed({games.begin(), games.end()}, settings, network);
   }
-  const std::vector<Path> replaced = files_to_replace(line, folder);
   const LearnerLock lock(folder);
   const RunFolder run = folder.tied_to(folder.lock());
-  for (const Path& file : replaced) std::filesystem::remove(file);
-  Checkpoint start = find_start(line, run, settings, parent);
-  prepare_folder(line, run, settings, start, parent);
+  set_foreign_files_aside(run, replaced);
+  const std::optional<RollbackRequest> rollback = due_rollback(line, run, asked);
+  Checkpoint start = find_start(line, run, settings, parent, rollback);
+  if (rollback) {
+    roll_back_run(run, start);
+    start.rollback = rollback->name();
+  } else {
+    prepare_folder(line, run, settings, start, parent);
+  }
   if (gives_a_limit(line)) start.leg = {};
   const RunTotals at_start = read_totals(start.network);
   if (source != Source::fixed_set && at_start.generation > 0 &&
@@ -175,11 +227,7 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
     spdlog::warn("this run learnt from a fixed set; without --games it goes on by self-play");
     leave_fixed_set(settings, start.network);
   }
-  if (source == Source::selfplay) {
-    RunSettings fitted = settings;
-    fit_batch_to_board(line, fitted);
-    feed = make_selfplay_feed(run, fitted, start.network);
-  }
+  if (source == Source::selfplay) feed = make_selfplay_feed(run, settings, start.network);
   if (source == Source::workers) feed = make_worker_feed(run, settings, start.network);
   const std::string first_size = size_text(start.network);
 
@@ -191,7 +239,8 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
   };
   std::string intake;
   observer.on_progress = [&](const TrainingProgress& progress) {
-    progress_line.update([&] { return progress_text(progress, source); });
+    progress_line.update(
+        [&] { return progress_text(progress, source, settings.rating.share > 0); });
     if (!line.has("intake")) return;
     const std::string before = std::exchange(intake, intake_line(progress));
     if (intake != before) print_line(intake);

@@ -135,8 +135,10 @@ std::vector<GameRecord> selfplay(const py::object& network, int64_t games, const
     if (keeps) records.push_back(game);
   };
   const Stopwatch clock;
+  // A function may well run on a GPU.
+  const SelfplaySettings fitted = settings.on_device(model == nullptr || engine.on_gpu());
   Worker worker(
-      settings, engine.threads, engine.seed, [&] { return NamedNetwork(named); }, store, games);
+      fitted, engine.threads, engine.seed, [&] { return NamedNetwork(named); }, store, games);
   const auto report = [&] {
     const SelfplayCounts counts = worker.counts();
     const double rate = std::round(static_cast<double>(counts.evaluations) / clock.seconds());

@@ -13,7 +13,7 @@ RecordingWorker::RecordingWorker(GameFolders folders, const SelfplaySettings& se
                                  int64_t max_games)
     : folders_(std::move(folders)),
       save_seconds_(settings.selfplay.save_seconds),
-      seats_(std::min<int64_t>(2 * threads * settings.selfplay.batch_size, max_games)),
+      seats_(std::min<int64_t>(2 * threads * settings.games_per_batch(), max_games)),
       on_stored_(std::move(on_stored)),
       writer_(folders_.shards),
       worker_(

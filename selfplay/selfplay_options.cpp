@@ -103,11 +103,25 @@ void SelfplayOptions::declare(Options& options) {
               "the visits, and the rest a tenth");
   options.add("selfplay.max_moves_per_point", max_moves_per_point, 0.5, 10,
               "A game is counted as it stands after this many moves for each point");
-  options.add("selfplay.batch_size", batch_size, 1, 8192,
-              "Games in one batch. Each thread plays two batches of games. Unless you set it, a "
-              "CPU takes fewer on boards above 9x9");
+  options.add("selfplay.batch_size", batch_size, 0, 8192,
+              "Games in one batch. Each thread plays two batches of games. 0 is 16, or fewer for "
+              "self-play on a CPU above 9x9");
   options.add("selfplay.save_seconds", save_seconds, 0.01, 86'400,
               "Unfinished games are saved this often, and at a stop");
+}
+
+// A CPU gains nothing from large batches of large boards, and many long games at once would all
+// finish late. So a batch gets as many points as on 9x9.
+int SelfplaySettings::games_per_batch() const {
+  const int full = selfplay.full_batch_size();
+  if (selfplay.batch_size > 0) return full;
+  return std::clamp(full * 9 * 9 / (game.size * game.size), 1, full);
+}
+
+SelfplaySettings SelfplaySettings::on_device(bool is_gpu) const {
+  SelfplaySettings fitted = *this;
+  fitted.selfplay.batch_size = is_gpu ? selfplay.full_batch_size() : games_per_batch();
+  return fitted;
 }
 
 }  // namespace keima

@@ -41,11 +41,13 @@ struct SelfplayOptions {
   double decided_winrate = 0.93;
   double decided_effort = 0.15;
   double max_moves_per_point = 3;
-  int batch_size = 16;
+  int batch_size = 0;
   double save_seconds = 60;
 
   void declare(Options& options);
   std::vector<SizeShare> size_shares() const;
+  // For games that need not finish early, such as those of a match.
+  int full_batch_size() const { return batch_size > 0 ? batch_size : 16; }
 };
 
 // All that decides how self-play games go.
@@ -56,6 +58,10 @@ struct SelfplaySettings {
 
   // Throws a UsageError for rules that self-play cannot count.
   void require_area_rules() const;
+  // The batch size, where 0 is taken to be for a CPU.
+  int games_per_batch() const;
+  // A copy in which a batch size of 0 has become what suits the device.
+  SelfplaySettings on_device(bool is_gpu) const;
 };
 
 }  // namespace keima

@@ -40,7 +40,7 @@ Worker::Worker(SelfplaySettings settings, int threads, uint64_t seed, NetworkSou
       max_games_(max_games),
       source_(std::move(source)),
       sink_(std::move(sink)),
-      pool_([this] { return next_game(); }, threads, settings_.selfplay.batch_size, max_games) {
+      pool_([this] { return next_game(); }, threads, settings_.games_per_batch(), max_games) {
   settings_.require_area_rules();
 }
 

@@ -24,6 +24,11 @@ void read_note(const Model& network, const std::string& key, Number& number) {
   number = std::max(parse_number<Number>(note(network, key)).value_or(0), Number{0});
 }
 
+bool comes_after(const Model& network, const Model& earlier) {
+  return generation_in(read_totals(earlier).run_id, network_name(network)) >
+         read_totals(earlier).generation;
+}
+
 // The path is asked for last, so that a job which is suspended here still finds out if its folder
 // has been replaced.
 void write_network(const Model& network, const std::function<Path()>& place) {
@@ -52,6 +57,7 @@ Checkpoint split_checkpoint(Model whole) {
   read_note(network, "leg_samples_per_second", checkpoint.samples_per_second);
   read_note(network, "leg_later_seconds", checkpoint.later_seconds);
   checkpoint.selfplay_generation = parse_number<int>(note(network, "leg_selfplay_generation"));
+  checkpoint.rollback = note(network, "leg_rollback");
   std::erase_if(network.notes, [](const auto& entry) { return entry.first.starts_with("leg_"); });
   return checkpoint;
 }
@@ -113,6 +119,7 @@ void save_checkpoint(const RunFolder& run, const Checkpoint& checkpoint) {
   whole.notes["leg_samples_owed"] = std::to_string(checkpoint.samples_owed);
   whole.notes["leg_samples_per_second"] = fmt::format("{:.1f}", checkpoint.samples_per_second);
   whole.notes["leg_later_seconds"] = fmt::format("{:.3f}", checkpoint.later_seconds);
+  if (!checkpoint.rollback.empty()) whole.notes["leg_rollback"] = checkpoint.rollback;
   if (checkpoint.selfplay_generation)
     whole.notes["leg_selfplay_generation"] = std::to_string(*checkpoint.selfplay_generation);
   write_network(whole, [&] { return run.checkpoint(); });
@@ -130,30 +137,39 @@ void save_latest(const RunFolder& run, const Model& network) {
 }
 
 std::optional<Checkpoint> load_checkpoint(const RunFolder& run) {
-  std::vector<Path> candidates = {run.checkpoint()};
-  const std::vector<int> generations = run.generations();
-  for (const int generation : std::views::reverse(generations))
-    candidates.push_back(run.network(generation));
-  candidates.push_back(run.latest());
-
   std::vector<Path> damaged;
   std::string first_fault;
-  for (const Path& path : candidates) {
-    if (!std::filesystem::exists(path)) continue;
+  const auto load = [&](const Path& path) -> std::optional<Checkpoint> {
+    if (!std::filesystem::exists(path)) return std::nullopt;
     try {
-      Checkpoint checkpoint = split_checkpoint(load_network(path));
-      checkpoint.damaged = std::move(damaged);
-      if (path == run.checkpoint()) return checkpoint;
-      spdlog::warn("{}, so training goes on from {} with a new optimiser",
-                   first_fault.empty() ? "the run has no checkpoint" : first_fault, path.string());
-      return checkpoint;
+      return split_checkpoint(load_network(path));
     } catch (const DamageError& error) {
       damaged.push_back(path);
       if (first_fault.empty()) first_fault = error.what();
+      return std::nullopt;
     }
+  };
+  std::optional<Checkpoint> newest = load(run.checkpoint());
+  if (newest) return newest;
+
+  Path source;
+  const std::vector<int> generations = run.generations();
+  for (const int generation : std::views::reverse(generations)) {
+    source = run.network(generation);
+    newest = load(source);
+    if (newest) break;
   }
-  if (damaged.empty()) return std::nullopt;
-  throw Error("{}, and the run has no sound network to go on from", first_fault);
+  std::optional<Checkpoint> latest = load(run.latest());
+  if (latest && (!newest || comes_after(latest->network, newest->network))) {
+    newest = std::move(latest);
+    source = run.latest();
+  }
+  if (!newest && damaged.empty()) return std::nullopt;
+  if (!newest) throw Error("{}, and the run has no sound network to go on from", first_fault);
+  spdlog::warn("{}, so training goes on from {} with a new optimiser",
+               first_fault.empty() ? "the run has no checkpoint" : first_fault, source.string());
+  newest->damaged = std::move(damaged);
+  return newest;
 }
 
 }  // namespace keima

@@ -51,6 +51,7 @@ struct Checkpoint {
   double samples_per_second = 0;  // So that a short job knows when to turn to training.
   // That of latest.safetensors when this was saved. Older checkpoints do not say.
   std::optional<int> selfplay_generation = {};
+  std::string rollback = {};       // Names the rollback that an unfinished job began with.
   double later_seconds = 0;        // Spent since the generation was published.
   std::vector<Path> damaged = {};  // Newer files that loading had to pass over.
 };

@@ -97,7 +97,7 @@ class SelfplayFeed : public WorkerFeed {
         engine_(settings.engine),
         // A resumed run must not play its first games again.
         worker_(
-            game_folders(run), settings, engine_.threads,
+            game_folders(run), settings.on_device(engine_.on_gpu()), engine_.threads,
             mix(engine_.seed, WorkerFeed::counts().games), [this] { return current_network(); },
             [this](const GameRecord& game) { count(game); }) {}
 

@@ -28,7 +28,7 @@ bool passes_gate(const RunFolder& run, const RunSettings& settings, int candidat
       generation_player(candidate, run.network(candidate), settings.engine, visits,
                         settings.search),
       generation_player(holder, run.latest(), settings.engine, visits, settings.search), games};
-  const Conditions conditions{settings.game, {.batch_size = settings.selfplay.batch_size}};
+  const Conditions conditions{settings.game, {.batch_size = settings.selfplay.full_batch_size()}};
   MatchFolder folder(run.gating() / conditions_folder(settings.game, visits) / pairing.a->name,
                      conditions);
   folder.enrol({});

@@ -22,7 +22,7 @@ constexpr int kFewestGamesForTwoOpponents = 16;
 
 LiveRating::LiveRating(const RunFolder& run, const RunSettings& settings)
     : run_(run),
-      conditions_{settings.game, {.batch_size = settings.selfplay.batch_size}},
+      conditions_{settings.game, {.batch_size = settings.selfplay.full_batch_size()}},
       games_a_pair_(settings.rating.games),
       engine_(settings.engine),
       budget_(settings.rating, settings.game.size),

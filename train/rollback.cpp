@@ -25,6 +25,16 @@ std::vector<Path> entries_of(const Path& folder) {
   return {fs::directory_iterator(folder, absent), fs::directory_iterator()};
 }
 
+std::optional<Checkpoint> sound_checkpoint(const RunFolder& run) {
+  if (!fs::exists(run.checkpoint())) return std::nullopt;
+  try {
+    return split_checkpoint(load_network(run.checkpoint()));
+  } catch (const DamageError& error) {
+    spdlog::debug("{}", error.what());
+    return std::nullopt;
+  }
+}
+
 class Rollback {
  public:
   Rollback(const RunFolder& run, const Checkpoint& point)
@@ -133,6 +143,28 @@ class Rollback {
 
 }  // namespace
 
+std::string RollbackRequest::name() const {
+  return is_forced ? fmt::format("{} {:016x}", generation, settings_key)
+                   : std::to_string(generation);
+}
+
+bool is_rollback_due(const RunFolder& run, const RollbackRequest& request) {
+  const std::optional<Checkpoint> stored = sound_checkpoint(run);
+  if (stored && (stored->rollback + " ").starts_with(request.name() + " ")) return false;
+  // With the checkpoint there already, an earlier rollback was cut short or led to no training.
+  if (request.is_forced ||
+      (stored && read_totals(stored->network).generation == request.generation))
+    return true;
+  for (const Path& earlier : entries_of(run.rolled_back())) {
+    if (!earlier.string().ends_with(fmt::format("-to-{}", request.generation))) continue;
+    throw UsageError(
+        "{} has gone back to generation {} before, and has been trained since. Leave out "
+        "--rollback to go on, or give --force to go back again",
+        run.root().string(), request.generation);
+  }
+  return true;
+}
+
 Checkpoint rollback_point(const RunFolder& run, int generation) {
   if (!fs::exists(run.network(generation))) {
     throw UsageError("cannot go back to generation {}, as there is no {}", generation,
@@ -140,14 +172,10 @@ Checkpoint rollback_point(const RunFolder& run, int generation) {
   }
   Checkpoint point{load_network(run.network(generation))};
   point.selfplay_generation = generation;
-  if (!fs::exists(run.checkpoint())) return point;
-  try {
-    // A checkpoint of that generation also has its optimiser.
-    Checkpoint stored = split_checkpoint(load_network(run.checkpoint()));
-    if (stored.network.tensors == point.network.tensors) point.learner = std::move(stored.learner);
-  } catch (const DamageError& error) {
-    spdlog::debug("{}", error.what());
-  }
+  // A checkpoint of that generation also has its optimiser.
+  std::optional<Checkpoint> stored = sound_checkpoint(run);
+  if (stored && stored->network.tensors == point.network.tensors)
+    point.learner = std::move(stored->learner);
   return point;
 }
 

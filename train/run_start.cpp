@@ -80,6 +80,8 @@ Checkpoint starting_point(const RunFolder& run, const RunSettings& settings,
   return {std::move(network), {}};
 }
 
+bool has_parent(const Model& network) { return network.notes.contains(kParentNote); }
+
 bool gains_reply_head(const NetOptions& options, const Model& network) {
   return options.reply_head && !network.has_output("reply") && residual_size(network);
 }

@@ -11,6 +11,8 @@ namespace keima {
 // from a random network. Throws if a stored run did not start from that parent. Writes nothing.
 Checkpoint starting_point(const RunFolder& run, const RunSettings& settings,
                           std::optional<Checkpoint> stored, const std::optional<Model>& parent);
+// Whether the network's run began with --from.
+bool has_parent(const Model& network);
 // Whether the settings ask for a reply head that the network lacks, and can be given.
 bool gains_reply_head(const NetOptions& options, const Model& network);
 // The network with that head. Its other outputs do not change.

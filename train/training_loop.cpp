@@ -131,6 +131,7 @@ RunTotals TrainingLoop::run() {
   }
   const bool is_finished = seconds_left() <= 0 || leg_.generations_left() <= 0;
   published_.leg = is_finished ? Leg() : leg_.state();
+  if (is_finished) published_.rollback.clear();
   published_.later_seconds = seconds_at_start_ + leg_.seconds_running() - totals_.seconds;
   feed_->finish();
   save_checkpoint(run_, published_);
@@ -179,13 +180,15 @@ GameSums TrainingLoop::gather_rows() {
   const Stopwatch phase;
   const int64_t evaluations_before = feed_->counts().evaluations;
   return feed_->gather([&](const FeedCounts& counts) {
-    progress_.games = games_so_far();
+    const int64_t new_rows = counts.rows - totals_.rows;
+    progress_.games = std::max(totals_.games, counts.games);
+    progress_.new_games = progress_.games - totals_.games;
+    progress_.new_rows = std::max<int64_t>(new_rows, 0);
     if (counts.evaluations > evaluations_before && !feed_->plays_in_background()) {
       progress_.evals_per_second =
           static_cast<double>(counts.evaluations - evaluations_before) / phase.seconds();
     }
     show_progress(true);
-    const int64_t new_rows = counts.rows - totals_.rows;
     if (new_rows >= pace_.generation_rows || must_end()) return true;
     // A short leg of an old run, perhaps on a larger board, still gets several generations.
     if (new_rows >= options().generation_rows &&
@@ -305,7 +308,8 @@ void TrainingLoop::publish_generation(GenerationMetrics metrics) {
                 .leg = leg_.state(),
                 .samples_owed = published_.samples_owed,
                 .samples_per_second = progress_.samples_per_second,
-                .selfplay_generation = selfplay_generation_};
+                .selfplay_generation = selfplay_generation_,
+                .rollback = published_.rollback};
   growth_.reset();
   keep_pace();
   write_totals(totals_, published_.network);

@@ -19,7 +19,9 @@ struct TrainingProgress {
   double seconds_left = 0;  // Infinite if nothing ends the leg, or it is too soon to say.
   int generation = 0;       // The newest published.
   int64_t games = 0;
-  int64_t rows = 0;         // Of those games.
+  int64_t rows = 0;       // Of those games.
+  int64_t new_games = 0;  // Since the newest generation.
+  int64_t new_rows = 0;
   int generation_rows = 0;  // The new ones that the next generation needs.
   bool lacks_rows = false;  // It waits for them.
   double evals_per_second = 0;

@@ -30,6 +30,11 @@ TINY = [
 ]
 
 
+def for_fixed_set(flags):
+    """Without those that `learn --games` refuses."""
+    return [flag for flag in flags if not flag.startswith("--set=selfplay.")]
+
+
 REPEATABLE = {"--set", "--config", "--player", "--with", "--games", "--allow-host"}
 
 

@@ -6,7 +6,7 @@ import shutil
 
 import numpy
 import pytest
-from program import ROOT, TINY, keima, keima_json, metrics, settings, snapshot
+from program import ROOT, TINY, for_fixed_set, keima, keima_json, metrics, settings, snapshot
 from safetensors.numpy import load_file
 
 
@@ -136,6 +136,7 @@ def test_an_empty_window_leaves_a_tenth_of_the_rate_and_a_fixed_set_all_of_it(
     done = keima("train", "--run", tmp_path / "own", *flags)
     assert "0% full, so the learning rate is cut to 10%" in done.stderr
     assert metrics(tmp_path / "own")[0]["learning_rate"] == pytest.approx(0.001)
+    flags = for_fixed_set(flags)
     done = keima("learn", "--run", tmp_path / "fixed", "--games", finished_run / "games", *flags)
     assert "is cut" not in done.stderr
     assert metrics(tmp_path / "fixed")[0]["learning_rate"] == pytest.approx(0.01)
@@ -165,14 +166,14 @@ def test_games_stored_between_legs_are_not_taken_for_the_parents(finished_run, t
 
 def test_a_parent_that_learnt_from_a_fixed_set_is_as_old_as_its_samples(finished_run, tmp_path):
     fixed = ["--run", tmp_path / "fixed", "--games", finished_run / "games"]
-    keima("learn", *fixed, *TINY, "--generations=2")
+    keima("learn", *fixed, *for_fixed_set(TINY), "--generations=2")
     flags = ["--from", tmp_path / "fixed/latest.safetensors", *settings(train__stage_rows=100)]
     done = keima("train", "--run", tmp_path / "next", *TINY, *flags, "--generations=0")
     assert "stage 2, with 8 visits and a learning rate of up to 0.004" in done.stderr
     assert "warning" not in done.stderr
 
     again = ["--run", tmp_path / "fixed", *settings(train__stage_rows=100), "--generations=1"]
-    done = keima("train", *again, "--threads=1")
+    done = keima("train", *again, *TINY)
     assert "stage 2, with 8 visits and a learning rate of up to 0.004" in done.stderr
     assert "is cut to 10%" in done.stderr
 

@@ -7,7 +7,7 @@ import tomllib
 
 import numpy
 import pytest
-from program import ROOT, TINY, keima, keima_json, metrics, settings, snapshot
+from program import ROOT, TINY, keima, keima_json, metrics, settings, snapshot, wait_for
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
@@ -46,6 +46,40 @@ def test_a_users_file_in_a_new_runs_way_is_replaced_only_by_force(tmp_path, name
     keima("train", "--run", tmp_path, *TINY, "--generations=1", "--force")
     assert (info(tmp_path)["generation"], info(tmp_path)["channels"]) == (1, 8)
     assert len(metrics(tmp_path)) == 1
+    theirs = (ROOT / "tests/fixtures/4x32.safetensors").read_bytes()
+    assert (tmp_path / "replaced/0001" / name).read_bytes() == theirs
+
+
+@pytest.mark.parametrize(
+    "parts", [["nets", "games", "metrics.jsonl", "latest.safetensors"], ["checkpoint.safetensors"]]
+)
+def test_a_part_of_a_run_resumes_even_with_force(run, tmp_path, parts):
+    copy = tmp_path / "copy"
+    copy.mkdir()
+    for name in parts:
+        (run / name).rename(copy / name)
+    done = keima("train", "--run", copy, *TINY, "--generations=1", "--force")
+    assert "has no config.toml" in done.stderr
+    assert info(copy)["generation"] == 3
+    assert not (copy / "replaced").exists()
+
+
+def test_a_refusal_names_every_file_and_points_to_from(finished_run, tmp_path):
+    names = ["latest.safetensors", "metrics.jsonl", "report.html"]
+    for name in names:
+        shutil.copy(finished_run / name, tmp_path)
+    error = refused(tmp_path, *TINY)
+    assert all(str(tmp_path / name) in error for name in names)
+    assert f"--from {tmp_path}/latest.safetensors" in error
+
+
+def test_a_users_report_in_an_existing_run_is_replaced_only_by_force(run):
+    (run / "report.html").write_text("mine")
+    assert "report.html exists" in refused(run, "--generations=0")
+    keima("train", "--run", run, "--generations=0", "--force")
+    assert (run / "replaced/0001/report.html").read_text() == "mine"
+    assert info(run)["generation"] == 2
+    keima("train", "--run", run, "--generations=0")
 
 
 def test_a_users_other_files_stay(tmp_path):
@@ -88,6 +122,17 @@ def test_an_older_checkpoint_is_refused_until_it_is_rolled_back_to(run):
     assert "is generation 2, but the run has reached generation 4" in refused(run)
     keima("train", "--run", run, "--rollback=2", "--generations=0")
     assert load_file(run / "checkpoint.safetensors")["learner/muon/steps"].sum() == steps
+
+
+def test_a_latest_network_that_is_newer_than_all_else_is_not_lost(run):
+    newest = load_file(run / "latest.safetensors")
+    (run / "nets/000002.safetensors").unlink()
+    shutil.copy(run / "nets/000001.safetensors", run / "checkpoint.safetensors")
+    assert "is generation 1, but the run has reached generation 2" in refused(run)
+    (run / "checkpoint.safetensors").unlink()
+    keima("train", "--run", run, "--generations=1", *ONE_THREAD)
+    assert [line["generation"] for line in metrics(run)] == [1, 2, 3]
+    numpy.testing.assert_equal(load_file(run / "nets/000002.safetensors"), newest)
 
 
 @pytest.mark.parametrize("gate", [0, 2])
@@ -138,6 +183,77 @@ def test_a_rollback_sets_aside_all_that_came_later(run):
     keima("train", "--run", run, "--generations=1", *ONE_THREAD)
     assert [line["generation"] for line in metrics(run)] == [1, 2, 3]
     assert metrics(run)[-1]["games"] == keima_json("games", run)["games"]
+
+
+@pytest.mark.parametrize("force", [[], ["--force"]])
+def test_a_repeated_rollback_resumes_its_job(run, background, force):
+    command = ["train", "--run", run, "--rollback=1", "--minutes=inf", *ONE_THREAD, *force]
+    for _ in range(2):
+        wanted = len(metrics(run)) + 1
+        job = background(*command)
+        wait_for(lambda wanted=wanted: len(metrics(run)) >= wanted, job)
+        job.terminate()
+        assert job.wait() == 0
+    assert "is unfinished, so it resumes" in job.stderr.read()
+    assert len(list((run / "rolled-back").iterdir())) == 1
+
+    keima("train", "--run", run, "--generations=0")
+    assert "--force to go back again" in refused(run, "--rollback=1", status=2)
+    keima("train", "--run", run, "--rollback=1", "--generations=0", "--force")
+    assert info(run)["generation"] == 1
+
+
+def test_the_same_command_resumes_when_the_parent_is_gone(run, finished_run, tmp_path):
+    command = ["train", "--run", tmp_path / "child", "--from", run, *TINY, "--generations=1"]
+    keima(*command)
+    shutil.rmtree(run)
+    assert "no longer needs it" in keima(*command).stderr
+    assert info(tmp_path / "child")["generation"] == 2
+    for other in [finished_run, tmp_path / "new"]:
+        assert "cannot read" in refused(other, "--from", run)
+
+
+def test_defaults_that_an_older_release_stored_become_todays(tmp_path):
+    run = shutil.copytree(ROOT / "tests/fixtures/run-1", tmp_path / "run")
+    config = run / "config.toml"
+    text = config.read_text().replace("batch_size = 1\n", "batch_size = 16\n")
+    config.write_text(text + "\n[rating]\nvisits = 8\n")
+
+    def stored_after(*flags):
+        keima("train", "--run", run, "--generations=0", *flags)
+        stored = tomllib.loads(config.read_text())
+        return stored["selfplay"]["batch_size"], stored["rating"]["visits"]
+
+    assert stored_after() == (0, 0)
+    chosen = settings(selfplay__batch_size=16, rating__visits=8)
+    assert stored_after(*chosen) == stored_after() == (16, 8)
+
+
+@pytest.mark.parametrize(("share", "words"), [(0.05, "not rated yet, "), (0, "")])
+def test_progress_counts_what_is_new_until_there_is_a_rating(background, tmp_path, share, words):
+    flags = settings(rating__share=share, train__generation_rows=1_000_000, selfplay__visits=4)
+    job = background("train", "--run", tmp_path, "--from=default", *ANY_NETWORK, *flags)
+    line = next(line for line in job.stderr if " left, gen " in line).rstrip()
+    intake = r"[1-9]\d{0,3} new games?, [1-9]\S*/\S+M rows"
+    assert re.fullmatch(rf"\d+:\d\d left, gen 0, {words}{intake}, \S+ evals/s", line)
+    assert len(line) < 80
+
+
+@pytest.mark.parametrize(
+    ("command", "setting"),
+    [
+        ("rate {run}", "train.reuse=3"),
+        ("rate {run}", "rating.share=0.1"),
+        ("rate {run}", "search.exploration=2"),
+        ("rate {run}/ratings", "rating.games=4"),
+        ("learn --run {run} --games {run}/games", "selfplay.visits=500"),
+        ("learn --run {run} --games {run}/games", "train.prune_games=true"),
+    ],
+)
+def test_rate_and_learn_refuse_keys_that_they_do_not_read(run, command, setting):
+    words = [word.format(run=run) for word in command.split()]
+    error = keima(*words, "--set", setting, status=2).stderr
+    assert f"{setting.split('=')[0]} has no effect" in error
 
 
 def test_other_rules_get_a_run_of_their_own(tmp_path):

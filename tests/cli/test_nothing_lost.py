@@ -60,8 +60,8 @@ def test_a_damaged_checkpoint_and_network_are_set_aside(run):
         (run / name).write_bytes((run / name).read_bytes()[:-1] + b"?")
     damaged = (run / "checkpoint.safetensors").read_bytes()
     done = keima("train", "--run", run, "--generations=2")
-    assert "goes on from" in done.stderr
-    assert generation(run / "latest.safetensors") == 3
+    assert "latest.safetensors with a new optimiser" in done.stderr
+    assert generation(run / "latest.safetensors") == 4
     assert (run / "damaged/checkpoint.safetensors.1.damaged").read_bytes() == damaged
     assert (run / "damaged/000002.safetensors.1.damaged").exists()
 

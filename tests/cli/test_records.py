@@ -6,7 +6,7 @@ import struct
 import zipfile
 
 import pytest
-from program import ROOT, TINY, keima, keima_json, metrics, sgf_games
+from program import ROOT, TINY, for_fixed_set, keima, keima_json, metrics, sgf_games
 
 from lib.gtp_process import GtpError
 
@@ -191,5 +191,7 @@ def test_learn_takes_shards_and_records_but_no_export_and_no_rating_game(run, tm
     shutil.copy(RECORDS / "A1B2.sgfs", run)
     shutil.copy(RECORDS / "two-games.zip", run)  # The same two games.
     archive(run / "more.zip", {"bad.sgf": "(;B[zz])", "good.sgf": "(;SZ[5];B[ab];W[ee])"})
-    keima("learn", "--run", tmp_path / "new", "--games", run, "--generations=1", *TINY)
+    keima(
+        "learn", "--run", tmp_path / "new", "--games", run, "--generations=1", *for_fixed_set(TINY)
+    )
     assert metrics(tmp_path / "new")[-1]["games"] == own + 3

@@ -11,7 +11,17 @@ import time
 import tomllib
 
 import pytest
-from program import ROOT, TINY, keima, keima_json, metrics, settings, snapshot, wait_for
+from program import (
+    ROOT,
+    TINY,
+    for_fixed_set,
+    keima,
+    keima_json,
+    metrics,
+    settings,
+    snapshot,
+    wait_for,
+)
 from safetensors.numpy import load_file
 
 HEADS = ["policy", "value", "score", "ownership"]
@@ -156,7 +166,7 @@ def test_a_run_goes_on_after_losing_its_checkpoint_and_the_end_of_its_metrics(ru
 
 def test_the_progress_line_is_live_on_a_terminal(tmp_path, background):
     ours, theirs = pty.openpty()
-    termios.tcsetwinsize(theirs, (24, 80))
+    termios.tcsetwinsize(theirs, (24, 120))
     process = background("train", "--run", tmp_path, *TINY, stderr=theirs)
     os.close(theirs)
     shown = b""
@@ -164,7 +174,7 @@ def test_the_progress_line_is_live_on_a_terminal(tmp_path, background):
         shown += os.read(ours, 4096)
     process.kill()
     os.close(ours)
-    totals = rb"\r\d+:\d\d left, gen \d+, (Elo [-+]\d+ \([a-z \d]+\), )?\d+ games, "
+    totals = rb"\r\d+:\d\d left, gen \d+, (Elo [-+]\d+ \([a-z \d]+\)|not rated yet), \d+ games, "
     assert re.search(totals + rb"loss [\d.]+, \S+ evals/s(, \S+ samples/s)?\x1b\[K\r", shown)
 
 
@@ -203,7 +213,7 @@ def test_learn_fits_a_fixed_set_and_measures_games_held_out(tmp_path):
     # Enough that some are held out, whatever the built-in network plays.
     keima("selfplay", "--out", tmp_path / "games", "--games=150", "--size=5", "--seed=1")
     keima("selfplay", "--out", tmp_path / "more", "--games=150", "--size=4", "--seed=1")
-    flags = [*TINY, *settings(train__generation_rows=600, net__reply_head="true")]
+    flags = [*for_fixed_set(TINY), *settings(train__generation_rows=600, net__reply_head="true")]
     games = ["--games", tmp_path / "games", "--games", tmp_path / "more"]
     keima("learn", "--run", tmp_path / "run", *games, "--generations=4", *flags)
     first, *_, last = metrics(tmp_path / "run")

@@ -131,12 +131,13 @@ def test_a_few_rows_wait_for_more_and_make_no_generation(run):
     assert metrics(run)[-1]["seconds"] > before["seconds"] + waited > before["seconds"]
 
 
-@pytest.mark.parametrize(("flags", "games"), [([], 6), (settings(selfplay__batch_size=16), 32)])
-def test_a_cpu_plays_few_large_games_at_once_unless_asked(run, background, flags, games):
+@pytest.mark.parametrize(("batch", "games"), [(0, 6), (16, 32)])
+def test_a_cpu_plays_few_large_games_at_once_unless_asked(run, background, batch, games):
     shutil.rmtree(run / "unfinished")
-    plain = settings(selfplay__batch_size=16, selfplay__opening_share=0, selfplay__handicap_share=0)
+    plain = settings(selfplay__opening_share=0, selfplay__handicap_share=0)
+    keima("learn", "--run", run, "--generations=0", *settings(selfplay__batch_size=batch))
     keima("learn", "--run", run, "--size=19", "--generations=0", *plain)
-    worker = background("selfplay", "--run", run, *ONE_THREAD, *OFTEN, *flags)
+    worker = background("selfplay", "--run", run, *ONE_THREAD, *OFTEN)
     wait_for(lambda: len(unfinished_games(run)) >= games, worker)
     worker.terminate()
     assert worker.wait() == 0

@@ -2,7 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
-from program import TINY, metrics
+from program import TINY, for_fixed_set, metrics
 from program import keima as command
 from support import random_position
 
@@ -79,7 +79,12 @@ def test_learn_imitates_sgf_files_and_holds_out_what_split_does(tmp_path):
     keima.write_sgf(tmp_path / "sgf/repeat.sgf", games[0])
     (tmp_path / "sgf/page.sgf").write_text("<html>")
     (tmp_path / "sgf/illegal.sgf").write_text("(;SZ[5];B[aa];W[aa])")
-    flags = ["--generations=3", *TINY, "--set=train.generation_rows=500", "--set=rating.share=0"]
+    flags = [
+        "--generations=3",
+        *for_fixed_set(TINY),
+        "--set=train.generation_rows=500",
+        "--set=rating.share=0",
+    ]
     done = command("learn", "--run", tmp_path / "run", "--games", tmp_path / "sgf", *flags)
     assert "page.sgf" in done.stderr and "illegal.sgf: line 1: move 2" in done.stderr
 

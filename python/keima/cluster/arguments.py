@@ -99,7 +99,11 @@ def make_parser() -> argparse.ArgumentParser:
         run_flags.add_argument(
             f"--{name}", metavar=value, action="append", default=[], help=meaning
         )
-    run_flags.add_argument("--force", action="store_true", help="Replace files in a new run's way")
+    run_flags.add_argument(
+        "--force",
+        action="store_true",
+        help="Move aside files in the run's way, or repeat a rollback",
+    )
     return parser
 
 
