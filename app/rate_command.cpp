@@ -67,7 +67,7 @@ void rate_records(const CommandLine& line, const std::vector<Path>& paths) {
   }
   Settings checked;
   line.apply(checked);
-  require_keys_in(line, {});
+  line.require_keys_in({});
   const std::vector<GameResult> results = read_results(paths);
   if (results.empty())
     throw Error("there is no run, and no game with a result, in {}", paths.front().string());
@@ -136,7 +136,7 @@ void rate_runs(const CommandLine& line, const std::vector<RunFolder>& runs,
                                    "match.batch_size"};
   // Generations always search alike, so that all their games can be compared.
   if (line.has("player")) read.insert(read.end(), {"play", "search"});
-  require_keys_in(line, read);
+  line.require_keys_in(read);
   const MatchOptions& asked = settings.match;
   const Conditions conditions{
       settings.game,

@@ -144,25 +144,14 @@ void store_run_settings(const RunFolder& run, const Settings& settings, const En
 RunFolder default_run(const CommandLine& line) {
   Settings given;
   line.apply(given);
-  const RunFolder by_size(fmt::format("runs/{0}x{0}", given.game.size));
+  RunFolder by_size(fmt::format("runs/{0}x{0}", given.game.size));
   if (!given.options.was_set("game.rules")) return by_size;
-  const RunFolder by_rules(by_size.root().string() + "-" + given.game.rules);
+  RunFolder by_rules(by_size.root().string() + "-" + given.game.rules);
   if (by_rules.exists()) return by_rules;
   const std::optional<std::string> rules = stored_rules(by_size);
   const bool fits =
       rules ? rules == given.game.rules : !rules_named(given.game.rules).first_capture_wins;
   return fits ? by_size : by_rules;
-}
-
-void require_keys_in(const CommandLine& line, const std::vector<std::string>& sections) {
-  for (const std::string& setting : line.all("set")) {
-    const std::string key = split_setting(setting, "--set").first;
-    const auto covers = [&](const std::string& read) {
-      return key == read || key.starts_with(read + ".");
-    };
-    if (std::ranges::none_of(sections, covers))
-      throw UsageError("{} has no effect on this command", key);
-  }
 }
 
 void require_same_game(const RunFolder& run, const GameOptions& game) {

@@ -18,8 +18,6 @@ void store_run_settings(const RunFolder& run, const Settings& settings, const En
 RunFolder default_run(const CommandLine& line);
 
 // Each of these throws a UsageError for what was asked and cannot take effect.
-// `sections` are those that the command reads. One may be a single key, such as "rating.games".
-void require_keys_in(const CommandLine& line, const std::vector<std::string>& sections);
 // Go and Atari-Go are different games, and a run learns one.
 void require_same_game(const RunFolder& run, const GameOptions& game);
 void require_reachable_network(const RunFolder& run, const CommandLine& line,

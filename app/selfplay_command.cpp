@@ -160,7 +160,7 @@ void work_for_run(const CommandLine& line, const RunFolder& folder) {
 void run_selfplay(const CommandLine& line) {
   Settings settings;
   line.apply(settings);
-  require_keys_in(line, {"engine", "game", "search", "selfplay"});
+  line.require_keys_in({"engine", "game", "search", "selfplay"});
   if (line.has("run")) return work_for_run(line, RunFolder(line.required("run")));
   if (!line.has("out") || !line.count("games")) {
     throw UsageError("selfplay needs --out and --games, or --run");

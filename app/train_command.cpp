@@ -165,7 +165,7 @@ void require_keys_read(const CommandLine& line, const RunSettings& settings, Sou
       "engine", "game", "net", "train", "rating", "match", "selfplay.batch_size"};
   if (source != Source::fixed_set) read.insert(read.end(), {"search", "selfplay"});
   if (settings.train.gate_games > 0) read.insert(read.end(), {"search", "selfplay.visits"});
-  require_keys_in(line, read);
+  line.require_keys_in(read);
   if (source != Source::fixed_set) return;
   Settings given;
   line.apply_flags(given);

@@ -111,6 +111,7 @@ std::vector<Pairing> LiveRating::pairings_for(int generation, int games) {
   };
   const PlayerHandle own = player(generation);
   std::vector<Pairing> pairings;
+  pairings.reserve(opponents.size());
   for (const int opponent : opponents) pairings.push_back({own, player(opponent), each});
   return pairings;
 }

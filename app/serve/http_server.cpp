@@ -187,7 +187,8 @@ void serve_http(const Listener& listener, const std::vector<Route>& routes,
   const std::jthread stopper([&](const std::stop_token& ended) {
     for (; !ended.stop_requested(); std::this_thread::sleep_for(kStopPoll)) {
       if (stop_requested() && server.is_running()) return server.stop();
-      if (polls_to_trim > 0 && --polls_to_trim == 0) return_free_memory();
+      if (polls_to_trim == 0) continue;
+      if (--polls_to_trim == 0) return_free_memory();
     }
   });
   if (!server.listen_after_bind()) throw Error("the server can no longer accept connections");

@@ -31,7 +31,7 @@ class ScratchFolder {
 
 // Whether `work` throws an Error whose message holds `part`.
 template <typename Work>
-testing::AssertionResult fails_with(std::string_view part, Work work) {
+testing::AssertionResult fails_with(std::string_view part, const Work& work) {
   try {
     work();
   } catch (const Error& error) {
