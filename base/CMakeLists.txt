@@ -2,7 +2,7 @@ keima_module(base
   SOURCES build_info.cpp gzip_reader.cpp random.cpp team.cpp text.cpp
   COLD config_file.cpp csv.cpp encoding.cpp file_search.cpp files.cpp iconv_decoder.cpp
        legacy_encodings.cpp line_reader.cpp options.cpp process.cpp replacing.cpp system.cpp
-       zip_reader.cpp
+       write_guard.cpp zip_reader.cpp
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE miniz::miniz spdlog::spdlog tomlplusplus::tomlplusplus utf8proc::utf8proc ZLIB::ZLIB
           ${CMAKE_DL_LIBS})

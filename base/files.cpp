@@ -14,6 +14,7 @@
 #include "base/error.h"
 #include "base/file_search.h"
 #include "base/text.h"
+#include "base/write_guard.h"
 
 namespace keima {
 namespace {
@@ -124,6 +125,7 @@ void write_file(const Path& path, std::string_view contents, Sync sync) {
     if (exists) fchmod(file.descriptor(), old.st_mode & ACCESSPERMS);
     file.write(contents);
     if (sync == Sync::now) file.sync();
+    WriteGuard::ask_all(path);
     if (rename(temporary.c_str(), target.c_str()) != 0) fail("write", path);
   } catch (const Error&) {
     unlink(temporary.c_str());

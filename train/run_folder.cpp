@@ -8,32 +8,42 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/write_guard.h"
 
 namespace keima {
 
 // While the anchor is open, no new file can be given its inode.
 struct RunFolder::Tie {
-  explicit Tie(const Path& path) : anchor(path), held(path, O_RDONLY) {}
+  Tie(Path folder, const Path& path)
+      : root(std::move(folder)),
+        anchor(path),
+        held(path, O_RDONLY),
+        guard(root, [this] { check(); }) {}
 
+  void check() const {
+    std::error_code absent;
+    const Path original = fmt::format("/proc/self/fd/{}", held.descriptor());
+    if (std::filesystem::equivalent(anchor, original, absent)) return;
+    throw Error("{} was removed or replaced while this job ran, so it writes nothing more to {}",
+                anchor.string(), root.string());
+  }
+
+  Path root;
   Path anchor;
   File held;
+  WriteGuard guard;
   // Unlike a Stopwatch, this clock goes on while the process is suspended.
   std::atomic<std::chrono::steady_clock::time_point> checked_at;
 };
 
 RunFolder RunFolder::tied_to(const Path& anchor) const {
   RunFolder copy(root_);
-  copy.tie_ = std::make_shared<Tie>(anchor);
+  copy.tie_ = std::make_shared<Tie>(root_, anchor);
   return copy;
 }
 
 void RunFolder::require_same_folder() const {
-  if (!tie_) return;
-  std::error_code absent;
-  const Path held = fmt::format("/proc/self/fd/{}", tie_->held.descriptor());
-  if (std::filesystem::equivalent(tie_->anchor, held, absent)) return;
-  throw Error("{} was removed or replaced while this job ran, so it writes nothing more to {}",
-              tie_->anchor.string(), root_.string());
+  if (tie_) tie_->check();
 }
 
 void RunFolder::require_same_folder_at_times() const {

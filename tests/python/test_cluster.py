@@ -126,7 +126,7 @@ def test_a_run_finishes_and_then_shuts_out_an_old_node_and_a_failing_one(lab, tm
     head, address = lab.head(cores=2)
     run = tmp_path / "run"
     flags = ["--run", run, "--workers=3", "--address", address, *TINY]
-    driver = lab.driver(*flags, "--size=99")
+    driver = lab.driver(*(flag for flag in flags if flag != "--size=5"), "--size=99")
     assert (driver.status(), run.exists()) == (2, False)
     assert "--size must be" in driver.stderr()
     driver = lab.driver(*flags, "--generations=2")
