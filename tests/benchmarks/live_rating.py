@@ -1,6 +1,6 @@
 """How soon, how often and how well `keima train` rates itself.
 
-live_rating.py DIR [--size N] [--minutes M] [SEED...]
+live_rating.py DIR [--size N] [--minutes M] [--no-rate] [SEED...]
 """
 
 import argparse
@@ -36,7 +36,8 @@ def main():
     parser.add_argument("seeds", nargs="*", default=["910", "1", "2"])
     parser.add_argument("--size", default="9")
     parser.add_argument("--minutes", default="10")
-    options = parser.parse_args()
+    parser.add_argument("--no-rate", action="store_true")
+    options = parser.parse_intermixed_args()
     for seed in options.seeds:
         run = options.folder / f"{options.size}-{seed}"
         flags = ["--seed", seed, "--size", options.size, "--minutes", options.minutes]
@@ -52,6 +53,8 @@ def main():
             f"{spent / seconds:.2%} of the time; {last['elo']:.0f} Elo"
         )
         print("  Curve:", *(f"{each['generation']}:{each['elo']:.0f}" for each in data["ratings"]))
+        if options.no_rate:
+            continue
         rated = subprocess.check_output([KEIMA, "rate", run, "--json"], stderr=subprocess.DEVNULL)
         again = next(
             each
