@@ -1,8 +1,8 @@
 """Reads shards and files of unfinished games as docs/formats.md gives them, without Keima."""
 
 import ctypes
+import functools
 import struct
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -73,11 +73,18 @@ def read_frame(data: bytes, at: int) -> tuple[Game, int] | None:
     return parse(record.raw[:size]), at + length
 
 
-def shard_games(shard: Path) -> Iterator[Game]:
-    data, at = shard.read_bytes(), 0
-    while frame := read_frame(data, at):
+@functools.cache
+def games_in(shard: bytes) -> list[Game]:
+    """Most shards are the same at each look, and parsing them again would take minutes."""
+    games, at = [], 0
+    while frame := read_frame(shard, at):
         game, at = frame
-        yield game
+        games.append(game)
+    return games
+
+
+def shard_games(shard: Path) -> list[Game]:
+    return list(games_in(shard.read_bytes()))
 
 
 def finished_games(folder: Path) -> list[Game]:
