@@ -1,7 +1,7 @@
 #include "base/zip_reader.h"
 
 #define MINIZ_NO_ZLIB_COMPATIBLE_NAMES
-#include <miniz.h>
+#include <miniz/miniz.h>
 
 #include <algorithm>
 
