@@ -15,6 +15,12 @@ Owners area_owners(const Board& board, std::span<const Move> dead = {});
 // The same as 1 for Black, -1 for White and 0, in the order of Shape::index.
 std::vector<float> ownership_of(const Board& board, std::span<const Move> dead);
 
+// Whether the point is nobody's, and the player can fill it without self-atari, as in a seki it
+// could not.
+inline bool can_fill_dame(const Board& board, const Owners& owners, Cell cell, Color player) {
+  return owners[cell] == Color::empty && board.liberties_after(cell, player) > 1;
+}
+
 // The count of the board, item by item. What the rules do not count is 0.
 struct BoardCount {
   struct Side {
@@ -43,6 +49,11 @@ BoardCount count_board(const Position& position, std::span<const Move> dead);
 // result is 0. A capture that wins is worth the whole board, so that a player who is behind still
 // avoids it.
 float score(const Position& position, std::span<const Move> dead);
+
+// The same score from one player's side.
+inline float lead_of(Color player, const Position& position, std::span<const Move> dead) {
+  return static_cast<float>(sign(player)) * score(position, dead);
+}
 
 // The same stones and history under rules that count area with every stone alive, at a komi that
 // keeps about the same result.

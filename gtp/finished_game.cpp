@@ -20,13 +20,12 @@ constexpr int kChallengeMoves = 2;
 // What a network that knows endings may expect to gain, when there is nothing to gain.
 constexpr float kExpertsNoisePoints = 1.5F;
 
-// Whether a point that is nobody's could be filled with no risk, as a seki's liberties cannot.
 bool has_open_point(const Board& board, const Owners& owners) {
   bool is_open = false;
   board.for_each_point([&](Move, Cell cell) {
-    if (board.has_stone(cell) || owners[cell] != Color::empty) return;
-    is_open |= board.liberties_after(cell, Color::black) > 1 ||
-               board.liberties_after(cell, Color::white) > 1;
+    if (board.has_stone(cell)) return;
+    is_open |= can_fill_dame(board, owners, cell, Color::black) ||
+               can_fill_dame(board, owners, cell, Color::white);
   });
   return is_open;
 }
@@ -96,9 +95,7 @@ bool can_gain(const Position& position, const Judgement& judgement, Color player
   if (evaluator.traits(position.shape()).knows_endings)
     return best.value.score > kExpertsNoisePoints;
   for (const Move move : best.line) trial.play(move);
-  return static_cast<float>(sign(player)) *
-             score(trial, judge(trial, evaluator, should_stop).dead) >
-         0;
+  return lead_of(player, trial, judge(trial, evaluator, should_stop).dead) > 0;
 }
 
 }  // namespace

@@ -49,8 +49,7 @@ std::vector<Move> moves_to_play_out(const Position& position) {
   const Board& board = position.board();
   const Owners owners = area_owners(board);
   const auto fills_neutral_point = [&](Move move) {
-    const Cell cell = board.cell(move);
-    return owners[cell] == Color::empty && board.liberties_after(cell, position.to_move()) > 1;
+    return can_fill_dame(board, owners, board.cell(move), position.to_move());
   };
   if (std::ranges::none_of(moves, fills_neutral_point)) moves.push_back(Move::pass());
   return moves;

@@ -48,8 +48,8 @@ float lead_after(const Search& search, Move move, Evaluator& evaluator,
     position.play(edge->move);
     edge = tree.most_visited(*edge);
   }
-  return static_cast<float>(sign(search.position().to_move())) *
-         score(position, first_impression(position, evaluator, is_hurried).dead);
+  return lead_of(search.position().to_move(), position,
+                 first_impression(position, evaluator, is_hurried).dead);
 }
 
 Value searched_value(const Search& search, Move move) {
@@ -126,8 +126,7 @@ std::vector<Move> Deliberation::better_moves(Move choice, const std::function<bo
 
 std::vector<Move> Deliberation::last_moves(Move choice, const Judgement& judgement) {
   const Position& position = search_.position();
-  const bool is_behind =
-      static_cast<float>(sign(position.to_move())) * score(position, judgement.dead) < 0;
+  const bool is_behind = lead_of(position.to_move(), position, judgement.dead) < 0;
   const std::vector<Move> fights = fighting_moves(position, judgement);
   if (is_behind && !fights.empty()) {
     may_keep_doubted_ = false;

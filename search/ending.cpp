@@ -50,8 +50,7 @@ std::vector<Move> capturing_moves(const Position& position, std::span<const Move
 
 bool must_capture(const Position& position, std::span<const Move> dead) {
   const auto result = [&](std::span<const Move> removed) {
-    return Value::of_result(static_cast<float>(sign(position.to_move())) * score(position, removed))
-        .winrate();
+    return Value::of_result(lead_of(position.to_move(), position, removed)).winrate();
   };
   return result(dead) > result(provably_dead(position));
 }
@@ -113,7 +112,7 @@ std::vector<Move> open_moves(const Position& position, const Judgement& judgemen
     if (!position.is_legal(move) || is_settled(board, owners, judgement, move)) return;
     if (is_sacrifice_in_seki(board, groups, cell, position.to_move())) return;
     moves.push_back(move);
-    can_fill |= owners[cell] == Color::empty && board.liberties_after(cell, position.to_move()) > 1;
+    can_fill |= can_fill_dame(board, owners, cell, position.to_move());
   });
   if (!can_fill) moves.push_back(Move::pass());
   return moves;
