@@ -4,6 +4,8 @@
 #include <bit>
 #include <utility>
 
+#include "base/error.h"
+
 namespace keima {
 namespace {
 
@@ -58,6 +60,22 @@ std::unique_ptr<Backend> make_queued_backend(
   return std::make_unique<QueuedBackend>(model, queues, settings);
 }
 
+std::optional<DeviceQueue::Failure> DeviceQueue::Failure::of(const std::function<void()>& work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const OutOfMemoryError& error) {
+    return Failure{error.what(), true};
+  } catch (const std::exception& error) {
+    return Failure{error.what()};
+  }
+}
+
+void DeviceQueue::Failure::raise() const {
+  if (is_out_of_memory) throw OutOfMemoryError("{}", message);
+  throw Error("{}", message);
+}
+
 bool DeviceQueue::Job::can_join(const Job& other) const {
   const InputRows& ours = inference->input;
   const InputRows& theirs = other.inference->input;
@@ -79,7 +97,10 @@ DeviceQueue::~DeviceQueue() {
 std::future<void> DeviceQueue::submit(const DeviceNetwork& network, Inference& inference,
                                       int max_batch) {
   auto job = std::make_shared<Job>(Job{&network, &inference, max_batch});
-  std::future<void> done = job->done.get_future();
+  std::future<void> done =
+      std::async(std::launch::deferred, [outcome = job->done.get_future()]() mutable {
+        if (const std::optional<Failure> failure = outcome.get()) failure->raise();
+      });
   const std::scoped_lock lock(mutex_);
   waiting_.push_back(std::move(job));
   waiting_rows_ += inference.input.count;
@@ -143,7 +164,7 @@ void DeviceQueue::launch(Flight& flight) {
   const Job& first = *flight.parts.front().job;
   const InputRows& sample = first.inference->input;
   flight.shape = {sample.width, sample.height, padded_rows(flight.rows, first.max_batch)};
-  try {
+  flight.failure = Failure::of([&] {
     const HostBuffers& buffers = flight.buffers =
         device_->prepare(flight.slot, *first.network, flight.shape);
     const size_t area = buffers.planes.size() / flight.shape.rows;
@@ -158,17 +179,11 @@ void DeviceQueue::launch(Flight& flight) {
     std::ranges::fill(buffers.planes.subspan(row * area), 0);
     std::ranges::fill(buffers.globals.subspan(row * globals), 0);
     device_->launch(flight.slot);
-  } catch (...) {
-    flight.failure = std::current_exception();
-  }
+  });
 }
 
 void DeviceQueue::land(Flight& flight) {
-  try {
-    if (!flight.failure) device_->wait(flight.slot);
-  } catch (...) {
-    flight.failure = std::current_exception();
-  }
+  if (!flight.failure) flight.failure = Failure::of([&] { device_->wait(flight.slot); });
   int row = 0;
   for (const Part& part : flight.parts) {
     Job& job = *part.job;
@@ -183,8 +198,7 @@ void DeviceQueue::land(Flight& flight) {
     row += part.rows;
     // Its owner may free it once told, so even a failed job waits for its last rows.
     job.rows_done += part.rows;
-    if (job.rows_done < inference.input.count) continue;
-    job.failure ? job.done.set_exception(job.failure) : job.done.set_value();
+    if (job.rows_done == inference.input.count) job.done.set_value(job.failure);
   }
 }
 

@@ -2,9 +2,11 @@
 
 #include <condition_variable>
 #include <deque>
+#include <functional>
 #include <future>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <thread>
 
 #include "base/stopwatch.h"
@@ -25,7 +27,7 @@ class DeviceQueue {
   std::unique_ptr<DeviceNetwork> load(const Model& model, const DeviceSettings& settings) {
     return device_->load(model, settings);
   }
-  // Both must be left alone until the future is ready. It holds the device's error, if any.
+  // Both must be left alone until the future's `get` returns, or throws the device's error.
   std::future<void> submit(const DeviceNetwork& network, Inference& inference, int max_batch);
 
   // Those that are waiting or in flight.
@@ -34,14 +36,22 @@ class DeviceQueue {
   double busy_seconds() const;
 
  private:
+  // A batch's error belongs to several threads, so each gets a copy, and no exception is shared.
+  struct Failure {
+    std::string message;
+    bool is_out_of_memory = false;
+
+    static std::optional<Failure> of(const std::function<void()>& work);
+    [[noreturn]] void raise() const;
+  };
   struct Job {
     const DeviceNetwork* network;
     Inference* inference;
     int max_batch;
     int rows_taken = 0;
     int rows_done = 0;
-    std::exception_ptr failure = nullptr;
-    std::promise<void> done = {};
+    std::optional<Failure> failure = {};
+    std::promise<std::optional<Failure>> done = {};
 
     bool can_join(const Job& other) const;
   };
@@ -57,7 +67,7 @@ class DeviceQueue {
     std::vector<Part> parts = {};
     BatchShape shape = {};
     HostBuffers buffers = {};
-    std::exception_ptr failure = nullptr;
+    std::optional<Failure> failure = {};
   };
 
   void drive();

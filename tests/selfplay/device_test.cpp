@@ -41,14 +41,15 @@ std::vector<std::vector<float>> outputs_of(Backend& backend, const InputRows& ro
   return inference.outputs;
 }
 
-// Fails on batches of one width, and notes the sizes that it meets.
+// Fails on batches of two widths, and notes the sizes that it meets.
 class PickyBackend final : public Backend {
  public:
   PickyBackend(const Model& model, std::set<int>& sizes) : inner_(native(model)), sizes_(sizes) {}
 
   void submit(Inference& inference) override {
     sizes_.insert(inference.input.count);
-    if (inference.input.width == 4) throw Error("out of memory");
+    if (inference.input.width == 4) throw OutOfMemoryError("out of memory");
+    if (inference.input.width == 5) throw std::runtime_error("the device is lost");
     inner_->submit(inference);
   }
   void wait(Inference& inference) override { inner_->wait(inference); }
@@ -95,8 +96,12 @@ TEST(DeviceQueue, BatchesHaveFewSizesAndAFailureReachesOnlyItsOwner) {
       deferring_queues(
           1, [&](const Model& any) { return std::make_unique<PickyBackend>(any, sizes); }),
       {.max_batch = 100});
-  EXPECT_TRUE(
-      fails_with("out of memory", [&] { outputs_of(*backend, random_rows(model, 4, 4, 250, 1)); }));
+  EXPECT_THROW(outputs_of(*backend, random_rows(model, 4, 4, 250, 1)), OutOfMemoryError);
+  run_parallel(4, [&](int thread, const std::atomic<bool>&) {
+    const InputRows input = random_rows(model, 5, 5, 20, thread);
+    for (int round = 0; round < 200; ++round)
+      ASSERT_TRUE(fails_with("the device is lost", [&] { outputs_of(*backend, input); }));
+  });
   for (int rows = 1; rows < 130; rows += 3) {
     const InputRows input = random_rows(model, 2, 2, rows, rows);
     ASSERT_TRUE(outputs_of(*backend, input) == outputs_of(*native(model), input));
