@@ -1,9 +1,11 @@
-// The model of Rao and Kupper (1967), as in Coulom's BayesElo, with Laplace's approximation.
+// The model of Rao and Kupper (1967), as in Coulom's BayesElo, with Firth's (1993) correction for
+// bias and Laplace's approximation.
 
 #include "match/elo.h"
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
 #include <set>
 #include <utility>
@@ -22,6 +24,9 @@ namespace {
 
 constexpr double kEloPerLogit = 400 / std::numbers::ln10;
 constexpr double kAdvantagePriorLogits = 400 / kEloPerLogit;
+constexpr double kSettledVirtualDraws = 1e-3;
+
+using Vectors = std::vector<std::vector<double>>;
 
 // A concave function's value, slope and negated curvature at one point.
 class Expansion {
@@ -68,6 +73,7 @@ class Posterior {
     for (const Tally& tally : tallies) {
       opponents_[tally.black].insert(tally.white);
       opponents_[tally.white].insert(tally.black);
+      virtual_draws_[std::minmax(tally.black, tally.white)] = 1;
     }
     groups_.assign(players, -1);
     for (int player = 0; player < players; ++player) {
@@ -80,18 +86,32 @@ class Posterior {
   Expansion expand(const std::vector<double>& at) const {
     Expansion sum(at);
     add_games(at.back(), sum);
-    // Half a virtual draw for each player, spread over its opponents, keeps the unbeaten finite.
-    for (int player = 0; player < opponents_.size(); ++player) {
-      for (const int other : opponents_[player]) {
-        const double weight = 0.25 / static_cast<double>(opponents_[player].size());
-        sum.add_outcome(weight, {{player, 1}, {other, -1}});
-        sum.add_outcome(weight, {{player, -1}, {other, 1}});
-      }
+    for (const auto& [pair, draws] : virtual_draws_) {
+      sum.add_outcome(draws / 2, {{pair.first, 1}, {pair.second, -1}});
+      sum.add_outcome(draws / 2, {{pair.first, -1}, {pair.second, 1}});
     }
     // Games fix only differences, so holding one player of a group in place changes none.
     for (const int player : first_players_) sum.add_normal_prior(player, 1);
     sum.add_normal_prior(opponents_.size(), kAdvantagePriorLogits);
     return sum;
+  }
+
+  // Gives each pair as much of a virtual draw as its leverage: its own games' share of all that is
+  // known about its gap. With less, a chain of short matches is rated too high, and a draw between
+  // players far apart would pull the whole ladder together. Returns the largest change.
+  double weigh_virtual_draws(const Expansion& here, const Vectors& errors) {
+    double largest_change = 0;
+    for (auto& [pair, draws] : virtual_draws_) {
+      const auto [a, b] = pair;
+      // Only the ratings' part, which takes the advantage and the margin as known.
+      double variance = 0;
+      for (size_t i = a; i < opponents_.size(); ++i)
+        variance += (errors[a][i] - errors[b][i]) * (errors[a][i] - errors[b][i]);
+      const double leverage = -here.precision[a * errors.size() + b] * variance;
+      largest_change = std::max(largest_change, std::abs(leverage - draws));
+      draws = leverage;
+    }
+    return largest_change;
   }
 
  private:
@@ -127,9 +147,20 @@ class Posterior {
 
   std::span<const Tally> tallies_;
   std::vector<std::set<int>> opponents_;
+  std::map<std::pair<int, int>, double> virtual_draws_;  // They keep the unbeaten finite too.
   std::vector<int> groups_;
   std::vector<int> first_players_;
 };
+
+// The columns of the root's inverse, whose dot products are the covariances.
+Vectors errors_from(std::span<const double> root, size_t size) {
+  Vectors errors(size, std::vector<double>(size));
+  for (size_t index = 0; index < size; ++index) {
+    errors[index][index] = 1;
+    solve_lower(root, errors[index], index);
+  }
+  return errors;
+}
 
 // The longest halving of Newton's step that leads uphill.
 std::vector<double> step_uphill(const Posterior& posterior, const std::vector<double>& from,
@@ -153,23 +184,19 @@ EloFit::EloFit(int players, std::span<const Tally> tallies) : mode_(players + 2)
   if (players > kMaxPlayers) {
     throw Error("{} players are more than the {} that can be rated", players, kMaxPlayers);
   }
-  const Posterior posterior(players, tallies);
+  Posterior posterior(players, tallies);
   groups_ = posterior.groups();
   mode_.back() = 0.1;
-  std::vector<double> root;
   for (int iteration = 0; iteration < 100; ++iteration) {
-    Expansion here = posterior.expand(mode_);
-    root = std::move(here.precision);
+    const Expansion here = posterior.expand(mode_);
+    std::vector<double> root = here.precision;
     factorise(root, mode_.size());
     std::vector<double> step = here.slope;
     solve(root, step);
-    if (std::transform_reduce(step.begin(), step.end(), here.slope.begin(), 0.0) < 1e-8) break;
-    mode_ = step_uphill(posterior, mode_, here.value, step);
-  }
-  for (size_t index = 0; index < mode_.size(); ++index) {
-    std::vector<double>& error = errors_.emplace_back(mode_.size());
-    error[index] = 1;
-    solve_lower(root, error, index);
+    const double gain = std::transform_reduce(step.begin(), step.end(), here.slope.begin(), 0.0);
+    if (gain >= 1e-8) mode_ = step_uphill(posterior, mode_, here.value, step);
+    errors_ = errors_from(root, mode_.size());
+    if (posterior.weigh_virtual_draws(here, errors_) < kSettledVirtualDraws && gain < 1e-8) break;
   }
 }
 

@@ -13,8 +13,7 @@
 namespace keima {
 namespace {
 
-// Longer links keep errors from adding up, but past this gap a match is a sweep, which says little
-// and biases the rating low.
+// Longer links keep errors from adding up, but past this gap a match is a sweep, which says little.
 constexpr double kLongestLinkElo = 250;
 constexpr int kFewestGamesForTwoOpponents = 16;
 
@@ -79,7 +78,8 @@ bool LiveRating::can_play(int generation) {
   return false;
 }
 
-// The last generation that was rated, and then the oldest that is near it in strength.
+// The last generation that was rated, and then the oldest that is near it in strength, or else
+// the one before it.
 std::vector<int> LiveRating::opponents_for(int generation) {
   const RatedRun& run = ratings_.runs.front();
   std::vector<int> earlier;
@@ -95,10 +95,12 @@ std::vector<int> LiveRating::opponents_for(int generation) {
   }
   const auto elo = [&](int number) { return ratings_.find(run, number)->estimate.elo; };
   const int last = earlier.back();
-  const int oldest_near = *std::ranges::find_if(earlier, [&](int number) {
-    return number == last || (elo(number) >= elo(last) - kLongestLinkElo && can_play(number));
+  earlier.pop_back();
+  const auto second = std::ranges::find_if(earlier, [&](int number) {
+    return (elo(number) >= elo(last) - kLongestLinkElo || number == earlier.back()) &&
+           can_play(number);
   });
-  return oldest_near == last ? std::vector{last} : std::vector{last, oldest_near};
+  return second == earlier.end() ? std::vector{last} : std::vector{last, *second};
 }
 
 std::vector<Pairing> LiveRating::pairings_for(int generation, int games) {

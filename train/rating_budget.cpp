@@ -13,16 +13,15 @@ constexpr double kAdvanceSeconds = 120;
 constexpr double kMostCarriedSeconds = 300;
 // Rounds shrink until a job can afford so many.
 constexpr double kLeastRounds = 24;
-// Smaller rounds are so often sweeps by chance that a chain of them is rated far too high.
+// Smaller rounds are too often sweeps by chance.
 constexpr int kFewestGames = 12;
 // The last round may take so much longer than the one before it.
 constexpr double kSafety = 1.5;
 constexpr double kMostOverrun = 3;
 // Rated generations lie at least this factor apart, so even a long run has only hundreds.
 constexpr double kLeastGrowth = 1.03;
-constexpr double kLeastGrowthOnAdvance = 1.5;
-// And at most this if time allows, since a wider gap is a sweep, which gives only a lower bound.
-constexpr double kMostGrowth = 1.5;
+// And at most this if time allows. In a young run a wider gap is a sweep, which says little.
+constexpr double kMostGrowth = 1.2;
 // For the first round's price: a game's length, and a match's speed against self-play's.
 constexpr double kMovesPerPoint = 1.5;
 constexpr double kSpeedOfRounds = 0.6;
@@ -89,7 +88,7 @@ std::optional<RatingBudget::Round> RatingBudget::next_round(const Moment& now,
 
   const double earned = share_ * (carried_seconds_ + now.seconds) - spent_;
   const double credit = std::min(spare, earned + share_ * kAdvanceSeconds);
-  const double least_growth = earned < price ? kLeastGrowthOnAdvance : kLeastGrowth;
+  const double least_growth = earned < price ? kMostGrowth : kLeastGrowth;
   if (credit < price || now.generation < least_growth * last_rated) return std::nullopt;
   return Round{next_step(last_rated, now.generation, credit / price), games,
                std::min(spare, kMostOverrun * credit)};

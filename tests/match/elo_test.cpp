@@ -33,6 +33,25 @@ Tally simulate(const League& league, int black, int white, double lead, Random& 
   return tally;
 }
 
+struct Season {
+  std::vector<double> truth;
+  std::vector<Tally> tallies;
+};
+
+Season simulate(const League& league, Random& random) {
+  std::vector<double> truth(league.players);
+  for (int i = 1; i < league.players; ++i)
+    truth[i] = truth[i - 1] + 2 * league.step * random.uniform();
+  std::vector<Tally> tallies;
+  for (int a = 0; a < league.players; ++a) {
+    for (int b = a + 1; b < std::min(league.players, a + 1 + league.reach); ++b) {
+      tallies.push_back(simulate(league, a, b, truth[a] - truth[b], random));
+      tallies.push_back(simulate(league, b, a, truth[b] - truth[a], random));
+    }
+  }
+  return {truth, tallies};
+}
+
 TEST(Elo, IntervalsCoverTheTruth95PercentOfTheTime) {
   for (const League& league :
        {League{"a pair", 2, 1, 50, 80, 0, 0}, League{"a short match", 2, 1, 10, 50, 30, 0.1},
@@ -44,16 +63,7 @@ TEST(Elo, IntervalsCoverTheTruth95PercentOfTheTime) {
     int advantage_covered = 0;
     constexpr int kTrials = 2000;
     for (int trial = 0; trial < kTrials; ++trial) {
-      std::vector<double> truth(league.players);
-      for (int i = 1; i < league.players; ++i)
-        truth[i] = truth[i - 1] + 2 * league.step * random.uniform();
-      std::vector<Tally> tallies;
-      for (int a = 0; a < league.players; ++a) {
-        for (int b = a + 1; b < std::min(league.players, a + 1 + league.reach); ++b) {
-          tallies.push_back(simulate(league, a, b, truth[a] - truth[b], random));
-          tallies.push_back(simulate(league, b, a, truth[b] - truth[a], random));
-        }
-      }
+      const auto [truth, tallies] = simulate(league, random);
       const EloFit fit(league.players, tallies);
       const auto covers = [](const EloEstimate& estimate, double elo) {
         return estimate.low() <= elo && elo <= estimate.high();
@@ -67,6 +77,35 @@ TEST(Elo, IntervalsCoverTheTruth95PercentOfTheTime) {
     EXPECT_NEAR(100.0 * covered / kTrials, 95, 2) << league.name;
     EXPECT_NEAR(100.0 * advantage_covered / kTrials, 95, 2) << league.name;
   }
+}
+
+// Training plays a chain of short matches, and `rate` adds distant pairs. Both must measure alike.
+TEST(Elo, ALaddersHeightDoesNotDependOnWhoMet) {
+  for (const int reach : {1, 2, 12}) {
+    const League league{"", 20, reach, 8, 170, 20, 0};
+    Random random(reach);
+    double fitted = 0;
+    double height = 0;
+    for (int trial = 0; trial < 500; ++trial) {
+      const auto [truth, tallies] = simulate(league, random);
+      fitted += EloFit(league.players, tallies).difference(league.players - 1, 0).elo;
+      height += truth.back();
+    }
+    EXPECT_NEAR(fitted / height, 1, 0.03) << reach;
+  }
+}
+
+TEST(Elo, AnExpectedSweepOfADistantPlayerChangesLittle) {
+  std::vector<Tally> tallies;
+  for (int player = 1; player < 8; ++player) {
+    tallies.push_back({player, player - 1, 7, 1, 0});
+    tallies.push_back({player - 1, player, 1, 7, 0});
+  }
+  const double before = EloFit(8, tallies).difference(7, 0).elo;
+  EXPECT_NEAR(before, 7 * 400 * std::log10(14.5 / 2.5), 25);
+  tallies.push_back({7, 0, 8, 0, 0});
+  tallies.push_back({0, 7, 0, 8, 0});
+  EXPECT_NEAR(EloFit(8, tallies).difference(7, 0).elo, before, 1);
 }
 
 TEST(Elo, AgreesWithTheTextbookForTwoPlayers) {

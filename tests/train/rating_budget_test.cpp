@@ -95,5 +95,13 @@ TEST(RatingBudget, GapsAreNarrowWhileARunIsYoung) {
     EXPECT_LE(outcome.rated[i], 2 * outcome.rated[i - 1]);
 }
 
+TEST(RatingBudget, WhereGamesAreCheapNoGapIsOverAFifth) {
+  const Outcome outcome =
+      simulate({.generation_seconds = 1.5, .game_seconds = [](size_t) { return 0.01; }});
+  ASSERT_GT(outcome.rated.size(), 20);
+  for (size_t i = 1; i < outcome.rated.size(); ++i)
+    EXPECT_LE(outcome.rated[i], 1 + 1.2 * outcome.rated[i - 1]);
+}
+
 }  // namespace
 }  // namespace keima
