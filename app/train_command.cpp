@@ -284,6 +284,9 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
         rating->generation, std::llround(elo.elo), std::llround(elo.low()),
         std::llround(elo.high()), loop.rating().seconds_spent());
     spdlog::info("{}", rating->sentence());
+  } else if (totals.generation > 0) {
+    spdlog::info("It is not rated yet. Rate it with: {} rate {}",
+                 shell_quote(executable_path().string()), shell_quote(run.root().string()));
   }
   if (loop.selfplay_generation() != totals.generation) {
     spdlog::info("The network to play is generation {}, as no later one has passed the gate.",

@@ -24,7 +24,8 @@ namespace {
 
 constexpr double kEloPerLogit = 400 / std::numbers::ln10;
 constexpr double kAdvantagePriorLogits = 400 / kEloPerLogit;
-constexpr double kSettledVirtualDraws = 1e-3;
+// For each pair in the first fit, which needs only to be finite.
+constexpr double kFirstVirtualDraws = 0.1;
 
 using Vectors = std::vector<std::vector<double>>;
 
@@ -59,6 +60,23 @@ class Expansion {
     add_single(index, -weight * at_[index] * at_[index] / 2, -weight * at_[index], weight);
   }
 
+  std::vector<double> root() const {
+    std::vector<double> matrix = precision;
+    factorise(matrix, at_.size());
+    return matrix;
+  }
+
+  // The columns of the root's inverse, whose dot products are the covariances.
+  Vectors errors() const {
+    const std::vector<double> lower = root();
+    Vectors columns(at_.size(), std::vector<double>(at_.size()));
+    for (size_t index = 0; index < at_.size(); ++index) {
+      columns[index][index] = 1;
+      solve_lower(lower, columns[index], index);
+    }
+    return columns;
+  }
+
   double value = 0;
   std::vector<double> slope;
   std::vector<double> precision;
@@ -73,7 +91,7 @@ class Posterior {
     for (const Tally& tally : tallies) {
       opponents_[tally.black].insert(tally.white);
       opponents_[tally.white].insert(tally.black);
-      virtual_draws_[std::minmax(tally.black, tally.white)] = 1;
+      virtual_draws_[std::minmax(tally.black, tally.white)] = kFirstVirtualDraws;
     }
     groups_.assign(players, -1);
     for (int player = 0; player < players; ++player) {
@@ -98,20 +116,18 @@ class Posterior {
 
   // Gives each pair as much of a virtual draw as its leverage: its own games' share of all that is
   // known about its gap. With less, a chain of short matches is rated too high, and a draw between
-  // players far apart would pull the whole ladder together. Returns the largest change.
-  double weigh_virtual_draws(const Expansion& here, const Vectors& errors) {
-    double largest_change = 0;
+  // players far apart would pull the whole ladder together.
+  void weigh_virtual_draws(const std::vector<double>& at) {
+    const Expansion here = expand(at);
+    const Vectors errors = here.errors();
     for (auto& [pair, draws] : virtual_draws_) {
       const auto [a, b] = pair;
       // Only the ratings' part, which takes the advantage and the margin as known.
       double variance = 0;
       for (size_t i = a; i < opponents_.size(); ++i)
         variance += (errors[a][i] - errors[b][i]) * (errors[a][i] - errors[b][i]);
-      const double leverage = -here.precision[a * errors.size() + b] * variance;
-      largest_change = std::max(largest_change, std::abs(leverage - draws));
-      draws = leverage;
+      draws = -here.precision[a * at.size() + b] * variance;
     }
-    return largest_change;
   }
 
  private:
@@ -152,16 +168,6 @@ class Posterior {
   std::vector<int> first_players_;
 };
 
-// The columns of the root's inverse, whose dot products are the covariances.
-Vectors errors_from(std::span<const double> root, size_t size) {
-  Vectors errors(size, std::vector<double>(size));
-  for (size_t index = 0; index < size; ++index) {
-    errors[index][index] = 1;
-    solve_lower(root, errors[index], index);
-  }
-  return errors;
-}
-
 // The longest halving of Newton's step that leads uphill.
 std::vector<double> step_uphill(const Posterior& posterior, const std::vector<double>& from,
                                 double value, const std::vector<double>& step) {
@@ -171,6 +177,17 @@ std::vector<double> step_uphill(const Posterior& posterior, const std::vector<do
     if (to.back() > 0 && posterior.expand(to).value >= value) return to;
   }
   return from;
+}
+
+std::vector<double> most_likely(const Posterior& posterior, std::vector<double> point) {
+  for (int iteration = 0; iteration < 100; ++iteration) {
+    const Expansion here = posterior.expand(point);
+    std::vector<double> step = here.slope;
+    solve(here.root(), step);
+    if (std::transform_reduce(step.begin(), step.end(), here.slope.begin(), 0.0) < 1e-8) break;
+    point = step_uphill(posterior, point, here.value, step);
+  }
+  return point;
 }
 
 }  // namespace
@@ -187,17 +204,11 @@ EloFit::EloFit(int players, std::span<const Tally> tallies) : mode_(players + 2)
   Posterior posterior(players, tallies);
   groups_ = posterior.groups();
   mode_.back() = 0.1;
-  for (int iteration = 0; iteration < 100; ++iteration) {
-    const Expansion here = posterior.expand(mode_);
-    std::vector<double> root = here.precision;
-    factorise(root, mode_.size());
-    std::vector<double> step = here.slope;
-    solve(root, step);
-    const double gain = std::transform_reduce(step.begin(), step.end(), here.slope.begin(), 0.0);
-    if (gain >= 1e-8) mode_ = step_uphill(posterior, mode_, here.value, step);
-    errors_ = errors_from(root, mode_.size());
-    if (posterior.weigh_virtual_draws(here, errors_) < kSettledVirtualDraws && gain < 1e-8) break;
-  }
+  mode_ = most_likely(posterior, mode_);
+  // Only once: repeated, it would drive a player with sweeps on both sides to one of them.
+  posterior.weigh_virtual_draws(mode_);
+  mode_ = most_likely(posterior, mode_);
+  errors_ = posterior.expand(mode_).errors();
 }
 
 EloEstimate EloFit::difference(int player, int other) const {

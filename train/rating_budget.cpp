@@ -20,11 +20,11 @@ constexpr double kSafety = 1.5;
 constexpr double kMostOverrun = 3;
 // Rated generations lie at least this factor apart, so even a long run has only hundreds.
 constexpr double kLeastGrowth = 1.03;
-// And at most this if time allows. In a young run a wider gap is a sweep, which says little.
+// And about this if time allows. In a young run a wider gap is a sweep, which says little.
 constexpr double kMostGrowth = 1.2;
 // For the first round's price: a game's length, and a match's speed against self-play's.
 constexpr double kMovesPerPoint = 1.5;
-constexpr double kSpeedOfRounds = 0.6;
+constexpr double kSpeedOfRounds = 0.8;
 constexpr double kUnknownEvalsPerSecond = 10'000;
 
 int even_games(double wanted, int fewest, int most) {

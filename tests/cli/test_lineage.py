@@ -239,6 +239,12 @@ def test_progress_counts_what_is_new_until_there_is_a_rating(background, tmp_pat
     assert len(line) < 80
 
 
+def test_a_job_that_ends_unrated_says_how_to_rate_it(tmp_path):
+    flags = [*TINY, "--generations=1", *settings(rating__share=0)]
+    log = keima("train", "--run", tmp_path, *flags).stderr
+    assert re.search(rf"not rated yet\. Rate it with: .* rate {re.escape(str(tmp_path))}\n", log)
+
+
 @pytest.mark.parametrize(
     ("command", "setting"),
     [

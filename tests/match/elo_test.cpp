@@ -95,12 +95,32 @@ TEST(Elo, ALaddersHeightDoesNotDependOnWhoMet) {
   }
 }
 
-TEST(Elo, AnExpectedSweepOfADistantPlayerChangesLittle) {
+// Each player beats the one before it by 14 to 2.
+std::vector<Tally> steep_chain(int players) {
   std::vector<Tally> tallies;
-  for (int player = 1; player < 8; ++player) {
+  for (int player = 1; player < players; ++player) {
     tallies.push_back({player, player - 1, 7, 1, 0});
     tallies.push_back({player - 1, player, 1, 7, 0});
   }
+  return tallies;
+}
+
+TEST(Elo, APlayerWithSweepsOnBothSidesMayBeAnywhereBetween) {
+  for (const auto& [wins, losses] : {std::pair{8, 7}, {7, 8}}) {
+    std::vector<Tally> tallies = steep_chain(9);
+    tallies.insert(
+        tallies.end(),
+        {{9, 0, wins, 0, 0}, {0, 9, 0, wins, 0}, {9, 8, 0, losses, 0}, {8, 9, losses, 0, 0}});
+    const EloFit fit(10, tallies);
+    const double top = fit.difference(8, 0).elo;
+    EXPECT_NEAR(fit.difference(9, 0).elo / top, 0.5, 0.1);
+    EXPECT_LT(fit.difference(9, 0).low() / top, 0.1);
+    EXPECT_GT(fit.difference(9, 0).high() / top, 0.9);
+  }
+}
+
+TEST(Elo, AnExpectedSweepOfADistantPlayerChangesLittle) {
+  std::vector<Tally> tallies = steep_chain(8);
   const double before = EloFit(8, tallies).difference(7, 0).elo;
   EXPECT_NEAR(before, 7 * 400 * std::log10(14.5 / 2.5), 25);
   tallies.push_back({7, 0, 8, 0, 0});
