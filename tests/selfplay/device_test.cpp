@@ -96,7 +96,9 @@ TEST(DeviceQueue, BatchesHaveFewSizesAndAFailureReachesOnlyItsOwner) {
       deferring_queues(
           1, [&](const Model& any) { return std::make_unique<PickyBackend>(any, sizes); }),
       {.max_batch = 100});
-  EXPECT_THROW(outputs_of(*backend, random_rows(model, 4, 4, 250, 1)), OutOfMemoryError);
+  const auto run_out_of_memory = [&] { outputs_of(*backend, random_rows(model, 4, 4, 250, 1)); };
+  EXPECT_TRUE(fails_with("out of memory", run_out_of_memory));
+  EXPECT_THROW(run_out_of_memory(), OutOfMemoryError);
   run_parallel(4, [&](int thread, const std::atomic<bool>&) {
     const InputRows input = random_rows(model, 5, 5, 20, thread);
     for (int round = 0; round < 200; ++round)
