@@ -21,6 +21,7 @@ add_subdirectory(selfplay)
 add_subdirectory(match)
 add_subdirectory(train)
 add_subdirectory(gtp)
+add_subdirectory(pinned)
 
 add_executable(feeding_benchmark benchmarks/feeding.cpp)
 target_link_libraries(feeding_benchmark PRIVATE keima_train)
