@@ -11,7 +11,7 @@
 #include <sstream>
 
 #include "base/error.h"
-#include "base/system.h"
+#include "base/os/system.h"
 #include "base/text.h"
 
 namespace keima {

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "match/matchpoints.h"
+#include "match/duplicate/matchpoints.h"
 
 namespace keima {
 

@@ -9,7 +9,7 @@
 #include "app/console.h"
 #include "base/build_info.h"
 #include "base/error.h"
-#include "base/system.h"
+#include "base/os/system.h"
 #include "base/text.h"
 
 namespace keima {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/command.h"
-#include "match/standings.h"
+#include "match/rating/standings.h"
 
 namespace keima {
 

@@ -1,8 +1,8 @@
 keima_module(base
-  SOURCES build_info.cpp gzip_reader.cpp random.cpp team.cpp text.cpp
-  COLD config_file.cpp csv.cpp encoding.cpp file_search.cpp files.cpp iconv_decoder.cpp
-       legacy_encodings.cpp line_reader.cpp options.cpp process.cpp replacing.cpp system.cpp
-       write_guard.cpp zip_reader.cpp
+  SOURCES build_info.cpp gzip_reader.cpp random.cpp text.cpp thread_pool.cpp
+  COLD config_file.cpp csv.cpp encoding.cpp iconv_decoder.cpp legacy_encodings.cpp options.cpp
+       zip_reader.cpp os/file_search.cpp os/files.cpp os/line_reader.cpp os/process.cpp
+       os/replacing.cpp os/system.cpp os/write_guard.cpp
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE miniz::miniz spdlog::spdlog tomlplusplus::tomlplusplus utf8proc::utf8proc ZLIB::ZLIB
           ${CMAKE_DL_LIBS})

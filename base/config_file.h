@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "base/files.h"
 #include "base/options.h"
+#include "base/os/files.h"
 
 namespace keima {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/system.h"
+#include "base/os/system.h"
 
 namespace keima {
 

@@ -7,7 +7,8 @@ if(failed)
   set(commit unknown)
 endif()
 
-file(GLOB headers "${SOURCE_DIR}/base/*.h" "${SOURCE_DIR}/net/*.h" "${SOURCE_DIR}/train/*.h")
+file(GLOB_RECURSE headers
+     "${SOURCE_DIR}/base/*.h" "${SOURCE_DIR}/net/*.h" "${SOURCE_DIR}/train/learner/*.h")
 set(hashes "")
 foreach(header IN LISTS headers)
   file(SHA1 "${header}" hash)

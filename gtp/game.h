@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/sgf_game.h"
+#include "records/sgf/game.h"
 
 namespace keima {
 

@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/random.h"
-#include "core/sgf_writer.h"
+#include "records/sgf/writer.h"
 
 namespace keima {
 

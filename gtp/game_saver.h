@@ -3,8 +3,8 @@
 #include <array>
 #include <optional>
 
-#include "base/files.h"
-#include "core/sgf_game.h"
+#include "base/os/files.h"
+#include "records/sgf/game.h"
 
 namespace keima {
 

@@ -1,6 +1,6 @@
 #include "gtp/gtp_options.h"
 
-#include "search/play_options.h"
+#include "engine/play_options.h"
 
 namespace keima {
 

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "gtp/commands.h"
+#include "gtp/commands/commands.h"
 
 namespace keima {
 namespace {

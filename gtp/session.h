@@ -3,8 +3,8 @@
 #include <array>
 #include <iosfwd>
 
-#include "base/line_reader.h"
-#include "gtp/engine.h"
+#include "base/os/line_reader.h"
+#include "engine/player.h"
 #include "gtp/game.h"
 #include "gtp/game_saver.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/random.h"
 #include "core/scoring.h"
-#include "net/keima_encoder.h"
+#include "net/features/keima_encoder.h"
 
 namespace keima {
 namespace {

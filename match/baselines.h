@@ -1,6 +1,6 @@
 #pragma once
 
-#include "net/evaluator.h"
+#include "net/eval/evaluator.h"
 
 // Evaluators with no network.
 namespace keima {

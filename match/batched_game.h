@@ -5,7 +5,7 @@
 
 #include "match/referee.h"
 #include "match/thinker.h"
-#include "selfplay/scheduler.h"
+#include "search/scheduler.h"
 
 namespace keima {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/sgf_game.h"
-#include "search/clock.h"
+#include "engine/clock.h"
+#include "records/sgf/game.h"
 #include "selfplay/selfplay_options.h"
 
 namespace keima {

@@ -1,7 +1,7 @@
 #include "match/game_result.h"
 
 #include "base/text.h"
-#include "core/sgf_result.h"
+#include "records/sgf/result.h"
 
 namespace keima {
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "base/process.h"
+#include "base/os/process.h"
 #include "match/agent.h"
 
 namespace keima {

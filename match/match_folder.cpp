@@ -7,11 +7,11 @@
 #include <ranges>
 
 #include "base/error.h"
+#include "base/os/replacing.h"
 #include "base/random.h"
-#include "base/replacing.h"
 #include "base/text.h"
-#include "core/sgf_reader.h"
-#include "core/sgf_writer.h"
+#include "records/sgf/reader.h"
+#include "records/sgf/writer.h"
 
 namespace keima {
 namespace {

@@ -4,9 +4,9 @@
 #include <mutex>
 #include <optional>
 
-#include "base/files.h"
+#include "base/os/files.h"
+#include "match/competitor.h"
 #include "match/game_result.h"
-#include "match/player.h"
 
 namespace keima {
 

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "core/handicap.h"
-#include "core/sgf_reader.h"
+#include "records/sgf/reader.h"
 
 namespace keima {
 namespace {

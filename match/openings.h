@@ -2,7 +2,7 @@
 
 #include <unordered_set>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/random.h"
 #include "match/conditions.h"
 

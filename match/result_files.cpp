@@ -7,8 +7,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "core/sgf_reader.h"
 #include "match/match_folder.h"
+#include "records/sgf/reader.h"
 
 namespace keima {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "match/game_result.h"
 
 namespace keima {

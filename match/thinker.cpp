@@ -1,9 +1,9 @@
 #include "match/thinker.h"
 
 #include "core/scoring.h"
+#include "engine/ending/dead_stones.h"
+#include "engine/levels.h"
 #include "match/baselines.h"
-#include "search/judgement.h"
-#include "search/levels.h"
 
 namespace keima {
 namespace {

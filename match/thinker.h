@@ -2,9 +2,9 @@
 
 #include <optional>
 
-#include "match/player.h"
-#include "search/coupon_play.h"
-#include "search/deliberation.h"
+#include "engine/coupon_play.h"
+#include "engine/pass_check.h"
+#include "match/competitor.h"
 
 namespace keima {
 

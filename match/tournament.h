@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "match/schedule.h"
-#include "selfplay/scheduler_pool.h"
+#include "search/scheduler_pool.h"
 
 namespace keima {
 

@@ -1,20 +1,25 @@
 # The part that back ends and the Torch library build on.
 keima_module(model
-  SOURCES architecture.cpp folding.cpp growth.cpp model.cpp model_builder.cpp
+  SOURCES graph/architecture.cpp graph/folding.cpp graph/growth.cpp graph/model.cpp
+          graph/model_builder.cpp
   PUBLIC keima_base)
 
-keima_module(torch_loader SOURCES pytorch_package.cpp torch_library.cpp PUBLIC keima_model)
+keima_module(torch_loader SOURCES backend/pytorch_package.cpp backend/torch_library.cpp
+  PUBLIC keima_model)
 
-add_subdirectory(cpu)
+add_subdirectory(backend/cpu)
 if(KEIMA_TORCH)
-  add_subdirectory(torch)
+  add_subdirectory(backend/torch)
 endif()
 
 keima_module(net
-  SOURCES cached_evaluator.cpp codec.cpp coupon_bridge.cpp deferring_device.cpp device_queue.cpp
-          keima_decoder.cpp keima_encoder.cpp komi_bridge.cpp network_evaluator.cpp
-          tactical_planes.cpp katago/area.cpp katago/encoder.cpp katago/layers.cpp katago/tokens.cpp
-  COLD engine_options.cpp file_kind.cpp network_file.cpp size_warning.cpp tensor_file.cpp
-       training_origin.cpp katago/blocks.cpp katago/reader.cpp
+  SOURCES backend/deferring_device.cpp backend/device_queue.cpp eval/cached_evaluator.cpp
+          eval/coupon_adapter.cpp eval/komi_adapter.cpp eval/network_evaluator.cpp
+          features/codec.cpp features/katago_area.cpp features/katago_encoder.cpp
+          features/keima_decoder.cpp features/keima_encoder.cpp features/tactical_planes.cpp
+          format/katago/layers.cpp format/katago/tokens.cpp
+  COLD eval/engine_options.cpp eval/size_warning.cpp format/file_kind.cpp format/katago/blocks.cpp
+       format/katago/reader.cpp format/network_file.cpp format/tensor_file.cpp
+       format/training_origin.cpp
   PUBLIC keima_core keima_model keima_torch_loader spdlog::spdlog
   PRIVATE keima_cpu nlohmann_json::nlohmann_json)

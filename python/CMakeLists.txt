@@ -22,7 +22,7 @@ pybind11_add_module(keima_python MODULE NO_EXTRAS
   function_evaluator.cpp game_in_progress.cpp games.cpp long_call.cpp module.cpp networks.cpp
   play.cpp records.cpp)
 set_target_properties(keima_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}")
-target_link_libraries(keima_python PRIVATE keima_frontend)
+target_link_libraries(keima_python PRIVATE keima_api)
 # An RPATH, unlike a RUNPATH, lets conda's Python supply its own libstdc++. The system's would
 # otherwise be loaded first, and be too old for a PyTorch that is imported later.
 target_link_options(keima_python PRIVATE LINKER:--disable-new-dtags)

@@ -1,7 +1,7 @@
 #include "python/function_evaluator.h"
 
 #include "base/error.h"
-#include "net/architecture.h"
+#include "net/graph/architecture.h"
 
 namespace keima::python {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "net/codec.h"
-#include "net/engine_options.h"
+#include "net/eval/engine_options.h"
+#include "net/features/codec.h"
 #include "python/bindings.h"
 
 namespace keima::python {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/position.h"
-#include "core/sgf_game.h"
+#include "records/sgf/game.h"
 
 namespace keima::python {
 

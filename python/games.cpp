@@ -3,15 +3,15 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "base/files.h"
+#include "base/os/files.h"
 #include "core/notation.h"
 #include "core/rules_text.h"
 #include "core/scoring.h"
-#include "core/sgf_reader.h"
-#include "core/sgf_writer.h"
 #include "python/bindings.h"
 #include "python/game_in_progress.h"
 #include "python/long_call.h"
+#include "records/sgf/reader.h"
+#include "records/sgf/writer.h"
 
 namespace keima::python {
 namespace {

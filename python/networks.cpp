@@ -1,14 +1,14 @@
 // Networks, and their raw outputs.
 
-#include "app/networks.h"
+#include "api/networks.h"
 
 #include "base/error.h"
+#include "base/os/system.h"
 #include "base/parallel.h"
 #include "base/random.h"
-#include "base/system.h"
-#include "net/architecture.h"
-#include "net/codec.h"
-#include "net/network_file.h"
+#include "net/features/codec.h"
+#include "net/format/network_file.h"
+#include "net/graph/architecture.h"
 #include "python/bindings.h"
 #include "python/function_evaluator.h"
 #include "python/game_in_progress.h"

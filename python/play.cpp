@@ -2,21 +2,21 @@
 
 #include <cmath>
 
-#include "app/match_session.h"
-#include "app/networks.h"
+#include "api/match_session.h"
+#include "api/networks.h"
 #include "base/error.h"
 #include "core/notation.h"
+#include "engine/levels.h"
+#include "engine/pass_check.h"
 #include "python/bindings.h"
 #include "python/function_evaluator.h"
 #include "python/game_in_progress.h"
 #include "python/long_call.h"
-#include "search/deliberation.h"
-#include "search/levels.h"
 #include "search/parallel_search.h"
 #include "search/report.h"
 #include "selfplay/shard_writer.h"
 #include "selfplay/worker.h"
-#include "train/checkpoint.h"
+#include "train/run/checkpoint.h"
 
 namespace keima::python {
 namespace {

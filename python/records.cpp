@@ -4,13 +4,13 @@
 
 #include "base/error.h"
 #include "core/notation.h"
-#include "net/codec.h"
-#include "net/keima_format.h"
+#include "net/features/codec.h"
+#include "net/graph/keima_format.h"
 #include "python/bindings.h"
 #include "python/long_call.h"
 #include "selfplay/record_format.h"
 #include "selfplay/shard_reader.h"
-#include "train/fixed_games.h"
+#include "train/data/fixed_games.h"
 
 namespace keima::python {
 namespace {

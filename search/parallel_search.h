@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "net/evaluator.h"
+#include "net/eval/evaluator.h"
 #include "search/search.h"
 
 namespace keima {

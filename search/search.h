@@ -6,7 +6,7 @@
 
 #include "base/random.h"
 #include "core/position.h"
-#include "net/evaluation.h"
+#include "net/features/evaluation.h"
 #include "search/move_bans.h"
 #include "search/ownership_mean.h"
 #include "search/root_policy.h"

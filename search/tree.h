@@ -5,7 +5,7 @@
 
 #include "base/growing_array.h"
 #include "core/move.h"
-#include "net/evaluation.h"
+#include "net/features/evaluation.h"
 
 namespace keima {
 

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "core/notation.h"
-#include "search/move_comment.h"
+#include "engine/move_comment.h"
 
 namespace keima {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/position.h"
-#include "core/sgf_game.h"
-#include "net/evaluation.h"
+#include "net/features/evaluation.h"
+#include "records/sgf/game.h"
 
 namespace keima {
 

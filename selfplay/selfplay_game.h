@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 
+#include "search/scheduler.h"
 #include "selfplay/game_record.h"
 #include "selfplay/game_start.h"
-#include "selfplay/scheduler.h"
 #include "selfplay/selfplay_options.h"
 
 namespace keima {

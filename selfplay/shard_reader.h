@@ -4,7 +4,7 @@
 #include <map>
 #include <unordered_set>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "selfplay/game_record.h"
 
 namespace keima {

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <optional>
 
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/stopwatch.h"
 #include "selfplay/game_record.h"
 

@@ -7,7 +7,7 @@
 #include <memory>
 #include <mutex>
 
-#include "selfplay/scheduler_pool.h"
+#include "search/scheduler_pool.h"
 #include "selfplay/selfplay_game.h"
 
 namespace keima {

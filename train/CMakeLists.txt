@@ -1,23 +1,28 @@
 # What both learners build on.
-keima_module(learning KIND cold SOURCES learner_state.cpp learning_rule.cpp PUBLIC keima_model)
+keima_module(learning KIND cold SOURCES learner/learner_state.cpp learner/learning_rule.cpp
+  PUBLIC keima_model)
 
-add_subdirectory(cpu)
+add_subdirectory(learner/cpu)
 
 keima_module(train
-  SOURCES replay_window.cpp stored_games.cpp training_row.cpp
-  COLD checkpoint.cpp feed.cpp fixed_games.cpp gate.cpp generations.cpp latest_network.cpp
-       learner_choice.cpp lineage.cpp live_rating.cpp load_meter.cpp metrics.cpp pace.cpp
-       parent_window.cpp rating_budget.cpp rating_games.cpp rating_plan.cpp report.cpp rollback.cpp
-       run_folder.cpp run_start.cpp train_options.cpp training_loop.cpp trend.cpp upkeep.cpp
+  SOURCES data/replay_window.cpp data/stored_games.cpp data/training_row.cpp
+  COLD train_options.cpp training_loop.cpp data/fixed_games.cpp learner/learner_choice.cpp
+       rating/budget.cpp rating/games.cpp rating/gate.cpp rating/generations.cpp
+       rating/live_rating.cpp rating/plan.cpp rating/trend.cpp report/report.cpp run/checkpoint.cpp
+       run/data_source.cpp run/latest_network.cpp run/lineage.cpp run/load_meter.cpp run/metrics.cpp
+       run/parent_window.cpp run/repair.cpp run/rollback.cpp run/run_folder.cpp run/run_start.cpp
+       run/stages.cpp
   PUBLIC keima_match
   PRIVATE keima_cpu_learner nlohmann_json::nlohmann_json)
 
-keima_page(report.cpp KEIMA_REPORT_PAGE
-  HTML report/page.html STYLE report/report.css SCRIPTS
-    report/data.js report/dom.js report/format.js report/axis.js report/plot.js report/standalone.js
-    report/chart.js report/board.js report/openings.js report/viewer.js report/strength.js
-    report/metrics.js report/report.js)
+set(shared "${PROJECT_SOURCE_DIR}/web/shared")
+keima_page(report/report.cpp KEIMA_REPORT_PAGE
+  HTML report/page/page.html STYLE report/page/report.css SCRIPTS
+    report/page/data.js "${shared}/dom.js" "${shared}/format.js" report/page/axis.js
+    report/page/plot.js report/page/standalone.js report/page/chart.js "${shared}/board.js"
+    report/page/openings.js report/page/viewer.js report/page/strength.js report/page/metrics.js
+    report/page/report.js)
 
 if(KEIMA_TORCH)
-  add_subdirectory(torch)
+  add_subdirectory(learner/torch)
 endif()

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "base/options.h"
-#include "net/engine_options.h"
+#include "net/eval/engine_options.h"
 #include "selfplay/selfplay_options.h"
-#include "train/learner.h"
+#include "train/learner/learner.h"
 
 namespace keima {
 

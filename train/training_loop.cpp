@@ -9,11 +9,11 @@
 #include "base/build_info.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "train/gate.h"
-#include "train/learner_choice.h"
-#include "train/run_start.h"
-#include "train/schedule.h"
-#include "train/upkeep.h"
+#include "train/learner/learner_choice.h"
+#include "train/rating/gate.h"
+#include "train/run/learning_rate.h"
+#include "train/run/repair.h"
+#include "train/run/run_start.h"
 
 namespace keima {
 namespace {

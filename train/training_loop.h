@@ -4,14 +4,14 @@
 #include <memory>
 #include <optional>
 
-#include "train/checkpoint.h"
-#include "train/feed.h"
-#include "train/leg_clock.h"
-#include "train/live_rating.h"
-#include "train/load_meter.h"
-#include "train/metrics.h"
-#include "train/pace.h"
-#include "train/report.h"
+#include "train/rating/live_rating.h"
+#include "train/report/report.h"
+#include "train/run/checkpoint.h"
+#include "train/run/data_source.h"
+#include "train/run/job_clock.h"
+#include "train/run/load_meter.h"
+#include "train/run/metrics.h"
+#include "train/run/stages.h"
 
 namespace keima {
 

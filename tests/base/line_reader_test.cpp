@@ -1,4 +1,4 @@
-#include "base/line_reader.h"
+#include "base/os/line_reader.h"
 
 #include <gtest/gtest.h>
 

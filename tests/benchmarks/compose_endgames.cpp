@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
-#include "base/files.h"
-#include "core/sgf_writer.h"
+#include "base/os/files.h"
 #include "endgame/analysis.h"
+#include "records/sgf/writer.h"
 #include "tests/support/endgames.h"
 
 int main(int argc, char** argv) {

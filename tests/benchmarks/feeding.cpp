@@ -2,15 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "base/system.h"
-#include "net/architecture.h"
-#include "net/deferring_device.h"
-#include "net/device_queue.h"
-#include "net/network_evaluator.h"
+#include "base/os/system.h"
+#include "net/backend/deferring_device.h"
+#include "net/backend/device_queue.h"
+#include "net/eval/network_evaluator.h"
+#include "net/graph/architecture.h"
 #include "search/parallel_search.h"
 #include "selfplay/worker.h"
 #include "tests/support/host_device.h"
-#include "train/replay_window.h"
+#include "train/data/replay_window.h"
 
 namespace keima {
 namespace {

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "core/scoring.h"
-#include "core/sgf_writer.h"
 #include "core/symmetry.h"
+#include "records/sgf/writer.h"
 #include "tests/support/diagram.h"
 #include "tests/support/scratch.h"
 

@@ -3,7 +3,7 @@
 #include <thread>
 #include <utility>
 
-#include "gtp/analysis_server.h"
+#include "gtp/analysis/server.h"
 #include "tests/support/evaluators.h"
 #include "tests/support/gtp_session.h"
 

@@ -8,9 +8,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "core/rules_text.h"
-#include "core/sgf_cleaning.h"
-#include "core/sgf_reader.h"
-#include "core/sgf_writer.h"
+#include "records/sgf/cleaning.h"
+#include "records/sgf/reader.h"
+#include "records/sgf/writer.h"
 
 namespace keima {
 namespace sgf_target {

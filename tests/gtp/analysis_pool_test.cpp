@@ -1,5 +1,3 @@
-#include "gtp/analysis_pool.h"
-
 #include <gtest/gtest.h>
 
 #include <set>
@@ -7,6 +5,7 @@
 #include "base/parallel.h"
 #include "core/notation.h"
 #include "core/rules_text.h"
+#include "gtp/analysis/pool.h"
 #include "tests/support/evaluators.h"
 
 namespace keima {

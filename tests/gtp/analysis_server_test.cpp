@@ -1,11 +1,10 @@
-#include "gtp/analysis_server.h"
-
 #include <gtest/gtest.h>
 
 #include <atomic>
 #include <ostream>
 #include <sstream>
 
+#include "gtp/analysis/server.h"
 #include "tests/support/evaluators.h"
 
 namespace keima {

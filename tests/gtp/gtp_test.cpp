@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "core/scoring.h"
-#include "gtp/finished_game.h"
+#include "engine/ending/finished_game.h"
 #include "tests/support/diagram.h"
 #include "tests/support/evaluators.h"
 #include "tests/support/gtp_session.h"

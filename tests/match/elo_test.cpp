@@ -4,7 +4,7 @@
 #include <cstdio>
 
 #include "base/random.h"
-#include "match/standings.h"
+#include "match/rating/standings.h"
 
 namespace keima {
 namespace {

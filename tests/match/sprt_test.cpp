@@ -1,4 +1,4 @@
-#include "match/sprt.h"
+#include "match/rating/sprt.h"
 
 #include <gtest/gtest.h>
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "net/keima_encoder.h"
+#include "net/features/keima_encoder.h"
 #include "tests/support/diagram.h"
 
 namespace keima {

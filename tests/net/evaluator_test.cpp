@@ -1,9 +1,9 @@
 #include <cmath>
 
-#include "net/architecture.h"
-#include "net/cached_evaluator.h"
-#include "net/engine_options.h"
-#include "net/folding.h"
+#include "net/eval/cached_evaluator.h"
+#include "net/eval/engine_options.h"
+#include "net/graph/architecture.h"
+#include "net/graph/folding.h"
 #include "tests/net/reference/reference.h"
 #include "tests/support/diagram.h"
 #include "tests/support/evaluators.h"

@@ -1,8 +1,8 @@
-#include "net/growth.h"
+#include "net/graph/growth.h"
 
 #include <gtest/gtest.h>
 
-#include "net/architecture.h"
+#include "net/graph/architecture.h"
 #include "tests/net/reference/reference.h"
 
 namespace keima {

@@ -1,10 +1,11 @@
 // tests/cli/test_katago.py compares the features' effect with KataGo's own.
 
+#include "net/features/katago_encoder.h"
+
 #include <gtest/gtest.h>
 
 #include <map>
 
-#include "net/katago/encoder.h"
 #include "tests/support/diagram.h"
 
 namespace keima::katago {

@@ -1,8 +1,8 @@
-#include "net/network_file.h"
+#include "net/format/network_file.h"
 
-#include "net/architecture.h"
-#include "net/engine_options.h"
-#include "net/tensor_file.h"
+#include "net/eval/engine_options.h"
+#include "net/format/tensor_file.h"
+#include "net/graph/architecture.h"
 #include "tests/net/reference/reference.h"
 #include "tests/support/diagram.h"
 #include "tests/support/scratch.h"

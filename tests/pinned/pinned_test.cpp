@@ -2,13 +2,13 @@
 // that means to change the search, self-play or training updates the figures, and says why.
 #include <gtest/gtest.h>
 
-#include "net/architecture.h"
-#include "net/coupon_bridge.h"
-#include "net/cpu/cpu_backend.h"
+#include "net/backend/cpu/cpu_backend.h"
+#include "net/eval/coupon_adapter.h"
+#include "net/graph/architecture.h"
 #include "search/parallel_search.h"
 #include "tests/support/games.h"
-#include "train/cpu/cpu_learner.h"
-#include "train/replay_window.h"
+#include "train/data/replay_window.h"
+#include "train/learner/cpu/cpu_learner.h"
 
 namespace keima {
 namespace {

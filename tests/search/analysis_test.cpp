@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "search/deliberation.h"
+#include "engine/pass_check.h"
 #include "search/parallel_search.h"
 #include "search/report.h"
 #include "tests/support/diagram.h"

@@ -2,11 +2,11 @@
 #include <set>
 
 #include "base/parallel.h"
-#include "net/architecture.h"
-#include "net/deferring_device.h"
-#include "net/device_queue.h"
-#include "net/engine_options.h"
-#include "net/network_evaluator.h"
+#include "net/backend/deferring_device.h"
+#include "net/backend/device_queue.h"
+#include "net/eval/engine_options.h"
+#include "net/eval/network_evaluator.h"
+#include "net/graph/architecture.h"
 #include "search/parallel_search.h"
 #include "tests/net/reference/reference.h"
 #include "tests/support/games.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "train/learner.h"
+#include "train/learner/learner.h"
 
 namespace keima {
 

@@ -5,7 +5,7 @@
 
 #include "base/random.h"
 #include "core/pass_alive.h"
-#include "core/sgf_game.h"
+#include "records/sgf/game.h"
 
 namespace keima {
 

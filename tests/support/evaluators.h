@@ -4,8 +4,8 @@
 #include <stdexcept>
 
 #include "base/random.h"
-#include "net/evaluator.h"
-#include "net/keima_encoder.h"
+#include "net/eval/evaluator.h"
+#include "net/features/keima_encoder.h"
 
 namespace keima {
 

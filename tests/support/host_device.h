@@ -4,7 +4,7 @@
 #include <array>
 #include <functional>
 
-#include "net/device.h"
+#include "net/backend/device.h"
 
 namespace keima {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/error.h"
-#include "base/files.h"
+#include "base/os/files.h"
 #include "base/random.h"
 
 namespace keima {

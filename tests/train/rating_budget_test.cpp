@@ -1,9 +1,9 @@
-#include "train/rating_budget.h"
-
 #include <gtest/gtest.h>
 
 #include <functional>
 #include <vector>
+
+#include "train/rating/budget.h"
 
 namespace keima {
 namespace {

@@ -2,14 +2,14 @@
 
 #include <set>
 
-#include "net/architecture.h"
+#include "net/graph/architecture.h"
 #include "selfplay/shard_writer.h"
 #include "tests/support/batches.h"
 #include "tests/support/games.h"
 #include "tests/support/scratch.h"
-#include "train/replay_window.h"
-#include "train/schedule.h"
-#include "train/stored_games.h"
+#include "train/data/replay_window.h"
+#include "train/data/stored_games.h"
+#include "train/run/learning_rate.h"
 
 namespace keima {
 namespace {

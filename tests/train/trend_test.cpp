@@ -1,4 +1,4 @@
-#include "train/trend.h"
+#include "train/rating/trend.h"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>

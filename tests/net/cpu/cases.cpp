@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "base/random.h"
-#include "net/architecture.h"
-#include "net/model_builder.h"
+#include "net/graph/architecture.h"
+#include "net/graph/model_builder.h"
 #include "tests/net/reference/reference.h"
 
 namespace keima {

@@ -1,4 +1,4 @@
-#include "net/cpu/cpu_backend.h"
+#include "net/backend/cpu/cpu_backend.h"
 
 #include <gtest/gtest.h>
 
@@ -8,8 +8,8 @@
 #include <thread>
 
 #include "base/error.h"
-#include "net/architecture.h"
-#include "net/torch_library.h"
+#include "net/backend/torch_library.h"
+#include "net/graph/architecture.h"
 #include "tests/net/cpu/cases.h"
 #include "tests/net/reference/reference.h"
 

@@ -1,12 +1,12 @@
-#include "net/cpu/plan.h"
+#include "net/backend/cpu/plan.h"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 
-#include "net/architecture.h"
-#include "net/cpu/cpu_backend.h"
-#include "net/cpu/tiling.h"
+#include "net/backend/cpu/cpu_backend.h"
+#include "net/backend/cpu/tiling.h"
+#include "net/graph/architecture.h"
 #include "tests/net/cpu/cases.h"
 #include "tests/net/reference/reference.h"
 

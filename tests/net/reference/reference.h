@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "net/backend.h"
-#include "net/model.h"
+#include "net/backend/backend.h"
+#include "net/graph/model.h"
 
 namespace keima {
 

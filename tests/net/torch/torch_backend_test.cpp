@@ -7,10 +7,10 @@
 
 #include "base/build_info.h"
 #include "base/error.h"
-#include "base/system.h"
-#include "net/architecture.h"
-#include "net/model_builder.h"
-#include "net/torch_library.h"
+#include "base/os/system.h"
+#include "net/backend/torch_library.h"
+#include "net/graph/architecture.h"
+#include "net/graph/model_builder.h"
 #include "tests/net/reference/reference.h"
 
 namespace keima {

@@ -4,9 +4,9 @@
 
 #include "base/parallel.h"
 #include "base/random.h"
-#include "net/architecture.h"
-#include "net/device_queue.h"
-#include "net/torch_library.h"
+#include "net/backend/device_queue.h"
+#include "net/backend/torch_library.h"
+#include "net/graph/architecture.h"
 #include "tests/net/reference/reference.h"
 #include "tests/support/test_device.h"
 

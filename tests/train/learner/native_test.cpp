@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "net/architecture.h"
-#include "net/cpu/cpu_backend.h"
-#include "net/model_builder.h"
+#include "net/backend/cpu/cpu_backend.h"
+#include "net/graph/architecture.h"
+#include "net/graph/model_builder.h"
 #include "tests/train/learner/training_support.h"
-#include "train/cpu/cpu_learner.h"
+#include "train/learner/cpu/cpu_learner.h"
 
 namespace keima {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "net/architecture.h"
+#include "net/graph/architecture.h"
 #include "tests/train/learner/training_support.h"
 
 namespace keima {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <future>
 
-#include "net/architecture.h"
+#include "net/graph/architecture.h"
 #include "tests/support/batches.h"
 #include "tests/train/learner/training_support.h"
 

@@ -8,10 +8,10 @@
 #include <numeric>
 
 #include "base/random.h"
-#include "net/architecture.h"
-#include "net/torch_library.h"
+#include "net/backend/torch_library.h"
+#include "net/graph/architecture.h"
 #include "tests/support/test_device.h"
-#include "train/cpu/cpu_learner.h"
+#include "train/learner/cpu/cpu_learner.h"
 
 namespace keima {
 namespace {

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "tests/net/reference/reference.h"
-#include "train/learner.h"
+#include "train/learner/learner.h"
 
 namespace keima {
 

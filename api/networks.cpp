@@ -1,0 +1,52 @@
+#include "api/networks.h"
+
+#include <fmt/format.h>
+
+#include "base/embedded_file.h"
+#include "base/text.h"
+#include "net/eval/coupon_adapter.h"
+#include "net/eval/komi_adapter.h"
+#include "net/format/network_file.h"
+#include "net/format/training_origin.h"
+#include "train/run/run_folder.h"
+
+KEIMA_EMBED_FILE(built_in_network_bytes, KEIMA_DEFAULT_NETWORK)
+
+namespace keima {
+
+Model built_in_network() { return parse_network(built_in_network_bytes(), "that is built in"); }
+
+Path network_file(const Path& path) {
+  return RunFolder(path).exists() ? RunFolder(path).latest() : path;
+}
+
+Model named_network(const std::string& name) {
+  if (name == "default" && !std::filesystem::is_regular_file(name)) return built_in_network();
+  return load_network(network_file(name));
+}
+
+Model chosen_network(const CommandLine& line) {
+  const std::optional<std::string> name = line.text("net");
+  return name ? named_network(*name) : built_in_network();
+}
+
+std::string network_name(const CommandLine& line) {
+  return to_utf8(network_file(line.text("net").value_or("default")).filename().string());
+}
+
+std::unique_ptr<Evaluator> evaluator_for_clients(const Model& model, const EngineOptions& engine,
+                                                 const PlayOptions& play) {
+  std::unique_ptr<Evaluator> evaluator = with_coupon_bridge(make_evaluator(model, engine));
+  const std::optional<TrainingOrigin> origin = origin_of(model);
+  if (!origin) return evaluator;
+  return with_komi_bridge(std::move(evaluator), origin->komi - play.komi_reach,
+                          origin->komi + play.komi_reach);
+}
+
+std::string describe(const EngineOptions& engine) {
+  const std::string target = engine.backend == "native" ? " (" + engine.vector_target + ")" : "";
+  return fmt::format("{} {}{} on {}, {} thread{}", engine.backend, engine.precision, target,
+                     engine.device, engine.threads, engine.threads == 1 ? "" : "s");
+}
+
+}  // namespace keima

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "base/options.h"
+#include "engine/play_options.h"
+#include "engine/player.h"
+#include "engine/review/review_options.h"
+#include "gtp/gtp_options.h"
+#include "match/conditions.h"
+#include "train/train_options.h"
+
+namespace keima {
+
+// Every setting of every command, so that one config file can serve them all.
+struct Settings : RunSettings {
+  Settings() {
+    declare(options);
+    play.declare(options);
+    gtp.declare(options);
+    analysis.declare(options);
+    review.declare(options);
+    match.declare(options);
+  }
+  Settings(const Settings&) = delete;
+  Settings& operator=(const Settings&) = delete;
+
+  // With the rule that seconds or a clock alone lift the limit on visits. Throws if nothing would
+  // end a move.
+  PlayOptions play_limits(bool has_clock = false) const;
+  // For an Engine on that resolved machine.
+  EngineSettings thinking(const EngineOptions& machine) const;
+
+  PlayOptions play;
+  GtpOptions gtp;
+  AnalysisOptions analysis;
+  ReviewOptions review;
+  MatchOptions match;
+  Options options;
+};
+
+}  // namespace keima

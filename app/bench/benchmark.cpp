@@ -1,0 +1,223 @@
+#include "app/bench/benchmark.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/error.h"
+#include "base/os/system.h"
+#include "base/stopwatch.h"
+#include "base/thread_pool.h"
+#include "net/backend/device_queue.h"
+#include "net/features/codec.h"
+#include "search/parallel_search.h"
+#include "search/softmax.h"
+#include "selfplay/worker.h"
+
+namespace keima {
+namespace {
+
+constexpr int kSamplePositions = 1000;
+constexpr int kSmallestBatch = 8;
+constexpr int kLargestCpuBatch = 256;
+constexpr int kLargestGpuBatch = 2048;
+// A device that takes longer has long been full, and larger trials would only hold the user up.
+constexpr double kLongestBatchSeconds = 0.2;
+constexpr int kRounds = 5;
+constexpr int kSearches = 4;
+
+NetworkSource fixed_source(const Model& model, const EngineOptions& engine) {
+  return [network = NamedNetwork{"", make_evaluator(model, engine)}] { return network; };
+}
+
+double rate_at(int batch_size, const Model& model, EngineOptions engine,
+               const std::vector<Position>& positions, double seconds) {
+  engine.max_batch = batch_size;
+  // A GPU needs two batches in flight, and one more on its way.
+  const int callers =
+      engine.on_gpu() ? 3 * static_cast<int>(engine.devices().size()) : engine.threads;
+  return batch_rate(*make_backend(model, engine), encode_rows(model, positions, batch_size),
+                    callers, seconds);
+}
+
+int best_batch_size(const Model& model, const EngineOptions& engine,
+                    const std::vector<Position>& positions, double seconds) {
+  const int largest = engine.on_gpu() ? kLargestGpuBatch : kLargestCpuBatch;
+  const double each = seconds / (2 * (1 + std::log2(largest / kSmallestBatch)));
+  std::vector<NetworkRate> trials;
+  for (int size = kSmallestBatch; size <= largest; size *= 2) {
+    const auto trial = [&] { return rate_at(size, model, engine, positions, each); };
+    try {
+      trials.push_back({std::max(trial(), trial()), size});
+    } catch (const OutOfMemoryError&) {
+      if (trials.empty()) throw;
+      break;
+    }
+    if (size / trials.back().evals_per_second > kLongestBatchSeconds) break;
+  }
+  return first_near_the_best(trials).batch_size;
+}
+
+// cuDNN takes up to a second to choose its algorithms for each size of batch.
+void meet_every_batch_size(const Model& model, const RunSettings& settings) {
+  const EngineOptions& engine = settings.engine;
+  if (!engine.device.starts_with("cuda")) return;
+  const std::vector<Position> empty = {settings.game.empty_position()};
+  for (const std::string& name : engine.devices()) {
+    EngineOptions one = engine;
+    one.device = name;
+    const std::unique_ptr<Backend> backend = make_backend(model, one);
+    for (int size = 0; size < engine.max_batch;) {
+      size = padded_rows(size + 1, engine.max_batch);
+      batch_rate(*backend, encode_rows(model, empty, size), 1, 0);
+    }
+  }
+}
+
+std::vector<float> legal_policy(const Position& position, const Evaluation& evaluation) {
+  std::vector<Move> moves;
+  position.legal_moves(moves);
+  std::vector<float> policy;
+  policy.reserve(moves.size());
+  for (const Move move : moves) policy.push_back(evaluation.policy[position.shape().index(move)]);
+  softmax(policy);
+  return policy;
+}
+
+}  // namespace
+
+InputRows encode_rows(const Model& model, const std::vector<Position>& positions, int count) {
+  const Encoder& encoder = encoder_for(model);
+  const Shape shape = positions.front().shape();
+  InputRows rows;
+  resize_rows(encoder, shape, count, rows);
+  for (int row = 0; row < count; ++row)
+    encode_row(encoder, positions[row * positions.size() / count], Symmetry(0, shape), row, rows);
+  return rows;
+}
+
+double parallel_rate(int threads, double seconds, const std::function<double(int)>& work) {
+  Team team(threads);
+  team.run(work);  // The first batch of a size prepares plans and buffers.
+  std::vector<double> counts(threads);
+  std::vector<double> rates(threads);
+  const Stopwatch clock;
+  team.run([&](int thread) {
+    do {
+      counts[thread] += work(thread);
+    } while (clock.seconds() < seconds);
+    rates[thread] = counts[thread] / clock.seconds();
+  });
+  // Threads that share a core run one after another, so their own rates do not add up.
+  if (threads > core_count())
+    return std::accumulate(counts.begin(), counts.end(), 0.0) / clock.seconds();
+  return std::accumulate(rates.begin(), rates.end(), 0.0);
+}
+
+double batch_rate(Backend& backend, const InputRows& rows, int threads, double seconds) {
+  std::vector<Inference> batches(threads);
+  for (Inference& batch : batches) batch.input = rows;
+  return parallel_rate(threads, seconds, [&](int thread) {
+    backend.submit(batches[thread]);
+    backend.wait(batches[thread]);
+    return rows.count;
+  });
+}
+
+std::vector<Position> sample_positions(const Model& model, const Settings& settings,
+                                       double seconds) {
+  const std::unique_ptr<Evaluator> evaluator = make_evaluator(model, settings.engine);
+  const Position empty = settings.game.empty_position();
+  Random random(settings.engine.seed);
+  std::vector<Position> positions = {empty};
+  std::vector<Move> moves;
+  const Stopwatch clock;
+  while (positions.size() < kSamplePositions &&
+         (positions.size() <= settings.game.size || clock.seconds() < seconds)) {
+    Position position = positions.back();
+    position.legal_moves(moves);
+    position.play(moves[random.pick(legal_policy(position, evaluator->evaluate(position)))]);
+    const bool has_ended = position.is_over() || position.move_count() > 2 * empty.shape().area();
+    positions.push_back(has_ended ? empty : position);
+  }
+  return positions;
+}
+
+std::vector<NetworkRate> network_rates(const Model& model,
+                                       const std::vector<EngineOptions>& engines,
+                                       const std::vector<Position>& positions, double seconds) {
+  std::vector<NetworkRate> rates;
+  rates.reserve(engines.size());
+  for (const EngineOptions& engine : engines)
+    rates.push_back({0, best_batch_size(model, engine, positions, seconds / 2)});
+  // Timed again, since the best of short trials flatters, and in turns, since machines drift.
+  for (int round = 0; round < kRounds; ++round) {
+    for (size_t index = 0; index < engines.size(); ++index) {
+      rates[index].evals_per_second += rate_at(rates[index].batch_size, model, engines[index],
+                                               positions, seconds / (2 * kRounds)) /
+                                       kRounds;
+    }
+  }
+  return rates;
+}
+
+double search_rate(const Model& model, const Settings& settings,
+                   const std::vector<Position>& positions, double seconds) {
+  meet_every_batch_size(model, settings);
+  const std::unique_ptr<Evaluator> evaluator = make_evaluator(model, settings.engine);
+  // Openings, where no visit is spared its evaluation by the end of the game. There are several,
+  // since the share that the cache answers varies from one to the next.
+  double visits = 0;
+  const Stopwatch clock;
+  for (int count = 1; count <= kSearches; ++count) {
+    const size_t moves = std::min<size_t>(count * settings.game.size / 3, positions.size() - 1);
+    Search search(positions[moves], settings.search);
+    SearchPlan plan;
+    plan.visits = std::numeric_limits<int>::max();
+    plan.salt = count;
+    search.start(plan);
+    run_search(search, *evaluator, {settings.engine.threads, settings.play.batch_size},
+               [&] { return clock.seconds() >= seconds * count / kSearches; });
+    visits += search.visits();
+  }
+  return visits / clock.seconds();
+}
+
+double selfplay_rate(const Model& model, const RunSettings& settings, double seconds) {
+  meet_every_batch_size(model, settings);
+  Worker worker(settings.on_device(settings.engine.on_gpu()), settings.engine.threads,
+                mix(settings.engine.seed), fixed_source(model, settings.engine),
+                [](const GameRecord&) {});
+  const auto rate_over = [&](double duration) {
+    const int64_t before = worker.counts().evaluations;
+    const Stopwatch clock;
+    worker.run([&] { return clock.seconds() >= duration && worker.counts().evaluations > before; });
+    return static_cast<double>(worker.counts().evaluations - before) / clock.seconds();
+  };
+  // At first every game asks for the same few positions.
+  rate_over(seconds / 4);
+  return rate_over(seconds * 3 / 4);
+}
+
+Disagreement disagreement(const Model& model, const EngineOptions& engine,
+                          const EngineOptions& reference, const std::vector<Position>& positions) {
+  const std::unique_ptr<Evaluator> tested = make_evaluator(model, engine);
+  const std::unique_ptr<Evaluator> trusted = make_evaluator(model, reference);
+  const double share = 1.0 / static_cast<double>(positions.size());
+  Disagreement mean;
+  for (const Position& position : positions) {
+    const Evaluation got = tested->evaluate(position);
+    const Evaluation wanted = trusted->evaluate(position);
+    const std::vector<float> q = legal_policy(position, got);
+    const std::vector<float> p = legal_policy(position, wanted);
+    // The terms q - p sum to zero, and keep rounding from making the sum negative.
+    for (size_t i = 0; i < p.size(); ++i) {
+      mean.policy_kl += share * (p[i] * std::log(static_cast<double>(p[i]) / q[i]) + (q[i] - p[i]));
+    }
+    mean.value_error += share * 2 * std::abs(got.value.winrate() - wanted.value.winrate());
+    mean.score_error += share * std::abs(got.value.score - wanted.value.score);
+  }
+  return mean;
+}
+
+}  // namespace keima

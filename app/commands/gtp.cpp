@@ -1,0 +1,53 @@
+#include <spdlog/spdlog.h>
+
+#include "api/networks.h"
+#include "app/console.h"
+#include "base/build_info.h"
+#include "base/os/system.h"
+#include "gtp/protocol.h"
+
+namespace keima {
+namespace {
+
+void run_gtp(const CommandLine& line) {
+  Settings settings;
+  line.apply(settings);
+  line.require_keys_in({"engine", "game", "search", "play", "gtp", "analysis.width"});
+  settings.gtp.ponder |= line.has("ponder");
+  const EngineOptions machine = settings.engine.resolved();
+  const EngineSettings thinking = settings.thinking(machine);
+  const Position start = settings.game.empty_position();
+  Session session{
+      Engine(evaluator_for_clients(chosen_network(line), machine, settings.play), thinking),
+      Game(start.shape(), start.rules(), start.komi()), GameSaver(line.text("save")),
+      LineReader(read_standard_input, kMaxGtpLineBytes), standard_output()};
+  session.force = line.has("force");
+  spdlog::info("Keima {} is ready for GTP: {}", version(), describe(machine));
+  serve_gtp(session);
+  session.saver.throw_if_failed();
+}
+
+}  // namespace
+
+Command gtp_command() {
+  return {"gtp",
+          "",
+          "Play over the Go Text Protocol",
+          "Give this command to a Go client, or type `genmove b`, `play w e5` and `showboard`.\n\n"
+          "  keima gtp --net runs/9x9/latest.safetensors --seconds 2\n"
+          "  keima gtp --rules japanese --ponder --lag 1 --save games\n",
+          with_engine_flags({net_flag(),
+                             {"visits", "N", "play.visits"},
+                             {"seconds", "S", "play.seconds"},
+                             {"level", "L", "play.level"},
+                             {"size", "N", "game.size"},
+                             with_default({"rules", "NAME", "game.rules"}, "chinese"),
+                             {"lag", "S", "gtp.lag"},
+                             {"resign", "WINRATE", "gtp.resign_winrate"},
+                             {"ponder", "", "", "Think during the opponent's turn"},
+                             {"save", "DIR", "", "Keep every game that it plays, as SGF"},
+                             force_flag()}),
+          run_gtp};
+}
+
+}  // namespace keima

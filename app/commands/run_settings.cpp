@@ -1,0 +1,190 @@
+#include "app/commands/run_settings.h"
+
+#include <fmt/chrono.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "api/networks.h"
+#include "base/config_file.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "train/run/checkpoint.h"
+#include "train/run/run_start.h"
+#include "train/run/stages.h"
+
+namespace keima {
+namespace {
+
+// A limit that a layer asks for replaces the other, which would else cut the leg short.
+void apply_layer(const std::function<void(Settings&)>& layer, Settings& settings) {
+  layer(settings);
+  Settings alone;
+  layer(alone);
+  const bool minutes = alone.options.was_set("train.minutes");
+  const bool generations = alone.options.was_set("train.generations");
+  if (minutes && !generations) settings.train.generations = kNoLimit;
+  if (generations && !minutes) settings.train.minutes = kNoLimit;
+}
+
+// Releases that did not yet note when a job began stored these two defaults as numbers, which
+// would now count as choices.
+void migrate_stored_defaults(const RunFolder& run, Settings& settings) {
+  const std::string text = read_file(run.config(), std::numeric_limits<int>::max());
+  if (text.find("\nstarted = ") != std::string::npos) return;
+  if (settings.selfplay.batch_size == 16) settings.selfplay.batch_size = 0;
+  if (settings.rating.visits == 8) settings.rating.visits = 0;
+}
+
+void log_changes(const RunFolder& run, const Settings& settings) {
+  Settings stored;
+  load_config(run.config(), stored.options);
+  for (const Option& option : settings.options.all()) {
+    const std::string before = stored.options.find(option.key).get();
+    const bool of_one_leg = option.key.starts_with("engine.") || option.key == "train.minutes" ||
+                            option.key == "train.generations";
+    if (before != option.get() && !of_one_leg) {
+      spdlog::info("{} changes from {} to {}", option.key, before, option.get());
+    }
+  }
+}
+
+// A file of the user's is kept under a name that no other has.
+void keep_original_config(const RunFolder& run) {
+  Path original = run.root() / "config.original.toml";
+  for (int number = 2; std::filesystem::exists(original); ++number)
+    original = run.root() / fmt::format("config.original.{}.toml", number);
+  std::filesystem::copy_file(run.config(), original);
+}
+
+Path next_job_file(const RunFolder& run) {
+  int last = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(run.jobs()))
+    last = std::max(last, parse_number<int>(entry.path().stem().string()).value_or(0));
+  return run.jobs() / fmt::format("{:04}.toml", int64_t{last} + 1);
+}
+
+// Those that the run was last trained under.
+std::optional<std::string> stored_rules(const RunFolder& run) {
+  if (!std::filesystem::exists(run.config()) || !is_written_by_keima(run.config()))
+    return std::nullopt;
+  Settings stored;
+  load_config(run.config(), stored.options);
+  return stored.game.rules;
+}
+
+void require_reachable_size(const Settings& given, const RunSettings& settings,
+                            const Model& network) {
+  const NetworkSize paced = pace_at(settings, read_totals(network).rows).network;
+  const std::optional<NetworkSize> size = residual_size(network);
+  const auto check = [&](const std::string& name, int NetworkSize::* part, int asked) {
+    if (!given.options.was_set("net." + name)) return;
+    const auto note = network.notes.find(name);
+    std::optional<int> actual;
+    if (note != network.notes.end()) actual = parse_number<int>(note->second);
+    if (size) actual = *size.*part;
+    if (!actual) throw UsageError("net.{} is given, but the network's design cannot change", name);
+    if (*actual > paced.*part) {
+      throw UsageError("net.{} is {}, but the network has {}, and cannot shrink", name, asked,
+                       *actual);
+    }
+    if (*actual < asked && !size) {
+      throw UsageError("net.{} is {}, but the network has {}, and its design cannot grow", name,
+                       asked, *actual);
+    }
+  };
+  check("blocks", &NetworkSize::blocks, settings.net.blocks);
+  check("channels", &NetworkSize::channels, settings.net.channels);
+  if (given.options.was_set("net.grow") && settings.net.grow && !size)
+    throw UsageError("net.grow is true, but the network's design cannot grow");
+}
+
+}  // namespace
+
+void load_run_settings(const RunFolder& run, const CommandLine& line, Settings& settings) {
+  if (std::filesystem::exists(run.config())) {
+    apply_layer([&](Settings& into) { load_config(run.config(), into.options); }, settings);
+    if (is_written_by_keima(run.config())) {
+      migrate_stored_defaults(run, settings);
+      settings.engine = {.max_batch = settings.engine.max_batch,
+                         .cuda_graphs = settings.engine.cuda_graphs,
+                         .cache_mb = settings.engine.cache_mb};
+    }
+  }
+  apply_layer([&](Settings& into) { line.apply_configs(into); }, settings);
+  apply_layer([&](Settings& into) { line.apply_flags(into); }, settings);
+}
+
+void store_run_settings(const RunFolder& run, const Settings& settings, const EngineOptions& engine,
+                        int generation) {
+  const bool had_jobs = std::filesystem::exists(run.jobs());
+  make_folder(run.jobs());
+  const bool has_config = std::filesystem::exists(run.config());
+  if (has_config) {
+    log_changes(run, settings);
+    if (!is_written_by_keima(run.config())) {
+      keep_original_config(run);
+    } else if (!had_jobs && run.exists()) {
+      // Older releases kept only this.
+      std::filesystem::copy_file(run.config(), next_job_file(run));
+    }
+  }
+  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  const std::string notes =
+      fmt::format("engine = \"{}\"\nseed = {}\nstarted = {:%FT%T}Z\ngeneration = {}\n",
+                  describe(engine), engine.seed, now, generation);
+  write_file(next_job_file(run), config_text(settings.options, notes));
+  const std::string text = config_text(settings.options, notes, has_config ? run.config() : "");
+  // A link leads to a file of the user's, which other runs may share.
+  if (std::filesystem::is_symlink(run.config())) std::filesystem::remove(run.config());
+  write_file(run.config(), text);
+}
+
+RunFolder default_run(const CommandLine& line) {
+  Settings given;
+  line.apply(given);
+  RunFolder by_size(fmt::format("runs/{0}x{0}", given.game.size));
+  if (!given.options.was_set("game.rules")) return by_size;
+  RunFolder by_rules(by_size.root().string() + "-" + given.game.rules);
+  if (by_rules.exists()) return by_rules;
+  const std::optional<std::string> rules = stored_rules(by_size);
+  const bool fits =
+      rules ? rules == given.game.rules : !rules_named(given.game.rules).first_capture_wins;
+  return fits ? by_size : by_rules;
+}
+
+void require_same_game(const RunFolder& run, const GameOptions& game) {
+  const std::optional<std::string> rules = stored_rules(run);
+  if (!rules || !std::filesystem::exists(run.latest()) ||
+      rules_named(*rules).first_capture_wins == rules_named(game.rules).first_capture_wins) {
+    return;
+  }
+  throw UsageError(
+      "{0} is a run under {1} rules, and {2} is another game. Start a new run from it with "
+      "`keima train --run NEW --from {0}`",
+      run.root().string(), *rules, game.rules);
+}
+
+void require_reachable_network(const RunFolder& run, const CommandLine& line,
+                               const RunSettings& settings, const Model& network) {
+  // A run's stored settings give only the network that it began with.
+  Settings given;
+  if (std::filesystem::exists(run.config()) && !is_written_by_keima(run.config()))
+    load_config(run.config(), given.options);
+  line.apply(given);
+  require_reachable_size(given, settings, network);
+
+  const bool has_head = network.has_output("reply") || gains_reply_head(settings.net, network);
+  if (given.options.was_set("net.reply_head") && settings.net.reply_head != has_head) {
+    throw UsageError("net.reply_head is {}, but the network {}", settings.net.reply_head,
+                     has_head ? "has that head, and cannot lose it; set train.reply_weight to 0"
+                              : "has a design that cannot gain that head");
+  }
+  Settings flags;
+  line.apply_flags(flags);
+  if (flags.options.was_set("train.reply_weight") && !has_head)
+    throw UsageError("train.reply_weight needs a reply head; add --set net.reply_head=true");
+}
+
+}  // namespace keima

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "app/command.h"
+#include "train/run/run_folder.h"
+
+namespace keima {
+
+// The run's stored settings, if it has any, under those of the command line. The choice of device,
+// threads and seed belongs to one job, and is not restored.
+void load_run_settings(const RunFolder& run, const CommandLine& line, Settings& settings);
+
+// Stores the settings as they were asked for, noting what `engine` resolved them to, and logs each
+// that this changes. A copy under jobs/ is never replaced.
+void store_run_settings(const RunFolder& run, const Settings& settings, const EngineOptions& engine,
+                        int generation);
+
+// The run that `train` takes when it is given none. It is never a run under other rules.
+RunFolder default_run(const CommandLine& line);
+
+// Each of these throws a UsageError for what was asked and cannot take effect.
+// Go and Atari-Go are different games, and a run learns one.
+void require_same_game(const RunFolder& run, const GameOptions& game);
+void require_reachable_network(const RunFolder& run, const CommandLine& line,
+                               const RunSettings& settings, const Model& network);
+
+}  // namespace keima

@@ -1,0 +1,202 @@
+#include <spdlog/spdlog.h>
+
+#include <chrono>
+#include <nlohmann/json.hpp>
+#include <thread>
+#include <utility>
+
+#include "api/networks.h"
+#include "app/commands/run_settings.h"
+#include "app/console.h"
+#include "base/error.h"
+#include "base/os/system.h"
+#include "base/text.h"
+#include "net/format/tensor_file.h"
+#include "selfplay/recording_worker.h"
+#include "train/run/checkpoint.h"
+#include "train/run/data_source.h"
+#include "train/run/latest_network.h"
+
+namespace keima {
+namespace {
+
+constexpr double kRefreshSeconds = 1;
+
+// The values of the settings that decide how games are played.
+std::string playing_settings(const Settings& settings) {
+  std::string values;
+  for (const Option& option : settings.options.all()) {
+    const std::string section = option.key.substr(0, option.key.find('.'));
+    const bool is_pace =
+        option.key == "selfplay.batch_size" || option.key == "selfplay.save_seconds";
+    if ((section == "game" || section == "search" || section == "selfplay") && !is_pace)
+      values += option.get() + "\n";
+  }
+  return values;
+}
+
+// `refresh` gives true once it has changed the settings.
+void play_games(const CommandLine& line, const RunSettings& settings, const GameFolders& folders,
+                const NetworkSource& source, const std::function<bool()>& refresh) {
+  const int64_t games = line.count("games").value_or(std::numeric_limits<int64_t>::max());
+  make_folder(folders.shards);
+  catch_stop_signals();
+  const Stopwatch clock;
+  const auto rate = [&](const SelfplayCounts& counts) {
+    return static_cast<double>(counts.evaluations) / clock.seconds();
+  };
+  const auto summary = [&](const SelfplayCounts& counts) {
+    return fmt::format("{} games, {} positions, {} evals/s", counts.games, counts.positions,
+                       short_count(rate(counts)));
+  };
+
+  SelfplayCounts counts;
+  ProgressLine progress;
+  uint64_t seed = settings.engine.seed;
+  for (bool has_changed = true; std::exchange(has_changed, false); seed = mix(seed)) {
+    spdlog::info("Playing {0}x{0} games into {1}: {2}", settings.game.size, folders.shards.string(),
+                 describe(settings.engine));
+    RecordingWorker worker(
+        folders, settings.on_device(settings.engine.on_gpu()), settings.engine.threads, seed,
+        source, [](const GameRecord&) {}, games - counts.games);
+    const auto totals = [&] {
+      const SelfplayCounts own = worker.counts();
+      return SelfplayCounts{counts.games + own.games, counts.positions + own.positions,
+                            counts.evaluations + own.evaluations};
+    };
+    Stopwatch since_refresh;
+    worker.run([&] {
+      progress.update([&] { return summary(totals()); });
+      if (since_refresh.seconds() >= kRefreshSeconds) {
+        has_changed = refresh();
+        since_refresh = {};
+      }
+      return has_changed || stop_requested();
+    });
+    counts = totals();
+    const int64_t saved = worker.save();
+    if (saved > 0 && !has_changed)
+      spdlog::info("Saved {} for the next start", counted(saved, "unfinished game"));
+  }
+
+  if (!line.has("json")) return print_line(summary(counts));
+  print_line(nlohmann::ordered_json{{"games", counts.games},
+                                    {"positions", counts.positions},
+                                    {"evals", counts.evaluations},
+                                    {"evals_per_second", std::round(rate(counts))}}
+                 .dump());
+}
+
+// What a run asks of its workers, under their own flags.
+class RunOrders {
+ public:
+  RunOrders(const RunFolder& run, const CommandLine& line) : run_(run), line_(line) {
+    Settings asked;
+    load_run_settings(run, line, asked);
+    require_same_game(run, asked.game);
+    settings_.engine = asked.engine.resolved();
+    take(asked);
+  }
+
+  const RunSettings& settings() const { return settings_; }
+
+  // True if a resumed learner has changed how games are to be played.
+  bool refresh() {
+    try {
+      Settings asked;
+      load_run_settings(run_, line_, asked);
+      return take(asked);
+    } catch (const Error& error) {
+      if (std::exchange(last_fault_, error.what()) != error.what())
+        spdlog::warn("{}", error.what());
+      return false;
+    }
+  }
+
+ private:
+  bool take(const Settings& asked) {
+    const std::string values = fmt::format("{}{} {}", playing_settings(asked),
+                                           asked.selfplay.batch_size, asked.selfplay.save_seconds);
+    static_cast<SelfplaySettings&>(settings_) = asked;
+    return std::exchange(values_, values) != values;
+  }
+
+  const RunFolder& run_;
+  const CommandLine& line_;
+  RunSettings settings_;
+  std::string values_;
+  std::string last_fault_;
+};
+
+void work_for_run(const CommandLine& line, const RunFolder& folder) {
+  if (line.has("out") || line.has("net")) {
+    throw UsageError("--run takes the run's network and folder, so --net and --out do not apply");
+  }
+  // A mistake is refused now, and not when the learner comes.
+  Settings checked;
+  line.apply(checked);
+  checked.engine.resolved();
+  line.count("games");
+  if (!std::filesystem::exists(folder.latest()))
+    spdlog::info("Waiting for a learner to start in {}", folder.root().string());
+  while (!std::filesystem::exists(folder.latest()))
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+  make_folder(folder.games());
+  const RunFolder run = folder.tied_to(folder.games());
+
+  if (line.has("seed"))
+    spdlog::warn("workers with one --seed play the same games, which count once");
+  RunOrders orders(run, line);
+  LatestNetwork latest(run, orders.settings().engine);
+  play_games(
+      line, orders.settings(), game_folders(run), [&] { return latest.current(); },
+      [&] {
+        run.require_same_folder();
+        latest.refresh();
+        return orders.refresh();
+      });
+}
+
+void run_selfplay(const CommandLine& line) {
+  Settings settings;
+  line.apply(settings);
+  line.require_keys_in({"engine", "game", "search", "selfplay"});
+  if (line.has("run")) return work_for_run(line, RunFolder(line.required("run")));
+  if (!line.has("out") || !line.count("games")) {
+    throw UsageError("selfplay needs --out and --games, or --run");
+  }
+  settings.engine = settings.engine.resolved();
+  const Model model = chosen_network(line);
+  const NamedNetwork network{network_name(model), make_evaluator(model, settings.engine)};
+  // Only the same network, under the same settings, goes on with a game.
+  const std::string prefix =
+      fmt::format("{:016x}", hash_text(checksum(model.tensors) + playing_settings(settings)));
+  const Path out = line.required("out");
+  play_games(
+      line, settings, {out, out, prefix}, [&] { return NamedNetwork(network); },
+      [] { return false; });
+}
+
+}  // namespace
+
+Command selfplay_command() {
+  return {"selfplay",
+          "",
+          "Play games and write their records",
+          "With --run it waits for the run's learner, takes its settings and newest network, and\n"
+          "plays until Ctrl-C or --games. Many workers can share a folder. Unfinished games are\n"
+          "saved, and go on at the next start.\n\n"
+          "  keima selfplay --out games --games 1000\n"
+          "  keima selfplay --run runs/shared\n",
+          with_engine_flags({{"out", "DIR", "", "The folder for the games"},
+                             {"games", "N", "", "How many games to play"},
+                             {"run", "DIR", "", "Play for this run"},
+                             {"size", "N", "game.size"},
+                             {"visits", "N", "selfplay.visits"},
+                             {"rules", "NAME", "game.rules"},
+                             net_flag(),
+                             json_flag()}),
+          run_selfplay};
+}
+
+}  // namespace keima

@@ -1,0 +1,162 @@
+#include "engine/ending/dead_stones.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/pass_alive.h"
+#include "core/scoring.h"
+#include "core/standard_view.h"
+#include "engine/ending/group_status.h"
+#include "engine/ending/rollouts.h"
+#include "search/ownership_mean.h"
+
+namespace keima {
+namespace {
+
+constexpr int kRolloutsForEachSide = 200;
+constexpr int kRolloutsBesideExpert = 40;  // They only raise doubts.
+constexpr int kFewestRollouts = 4;
+// A small network is slow to call a group dead, and misleads on a board that it has seldom seen.
+constexpr float kNetworkShare = 1.0F / 3;
+constexpr int kLooksForEachSide =
+    4;  // By a network that needs no rollouts, each under some symmetry.
+
+// It has no history, since after a pass the network expects the game to end with every stone alive.
+std::vector<float> network_ownership(const Position& position, Color first, Evaluator& evaluator,
+                                     uint64_t salt = 0) {
+  Position fresh = as_capture_game(position);
+  fresh.set_board(position.board(), first);
+  std::vector<float> ownership = evaluator.evaluate(fresh, salt).ownership;
+  for (float& owner : ownership) owner *= static_cast<float>(sign(first));
+  return ownership;
+}
+
+Life life_by(const Position& position, const Judgement& judgement) {
+  const Board& board = position.board();
+  CellMap<float> chain_ownership(board, 0);
+  board.for_each_point([&](Move move, Cell cell) {
+    if (!board.has_stone(cell)) return;
+    const int index = board.shape().index(move);
+    const float black = (judgement.ownership[0][index] + judgement.ownership[1][index]) / 2;
+    chain_ownership[board.chain(cell)] += static_cast<float>(sign(board.at(cell))) * black /
+                                          static_cast<float>(board.chain_size(cell));
+  });
+
+  const Owners proven = pass_alive_area(board, position.rules().suicide);
+  Life life(board, 0);
+  board.for_each_point([&](Move, Cell cell) {
+    if (!board.has_stone(cell)) return;
+    life[cell] = proven[cell] == Color::empty     ? chain_ownership[board.chain(cell)]
+                 : proven[cell] == board.at(cell) ? 1
+                                                  : -1;
+  });
+  return life;
+}
+
+// The mean of draw(first player, round) for each player.
+template <typename Draw>
+Judgement mean_of(const Draw& draw, int fewest, int most,
+                  const std::function<bool()>& should_stop) {
+  std::array<OwnershipMean, 2> means;
+  for (int round = 0; round < most && (round < fewest || !should_stop()); ++round) {
+    for (const Color first : {Color::black, Color::white})
+      means[static_cast<int>(first)].add(draw(first, round), 1);
+  }
+  return {{means[0].mean(), means[1].mean()}, {}};
+}
+
+Judgement by_network(const Position& position, Evaluator& evaluator,
+                     const std::function<bool()>& should_stop) {
+  const auto look = [&](Color first, int round) {
+    return network_ownership(position, first, evaluator, round);
+  };
+  return mean_of(look, 1, kLooksForEachSide, should_stop);
+}
+
+Judgement by_rollouts(const Board& board, int rollouts, const std::function<bool()>& should_stop) {
+  Random random(board.hash());
+  const auto play = [&](Color first, int) { return roll_out(board, first, random); };
+  return mean_of(play, kFewestRollouts, rollouts, should_stop);
+}
+
+Judgement with_network(Judgement judgement, const Position& position, Evaluator& evaluator) {
+  if (!evaluator.traits(position.shape()).is_usual_board) return judgement;
+  for (const Color first : {Color::black, Color::white}) {
+    std::vector<float>& ownership = judgement.ownership[static_cast<int>(first)];
+    const std::vector<float> guess = network_ownership(position, first, evaluator);
+    for (size_t i = 0; i < ownership.size(); ++i)
+      ownership[i] = std::lerp(ownership[i], guess[i], kNetworkShare);
+  }
+  return judgement;
+}
+
+Judgement judge_as_laid(const Position& position, const Rules& rules, Evaluator& evaluator,
+                        const std::function<bool()>& should_stop) {
+  const Board& board = position.board();
+  const bool is_expert = evaluator.traits(position.shape()).knows_endings;
+  const Judgement rolled =
+      by_rollouts(board, is_expert ? kRolloutsBesideExpert : kRolloutsForEachSide, should_stop);
+  Judgement judgement = is_expert ? by_network(position, evaluator, should_stop)
+                                  : with_network(rolled, position, evaluator);
+  Impression first{life_by(position, judgement), life_by(position, rolled), {}, is_expert};
+  std::ranges::transform(judgement.ownership[0], judgement.ownership[1],
+                         std::back_inserter(first.ownership),
+                         [](float one, float other) { return (one + other) / 2; });
+  const Life life = settle_groups(board, rules, first, should_stop);
+  judgement.dead = dead_at_the_end(board, life);
+
+  // Where the verdict has overruled the first impression, the ownership follows it.
+  const std::vector<float> before = ownership_of(board, likely_dead(board, first.life));
+  const std::vector<float> after = ownership_of(board, judgement.dead);
+  bool is_proven = true;
+  board.for_each_point([&](Move point, Cell cell) {
+    const int i = board.shape().index(point);
+    is_proven &= !board.has_stone(cell) || after[i] == before[i] || std::abs(life[cell]) == 1;
+  });
+  for (size_t i = 0; i < after.size(); ++i) {
+    if (after[i] == before[i]) continue;
+    judgement.ownership[0][i] = judgement.ownership[1][i] = is_proven ? after[i] : after[i] / 2;
+  }
+  return judgement;
+}
+
+}  // namespace
+
+Judgement network_judgement(const Position& position, Evaluator& evaluator) {
+  return by_network(position, evaluator, [] { return false; });
+}
+
+Judgement first_impression(const Position& position, Evaluator& evaluator,
+                           const std::function<bool()>& should_stop) {
+  Judgement judgement =
+      evaluator.traits(position.shape()).knows_endings
+          ? by_network(position, evaluator, should_stop)
+          : with_network(by_rollouts(position.board(), kRolloutsForEachSide, should_stop), position,
+                         evaluator);
+  judgement.dead = likely_dead(position.board(), life_by(position, judgement));
+  return judgement;
+}
+
+Judgement judge(const Position& position, Evaluator& evaluator,
+                const std::function<bool()>& should_stop) {
+  // Life and death depend on the stones and the rules alone, so there is no komi.
+  const StandardView view(position.board());
+  const Rules& rules = position.rules();
+  const Position standard(view.board(), {.ko = rules.ko, .suicide = rules.suicide}, 0);
+  const Judgement seen = judge_as_laid(standard, rules, evaluator, should_stop);
+
+  const Shape shape = position.shape();
+  Judgement judgement;
+  position.board().for_each_point([&](Move point, Cell) {
+    const Move image = view.to_view(point);
+    for (const Color first : {Color::black, Color::white}) {
+      judgement.ownership[static_cast<int>(first)].push_back(
+          static_cast<float>(sign(view.color(Color::black))) *
+          seen.ownership[static_cast<int>(view.color(first))][shape.index(image)]);
+    }
+    if (std::ranges::count(seen.dead, image) > 0) judgement.dead.push_back(point);
+  });
+  return judgement;
+}
+
+}  // namespace keima

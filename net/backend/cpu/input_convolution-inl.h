@@ -1,0 +1,88 @@
+// Highway includes this file once for each target, so its guard toggles.
+#if defined(KEIMA_CPU_STENCIL_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef KEIMA_CPU_STENCIL_INL_H
+#undef KEIMA_CPU_STENCIL_INL_H
+#else
+#define KEIMA_CPU_STENCIL_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include "net/backend/cpu/activations-inl.h"
+#include "net/backend/cpu/input_convolution_table.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace keima::cpu::HWY_NAMESPACE {
+
+// The input planes are bits, and a board has few different words of them. So what each such word
+// adds to the points around it is summed once, and then looked up.
+template <size_t kSide>
+HWY_INLINE void add_up_planes(const float* filters, size_t size, uint32_t word, float* sum) {
+  constexpr size_t kAtOnce = kSide * (kLanes < 8 ? 1 : kBlockVectors);
+  for (size_t first = 0; first < size; first += kAtOnce * kLanes) {
+    Vec sums[kAtOnce];
+    KEIMA_UNROLL
+    for (size_t i = 0; i < kAtOnce; ++i) sums[i] = splat(0);
+    for (uint32_t bits = word; bits != 0; bits &= bits - 1) {
+      const float* filter = filters + hwy::Num0BitsBelowLS1Bit_Nonzero32(bits) * size + first;
+      KEIMA_UNROLL
+      for (size_t i = 0; i < kAtOnce; ++i) sums[i] += load(filter + i * kLanes);
+    }
+    KEIMA_UNROLL
+    for (size_t i = 0; i < kAtOnce; ++i) store(sums[i], sum + first + i * kLanes);
+  }
+}
+
+// A word's sums are [blocks, taps, kBlock], so each tap is a constant away from a block's start.
+template <size_t kSide>
+HWY_NOINLINE void gather_taps(const Pass& pass, size_t board, const Stencil& filters,
+                              StencilTable& table) {
+  constexpr size_t kBlockSize = kSide * kSide * kBlock;
+  const size_t outputs = pass.outputs;
+  const size_t size = kSide * kSide * outputs;
+  for (size_t i = 0; i < table.words.size(); ++i)
+    add_up_planes<kSide>(filters.taps.data(), size, table.words[i], &table.sums[i * size]);
+
+  const Epilogue epilogue(pass);
+  const size_t width = pass.width;
+  const size_t stride = table.stride;
+  for (size_t channel = 0; channel < outputs; channel += kBlock) {
+    const float* block = table.sums.data() + blocked(channel, kBlockSize);
+    Vec offsets[kBlockVectors];
+    KEIMA_UNROLL
+    for (size_t v = 0; v < kBlockVectors; ++v)
+      offsets[v] = epilogue.offset(board, channel + v * kLanes);
+    size_t index = board * pass.points * outputs + channel;
+    const size_t end = index + pass.points * outputs;
+    for (const uint32_t* line = table.starts.data(); index < end; line += stride) {
+      for (size_t left = 0; left < width; ++left, index += outputs) {
+        Vec sums[kBlockVectors];
+        KEIMA_UNROLL
+        for (size_t v = 0; v < kBlockVectors; ++v) sums[v] = offsets[v];
+        KEIMA_UNROLL
+        for (size_t tap = 0; tap < kSide * kSide; ++tap) {
+          const float* from =
+              block + line[tap / kSide * stride + left + tap % kSide] + tap * kBlock;
+          KEIMA_UNROLL
+          for (size_t v = 0; v < kBlockVectors; ++v) sums[v] += load(from + v * kLanes);
+        }
+        KEIMA_UNROLL
+        for (size_t v = 0; v < kBlockVectors; ++v) epilogue.finish(sums[v], index + v * kLanes);
+      }
+    }
+  }
+}
+
+inline void stencil(const Pass& pass, const uint32_t* planes, const Stencil& filters,
+                    StencilTable& table) {
+  for (size_t board = 0; board < pass.rows; ++board) {
+    table.index(planes + board * pass.points, pass.width, pass.points / pass.width, filters);
+    (filters.side == 3 ? gather_taps<3> : gather_taps<5>)(pass, board, filters, table);
+  }
+  activate(pass, 0, pass.rows * pass.points);
+}
+
+}  // namespace keima::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

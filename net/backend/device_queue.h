@@ -1,0 +1,100 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <future>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <thread>
+
+#include "base/stopwatch.h"
+#include "net/backend/device.h"
+
+namespace keima {
+
+// The one thread that drives a Device. It joins and splits the work of any number of threads and
+// networks into batches of a few fixed sizes, and keeps two in flight.
+class DeviceQueue {
+ public:
+  explicit DeviceQueue(std::unique_ptr<Device> device);
+  DeviceQueue(const DeviceQueue&) = delete;
+  DeviceQueue& operator=(const DeviceQueue&) = delete;
+  // Finishes the work that it has been given.
+  ~DeviceQueue();
+
+  std::unique_ptr<DeviceNetwork> load(const Model& model, const DeviceSettings& settings) {
+    return device_->load(model, settings);
+  }
+  // Both must be left alone until the future's `get` returns, or throws the device's error.
+  std::future<void> submit(const DeviceNetwork& network, Inference& inference, int max_batch);
+
+  // Those that are waiting or in flight.
+  int64_t unfinished_rows() const;
+  // The time for which it has had a batch in flight.
+  double busy_seconds() const;
+
+ private:
+  // A batch's error belongs to several threads, so each gets a copy, and no exception is shared.
+  struct Failure {
+    std::string message;
+    bool is_out_of_memory = false;
+
+    static std::optional<Failure> of(const std::function<void()>& work);
+    [[noreturn]] void raise() const;
+  };
+  struct Job {
+    const DeviceNetwork* network;
+    Inference* inference;
+    int max_batch;
+    int rows_taken = 0;
+    int rows_done = 0;
+    std::optional<Failure> failure = {};
+    std::promise<std::optional<Failure>> done = {};
+
+    bool can_join(const Job& other) const;
+  };
+  // Some of a job's rows.
+  struct Part {
+    std::shared_ptr<Job> job;
+    int first = 0;
+    int rows = 0;
+  };
+  struct Flight {
+    int slot = 0;
+    int rows = 0;
+    std::vector<Part> parts = {};
+    BatchShape shape = {};
+    HostBuffers buffers = {};
+    std::optional<Failure> failure = {};
+  };
+
+  void drive();
+  Flight take_batch();
+  void launch(Flight& flight);
+  void land(Flight& flight);
+
+  std::unique_ptr<Device> device_;
+  int next_slot_ = 0;
+  mutable std::mutex mutex_;
+  std::condition_variable has_work_;
+  std::deque<std::shared_ptr<Job>> waiting_;
+  int64_t waiting_rows_ = 0;
+  int64_t unfinished_rows_ = 0;
+  double busy_before_ = 0;
+  std::optional<Stopwatch> busy_now_;
+  bool closing_ = false;
+  std::thread owner_;
+};
+
+// The next of 8, 16, 32, 48, 64, 96, 128 and so on, but at most `max_batch`. A GPU library tunes
+// itself for each size that it meets.
+int padded_rows(int rows, int max_batch);
+
+// Runs a model on all the queues, giving each Inference to the one with least to do.
+std::unique_ptr<Backend> make_queued_backend(
+    const Model& model, const std::vector<std::shared_ptr<DeviceQueue>>& queues,
+    const DeviceSettings& settings);
+
+}  // namespace keima

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include "net/graph/model.h"
+
+// A Model's operations that are more than one of Torch's. Values are as in GraphInput, and `mask`
+// is its mask, defined or not.
+namespace keima {
+
+// Views between Torch's order of axes and the order in memory.
+inline at::Tensor channels_last(const at::Tensor& x) { return x.permute({0, 2, 3, 1}); }
+inline at::Tensor channels_first(const at::Tensor& x) { return x.permute({0, 3, 1, 2}); }
+
+at::Tensor convolve(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias);
+at::Tensor pool(Op op, const at::Tensor& spatial, const at::Tensor& mask);
+at::Tensor rms_normalise(Op op, const at::Tensor& spatial, const at::Tensor& mask,
+                         const at::Tensor& weight, const at::Tensor& bias, float epsilon);
+at::Tensor rotate(const at::Tensor& x, const at::Tensor& frequencies);
+at::Tensor attend(const AttentionShape& shape, const at::Tensor& queries, const at::Tensor& keys,
+                  const at::Tensor& values, const at::Tensor& mask);
+
+}  // namespace keima

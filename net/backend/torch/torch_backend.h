@@ -1,0 +1,9 @@
+#pragma once
+
+#include "net/backend/torch_library.h"
+
+namespace keima {
+
+const TorchInference& inference_service();
+
+}  // namespace keima

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/options.h"
+#include "net/eval/evaluator.h"
+#include "net/graph/model.h"
+
+namespace keima {
+
+// How this machine runs networks.
+struct EngineOptions {
+  std::string device = "auto";
+  std::string backend = "auto";
+  std::string precision = "auto";
+  std::string vector_target = "auto";
+  int threads = 0;
+  int max_batch = 256;
+  bool cuda_graphs = false;
+  int cache_mb = 32;
+  int64_t seed = -1;
+
+  void declare(Options& options);
+  // A copy with every automatic choice made. Throws if the machine cannot do what is asked.
+  EngineOptions resolved() const;
+  // These three take resolved options. A stand-in counts as a GPU.
+  bool on_gpu() const { return device != "cpu"; }
+  std::vector<std::string> devices() const;
+  std::string learner_device() const;
+};
+
+const char* precision_name(Precision precision);
+
+// These take resolved options.
+// For how long each GPU has had inference to do, in this process.
+std::vector<double> busy_seconds(const EngineOptions& engine);
+std::unique_ptr<Backend> make_backend(const Model& model, const EngineOptions& engine);
+std::unique_ptr<Evaluator> make_evaluator(const Model& model, const EngineOptions& engine);
+std::unique_ptr<Evaluator> make_evaluator(const Model& model, std::unique_ptr<Backend> backend,
+                                          const EngineOptions& engine);
+
+}  // namespace keima

@@ -1,0 +1,71 @@
+#include "net/eval/komi_adapter.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace keima {
+namespace {
+
+// The lead that makes the odds of winning e to 1. It shrinks as the board fills.
+float telling_lead(const Board& board) {
+  const auto area = static_cast<float>(board.shape().area());
+  const float empty =
+      1 -
+      static_cast<float>(board.stone_count(Color::black) + board.stone_count(Color::white)) / area;
+  return 1 + std::sqrt(area) * empty * empty;
+}
+
+class KomiBridge final : public Evaluator {
+ public:
+  KomiBridge(std::unique_ptr<Evaluator> inner, double lowest, double highest)
+      : inner_(std::move(inner)),
+        lowest_(static_cast<float>(lowest)),
+        highest_(static_cast<float>(highest)) {}
+
+  uint64_t key(const Position& position) const override { return inner_->key(position); }
+  Traits traits(Shape shape) const override { return inner_->traits(shape); }
+
+  void submit(Batch& batch) override {
+    batch.stand_ins.clear();
+    for (Request& request : batch.requests) {
+      const float excess = excess_komi(*request.position);
+      if (excess == 0) continue;
+      batch.corrected.push_back(request);
+      Position& shown = batch.stand_ins.emplace_back(*request.position);
+      shown.set_rules(request.position->rules(), request.position->komi() - excess);
+      request.position = &shown;
+    }
+    inner_->submit(batch);
+  }
+
+  void wait(Batch& batch) override {
+    const std::vector<Request> corrected = std::exchange(batch.corrected, {});
+    inner_->wait(batch);
+    for (const Request& request : corrected) {
+      const Position& position = *request.position;
+      const float lead = request.result->value.score -
+                         static_cast<float>(sign(position.to_move())) * excess_komi(position);
+      request.result->value = {1 / (1 + std::exp(-lead / telling_lead(position.board()))), 0, lead};
+    }
+  }
+
+ private:
+  float excess_komi(const Position& position) const {
+    if (position.coupons().in_use()) return 0;
+    return position.area_komi() - std::clamp(position.area_komi(), lowest_, highest_);
+  }
+
+  std::unique_ptr<Evaluator> inner_;
+  float lowest_;
+  float highest_;
+};
+
+}  // namespace
+
+std::unique_ptr<Evaluator> with_komi_bridge(std::unique_ptr<Evaluator> inner, double lowest,
+                                            double highest) {
+  return std::make_unique<KomiBridge>(std::move(inner), lowest, highest);
+}
+
+}  // namespace keima

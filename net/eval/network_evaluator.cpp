@@ -1,0 +1,58 @@
+#include "net/eval/network_evaluator.h"
+
+#include <spdlog/spdlog.h>
+
+#include "base/random.h"
+#include "net/graph/katago_format.h"
+
+namespace keima {
+
+NetworkEvaluator::NetworkEvaluator(const Model& model, std::unique_ptr<Backend> backend,
+                                   std::optional<uint64_t> seed)
+    : encoder_(encoder_for(model)),
+      decoder_(make_decoder(model)),
+      backend_(std::move(backend)),
+      seed_(seed),
+      is_katago_(model.decoder == katago::kOutputs),
+      size_warning_(model) {}
+
+Traits NetworkEvaluator::traits(Shape shape) const {
+  return {.suits_board = size_warning_.suits(shape),
+          .is_usual_board = size_warning_.is_usual(shape),
+          .knows_endings = is_katago_,
+          .takes_playout_advantage = is_katago_,
+          .useful_batch = backend_->useful_rows(shape.width, shape.height)};
+}
+
+Symmetry NetworkEvaluator::symmetry(const Request& request) const {
+  const Shape shape = request.position->shape();
+  return {seed_ ? static_cast<int>(mix(*seed_, request.key) % symmetry_count(shape)) : 0, shape};
+}
+
+void NetworkEvaluator::submit(Batch& batch) {
+  if (batch.requests.empty()) return;
+  const Shape shape = batch.requests.front().position->shape();
+  size_warning_.check(shape);
+  if (!is_katago_ && batch.requests.front().position->playout_advantage() != 0)
+    std::call_once(advantage_warning_,
+                   [] { spdlog::warn("only KataGo's networks heed a playout advantage"); });
+  InputRows& input = batch.inference.input;
+  resize_rows(encoder_, shape, static_cast<int>(batch.requests.size()), input);
+  for (int row = 0; row < input.count; ++row) {
+    const Request& request = batch.requests[row];
+    encode_row(encoder_, *request.position, symmetry(request), row, input);
+  }
+  backend_->submit(batch.inference);
+}
+
+void NetworkEvaluator::wait(Batch& batch) {
+  if (batch.requests.empty()) return;
+  backend_->wait(batch.inference);
+  for (int row = 0; row < batch.requests.size(); ++row) {
+    const Request& request = batch.requests[row];
+    decoder_->decode(batch.inference, row, symmetry(request), request.with_ownership,
+                     *request.result);
+  }
+}
+
+}  // namespace keima

@@ -1,0 +1,170 @@
+#include "train/data/fixed_games.h"
+
+#include <spdlog/spdlog.h>
+
+#include <optional>
+#include <unordered_set>
+
+#include "base/error.h"
+#include "base/random.h"
+#include "base/stopwatch.h"
+#include "base/text.h"
+#include "records/record_files.h"
+#include "records/sgf/reader.h"
+#include "selfplay/record_format.h"
+#include "selfplay/shard_reader.h"
+#include "train/run/run_folder.h"
+
+namespace keima {
+namespace {
+
+constexpr int kMostWarnings = 10;
+
+bool is_shard(const Path& file) {
+  return file.extension() == kShardExtension ||
+         (std::filesystem::is_regular_file(file) &&
+          read_part(file, 0, std::ssize(kFrameMagic)) == kFrameMagic);
+}
+
+// These games were played to measure networks. They count where their own folder is the root.
+bool is_test_game_of_run(const Path& file, const Path& root) {
+  Path folder = root;
+  bool is_in_run = false;
+  for (const Path& name : file.parent_path().lexically_relative(root)) {
+    const RunFolder run(folder);
+    is_in_run = is_in_run || run.exists();
+    folder /= name;
+    if (is_in_run && (folder == run.ratings() || folder == run.gating())) return true;
+  }
+  return false;
+}
+
+class FixedSet {
+ public:
+  FixedSet(const Encoder& encoder, const TargetOptions& targets, const FixedGameVisitor& visit)
+      : encoder_(encoder), targets_(targets), visit_(visit) {}
+
+  // Gives how many games each root holds, repeats included.
+  std::vector<int64_t> read(const std::vector<Path>& roots) {
+    std::vector<int64_t> found(roots.size());
+    std::vector<std::vector<Path>> files;
+    for (const Path& root : roots) {
+      files.push_back(is_shard(root) ? std::vector<Path>() : record_files_under(root));
+      has_records_ = has_records_ || !files.back().empty();
+    }
+    // Shards come first, since they say more of a game than its export does.
+    for (size_t i = 0; i < roots.size(); ++i) {
+      if (std::filesystem::is_directory(roots[i]) || is_shard(roots[i]))
+        found[i] += read_shards(roots[i]);
+    }
+    for (size_t i = 0; i < roots.size(); ++i) {
+      for (const Path& file : files[i]) found[i] += read_records(file);
+    }
+    if (skipped_ > kMostWarnings) spdlog::warn("{} games or files were skipped in all", skipped_);
+    return found;
+  }
+
+ private:
+  static std::vector<Path> record_files_under(const Path& root) {
+    std::vector<Path> files = list_record_files(root);
+    const auto tests = static_cast<int64_t>(
+        std::erase_if(files, [&](const Path& file) { return is_test_game_of_run(file, root); }));
+    if (tests > 0)
+      spdlog::info("Leaving out {} in {}", counted(tests, "rating or gating game"), root.string());
+    return files;
+  }
+
+  int64_t read_shards(const Path& root) {
+    ShardReader reader(root);
+    reader.read_new([&](const GameRecord& game) {
+      if (!seen_ids_.insert(game.id).second) return;
+      if (has_records_) seen_keys_.insert(symmetric_key(to_sgf(game)));
+      add(encode_game(game, encoder_, targets_), lot_of(game));
+    });
+    return reader.games();
+  }
+
+  int64_t read_records(const Path& path) {
+    std::optional<int64_t> found;
+    try {
+      for_each_record_file(path, [&](const RecordFile& file) {
+        found = found.value_or(0);
+        *found += read_games(file);
+      });
+    } catch (const Error& error) {
+      // Once the file is open, only the visitor's own failures come this far.
+      if (found) throw;
+      skip(error.what());
+    }
+    return found.value_or(0);
+  }
+
+  int64_t read_games(const RecordFile& file) {
+    const std::string place = fmt::format("a game of {}: ", file.name());
+    std::vector<SgfGame> games;
+    attempt("", [&] {
+      read_sgf_trees(file, [&](const SgfTree& tree) {
+        attempt(place, [&] { games.push_back(read_main_line(tree)); });
+      });
+    });
+    for (const SgfGame& game : games) {
+      if (!seen_keys_.insert(symmetric_key(game)).second) continue;
+      std::vector<TrainingRow> rows;
+      attempt(place, [&] { rows = encode_sgf_game(game, encoder_, targets_.with_reply); });
+      if (!rows.empty()) add(std::move(rows), lot_of(game));
+    }
+    return std::ssize(games);
+  }
+
+  void add(std::vector<TrainingRow> rows, double lot) {
+    visit_(std::move(rows), lot);
+    ++games_;
+    if (since_message_.seconds() < 5) return;
+    spdlog::info("Reading games: {} so far", games_);
+    since_message_ = {};
+  }
+
+  void attempt(const std::string& place, const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const Error& error) {
+      skip(place + error.what());
+    }
+  }
+
+  void skip(std::string_view cause) {
+    if (++skipped_ <= kMostWarnings) spdlog::warn("skipping {}", cause);
+  }
+
+  const Encoder& encoder_;
+  const TargetOptions& targets_;
+  const FixedGameVisitor& visit_;
+  bool has_records_ = false;
+  std::unordered_set<uint64_t> seen_ids_;
+  std::unordered_set<uint64_t> seen_keys_;
+  int64_t games_ = 0;
+  int64_t skipped_ = 0;
+  Stopwatch since_message_;
+};
+
+}  // namespace
+
+double lot_of(const GameRecord& game) { return Random(game.id).uniform(); }
+
+double lot_of(const SgfGame& game) { return Random(symmetric_key(game)).uniform(); }
+
+void read_fixed_games(const Path& root, const Encoder& encoder, const TargetOptions& targets,
+                      const FixedGameVisitor& visit) {
+  FixedSet(encoder, targets, visit).read({root});
+}
+
+void read_fixed_games(const std::vector<Path>& roots, const Encoder& encoder,
+                      const TargetOptions& targets, const FixedGameVisitor& visit) {
+  const std::vector<int64_t> found = FixedSet(encoder, targets, visit).read(roots);
+  for (size_t i = 0; i < roots.size(); ++i) {
+    if (found[i] == 0)
+      throw Error("there are no game records or SGF games in {}", roots[i].string());
+  }
+}
+
+}  // namespace keima

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "selfplay/shard_reader.h"
+#include "train/data/replay_window.h"
+#include "train/run/metrics.h"
+
+namespace keima {
+
+// Adds the reader's new games to the window in order of age, whichever shards they are in, and
+// encodes only those that stay in it. If that leaves the run with fewer rows than `min_run_rows`,
+// the rest are taken to be old games that were deleted, so the window keeps its size.
+GameSums read_into_window(ShardReader& reader, const Encoder& encoder, const TargetOptions& targets,
+                          int64_t min_run_rows, ReplayWindow& window);
+
+}  // namespace keima

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "net/backend/backend.h"
+#include "net/graph/model.h"
+
+namespace keima {
+
+// Rows with their targets, all for the side to move. A board smaller than the batch's lies in the
+// top left corner, with zeros around it; plane 0 marks the points that are on the board.
+struct TrainingBatch {
+  InputRows input;
+  bool padded = false;           // Whether any board is smaller than the batch's.
+  std::vector<float> policy;     // [count, area + 1]: probabilities, pass last.
+  std::vector<float> reply;      // The same for the next move, zero where unknown. May be empty.
+  std::vector<float> value;      // [count, 3]: probabilities of win, draw and loss.
+  std::vector<float> score;      // [count], in units of score_unit(the row's own area).
+  std::vector<float> ownership;  // [count, area], from -1 to 1.
+  // [count, 2]: 1 where a row's score, and its ownership, is known. Empty if all are.
+  std::vector<float> known;
+  // The learner turns the rows on its own device, if these are not empty.
+  std::vector<int32_t> symmetries;       // [any, area + 1]: the point that each point shows.
+  std::vector<int32_t> symmetry_of_row;  // [count]
+};
+
+// A batch on a Learner's device, turned and expanded.
+class StagedBatch {
+ public:
+  virtual ~StagedBatch() = default;
+};
+
+// Means over the rows. `total` is the weighted sum that training lowers.
+struct Losses {
+  double total = 0;
+  double policy = 0;     // Cross entropy.
+  double value = 0;      // Cross entropy.
+  double score = 0;      // Huber.
+  double ownership = 0;  // Cross entropy, the mean over the board.
+  double reply = 0;      // Cross entropy, if the network has that head.
+  double accuracy = 0;   // The share of rows whose likeliest move is the target's.
+};
+
+enum class Optimiser : uint8_t { muon, adamw, sgd };
+
+struct LearnerSettings {
+  Optimiser optimiser = Optimiser::muon;
+  double momentum = 0.9;
+  double weight_decay = 0.05;
+  // The published weights are a moving average over about this many steps. 1 turns that off.
+  int average_steps = 16;
+  double value_weight = 2;
+  double score_weight = 2;
+  double ownership_weight = 4;
+  double reply_weight = 0.15;
+};
+
+// Training has diverged.
+class NotFiniteError : public Error {
+ public:
+  using Error::Error;
+};
+
+// Trains one network. Its calls throw Error, never Torch's exceptions.
+class Learner {
+ public:
+  virtual ~Learner() = default;
+
+  // Unlike the rest, this may be called on another thread, during a step.
+  virtual std::unique_ptr<StagedBatch> stage(const TrainingBatch& batch) const = 0;
+  // One optimiser step. Gives the losses before it, or throws a NotFiniteError.
+  virtual Losses step(const StagedBatch& batch, double learning_rate) = 0;
+  Losses step(const TrainingBatch& batch, double rate) { return step(*stage(batch), rate); }
+  // The losses of the averaged network, with nothing changed.
+  virtual Losses measure(const StagedBatch& batch) = 0;
+  Losses measure(const TrainingBatch& batch) { return measure(*stage(batch)); }
+  // The averaged network, which is the one to play with.
+  virtual Model network() const = 0;
+
+  // Everything beyond network() that training needs to go on exactly where it stopped.
+  virtual TensorMap state() const = 0;
+  // For a learner made from that network(). Moments of another optimiser are ignored.
+  virtual void restore(const TensorMap& state) = 0;
+};
+
+// What the Torch library offers for training.
+class TorchTraining {
+ public:
+  static constexpr const char* kServiceName = "training";
+
+  virtual ~TorchTraining() = default;
+
+  // `device` is "cpu" or "cuda:N". `threads` is how many cores a step may use.
+  virtual std::unique_ptr<Learner> make_learner(const Model& model, const LearnerSettings& settings,
+                                                const std::string& device, int threads) const = 0;
+};
+
+}  // namespace keima

@@ -1,0 +1,59 @@
+#include "train/learner/learning_rule.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace keima {
+namespace {
+
+// Far above an ordinary step's, so that only a freak batch is clipped.
+constexpr double kMaxGradientNorm = 20;
+constexpr double kStatisticsRate = 0.1;
+// Until it reaches its full length, the moving average spans this share of the steps so far.
+constexpr double kAverageWarmUpShare = 0.25;
+constexpr double kTypicalAdamUpdate = 0.2;  // Its root mean square.
+
+}  // namespace
+
+double Muon::scale(int64_t rows, int64_t columns) {
+  return kTypicalAdamUpdate * std::sqrt(std::max(rows, columns));
+}
+
+TrainedOutputs::TrainedOutputs(const Model& model)
+    : policy(model.output_index("policy", true, 1)),
+      pass(model.output_index("pass", false, 1)),
+      value(model.output_index("value", false, kOutcomes)),
+      score(model.output_index("score", false, 1)),
+      ownership(model.output_index("ownership", true, 1)) {
+  if (!model.has_output("reply")) return;
+  reply = model.output_index("reply", true, 1);
+  reply_pass = model.output_index("reply_pass", false, 1);
+}
+
+void require_valid(const LearnerSettings& settings, int threads) {
+  if (threads < 1) throw UsageError("a learner needs at least one thread");
+  if (settings.average_steps < 1) throw UsageError("the weights' average needs at least one step");
+  if (!(settings.momentum >= 0 && settings.momentum < 1))
+    throw UsageError("momentum must be at least 0 and below 1, not {}", settings.momentum);
+}
+
+void require_learning_rate(double rate) {
+  if (!std::isfinite(rate) || rate < 0) throw Error("cannot train at a learning rate of {}", rate);
+}
+
+// The first steps take a plain mean, which forgets the initial statistics at once.
+double statistics_rate(double steps) { return std::max(kStatisticsRate, 1 / (steps + 1)); }
+
+double averaging_rate(int average_steps, double steps) {
+  return 1 / std::min<double>(average_steps, 1 + kAverageWarmUpShare * steps);
+}
+
+double clipping(const Losses& losses, double gradient_norm, double sum_of_statistics) {
+  if (!std::isfinite(losses.total + gradient_norm + sum_of_statistics)) {
+    throw NotFiniteError("a training step is not finite (loss {:.4g}, gradient norm {:.4g})",
+                         losses.total, gradient_norm);
+  }
+  return gradient_norm > kMaxGradientNorm ? kMaxGradientNorm / gradient_norm : 1;
+}
+
+}  // namespace keima

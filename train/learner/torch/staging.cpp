@@ -1,0 +1,51 @@
+#include "train/learner/torch/staging.h"
+
+#include "base/error.h"
+
+namespace keima {
+namespace {
+
+at::Tensor send(const at::Tensor& host, at::Device device) {
+  if (device.is_cpu()) return host.clone();
+  // Torch keeps the pinned copy until the transfer is done.
+  return host.pin_memory().to(device, host.scalar_type(), /*non_blocking=*/true);
+}
+
+// [rows, area + 1], or undefined if no row is to be turned.
+at::Tensor source_points(const TrainingBatch& batch, at::Device device) {
+  if (batch.symmetry_of_row.empty()) return {};
+  const int64_t moves = batch.input.width * batch.input.height + 1;
+  const at::Tensor table =
+      borrow(batch.symmetries, {std::ssize(batch.symmetries) / moves, moves}, at::kInt);
+  const at::Tensor choice = borrow(batch.symmetry_of_row, {batch.input.count}, at::kInt);
+  return send(table, device).to(at::kLong).index_select(0, send(choice, device));
+}
+
+}  // namespace
+
+DeviceBatch stage_batch(const TrainingBatch& batch, const Graph& graph, at::Device device) {
+  const InputRows& rows = batch.input;
+  if (rows.count < 1) throw Error("a training batch needs at least one row");
+  const int64_t area = rows.width * rows.height;
+  const at::Tensor sources = source_points(batch, device);
+  const auto turned = [&](const at::Tensor& x) {
+    return sources.defined() ? x.gather(1, sources.narrow(1, 0, x.size(1))) : x;
+  };
+  const auto floats = [&](const std::vector<float>& values, int64_t width) {
+    return send(borrow(values, {rows.count, width}, at::kFloat), device);
+  };
+
+  const at::Tensor words = turned(send(borrow(rows.planes, {rows.count, area}, at::kInt), device));
+  DeviceBatch staged;
+  staged.input = graph.expand(words.view({rows.count, rows.height, rows.width, 1}),
+                              floats(rows.globals, graph.global_count()), batch.padded);
+  staged.policy = turned(floats(batch.policy, area + 1));
+  if (!batch.reply.empty()) staged.reply = turned(floats(batch.reply, area + 1));
+  staged.value = floats(batch.value, 3);
+  staged.score = floats(batch.score, 1);
+  staged.ownership = turned(floats(batch.ownership, area));
+  if (!batch.known.empty()) staged.known = floats(batch.known, 2);
+  return staged;
+}
+
+}  // namespace keima

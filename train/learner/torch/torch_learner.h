@@ -1,0 +1,9 @@
+#pragma once
+
+#include "train/learner/learner.h"
+
+namespace keima {
+
+const TorchTraining& training_service();
+
+}  // namespace keima

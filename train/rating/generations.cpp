@@ -1,0 +1,72 @@
+#include "train/rating/generations.h"
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "net/format/network_file.h"
+#include "net/format/tensor_file.h"
+
+namespace keima {
+namespace {
+
+constexpr std::string_view kPrefix = "gen";
+constexpr size_t kChecksumDigits = 8;
+// Many generations are loaded at once.
+constexpr int kMaxCacheMb = 4;
+
+}  // namespace
+
+std::string player_name(int generation, const Path& network) {
+  std::optional<std::string> sum = stated_checksum(network);
+  if (!sum) sum = checksum(load_network(network).tensors);
+  return fmt::format("{}{}-{}", kPrefix, generation, sum->substr(0, kChecksumDigits));
+}
+
+std::optional<int> generation_of(std::string_view player_name) {
+  if (!player_name.starts_with(kPrefix)) return std::nullopt;
+  player_name.remove_prefix(kPrefix.size());
+  return parse_number<int>(player_name.substr(0, player_name.find('-')));
+}
+
+bool is_playable(const Path& network) {
+  if (!std::filesystem::exists(network)) return false;
+  try {
+    load_network(network);
+    return true;
+  } catch (const DamageError& error) {
+    spdlog::warn("{}, so it is left out", error.what());
+    return false;
+  }
+}
+
+PlayerHandle generation_player(int generation, const Path& network, EngineOptions engine,
+                               int visits, const SearchOptions& search) {
+  engine.cache_mb = std::min(engine.cache_mb, kMaxCacheMb);
+  engine.seed = 0;
+  Thinking thinking{.search = search, .plays_out = true};
+  thinking.play.visits = visits;
+  return std::make_shared<Player>(
+      network_player(player_name(generation, network), load_network(network), engine, thinking));
+}
+
+std::vector<int> every_nth(const std::vector<int>& generations, int every) {
+  std::vector<int> chosen = generations;
+  std::erase_if(chosen, [&](int number) {
+    return number % every != 0 && number != generations.front() && number != generations.back();
+  });
+  return chosen;
+}
+
+std::vector<int> evenly_spaced(const std::vector<int>& generations, int most) {
+  int every = 1;
+  while (every_nth(generations, every).size() > most) every *= 2;
+  return every_nth(generations, every);
+}
+
+std::string conditions_folder(const GameOptions& game, int visits) {
+  return fmt::format("{0}x{0}-{1}-komi{2}-visits{3}", game.size, game.rules, game.komi, visits);
+}
+
+}  // namespace keima

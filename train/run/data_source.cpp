@@ -1,0 +1,243 @@
+#include "train/run/data_source.h"
+
+#include <spdlog/spdlog.h>
+
+#include <chrono>
+#include <future>
+#include <mutex>
+#include <thread>
+
+#include "base/error.h"
+#include "selfplay/shard_reader.h"
+#include "train/data/fixed_games.h"
+#include "train/data/stored_games.h"
+#include "train/run/checkpoint.h"
+#include "train/run/repair.h"
+#include "train/run/run_start.h"
+
+namespace keima {
+namespace {
+
+TargetOptions targets_for(const Model& network, const RunSettings& settings) {
+  TargetOptions targets = settings.train.targets;
+  targets.with_reply = network.has_output("reply") || gains_reply_head(settings.net, network);
+  return targets;
+}
+
+class WorkerFeed : public Feed {
+ public:
+  WorkerFeed(const RunFolder& run, const RunSettings& settings, const Model& network)
+      : run_(run),
+        prunes_(settings.train.prune_games),
+        encoder_(encoder_for(network)),
+        targets_(targets_for(network, settings)),
+        reader_(run.games()),
+        window_(settings.train.window) {
+    make_folder(run.games());
+    const RunTotals totals = read_totals(network);
+    const bool is_young = totals.rows - totals.parent_rows < window_.capacity(totals.rows);
+    if (is_young && totals.parent_rows > 0 && std::filesystem::exists(run.parent_window())) {
+      ShardReader parent(run.parent_window());
+      read_into_window(parent, encoder_, targets_, totals.parent_rows, window_);
+    }
+    window_.skip(totals.parent_rows - window_.rows_added());
+    read_into_window(reader_, encoder_, targets_, totals.rows, window_);
+    absent_games_ = std::max(totals.parent_games, totals.games - reader_.games());
+  }
+
+  GameSums gather(const Enough& enough) override { return wait_for_games(enough); }
+
+  void tidy() final {
+    repair_shards(run_, reader_);
+    if (prunes_) prune_shards(run_, reader_, window_.oldest_time());
+  }
+
+  FeedCounts counts() const override {
+    return {absent_games_ + reader_.games(), window_.rows_added(), 0};
+  }
+  const ReplayWindow& window() const final { return window_; }
+
+  bool sample_fresh(int count, int64_t new_rows, Random& random, TrainingBatch& batch) const final {
+    if (new_rows > 0) window_.sample(count, new_rows, random, batch);
+    return new_rows > 0;
+  }
+
+ protected:
+  GameSums read_new_games() {
+    run_.require_same_folder();
+    return read_into_window(reader_, encoder_, targets_, 0, window_);
+  }
+
+  GameSums wait_for_games(const Enough& enough) {
+    GameSums sums = read_new_games();
+    while (!enough(counts())) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(200));
+      const GameSums more = read_new_games();
+      sums = {sums.games + more.games, sums.moves + more.moves,
+              sums.black_points + more.black_points};
+    }
+    return sums;
+  }
+
+ private:
+  RunFolder run_;
+  bool prunes_;
+  const Encoder& encoder_;
+  TargetOptions targets_;
+  ShardReader reader_;
+  ReplayWindow window_;
+  int64_t absent_games_ = 0;  // Deleted, or another run's.
+};
+
+// Its games reach the window through the disk, as any worker's do.
+class SelfplayFeed : public WorkerFeed {
+ public:
+  SelfplayFeed(const RunFolder& run, const RunSettings& settings, const Model& network)
+      : WorkerFeed(run, settings, network),
+        engine_(settings.engine),
+        // A resumed run must not play its first games again.
+        worker_(
+            game_folders(run), settings.on_device(engine_.on_gpu()), engine_.threads,
+            mix(engine_.seed, WorkerFeed::counts().games), [this] { return current_network(); },
+            [this](const GameRecord& game) { count(game); }) {}
+
+  void use_network(const Model& network) final {
+    NamedNetwork named{network_name(network), make_evaluator(network, engine_),
+                       read_effort(network)};
+    const std::scoped_lock lock(mutex_);
+    std::swap(network_, named);
+  }
+
+  GameSums gather(const Enough& enough) override {
+    const FeedCounts before = counts();
+    unread_games_ = unread_rows_ = 0;
+    play([&] {
+      return enough(
+          {before.games + unread_games_, before.rows + unread_rows_, worker_.counts().evaluations});
+    });
+    return read_new_games();
+  }
+
+  FeedCounts counts() const final {
+    FeedCounts counts = WorkerFeed::counts();
+    counts.evaluations = worker_.counts().evaluations;
+    return counts;
+  }
+
+  void finish() override { worker_.save(); }
+
+ protected:
+  void play(const std::function<bool()>& should_pause) { worker_.run(should_pause); }
+
+ private:
+  NamedNetwork current_network() {
+    const std::scoped_lock lock(mutex_);
+    return network_;
+  }
+
+  void count(const GameRecord& game) {
+    ++unread_games_;
+    unread_rows_ += row_count(game);
+  }
+
+  EngineOptions engine_;
+  std::mutex mutex_;
+  NamedNetwork network_;
+  std::atomic<int64_t> unread_games_ = 0;
+  std::atomic<int64_t> unread_rows_ = 0;
+  RecordingWorker worker_;
+};
+
+class BackgroundSelfplayFeed final : public SelfplayFeed {
+ public:
+  using SelfplayFeed::SelfplayFeed;
+  // The future's own destructor then waits for the games to pause.
+  ~BackgroundSelfplayFeed() override { stopping_ = true; }
+
+  GameSums gather(const Enough& enough) override {
+    if (!playing_.valid()) {
+      playing_ =
+          std::async(std::launch::async, [this] { play([this] { return stopping_.load(); }); });
+    }
+    return wait_for_games([&](const FeedCounts& counts) {
+      // Self-play ends early only by failing.
+      if (playing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) playing_.get();
+      return enough(counts);
+    });
+  }
+
+  bool plays_in_background() const override { return true; }
+
+  void finish() override {
+    stopping_ = true;
+    if (playing_.valid()) playing_.get();
+    SelfplayFeed::finish();
+    read_new_games();
+  }
+
+ private:
+  std::atomic<bool> stopping_ = false;
+  std::future<void> playing_;
+};
+
+class FixedFeed final : public Feed {
+ public:
+  FixedFeed(const std::vector<Path>& games, const RunSettings& settings, const Model& network)
+      : trained_({settings.train.window.max_rows, settings.train.window.max_rows}),
+        held_out_({settings.train.window.max_rows, settings.train.window.max_rows}) {
+    read_fixed_games(games, encoder_for(network), targets_for(network, settings),
+                     [&](std::vector<TrainingRow> rows, double lot) {
+                       ++games_;
+                       (lot < kHeldOutShare ? held_out_ : trained_).add(std::move(rows));
+                     });
+    // It is better to learn from so few games than to refuse them.
+    if (trained_.size() == 0) std::swap(trained_, held_out_);
+    if (trained_.size() == 0) throw Error("the games in {} make no rows", games.front().string());
+    if (held_out_.size() == 0) spdlog::warn("there are too few games for any to be held out");
+    if (trained_.size() < trained_.rows_added()) {
+      spdlog::warn("only the last {} of {} rows fit train.window_max_rows", trained_.size(),
+                   trained_.rows_added());
+    }
+  }
+
+  GameSums gather(const Enough& /*enough*/) override { return {}; }
+  FeedCounts counts() const override { return {games_, trained_.rows_added(), 0}; }
+  const ReplayWindow& window() const override { return trained_; }
+  bool is_fixed() const override { return true; }
+
+  bool sample_fresh(int count, int64_t /*new_rows*/, Random& random,
+                    TrainingBatch& batch) const override {
+    if (held_out_.size() > 0) held_out_.sample(count, held_out_.size(), random, batch);
+    return held_out_.size() > 0;
+  }
+
+ private:
+  ReplayWindow trained_;
+  ReplayWindow held_out_;
+  int64_t games_ = 0;
+};
+
+}  // namespace
+
+GameFolders game_folders(const RunFolder& run) {
+  return {run.games(), run.unfinished(), "run", [run] { run.require_same_folder(); }};
+}
+
+std::unique_ptr<Feed> make_selfplay_feed(const RunFolder& run, const RunSettings& settings,
+                                         const Model& network) {
+  if (settings.engine.on_gpu())
+    return std::make_unique<BackgroundSelfplayFeed>(run, settings, network);
+  return std::make_unique<SelfplayFeed>(run, settings, network);
+}
+
+std::unique_ptr<Feed> make_worker_feed(const RunFolder& run, const RunSettings& settings,
+                                       const Model& network) {
+  return std::make_unique<WorkerFeed>(run, settings, network);
+}
+
+std::unique_ptr<Feed> make_fixed_feed(const std::vector<Path>& games, const RunSettings& settings,
+                                      const Model& network) {
+  return std::make_unique<FixedFeed>(games, settings, network);
+}
+
+}  // namespace keima

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <mutex>
+
+#include "net/eval/engine_options.h"
+#include "selfplay/selfplay_game.h"
+#include "train/run/checkpoint.h"
+
+namespace keima {
+
+// Follows the network that a run's learner published last.
+class LatestNetwork {
+ public:
+  // Waits until the run has a sound network.
+  LatestNetwork(const RunFolder& run, EngineOptions engine);
+
+  // Any thread may call `current`, and one thread `refresh`.
+  NamedNetwork current() const;
+  // A file that cannot be read gives a warning, and is tried again. The present network stays.
+  void refresh();
+
+ private:
+  void refresh_unless_damaged();
+
+  Path path_;
+  EngineOptions engine_;
+  std::filesystem::file_time_type read_time_;
+  RunTotals totals_;
+  std::string last_fault_;
+  mutable std::mutex mutex_;
+  NamedNetwork network_;
+};
+
+}  // namespace keima

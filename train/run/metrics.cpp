@@ -1,0 +1,101 @@
+#include "train/run/metrics.h"
+
+#include <array>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <span>
+#include <sstream>
+
+#include "base/text.h"
+
+namespace keima {
+namespace {
+
+constexpr int64_t kMaxMetricsBytes = 1 << 30;
+
+constexpr std::array<std::pair<const char*, double Losses::*>, 7> kLosses = {{
+    {"loss", &Losses::total},
+    {"policy_loss", &Losses::policy},
+    {"value_loss", &Losses::value},
+    {"score_loss", &Losses::score},
+    {"ownership_loss", &Losses::ownership},
+    {"move_accuracy", &Losses::accuracy},
+    {"reply_loss", &Losses::reply},
+}};
+
+}  // namespace
+
+std::string to_json(const GenerationMetrics& metrics) {
+  nlohmann::ordered_json line = {
+      {"generation", metrics.totals.generation},
+      {"seconds", rounded(metrics.totals.seconds, 1e3)},
+      {"games", metrics.totals.games},
+      {"samples", metrics.totals.samples},
+      {"window_rows", metrics.window_rows},
+      {"evals_per_second", std::round(metrics.evals_per_second)},
+      {"samples_per_second", std::round(metrics.samples_per_second)},
+      {"learning_rate", rounded(metrics.learning_rate, 1e12)},
+  };
+  const auto losses =
+      std::span(kLosses).first(kLosses.size() - (metrics.trained.reply > 0 ? 0 : 1));
+  for (const auto& [name, loss] : losses) line[name] = rounded(metrics.trained.*loss, 1e6);
+  for (const auto& [name, loss] : losses) {
+    auto& entry = line[std::string("fresh_") + name];
+    if (metrics.fresh) entry = rounded((*metrics.fresh).*loss, 1e6);
+  }
+  const auto add = [&](const char* name, bool known, auto value) {
+    line[name] = known ? nlohmann::ordered_json(value) : nullptr;
+  };
+  const auto games = static_cast<double>(metrics.new_games.games);
+  add("game_length", games > 0, rounded(static_cast<double>(metrics.new_games.moves) / games, 10));
+  add("black_winrate", games > 0, rounded(metrics.new_games.black_points / games, 1e3));
+  line["selfplay_generation"] = metrics.selfplay_generation;
+  const Trend trend = metrics.rating.value_or(Trend{});
+  add("rated_generation", metrics.rating.has_value(), trend.generation);
+  add("elo", metrics.rating.has_value(), rounded(trend.elo.elo, 10));
+  add("elo_low", metrics.rating.has_value(), rounded(trend.elo.low(), 10));
+  add("elo_high", metrics.rating.has_value(), rounded(trend.elo.high(), 10));
+  add("trend", metrics.rating.has_value(), trend.words());
+  line["leg_rating_seconds"] = rounded(metrics.rating_seconds, 1e3);
+  return line.dump();
+}
+
+void repair_metrics(const Path& path) {
+  if (!std::filesystem::exists(path)) return;
+  const std::string text = read_file(path, kMaxMetricsBytes);
+  if (!text.empty() && text.back() != '\n') write_file(path, text.substr(0, text.rfind('\n') + 1));
+}
+
+std::map<int, std::string> read_metrics(const Path& path) {
+  std::map<int, std::string> lines;
+  if (!std::filesystem::exists(path)) return lines;
+  std::istringstream text(read_file(path, kMaxMetricsBytes));
+  for (std::string line; std::getline(text, line);) {
+    nlohmann::json json = nlohmann::json::parse(line, nullptr, false);
+    if (json.is_object() && json["generation"].is_number() && json["seconds"].is_number() &&
+        json["games"].is_number()) {
+      lines[json["generation"]] = line;
+    }
+  }
+  return lines;
+}
+
+std::map<int, RunTotals> totals_by_generation(const Path& path) {
+  std::map<int, RunTotals> totals = {{0, {}}};
+  for (const auto& [generation, line] : read_metrics(path)) {
+    const nlohmann::json json = nlohmann::json::parse(line);
+    totals[generation] = {"", generation, json["seconds"], json["games"]};
+  }
+  return totals;
+}
+
+void MeanLosses::add(const Losses& losses) {
+  ++count_;
+  for (const auto& [name, loss] : kLosses) mean_.*loss += (losses.*loss - mean_.*loss) / count_;
+}
+
+std::optional<Losses> MeanLosses::mean() const {
+  return count_ == 0 ? std::nullopt : std::optional(mean_);
+}
+
+}  // namespace keima

@@ -1,0 +1,115 @@
+#include "train/run/run_start.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/error.h"
+#include "base/random.h"
+#include "net/format/tensor_file.h"
+#include "net/format/training_origin.h"
+#include "net/graph/architecture.h"
+#include "train/learner/learner_choice.h"
+#include "train/run/stages.h"
+
+namespace keima {
+namespace {
+
+constexpr const char* kParentNote = "started_from";
+constexpr const char* kParentChecksumNote = "parent_checksum";
+
+// Biases and running means start at zero, and any training moves some.
+bool is_untrained(const Model& network) {
+  return std::ranges::all_of(network.tensors, [](const auto& entry) {
+    return (!entry.first.ends_with(".bias") && !entry.first.ends_with(".mean")) ||
+           std::ranges::all_of(entry.second.values, [](float x) { return x == 0; });
+  });
+}
+
+// Networks from outside a run all have one name, so their weights tell them apart.
+bool started_from(const Model& network, const Model& parent) {
+  const auto name = network.notes.find(kParentNote);
+  const auto sum = network.notes.find(kParentChecksumNote);
+  if (name == network.notes.end() || name->second != network_name(parent)) return false;
+  return sum == network.notes.end() ||
+         sum->second == checksum(split_checkpoint(parent).network.tensors);
+}
+
+Model first_network(const RunSettings& settings, const std::optional<Model>& parent) {
+  const NetOptions& net = settings.net;
+  if (!parent)
+    return make_residual_network(net.blocks, net.channels, settings.engine.seed, net.reply_head);
+  require_trainable(*parent);
+  Model network = split_checkpoint(*parent).network;
+  network.notes[kParentNote] = network_name(*parent);
+  network.notes[kParentChecksumNote] = checksum(network.tensors);
+  return network;
+}
+
+// For a network whose games are not among the run's.
+void count_as_parent(RunTotals totals, const RunSettings& settings, Model& network) {
+  // A fixed set makes no rows, and the first stage's rate would undo what it taught.
+  if (totals.rows == 0)
+    totals.rows = std::llround(static_cast<double>(totals.samples) / settings.train.reuse);
+  if (totals.rows == 0 && !is_untrained(network)) totals.rows = presumed_rows(settings, network);
+  totals.parent_games = totals.games;
+  totals.parent_rows = totals.rows;
+  write_totals(totals, network);
+}
+
+}  // namespace
+
+Checkpoint starting_point(const RunFolder& run, const RunSettings& settings,
+                          std::optional<Checkpoint> stored, const std::optional<Model>& parent) {
+  if (stored) {
+    if (parent && !started_from(stored->network, *parent)) {
+      throw UsageError(
+          "{} holds a run that did not start from that network; choose another --run, or resume "
+          "this one without --from",
+          run.root().string());
+    }
+    return std::move(*stored);
+  }
+  Model network = first_network(settings, parent);
+  RunTotals totals = read_totals(network);
+  totals.run_id = fmt::format("{:08x}", fresh_seed() >> 32);
+  totals.generation = 0;
+  count_as_parent(totals, settings, network);
+  return {std::move(network), {}};
+}
+
+bool has_parent(const Model& network) { return network.notes.contains(kParentNote); }
+
+bool gains_reply_head(const NetOptions& options, const Model& network) {
+  return options.reply_head && !network.has_output("reply") && residual_size(network);
+}
+
+Model with_reply_head(const Model& network, uint64_t seed) {
+  const NetworkSize size = residual_size(network).value();
+  Model larger = make_residual_network(size.blocks, size.channels, seed, true);
+  for (const auto& [name, tensor] : network.tensors) larger.tensors[name] = tensor;
+  larger.notes = network.notes;
+  return larger;
+}
+
+// The sizes that the network has met before stay among its other sizes.
+std::string selfplay_origin(const RunSettings& settings, const Model& earlier) {
+  std::set<int> others;
+  for (const SizeShare other : settings.selfplay.size_shares()) others.insert(other.size);
+  if (const std::optional<TrainingOrigin> past = origin_of(earlier)) {
+    others.insert(past->size);
+    others.insert(past->other_sizes.begin(), past->other_sizes.end());
+  }
+  others.erase(settings.game.size);
+  return origin_text({settings.game.size, settings.game.komi, {others.begin(), others.end()}},
+                     settings.game.rules);
+}
+
+void leave_fixed_set(const RunSettings& settings, Model& network) {
+  const RunTotals totals = read_totals(network);
+  if (totals.rows == 0) count_as_parent(totals, settings, network);
+}
+
+}  // namespace keima

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "train/run/checkpoint.h"
+#include "train/train_options.h"
+
+namespace keima {
+
+// The run's `stored` state. A new run starts from the `parent`, whose totals it carries on, or else
+// from a random network. Throws if a stored run did not start from that parent. Writes nothing.
+Checkpoint starting_point(const RunFolder& run, const RunSettings& settings,
+                          std::optional<Checkpoint> stored, const std::optional<Model>& parent);
+// Whether the network's run began with --from.
+bool has_parent(const Model& network);
+// Whether the settings ask for a reply head that the network lacks, and can be given.
+bool gains_reply_head(const NetOptions& options, const Model& network);
+// The network with that head. Its other outputs do not change.
+Model with_reply_head(const Model& network, uint64_t seed);
+// The note "trained_on" for self-play that follows the `earlier` network.
+std::string selfplay_origin(const RunSettings& settings, const Model& earlier);
+// Gives a run that turns from a fixed set to self-play the age that a child of it would have.
+void leave_fixed_set(const RunSettings& settings, Model& network);
+
+}  // namespace keima
