@@ -82,7 +82,7 @@ void set_up_duplicate(const CommandLine& line, const Settings& settings, Conditi
 }
 
 std::vector<Pairing> duplicate_pairings(const Conditions& conditions,
-                                        const std::vector<PlayerHandle>& players) {
+                                        const std::vector<CompetitorHandle>& players) {
   std::vector<Pairing> pairings;
   const size_t count = players.size();
   for (size_t board = 0; board < conditions.book.size(); ++board) {

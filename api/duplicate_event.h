@@ -11,7 +11,7 @@ namespace keima {
 void set_up_duplicate(const CommandLine& line, const Settings& settings, Conditions& conditions);
 // On each board everyone has each colour once, against two opponents where there are enough.
 std::vector<Pairing> duplicate_pairings(const Conditions& conditions,
-                                        const std::vector<PlayerHandle>& players);
+                                        const std::vector<CompetitorHandle>& players);
 // Those of the pairings' games that have been played.
 std::vector<DuplicateGame> duplicate_games(const std::vector<Pairing>& pairings,
                                            const MatchFolder& folder);

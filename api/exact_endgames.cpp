@@ -90,7 +90,7 @@ Json region_json(const Position& position, const Region& region, GameTable& tabl
 
 SafetyAdvice advice_from(Evaluator& evaluator, const Position& position) {
   return {.ownership = [&evaluator, position] {
-    return network_judgement(position, evaluator).ownership;
+    return network_estimate(position, evaluator).ownership;
   }};
 }
 

@@ -54,7 +54,7 @@ Conditions make_conditions(const CommandLine& line, const Settings& settings, co
 }
 
 std::vector<Pairing> make_pairings(const CommandLine& line,
-                                   const std::vector<PlayerHandle>& players) {
+                                   const std::vector<CompetitorHandle>& players) {
   const int64_t games =
       line.count("games", kMaxGames).value_or(line.has("sprt") ? kMaxGames : kDefaultGames);
   std::vector<Pairing> pairings;
@@ -66,11 +66,11 @@ std::vector<Pairing> make_pairings(const CommandLine& line,
 }
 
 // The folder may hold other players' games too.
-Standings standings_of(const std::vector<PlayerHandle>& players, std::vector<GameResult> results,
-                       Anchor anchor) {
+Standings standings_of(const std::vector<CompetitorHandle>& players,
+                       std::vector<GameResult> results, Anchor anchor) {
   std::vector<std::string> names;
   names.reserve(players.size());
-  for (const PlayerHandle& player : players) names.push_back(player->name);
+  for (const CompetitorHandle& player : players) names.push_back(player->name);
   std::erase_if(results, [&](const GameResult& game) {
     return std::ranges::count(names, game.black) + std::ranges::count(names, game.white) < 2;
   });
@@ -100,7 +100,7 @@ MatchSession::MatchSession(const CommandLine& line, const Guests& guests)
   pairings_ =
       is_duplicate_ ? duplicate_pairings(conditions, players_) : make_pairings(line, players_);
   anchor_ = chosen_anchor(line);
-  for (const PlayerHandle& player : players_) {
+  for (const CompetitorHandle& player : players_) {
     if (to_nfc(player->name) == to_nfc(anchor_.name)) anchor_.name = player->name;
     // A name such as lr=0.01 is not NAME=ELO.
     if (line.text("anchor") == player->name) anchor_ = {player->name};

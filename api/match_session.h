@@ -33,7 +33,7 @@ class MatchSession {
 
  private:
   Path out_;
-  std::vector<PlayerHandle> players_;
+  std::vector<CompetitorHandle> players_;
   std::vector<Pairing> pairings_;
   Anchor anchor_;
   std::unique_ptr<MatchFolder> folder_;

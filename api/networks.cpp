@@ -36,11 +36,11 @@ std::string network_name(const CommandLine& line) {
 
 std::unique_ptr<Evaluator> evaluator_for_clients(const Model& model, const EngineOptions& engine,
                                                  const PlayOptions& play) {
-  std::unique_ptr<Evaluator> evaluator = with_coupon_bridge(make_evaluator(model, engine));
+  std::unique_ptr<Evaluator> evaluator = with_coupon_adapter(make_evaluator(model, engine));
   const std::optional<TrainingOrigin> origin = origin_of(model);
   if (!origin) return evaluator;
-  return with_komi_bridge(std::move(evaluator), origin->komi - play.komi_reach,
-                          origin->komi + play.komi_reach);
+  return with_komi_adapter(std::move(evaluator), origin->komi - play.komi_reach,
+                           origin->komi + play.komi_reach);
 }
 
 std::string describe(const EngineOptions& engine) {

@@ -18,7 +18,7 @@ namespace {
 constexpr size_t kMaxNameBytes = 64;
 constexpr std::string_view kOutsidePrefix = "gtp:";
 // One rollout says little, so the search must spread its visits widely.
-constexpr double kRolloutExploration = 8;
+constexpr double kRolloutCPuct = 8;
 
 struct Entry {
   std::string name;
@@ -172,7 +172,7 @@ Thinking thinking_of(const Entry& entry, const Settings& own, const Conditions& 
   thinking.make_oracle = oracle_maker(own.play);
   if (entry.sets("engine.threads")) thinking.threads = own.engine.resolved().threads;
   if (entry.spec == "rollout" && !own.options.was_set("search.exploration"))
-    thinking.search.exploration = kRolloutExploration;
+    thinking.search.c_puct = kRolloutCPuct;
   return thinking;
 }
 
@@ -188,8 +188,8 @@ void note_settings(const Entry& entry, const Settings& own, Identity& identity) 
   }
 }
 
-Player make_player(const Entry& entry, const Conditions& conditions,
-                   const std::function<void(Settings&)>& common, const Guests& guests) {
+Competitor make_player(const Entry& entry, const Conditions& conditions,
+                       const std::function<void(Settings&)>& common, const Guests& guests) {
   if (entry.is_outside()) return outside_player(entry.name, entry.command());
   if (conditions.has_coupons() && (entry.spec == "random" || entry.spec == "rollout"))
     throw UsageError("{} does not play Coupon Go", entry.spec);
@@ -199,7 +199,7 @@ Player make_player(const Entry& entry, const Conditions& conditions,
   own.engine.seed = static_cast<int64_t>(conditions.seed);
   for (const auto& [key, value] : entry.settings) own.options.set(key, value);
   const Thinking thinking = thinking_of(entry, own, conditions);
-  Player player;
+  Competitor player;
   if (guests.contains(entry.name)) {
     player = guests.at(entry.name)(entry.name, own.engine.resolved(), thinking);
   } else if (entry.spec == "rollout") {
@@ -227,15 +227,15 @@ std::vector<Flag> player_flags() {
        "Append the messages, and all that outside engines are asked and answer, to this file"}};
 }
 
-std::vector<PlayerHandle> make_players(const CommandLine& line, const Conditions& conditions,
-                                       const std::function<void(Settings&)>& common,
-                                       const Guests& guests) {
+std::vector<CompetitorHandle> make_players(const CommandLine& line, const Conditions& conditions,
+                                           const std::function<void(Settings&)>& common,
+                                           const Guests& guests) {
   if (const std::optional<std::string> log = line.text("log")) log_to_file(*log);
-  std::vector<PlayerHandle> players;
+  std::vector<CompetitorHandle> players;
   for (const Entry& entry : parse_entries(line, guests))
-    players.push_back(std::make_shared<Player>(make_player(entry, conditions, common, guests)));
-  for (const PlayerHandle& player : players) {
-    if (player->kind == Player::Kind::outside) check_outside_engine(*player, conditions);
+    players.push_back(std::make_shared<Competitor>(make_player(entry, conditions, common, guests)));
+  for (const CompetitorHandle& player : players) {
+    if (player->kind == Competitor::Kind::outside) check_outside_engine(*player, conditions);
   }
   return players;
 }

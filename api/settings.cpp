@@ -15,7 +15,7 @@ PlayOptions Settings::play_limits(bool has_clock) const {
   return limits;
 }
 
-EngineSettings Settings::thinking(const EngineOptions& machine) const {
+PlayerSettings Settings::thinking(const EngineOptions& machine) const {
   return {.play = play_limits(),
           .clock_lifts_visits = !options.was_set("play.visits"),
           .search = search,

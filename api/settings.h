@@ -26,8 +26,8 @@ struct Settings : RunSettings {
   // With the rule that seconds or a clock alone lift the limit on visits. Throws if nothing would
   // end a move.
   PlayOptions play_limits(bool has_clock = false) const;
-  // For an Engine on that resolved machine.
-  EngineSettings thinking(const EngineOptions& machine) const;
+  // For a Player on that resolved machine.
+  PlayerSettings thinking(const EngineOptions& machine) const;
 
   PlayOptions play;
   GtpOptions gtp;

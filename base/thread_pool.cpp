@@ -22,16 +22,17 @@ void wait_until(const std::atomic<int>& number, const Condition& is_met) {
 
 }  // namespace
 
-Team::Team(int size) : failures_(size) {
+ThreadPool::ThreadPool(int size) : failures_(size) {
   try {
-    for (int member = 1; member < size; ++member) others_.emplace_back(&Team::serve, this, member);
+    for (int worker = 1; worker < size; ++worker)
+      others_.emplace_back(&ThreadPool::serve, this, worker);
   } catch (...) {
-    dismiss();
+    join();
     throw;
   }
 }
 
-void Team::run(const std::function<void(int)>& work) {
+void ThreadPool::run(const std::function<void(int)>& work) {
   work_ = &work;
   busy_ = size() - 1;
   round_ ^= 1;
@@ -43,32 +44,32 @@ void Team::run(const std::function<void(int)>& work) {
   }
 }
 
-void Team::share(size_t count, const std::function<void(size_t)>& work) {
+void ThreadPool::share(size_t count, const std::function<void(size_t)>& work) {
   std::atomic<size_t> next = 0;
-  run([&](int /*member*/) {
+  run([&](int /*worker*/) {
     for (size_t index = next++; index < count; index = next++) work(index);
   });
 }
 
-void Team::serve(int member) {
+void ThreadPool::serve(int worker) {
   for (int last = 0;; last ^= 1) {
     wait_until(round_, [&](int round) { return round != last; });
     if (work_ == nullptr) return;
-    attempt(member);
+    attempt(worker);
     if (--busy_ == 0) busy_.notify_all();
   }
 }
 
-void Team::attempt(int member) {
-  failures_[member] = nullptr;
+void ThreadPool::attempt(int worker) {
+  failures_[worker] = nullptr;
   try {
-    (*work_)(member);
+    (*work_)(worker);
   } catch (...) {
-    failures_[member] = std::current_exception();
+    failures_[worker] = std::current_exception();
   }
 }
 
-void Team::dismiss() {
+void ThreadPool::join() {
   work_ = nullptr;
   round_ ^= 1;
   round_.notify_all();

@@ -8,7 +8,7 @@ namespace keima {
 
 class CouponAdviser {
  public:
-  // The evaluator must outlive it, and have a coupon bridge. `make_oracle` may be null.
+  // The evaluator must outlive it, and have a coupon adapter. `make_oracle` may be null.
   CouponAdviser(Evaluator& evaluator, const SearchOptions& options, const OracleMaker& make_oracle)
       : evaluator_(evaluator), options_(options), oracle_(make_oracle ? make_oracle() : nullptr) {}
 

@@ -11,7 +11,6 @@ namespace {
 // A smaller gain is within the network's noise, or the worth of who fills the last neutral point.
 constexpr float kClearPoints = 2;
 constexpr int kLineLength = 2;
-constexpr double kDecisiveVisits = 2;
 // A network that knows endings is believed for much less.
 constexpr float kSurePoints = 0.5F;
 constexpr float kSureWinrate = 0.02F;
@@ -64,7 +63,7 @@ bool is_clearly_better(const Search& search, Move move, Move other, Evaluator& e
                        const std::function<bool()>& is_hurried) {
   const Value ours = searched_value(search, move);
   const Value others = searched_value(search, other);
-  if (evaluator.traits(search.position().shape()).knows_endings)
+  if (evaluator.capabilities(search.position().shape()).knows_endings)
     return ours.score - others.score > kSurePoints ||
            ours.winrate() - others.winrate() > kSureWinrate;
   return ours.score - others.score > kClearPoints &&
@@ -75,12 +74,12 @@ bool is_clearly_better(const Search& search, Move move, Move other, Evaluator& e
 
 }  // namespace
 
-Deliberation::Deliberation(Search& search, Evaluator& evaluator, SearchPlan plan, bool cleans_up)
+PassCheck::PassCheck(Search& search, Evaluator& evaluator, SearchPlan plan, bool cleans_up)
     : search_(search), evaluator_(evaluator), plan_(std::move(plan)), cleans_up_(cleans_up) {
   search_.start(plan_);
 }
 
-std::optional<SearchResult> Deliberation::conclude(const std::function<bool()>& is_hurried) {
+std::optional<SearchResult> PassCheck::conclude(const std::function<bool()>& is_hurried) {
   SearchResult result = search_.result();
   if (doubted_) {
     const bool keeps = may_keep_doubted_ && is_clearly_better(search_, doubted_->move, result.move,
@@ -97,7 +96,7 @@ std::optional<SearchResult> Deliberation::conclude(const std::function<bool()>& 
   return std::nullopt;
 }
 
-std::vector<Move> Deliberation::better_moves(Move choice, const std::function<bool()>& is_hurried) {
+std::vector<Move> PassCheck::better_moves(Move choice, const std::function<bool()>& is_hurried) {
   const Position& position = search_.position();
   const Rules& rules = position.rules();
   // Atari-Go has no dead stones, and while coupons have a value the end has not come.
@@ -107,56 +106,41 @@ std::vector<Move> Deliberation::better_moves(Move choice, const std::function<bo
   if (!choice.is_pass() && !cleans_up_ && !may_be_needless(position, evaluator_)) return {};
   // The search of a count is worth its time only where a count may follow.
   const bool may_end = choice.is_pass() || position.pass_ends_game();
-  const Judgement judgement =
+  const DeadStoneEstimate estimate =
       (may_end ? judge : first_impression)(position, evaluator_, is_hurried);
 
   const auto is_theirs = [&](Move stone) {
     return position.board().at(stone) != position.to_move();
   };
   const bool captures = cleans_up_
-                            ? std::ranges::any_of(judgement.dead, is_theirs)
-                            : !rules.counts_territory() && must_capture(position, judgement.dead);
-  may_keep_doubted_ = !choice.is_pass() || !(captures || has_open_borders(position, judgement));
+                            ? std::ranges::any_of(estimate.dead, is_theirs)
+                            : !rules.counts_territory() && must_capture(position, estimate.dead);
+  may_keep_doubted_ = !choice.is_pass() || !(captures || has_open_borders(position, estimate));
   if (!captures && !rules.removes_dead_stones && choice.is_pass()) return {};
-  if (!captures) return last_moves(choice, judgement);
+  if (!captures) return last_moves(choice, estimate);
   if (!choice.is_pass() && !cleans_up_) return {};
-  const std::vector<Move> moves = capturing_moves(position, judgement.dead);
+  const std::vector<Move> moves = capturing_moves(position, estimate.dead);
   return moves.empty() ? std::vector{Move::pass()} : moves;
 }
 
-std::vector<Move> Deliberation::last_moves(Move choice, const Judgement& judgement) {
+std::vector<Move> PassCheck::last_moves(Move choice, const DeadStoneEstimate& estimate) {
   const Position& position = search_.position();
-  const bool is_behind = lead_of(position.to_move(), position, judgement.dead) < 0;
-  const std::vector<Move> fights = fighting_moves(position, judgement);
+  const bool is_behind = lead_of(position.to_move(), position, estimate.dead) < 0;
+  const std::vector<Move> fights = fighting_moves(position, estimate);
   if (is_behind && !fights.empty()) {
     may_keep_doubted_ = false;
     return choice.is_pass() ? fights : std::vector<Move>();
   }
-  return open_moves(position, judgement);
+  return open_moves(position, estimate);
 }
 
 // Under rules that count every stone alive. A young network passes on most moves, so this must cost
 // less than its search did.
-std::vector<Move> Deliberation::captures_before_passing() const {
+std::vector<Move> PassCheck::captures_before_passing() const {
   const Position& position = search_.position();
   if (standing_lead(position) > 0) return {};
   const std::vector<Move> dead = first_impression(position, evaluator_, [] { return true; }).dead;
   return must_capture(position, dead) ? capturing_moves(position, dead) : std::vector<Move>();
-}
-
-bool is_decided(const Search& search, double visits_to_come) {
-  const Root* root = search.root();
-  if (root == nullptr) return false;
-  const int best = root->best();
-  int rival = 0;
-  for (int move = 0; move < root->size(); ++move) {
-    if (move != best) rival = std::max(rival, root->child(move).visits);
-  }
-  const int visits = root->child(best).visits;
-  const int in_flight = search.tree()[Tree::kRoot].in_flight;
-  const double margin = root->visit_worth == kNoLimit ? 1 : kDecisiveVisits;
-  return visits > 0 &&
-         (root->size() == 1 || visits > margin * (rival + visits_to_come + in_flight));
 }
 
 }  // namespace keima

@@ -8,15 +8,15 @@
 
 namespace keima {
 
-struct Judgement;
+struct DeadStoneEstimate;
 
 // The choice of one move. Keima's networks know only games that are played until every dead stone
 // is captured, so near the end its first choice may be doubted, and a second search made among the
 // moves that suit the rules. The caller runs the searches.
-class Deliberation {
+class PassCheck {
  public:
   // With `cleans_up`, it does not pass while the opponent has a dead stone.
-  Deliberation(Search& search, Evaluator& evaluator, SearchPlan plan, bool cleans_up = false);
+  PassCheck(Search& search, Evaluator& evaluator, SearchPlan plan, bool cleans_up = false);
 
   // Takes the result of the search. Gives nothing if it has started another instead.
   std::optional<SearchResult> conclude(const std::function<bool()>& is_hurried = [] {
@@ -25,7 +25,7 @@ class Deliberation {
 
  private:
   std::vector<Move> better_moves(Move choice, const std::function<bool()>& is_hurried);
-  std::vector<Move> last_moves(Move choice, const Judgement& judgement);
+  std::vector<Move> last_moves(Move choice, const DeadStoneEstimate& estimate);
   std::vector<Move> captures_before_passing() const;
 
   Search& search_;
@@ -35,9 +35,5 @@ class Deliberation {
   std::optional<SearchResult> doubted_;
   bool may_keep_doubted_ = false;
 };
-
-// Whether so many more visits would leave every other move with under half of the best one's, or
-// where visits alone decide, with fewer.
-bool is_decided(const Search& search, double visits_to_come);
 
 }  // namespace keima

@@ -8,6 +8,7 @@
 #include "core/scoring.h"
 #include "engine/levels.h"
 #include "engine/pass_check.h"
+#include "search/early_stop.h"
 #include "search/parallel_search.h"
 
 namespace keima {
@@ -39,7 +40,7 @@ std::optional<std::vector<Move>> moves_between(Position from, const Position& to
 
 }  // namespace
 
-Engine::Engine(std::shared_ptr<Evaluator> evaluator, const EngineSettings& settings)
+Player::Player(std::shared_ptr<Evaluator> evaluator, const PlayerSettings& settings)
     : evaluator_(std::move(evaluator)),
       settings_(settings),
       search_(Position(Shape{kMinSize, kMinSize}, {}, 0), settings.search),
@@ -48,67 +49,67 @@ Engine::Engine(std::shared_ptr<Evaluator> evaluator, const EngineSettings& setti
       salt_(random_.next()) {
   search_.reserve_memory();
   settings_.takes_playout_advantage =
-      evaluator_->traits(search_.position().shape()).takes_playout_advantage;
+      evaluator_->capabilities(search_.position().shape()).takes_playout_advantage;
 }
 
-void Engine::start_new_game(const Position& position) {
+void Player::start_new_game(const Position& position) {
   // A large network takes seconds to prepare for a size of board, and no clock is running yet.
-  if (evaluator_->traits(position.shape()).suits_board) evaluator_->evaluate(position);
+  if (evaluator_->capabilities(position.shape()).suits_board) evaluator_->evaluate(position);
   resignations_ = {};
   search_.reset(Position(search_.position()));
   if (settings_.gtp.opening_temperature > 0) salt_ = random_.next();
 }
 
-void Engine::forget() {
+void Player::forget() {
   search_.reset(Position(search_.position()));
   salt_ = random_.next();
 }
 
-void Engine::follow(const Position& position, double seconds) {
+void Player::follow(const Position& position, double seconds) {
   const std::optional<std::vector<Move>> moves = moves_between(search_.position(), position);
   const double copying = static_cast<double>(search_.tree().bytes()) / kTreeBytesCopiedPerSecond;
   if (!moves || copying > seconds / 2) return search_.reset(position);
   for (const Move move : *moves) search_.play(move);
 }
 
-SearchPlan Engine::plan_for(const Watch& watch) const {
+SearchPlan Player::plan_for(const SearchCallbacks& callbacks) const {
   SearchPlan plan;
-  plan.visits = watch.visits;
+  plan.visits = callbacks.visits;
   plan.salt = salt_;
-  plan.bans = watch.bans;
-  plan.ownership = watch.ownership;
+  plan.bans = callbacks.bans;
+  plan.ownership = callbacks.ownership;
   plan.playout_advantage = settings_.play.playout_advantage;
   return plan;
 }
 
-void Engine::report(const Watch& watch) {
-  if (!watch.on_report || search_.root() == nullptr) return;
-  SearchReport found = make_report(search_, watch.shape);
+void Player::report(const SearchCallbacks& callbacks) {
+  if (!callbacks.on_report || search_.root() == nullptr) return;
+  SearchReport found = make_report(search_, callbacks.shape);
   if (found.position.ownership.empty()) found.position.ownership = first_ownership_;
-  watch.on_report(found);
+  callbacks.on_report(found);
 }
 
-void Engine::run(const Watch& watch, const std::function<bool()>& is_done) {
+void Player::run(const SearchCallbacks& callbacks, const std::function<bool()>& is_done) {
   first_ownership_.clear();
-  if (watch.ownership != OwnershipDetail::none)
+  if (callbacks.ownership != OwnershipDetail::none)
     first_ownership_ = evaluator_->evaluate(search_.position()).ownership;
   const Stopwatch clock;
   double next_look = 0;
-  double next_report = watch.interval;
+  double next_report = callbacks.interval;
   run_search(search_, *evaluator_, {settings_.threads, settings_.play.batch_size}, [&] {
     const double now = clock.seconds();
     if (now < next_look) return false;
     next_look = now + kLookSeconds;
     if (now >= next_report) {
-      report(watch);
-      next_report = clock.seconds() + watch.interval;
+      report(callbacks);
+      next_report = clock.seconds() + callbacks.interval;
     }
-    return watch.should_stop() || is_done();
+    return callbacks.should_stop() || is_done();
   });
 }
 
-Decision Engine::choose_move(const Position& position, const Clock& clock, bool cleans_up,
-                             const Watch& watch) {
+Decision Player::choose_move(const Position& position, const Clock& clock, bool cleans_up,
+                             const SearchCallbacks& callbacks) {
   const Stopwatch stopwatch;
   const PlayOptions& play = settings_.play;
   TimeBudget budget = clock.budget(position, settings_.gtp.lag);
@@ -122,13 +123,13 @@ Decision Engine::choose_move(const Position& position, const Clock& clock, bool 
   const CouponAdviser::Effort effort{
       std::min(play.visit_limit(), kMostVisitsForTemperature),
       {settings_.threads, play.batch_size},
-      [&] { return watch.should_stop() || stopwatch.seconds() >= budget.usual; }};
+      [&] { return callbacks.should_stop() || stopwatch.seconds() >= budget.usual; }};
   if (const std::optional<Move> advised = adviser_.move(seen, effort))
     return {*advised, evaluator_->evaluate(seen).value, 1};
   // The opponent's pass ended the game once already.
   if (cleans_up && seen.is_over()) seen.resume();
   follow(seen, budget.usual);
-  SearchPlan plan = plan_for(watch);
+  SearchPlan plan = plan_for(callbacks);
   const bool is_on_clock =
       clock.is_running() && settings_.clock_lifts_visits && budget.most != kNoLimit;
   if (!is_on_clock) plan.visits = play.visit_limit();
@@ -136,7 +137,7 @@ Decision Engine::choose_move(const Position& position, const Clock& clock, bool 
   // What pondering or analysis has found would make a level stronger.
   if (play.level < kFullLevel && search_.visits() > plan.visits) search_.reset(seen);
   const int visit_limit = plan.visits;
-  Deliberation deliberation(search_, *evaluator_, std::move(plan), cleans_up);
+  PassCheck pass_check(search_, *evaluator_, std::move(plan), cleans_up);
 
   std::optional<SearchResult> result;
   double batch_seconds = 0;
@@ -145,7 +146,7 @@ Decision Engine::choose_move(const Position& position, const Clock& clock, bool 
     const Stopwatch searching;
     const int visits_before = search_.visits();
     double last_look = 0;
-    run(watch, [&] {
+    run(callbacks, [&] {
       // A batch that is started must be waited for, and recent ones show how long that takes.
       const double since_last_look =
           searching.seconds() - std::exchange(last_look, searching.seconds());
@@ -157,24 +158,24 @@ Decision Engine::choose_move(const Position& position, const Clock& clock, bool 
       const double in_time = visits < 50 ? kNoLimit : 1.2 * left * visits / searching.seconds();
       return left <= 0 || is_decided(search_, std::min<double>(in_time, visit_limit - visits));
     });
-    result = deliberation.conclude(
+    result = pass_check.conclude(
         [&] { return stopwatch.seconds() >= (budget.usual + budget.most) / 2; });
   }
-  report(watch);
+  report(callbacks);
   return {varied(*result), result->value, result->visits};
 }
 
-Move Engine::varied(const SearchResult& result) {
+Move Player::varied(const SearchResult& result) {
   const Position& position = search_.position();
   const double temperature = settings_.gtp.opening_temperature;
   const int stones =
       position.board().stone_count(Color::black) + position.board().stone_count(Color::white);
   if (temperature == 0 || stones * kPointsPerOpeningMove >= position.shape().area())
     return result.move;
-  const std::vector<Opinion> moves = make_report(search_, {.view = position.to_move()}).moves;
+  const std::vector<MoveInfo> moves = make_report(search_, {.view = position.to_move()}).moves;
   if (moves.empty() || moves[0].move != result.move) return result.move;
   std::vector<float> weights;
-  for (const Opinion& each : moves) {
+  for (const MoveInfo& each : moves) {
     const double share = std::min(1.0, static_cast<double>(each.visits) / moves[0].visits);
     const bool is_sound =
         share >= kOpeningVisitShare && each.utility >= moves[0].utility - 2 * kOpeningWinrateSlack;
@@ -183,31 +184,31 @@ Move Engine::varied(const SearchResult& result) {
   return moves[random_.pick(weights)].move;
 }
 
-bool Engine::should_resign(const Position& position, const Decision& decision) {
+bool Player::should_resign(const Position& position, const Decision& decision) {
   if (position.captor() == opponent(position.to_move())) return true;
   return may_resign_at(settings_.play.level) && !position.coupons().in_use() &&
          resignation(position.to_move())
              .should_resign(position, decision.value, settings_.gtp.resign_winrate);
 }
 
-void Engine::analyse(const Position& position, const Watch& watch) {
+void Player::analyse(const Position& position, const SearchCallbacks& callbacks) {
   follow(position, kNoLimit);
-  SearchPlan plan = plan_for(watch);
+  SearchPlan plan = plan_for(callbacks);
   // Pruning cannot be interrupted, and a move may be due at any moment of pondering.
-  plan.prunes = watch.on_report != nullptr;
+  plan.prunes = callbacks.on_report != nullptr;
   // Pondering is done on the opponent's turn.
-  if (!watch.on_report) plan.playout_advantage = -plan.playout_advantage;
+  if (!callbacks.on_report) plan.playout_advantage = -plan.playout_advantage;
   plan.root.prior_temperature = prior_temperature(settings_.analysis_width);
   search_.start(std::move(plan));
-  run(watch, [] { return false; });
-  report(watch);
+  run(callbacks, [] { return false; });
+  report(callbacks);
 }
 
-void Engine::ponder(const Position& position, const std::function<bool()>& should_stop) {
+void Player::ponder(const Position& position, const std::function<bool()>& should_stop) {
   analyse(position, {should_stop});
 }
 
-double Engine::temperature(const Position& position, std::optional<int> visits,
+double Player::temperature(const Position& position, std::optional<int> visits,
                            const std::function<bool()>& should_stop) {
   const PlayOptions& play = settings_.play;
   const Stopwatch clock;
@@ -217,7 +218,7 @@ double Engine::temperature(const Position& position, std::optional<int> visits,
                  [&] { return should_stop() || clock.seconds() >= play.seconds; }});
 }
 
-const std::vector<Move>& Engine::removed_stones(const Position& position) {
+const std::vector<Move>& Player::removed_stones(const Position& position) {
   if (judged_ == position) return removed_;
   removed_.clear();
   const Stopwatch clock;

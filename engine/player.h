@@ -14,7 +14,7 @@
 
 namespace keima {
 
-struct EngineSettings {
+struct PlayerSettings {
   PlayOptions play;
   bool clock_lifts_visits = true;  // Unless the user has asked for that limit.
   SearchOptions search;
@@ -28,7 +28,7 @@ struct EngineSettings {
 };
 
 // How a search is followed from outside. One thread at a time calls these.
-struct Watch {
+struct SearchCallbacks {
   std::function<bool()> should_stop = [] { return false; };
   // Every `interval` seconds, and at the end.
   std::function<void(const SearchReport&)> on_report = nullptr;
@@ -47,12 +47,12 @@ struct Decision {
 
 // The thinking of one player. It is handed positions, and keeps what it has learnt while they
 // follow from one another.
-class Engine {
+class Player {
  public:
-  Engine(std::shared_ptr<Evaluator> evaluator, const EngineSettings& settings);
+  Player(std::shared_ptr<Evaluator> evaluator, const PlayerSettings& settings);
 
   // All but `search` and `make_oracle` may be changed at any time.
-  EngineSettings& settings() { return settings_; }
+  PlayerSettings& settings() { return settings_; }
   Evaluator& evaluator() { return *evaluator_; }
   void start_new_game(const Position& position);
   // Drops the tree, and draws new symmetries.
@@ -60,11 +60,11 @@ class Engine {
 
   // With `cleans_up`, it captures the opponent's dead stones before it passes.
   Decision choose_move(const Position& position, const Clock& clock, bool cleans_up,
-                       const Watch& watch);
+                       const SearchCallbacks& callbacks);
   bool should_resign(const Position& position, const Decision& decision);
   Resignation& resignation(Color player) { return resignations_[static_cast<int>(player)]; }
-  // These two go on until they are stopped, or have the watch's visits.
-  void analyse(const Position& position, const Watch& watch);
+  // These two go on until they are stopped, or have the visits asked for.
+  void analyse(const Position& position, const SearchCallbacks& callbacks);
   void ponder(const Position& position, const std::function<bool()>& should_stop);
 
   // The size of the biggest move. With no visits given, it takes the effort of a move.
@@ -77,13 +77,13 @@ class Engine {
 
  private:
   void follow(const Position& position, double seconds);
-  SearchPlan plan_for(const Watch& watch) const;
-  void run(const Watch& watch, const std::function<bool()>& is_done);
-  void report(const Watch& watch);
+  SearchPlan plan_for(const SearchCallbacks& callbacks) const;
+  void run(const SearchCallbacks& callbacks, const std::function<bool()>& is_done);
+  void report(const SearchCallbacks& callbacks);
   Move varied(const SearchResult& result);
 
   std::shared_ptr<Evaluator> evaluator_;
-  EngineSettings settings_;
+  PlayerSettings settings_;
   Search search_;
   CouponAdviser adviser_;
   Random random_;

@@ -14,7 +14,7 @@ constexpr size_t kMaxGtpLineBytes = 1 << 16;
 
 // All that GTP commands work on.
 struct Session {
-  Engine engine;
+  Player engine;
   Game game;
   GameSaver saver;
   LineReader input;

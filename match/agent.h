@@ -43,13 +43,13 @@ class Agent {
 };
 
 // The player and the conditions must outlive the agent.
-std::unique_ptr<Agent> make_own_agent(const Player& player, const Conditions& conditions,
+std::unique_ptr<Agent> make_own_agent(const Competitor& player, const Conditions& conditions,
                                       Agent::ShouldStop should_stop);
-std::unique_ptr<Agent> make_outside_agent(const Player& player, const Conditions& conditions,
+std::unique_ptr<Agent> make_outside_agent(const Competitor& player, const Conditions& conditions,
                                           Agent::ShouldStop should_stop);
 
 // Throws unless an outside engine starts and accepts the board, so that a mistyped command is an
 // error and not a string of forfeits.
-void check_outside_engine(const Player& player, const Conditions& conditions);
+void check_outside_engine(const Competitor& player, const Conditions& conditions);
 
 }  // namespace keima

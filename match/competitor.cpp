@@ -23,37 +23,37 @@ EngineOptions own_engine(EngineOptions engine, const std::string& name) {
   return engine;
 }
 
-Player evaluator_player(std::string name, std::string description,
-                        std::shared_ptr<Evaluator> evaluator, const Thinking& thinking) {
-  return {std::move(name), Player::Kind::network,
+Competitor evaluator_player(std::string name, std::string description,
+                            std::shared_ptr<Evaluator> evaluator, const Thinking& thinking) {
+  return {std::move(name), Competitor::Kind::network,
           searching_identity(std::move(description), thinking),
-          with_coupon_bridge(std::move(evaluator)), thinking};
+          with_coupon_adapter(std::move(evaluator)), thinking};
 }
 
-Player network_player(const std::string& name, const Model& model, const EngineOptions& engine,
-                      const Thinking& thinking) {
+Competitor network_player(const std::string& name, const Model& model, const EngineOptions& engine,
+                          const Thinking& thinking) {
   return evaluator_player(name, "network " + checksum(model.tensors),
                           make_evaluator(model, own_engine(engine, name)), thinking);
 }
 
-Player rollout_player(std::string name, uint64_t seed, const Thinking& thinking) {
+Competitor rollout_player(std::string name, uint64_t seed, const Thinking& thinking) {
   const auto evaluator = std::make_shared<RolloutEvaluator>(mix(seed, hash_text(name)));
-  return {std::move(name), Player::Kind::rollout, searching_identity("rollout", thinking),
+  return {std::move(name), Competitor::Kind::rollout, searching_identity("rollout", thinking),
           evaluator, thinking};
 }
 
-Player random_player(std::string name) {
+Competitor random_player(std::string name) {
   Thinking thinking;
   thinking.play.visits = 1;
   return {std::move(name),
-          Player::Kind::random,
+          Competitor::Kind::random,
           {{"player", "random"}},
           std::make_shared<UniformEvaluator>(),
           thinking};
 }
 
-Player outside_player(std::string name, std::string command) {
-  Player player{std::move(name), Player::Kind::outside, {{"player", "gtp:" + command}}};
+Competitor outside_player(std::string name, std::string command) {
+  Competitor player{std::move(name), Competitor::Kind::outside, {{"player", "gtp:" + command}}};
   player.command = std::move(command);
   return player;
 }

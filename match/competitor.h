@@ -22,7 +22,7 @@ struct Thinking {
   bool plays_out = false;
 };
 
-struct Player {
+struct Competitor {
   enum class Kind : uint8_t { network, random, rollout, outside };
 
   std::string name;
@@ -39,18 +39,18 @@ struct Player {
   }
 };
 
-using PlayerHandle = std::shared_ptr<const Player>;
+using CompetitorHandle = std::shared_ptr<const Competitor>;
 
 // The engine's seed is mixed with the name, so that two copies of a player differ as two runs of
 // a program would.
 EngineOptions own_engine(EngineOptions engine, const std::string& name);
 // A match's folder knows it by its description.
-Player evaluator_player(std::string name, std::string description,
-                        std::shared_ptr<Evaluator> evaluator, const Thinking& thinking);
-Player network_player(const std::string& name, const Model& model, const EngineOptions& engine,
-                      const Thinking& thinking);
-Player rollout_player(std::string name, uint64_t seed, const Thinking& thinking);
-Player random_player(std::string name);
-Player outside_player(std::string name, std::string command);
+Competitor evaluator_player(std::string name, std::string description,
+                            std::shared_ptr<Evaluator> evaluator, const Thinking& thinking);
+Competitor network_player(const std::string& name, const Model& model, const EngineOptions& engine,
+                          const Thinking& thinking);
+Competitor rollout_player(std::string name, uint64_t seed, const Thinking& thinking);
+Competitor random_player(std::string name);
+Competitor outside_player(std::string name, std::string command);
 
 }  // namespace keima

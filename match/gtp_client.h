@@ -16,7 +16,7 @@ class GtpClient {
     std::string text;
   };
 
-  GtpClient(const Player& player, Agent::ShouldStop should_stop)
+  GtpClient(const Competitor& player, Agent::ShouldStop should_stop)
       : name_(player.name), process_(player.command), should_stop_(std::move(should_stop)) {}
   GtpClient(const GtpClient&) = delete;
   GtpClient& operator=(const GtpClient&) = delete;

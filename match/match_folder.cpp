@@ -116,14 +116,15 @@ void MatchFolder::read_games() {
   }
 }
 
-void MatchFolder::require_free_names(const std::vector<PlayerHandle>& players, bool force) const {
+void MatchFolder::require_free_names(const std::vector<CompetitorHandle>& players,
+                                     bool force) const {
   for (const Path& path : strangers_) {
     const std::string name = path.filename().string();
     GameResult game;
     game.round = parse_number<int>(name.substr(0, name.find('_'))).value_or(0);
     if (game.round <= 0) continue;
-    for (const PlayerHandle& black : players) {
-      for (const PlayerHandle& white : players) {
+    for (const CompetitorHandle& black : players) {
+      for (const CompetitorHandle& white : players) {
         std::tie(game.black, game.white) = std::tie(black->name, white->name);
         if (root_ / file_name(game) == path)
           require_replaceable(path, force, "a game of this match", [&] {
@@ -141,9 +142,9 @@ void MatchFolder::lock() {
   }
 }
 
-void MatchFolder::enrol(const std::vector<PlayerHandle>& players, bool force) {
+void MatchFolder::enrol(const std::vector<CompetitorHandle>& players, bool force) {
   require_free_names(players, force);
-  for (const PlayerHandle& player : players) {
+  for (const CompetitorHandle& player : players) {
     for (const std::string& name : std::views::keys(players_)) {
       if (players_.contains(player->name) || to_nfc(name) != to_nfc(player->name)) continue;
       throw UsageError("the match in {} spells {} in another Unicode form; copy the name from {}",

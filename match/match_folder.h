@@ -26,7 +26,7 @@ class MatchFolder {
   void lock();
   // Makes the folder and notes the players. Throws if a name there stands for another player, or
   // without `force` if a game of theirs could replace a file that no match wrote.
-  void enrol(const std::vector<PlayerHandle>& players, bool force = false);
+  void enrol(const std::vector<CompetitorHandle>& players, bool force = false);
   void add(const SgfGame& game);
 
   // Nothing if the game has not been played.
@@ -38,7 +38,7 @@ class MatchFolder {
 
  private:
   void read_games();
-  void require_free_names(const std::vector<PlayerHandle>& players, bool force) const;
+  void require_free_names(const std::vector<CompetitorHandle>& players, bool force) const;
 
   Path root_;
   Identity conditions_;

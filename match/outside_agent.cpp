@@ -23,7 +23,7 @@ std::string excerpt(std::string_view reply) { return one_line(to_utf8(reply.subs
 
 class OutsideAgent final : public Agent {
  public:
-  OutsideAgent(const Player& player, const Conditions& conditions, ShouldStop should_stop)
+  OutsideAgent(const Competitor& player, const Conditions& conditions, ShouldStop should_stop)
       : conditions_(conditions), client_(player, std::move(should_stop)) {}
 
   void clear_board() {
@@ -162,12 +162,12 @@ class OutsideAgent final : public Agent {
 
 }  // namespace
 
-std::unique_ptr<Agent> make_outside_agent(const Player& player, const Conditions& conditions,
+std::unique_ptr<Agent> make_outside_agent(const Competitor& player, const Conditions& conditions,
                                           Agent::ShouldStop should_stop) {
   return std::make_unique<OutsideAgent>(player, conditions, std::move(should_stop));
 }
 
-void check_outside_engine(const Player& player, const Conditions& conditions) {
+void check_outside_engine(const Competitor& player, const Conditions& conditions) {
   try {
     OutsideAgent agent(player, conditions, [] { return false; });
     agent.clear_board();

@@ -13,7 +13,7 @@ constexpr double kLagSeconds = 0.01;
 
 class OwnAgent final : public Agent {
  public:
-  OwnAgent(const Player& player, ShouldStop should_stop)
+  OwnAgent(const Competitor& player, ShouldStop should_stop)
       : player_(player), should_stop_(std::move(should_stop)) {}
 
   void begin_game(const Referee& referee, uint64_t seed) override {
@@ -46,14 +46,14 @@ class OwnAgent final : public Agent {
   }
 
  private:
-  const Player& player_;
+  const Competitor& player_;
   ShouldStop should_stop_;
   std::optional<Thinker> thinker_;
 };
 
 }  // namespace
 
-std::unique_ptr<Agent> make_own_agent(const Player& player, const Conditions& /*conditions*/,
+std::unique_ptr<Agent> make_own_agent(const Competitor& player, const Conditions& /*conditions*/,
                                       Agent::ShouldStop should_stop) {
   return std::make_unique<OwnAgent>(player, std::move(should_stop));
 }

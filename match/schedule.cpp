@@ -42,7 +42,7 @@ std::optional<Fixture> Schedule::next() {
   return fixture;
 }
 
-bool Schedule::deal(const PlayerHandle& black, const PlayerHandle& white, int round,
+bool Schedule::deal(const CompetitorHandle& black, const CompetitorHandle& white, int round,
                     const SgfGame& opening) {
   if (folder_.find(black->name, white->name, round)) return false;
   const uint64_t names = mix(hash_text(black->name), hash_text(white->name));

@@ -11,21 +11,21 @@ namespace keima {
 
 // `a` has Black in the first game of each round.
 struct Pairing {
-  PlayerHandle a;
-  PlayerHandle b;
+  CompetitorHandle a;
+  CompetitorHandle b;
   int64_t games = 0;
   int board = 0;  // From 1, for a single game from that position of the book.
 };
 
 // One game to be played.
 struct Fixture {
-  PlayerHandle black;
-  PlayerHandle white;
+  CompetitorHandle black;
+  CompetitorHandle white;
   int round = 0;
   SgfGame opening;
   uint64_t seed = 0;
 
-  const Player& player(Color color) const { return color == Color::black ? *black : *white; }
+  const Competitor& player(Color color) const { return color == Color::black ? *black : *white; }
 };
 
 // The games that a folder lacks. A game depends on the conditions, the two names and its round
@@ -49,7 +49,7 @@ class Schedule {
   };
 
   // False if the folder has that game.
-  bool deal(const PlayerHandle& black, const PlayerHandle& white, int round,
+  bool deal(const CompetitorHandle& black, const CompetitorHandle& white, int round,
             const SgfGame& opening);
   void deal_round(Series& series);
 

@@ -90,13 +90,13 @@ SgfGame Table::play(const Fixture& fixture) {
   }
   // Trees are large, and cheap to make again.
   std::erase_if(agents_,
-                [](const auto& entry) { return entry.first->kind != Player::Kind::outside; });
+                [](const auto& entry) { return entry.first->kind != Competitor::Kind::outside; });
   return record;
 }
 
-Agent& Table::agent(const PlayerHandle& player) {
+Agent& Table::agent(const CompetitorHandle& player) {
   std::unique_ptr<Agent>& agent = agents_[player];
-  const auto make = player->kind == Player::Kind::outside ? make_outside_agent : make_own_agent;
+  const auto make = player->kind == Competitor::Kind::outside ? make_outside_agent : make_own_agent;
   if (!agent) agent = make(*player, conditions_, should_stop_);
   return *agent;
 }

@@ -18,11 +18,11 @@ class Table {
   SgfGame play(const Fixture& fixture);
 
  private:
-  Agent& agent(const PlayerHandle& player);
+  Agent& agent(const CompetitorHandle& player);
 
   const Conditions& conditions_;
   Agent::ShouldStop should_stop_;
-  std::map<PlayerHandle, std::unique_ptr<Agent>> agents_;
+  std::map<CompetitorHandle, std::unique_ptr<Agent>> agents_;
 };
 
 }  // namespace keima

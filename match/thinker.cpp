@@ -11,25 +11,25 @@ namespace {
 constexpr int kMostVisitsForABid = 1600;
 
 // Under territory rules, capturing dead stones would cost points.
-bool plays_out(const Player& player, const Rules& rules) {
+bool plays_out(const Competitor& player, const Rules& rules) {
   return player.thinking.plays_out && !rules.counts_territory();
 }
 
-bool judges_endings(const Player& player, const Rules& rules) {
-  return player.kind == Player::Kind::network && !plays_out(player, rules);
+bool judges_endings(const Competitor& player, const Rules& rules) {
+  return player.kind == Competitor::Kind::network && !plays_out(player, rules);
 }
 
-SearchOptions search_options(const Player& player, const Rules& rules) {
+SearchOptions search_options(const Competitor& player, const Rules& rules) {
   SearchOptions options = player.thinking.search;
   options.always_counts = !judges_endings(player, rules);
   // One rollout says nothing of a move.
-  if (player.kind != Player::Kind::network) options.visit_worth = kNoLimit;
+  if (player.kind != Competitor::Kind::network) options.visit_worth = kNoLimit;
   return options;
 }
 
 }  // namespace
 
-Thinker::Thinker(const Player& player, const Position& start, uint64_t seed)
+Thinker::Thinker(const Competitor& player, const Position& start, uint64_t seed)
     : player_(player),
       random_(seed),
       salt_(random_.next()),
@@ -46,7 +46,7 @@ void Thinker::start_move(bool cleans_up) {
   plan.visits = player_.thinking.play.visit_limit();
   advised_ = adviser_.move(search_.position(), {std::min(plan.visits, kMostVisitsForABid)});
   if (advised_) plan.visits = 1;
-  if (player_.kind == Player::Kind::random) {
+  if (player_.kind == Competitor::Kind::random) {
     // With one visit, this draws the move from the even policy.
     plan.root.temperature = 1;
     plan.moves = sensible_moves(search_.position());
@@ -57,13 +57,13 @@ void Thinker::start_move(bool cleans_up) {
   plan.salt = salt_;
   plan.seed = random_.next();
   hold_to_level(player_.thinking.play.level, search_.position(), evaluator(), random_, plan);
-  deliberation_.emplace(search_, evaluator(), std::move(plan), cleans_up);
+  pass_check_.emplace(search_, evaluator(), std::move(plan), cleans_up);
 }
 
 std::optional<Move> Thinker::finish_search(const std::function<bool()>& is_hurried) {
   if (advised_) return advised_;
   if (!judges_endings(player_, search_.position().rules())) return search_.result().move;
-  const std::optional<SearchResult> result = deliberation_.value().conclude(is_hurried);
+  const std::optional<SearchResult> result = pass_check_.value().conclude(is_hurried);
   return result ? std::optional(result->move) : std::nullopt;
 }
 

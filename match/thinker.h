@@ -12,7 +12,7 @@ namespace keima {
 // The player must outlive it.
 class Thinker {
  public:
-  Thinker(const Player& player, const Position& start, uint64_t seed);
+  Thinker(const Competitor& player, const Position& start, uint64_t seed);
 
   Search& search() { return search_; }
   Evaluator& evaluator() const { return *player_.evaluator; }
@@ -26,13 +26,13 @@ class Thinker {
   std::vector<Move> dead_stones() const;
 
  private:
-  const Player& player_;
+  const Competitor& player_;
   Random random_;
   uint64_t salt_;  // So that two games from one opening are independent samples.
   Search search_;
   CouponAdviser adviser_;
   std::optional<Move> advised_;
-  std::optional<Deliberation> deliberation_;
+  std::optional<PassCheck> pass_check_;
 };
 
 }  // namespace keima

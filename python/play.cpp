@@ -35,10 +35,10 @@ const Model* as_model(const py::object& network) {
   return py::isinstance<Model>(network) ? &network.cast<const Model&>() : nullptr;
 }
 
-py::dict opinion_dict(const Opinion& opinion, Shape shape) {
-  return py::dict("move"_a = vertex_text(opinion.move, shape), "visits"_a = opinion.visits,
-                  "winrate"_a = opinion.value.winrate(), "score"_a = opinion.value.score,
-                  "prior"_a = opinion.prior, "line"_a = vertex_list(opinion.line, shape));
+py::dict move_info_dict(const MoveInfo& move_info, Shape shape) {
+  return py::dict("move"_a = vertex_text(move_info.move, shape), "visits"_a = move_info.visits,
+                  "winrate"_a = move_info.value.winrate(), "score"_a = move_info.value.score,
+                  "prior"_a = move_info.prior, "line"_a = vertex_list(move_info.line, shape));
 }
 
 // Keeps an evaluator, with its cache, from one search to the next.
@@ -77,11 +77,11 @@ class Searcher {
     call.run([&] {
       Random random(mix(engine_.seed, position.board().hash()));
       hold_to_level(play.level, position, *evaluator_, random, plan);
-      Deliberation deliberation(search, *evaluator_, plan);
+      PassCheck pass_check(search, *evaluator_, plan);
       while (!result) {
         run_search(search, *evaluator_, {engine_.threads, play.batch_size}, is_late);
         if (!report) report = make_report(search, {.min_moves = 1});
-        result = deliberation.conclude(is_late);
+        result = pass_check.conclude(is_late);
       }
     });
     return analysis(report.value(), result.value().move, position.shape());
@@ -97,8 +97,9 @@ class Searcher {
 
   static py::dict analysis(const SearchReport& report, Move move, Shape shape) {
     py::list candidates;
-    for (const Opinion& opinion : report.moves) candidates.append(opinion_dict(opinion, shape));
-    const Opinion& root = report.position;
+    for (const MoveInfo& move_info : report.moves)
+      candidates.append(move_info_dict(move_info, shape));
+    const MoveInfo& root = report.position;
     std::vector<float> policy = report.policy;
     for (float& share : policy) share = std::max(share, 0.0F);
     std::vector<float> ownership = root.ownership;

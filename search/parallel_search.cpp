@@ -14,7 +14,7 @@ class SharedSearch {
   SharedSearch(Search& search, Evaluator& evaluator, const std::function<bool()>& should_stop)
       : search_(search),
         evaluator_(evaluator),
-        traits_(evaluator.traits(search.position().shape())),
+        capabilities_(evaluator.capabilities(search.position().shape())),
         should_stop_(should_stop) {}
 
   void work(int batch_size) {
@@ -47,7 +47,7 @@ class SharedSearch {
   // Gives none only if the search has stopped, or other threads hold the leaves that it waits for.
   std::span<Leaf> gather(std::span<Leaf> storage) {
     const size_t wanted =
-        std::min<size_t>(storage.size(), most_leaves_in_a_batch(search_, traits_));
+        std::min<size_t>(storage.size(), most_leaves_in_a_batch(search_, capabilities_));
     size_t count = 0;
     while (count < wanted && !stopped_) {
       const Search::Gathered gathered = search_.gather(storage[count]);
@@ -69,7 +69,7 @@ class SharedSearch {
 
   Search& search_;
   Evaluator& evaluator_;
-  Traits traits_;
+  Capabilities capabilities_;
   const std::function<bool()>& should_stop_;
   std::mutex mutex_;
   std::condition_variable leaves_returned_;

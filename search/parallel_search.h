@@ -15,9 +15,9 @@ struct Parallelism {
 
 // Leaves in flight are chosen blindly, so a small tree gives a batch few of them, and fewer still
 // where batches gain little.
-inline int most_leaves_in_a_batch(const Search& search, const Traits& traits) {
-  const int visits_for_each = traits.useful_batch == kAnyBatch ? 16 : 64;
-  return std::min(1 + search.visits() / visits_for_each, traits.useful_batch);
+inline int most_leaves_in_a_batch(const Search& search, const Capabilities& capabilities) {
+  const int visits_for_each = capabilities.useful_batch == kAnyBatch ? 16 : 64;
+  return std::min(1 + search.visits() / visits_for_each, capabilities.useful_batch);
 }
 
 // Runs a started search until it is done, or until `should_stop` once the root has its visit.

@@ -16,9 +16,9 @@ Puct::Puct(const TreeNode& parent, Color player, float tried_prior, const Search
     : sign_(static_cast<float>(sign(player))),
       worst_loss_(1 + static_cast<float>(options.score_utility)),
       unvisited_utility_(sign_ * parent.utility() -
-                         static_cast<float>(options.first_play_reduction) * std::sqrt(tried_prior)),
+                         static_cast<float>(options.fpu_reduction) * std::sqrt(tried_prior)),
       exploration_(
-          static_cast<float>(options.exploration * std::sqrt(parent.visits + parent.in_flight))) {}
+          static_cast<float>(options.c_puct * std::sqrt(parent.visits + parent.in_flight))) {}
 
 // Of the moves with no child, only the likeliest can win, so the rest are never scored or sorted.
 int select_interior(Tree& tree, NodeId node, Color player, const SearchOptions& options) {

@@ -7,7 +7,7 @@
 namespace keima {
 namespace {
 
-Opinion opinion_of(const TreeNode& node, Color view) {
+MoveInfo move_info_of(const TreeNode& node, Color view) {
   const Value black = node.value();
   const double variance = node.score_square_sum / node.visits - black.score * black.score;
   return {Move::pass(), node.visits, view == Color::black ? black : black.for_opponent(),
@@ -15,10 +15,10 @@ Opinion opinion_of(const TreeNode& node, Color view) {
           static_cast<float>(std::sqrt(std::max(variance, 0.0)))};
 }
 
-void follow_line(const Tree& tree, const Edge* edge, int length, Opinion& opinion) {
-  for (; edge != nullptr && std::ssize(opinion.line) < length; edge = tree.most_visited(*edge)) {
-    opinion.line.push_back(edge->move);
-    opinion.line_visits.push_back(tree.child(*edge).visits);
+void follow_line(const Tree& tree, const Edge* edge, int length, MoveInfo& move_info) {
+  for (; edge != nullptr && std::ssize(move_info.line) < length; edge = tree.most_visited(*edge)) {
+    move_info.line.push_back(edge->move);
+    move_info.line_visits.push_back(tree.child(*edge).visits);
   }
 }
 
@@ -51,7 +51,7 @@ std::vector<int> ranked_moves(const Root& root) {
 
 }  // namespace
 
-float Opinion::margin() const {
+float MoveInfo::margin() const {
   // Two imaginary games, one won and one lost, keep a few visits from looking certain.
   const auto games = static_cast<float>(visits + 2);
   const float rate = (value.winrate() * static_cast<float>(visits) + 1) / games;
@@ -63,7 +63,7 @@ SearchReport make_report(const Search& search, const ReportShape& shape) {
   const Root& root = *search.root();
   const Shape board = search.position().shape();
   const TreeNode sum = sum_of_moves(root);
-  SearchReport report{opinion_of(sum.visits > 0 ? sum : tree[Tree::kRoot], shape.view),
+  SearchReport report{move_info_of(sum.visits > 0 ? sum : tree[Tree::kRoot], shape.view),
                       {},
                       std::vector<float>(board.area() + 1, -1)};
   report.position.visits = sum.visits + 1;
@@ -75,13 +75,13 @@ SearchReport make_report(const Search& search, const ReportShape& shape) {
     const TreeNode& child = root.child(move);
     const auto listed = std::ssize(report.moves);
     if (listed >= shape.max_moves || (child.visits == 0 && listed >= shape.min_moves)) break;
-    Opinion opinion = opinion_of(child.visits > 0 ? child : tree[Tree::kRoot], shape.view);
-    opinion.move = root.edge(move).move;
-    opinion.visits = child.visits;
-    opinion.prior = root.edge(move).prior;
-    opinion.ownership = search.ownership(root.moves[move].edge).mean(sign(shape.view));
-    follow_line(tree, &root.edge(move), shape.line_length, opinion);
-    report.moves.push_back(std::move(opinion));
+    MoveInfo move_info = move_info_of(child.visits > 0 ? child : tree[Tree::kRoot], shape.view);
+    move_info.move = root.edge(move).move;
+    move_info.visits = child.visits;
+    move_info.prior = root.edge(move).prior;
+    move_info.ownership = search.ownership(root.moves[move].edge).mean(sign(shape.view));
+    follow_line(tree, &root.edge(move), shape.line_length, move_info);
+    report.moves.push_back(std::move(move_info));
   }
   return report;
 }

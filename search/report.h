@@ -7,7 +7,7 @@
 namespace keima {
 
 // What a search thinks of one move, or of the position.
-struct Opinion {
+struct MoveInfo {
   Move move;
   int visits = 0;
   Value value;
@@ -23,9 +23,9 @@ struct Opinion {
 };
 
 struct SearchReport {
-  Opinion position;
-  std::vector<Opinion> moves;  // The best first.
-  std::vector<float> policy;   // By Shape::index, with -1 for an illegal move.
+  MoveInfo position;
+  std::vector<MoveInfo> moves;  // The best first.
+  std::vector<float> policy;    // By Shape::index, with -1 for an illegal move.
 };
 
 struct ReportShape {

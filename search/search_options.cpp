@@ -3,9 +3,9 @@
 namespace keima {
 
 void SearchOptions::declare(Options& options) {
-  options.add("search.exploration", exploration, 0.01, 100,
+  options.add("search.exploration", c_puct, 0.01, 100,
               "The PUCT constant, for values from -1 to 1");
-  options.add("search.first_play_reduction", first_play_reduction, 0, 4,
+  options.add("search.first_play_reduction", fpu_reduction, 0, 4,
               "How much worse than its parent an unvisited move is taken to be, once the whole "
               "policy has been tried");
   options.add("search.score_utility", score_utility, 0, 10,

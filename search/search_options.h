@@ -9,8 +9,8 @@ namespace keima {
 
 // The search below the root, alike in play and self-play.
 struct SearchOptions {
-  double exploration = 1.1;
-  double first_play_reduction = 0.2;
+  double c_puct = 1.1;
+  double fpu_reduction = 0.2;
   double score_utility = 0.3;
   double visit_worth = 0.12;
   int tree_mb = 1024;

@@ -46,16 +46,16 @@ std::shared_ptr<Evaluator> Engines::evaluator_named(const std::string& name) {
   return loaded_.front().evaluator;
 }
 
-std::shared_ptr<Engine> Engines::lend(const Fields& fields, Purpose purpose) {
-  EngineSettings thinking = settings_.thinking(machine_);
+std::shared_ptr<Player> Engines::lend(const Fields& fields, Purpose purpose) {
+  PlayerSettings thinking = settings_.thinking(machine_);
   // Someone is waiting, so a clock only ever shortens a move.
   thinking.clock_lifts_visits = false;
   // Games must differ, but studies with one seed share the cache.
   if (purpose == Purpose::play) thinking.seed = mix(thinking.seed, ++moves_asked_);
   if (purpose == Purpose::study) thinking = for_study(thinking);
-  auto engine = std::make_unique<Engine>(evaluator_named(fields.text("network", "")), thinking);
+  auto engine = std::make_unique<Player>(evaluator_named(fields.text("network", "")), thinking);
   const bool is_one_too_many = ++lent_ > kMostLent;
-  std::shared_ptr<Engine> loan(engine.release(), [this](Engine* returned) {
+  std::shared_ptr<Player> loan(engine.release(), [this](Player* returned) {
     delete returned;
     --lent_;
   });

@@ -12,7 +12,7 @@
 
 namespace keima {
 
-// Lends each request an Engine of its own, on the network that it names. Networks and their caches
+// Lends each request a Player of its own, on the network that it names. Networks and their caches
 // are shared, so a position that was looked at before is quick.
 class Engines {
  public:
@@ -30,7 +30,7 @@ class Engines {
 
   // `network` is absent for the server's own, "latest", or a generation's number as a string.
   // Throws a BusyError if too many are out.
-  std::shared_ptr<Engine> lend(const Fields& fields, Purpose purpose);
+  std::shared_ptr<Player> lend(const Fields& fields, Purpose purpose);
 
  private:
   struct Loaded {

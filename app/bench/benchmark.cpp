@@ -97,12 +97,12 @@ InputRows encode_rows(const Model& model, const std::vector<Position>& positions
 }
 
 double parallel_rate(int threads, double seconds, const std::function<double(int)>& work) {
-  Team team(threads);
-  team.run(work);  // The first batch of a size prepares plans and buffers.
+  ThreadPool pool(threads);
+  pool.run(work);  // The first batch of a size prepares plans and buffers.
   std::vector<double> counts(threads);
   std::vector<double> rates(threads);
   const Stopwatch clock;
-  team.run([&](int thread) {
+  pool.run([&](int thread) {
     do {
       counts[thread] += work(thread);
     } while (clock.seconds() < seconds);

@@ -15,10 +15,10 @@ void run_gtp(const CommandLine& line) {
   line.require_keys_in({"engine", "game", "search", "play", "gtp", "analysis.width"});
   settings.gtp.ponder |= line.has("ponder");
   const EngineOptions machine = settings.engine.resolved();
-  const EngineSettings thinking = settings.thinking(machine);
+  const PlayerSettings thinking = settings.thinking(machine);
   const Position start = settings.game.empty_position();
   Session session{
-      Engine(evaluator_for_clients(chosen_network(line), machine, settings.play), thinking),
+      Player(evaluator_for_clients(chosen_network(line), machine, settings.play), thinking),
       Game(start.shape(), start.rules(), start.komi()), GameSaver(line.text("save")),
       LineReader(read_standard_input, kMaxGtpLineBytes), standard_output()};
   session.force = line.has("force");

@@ -85,13 +85,13 @@ void require_one_size(const CommandLine& line, const std::vector<RunFolder>& run
   }
 }
 
-std::vector<PlayerHandle> make_references(const CommandLine& line, const Conditions& conditions,
-                                          int visits) {
-  std::vector<PlayerHandle> references = make_players(line, conditions, [&](Settings& own) {
+std::vector<CompetitorHandle> make_references(const CommandLine& line, const Conditions& conditions,
+                                              int visits) {
+  std::vector<CompetitorHandle> references = make_players(line, conditions, [&](Settings& own) {
     own.play.visits = visits;
     line.apply(own);
   });
-  for (const PlayerHandle& player : references) {
+  for (const CompetitorHandle& player : references) {
     if (generation_of(player->name))
       throw UsageError("the name '{}' is kept for a generation", player->name);
   }
@@ -148,7 +148,7 @@ void rate_runs(const CommandLine& line, const std::vector<RunFolder>& runs,
   require_replaceable(report, line.has("force"), "a report of Keima's",
                       [&] { return is_report(report); });
   const int visits = settings.rating.visits_on(settings.game.size);
-  const std::vector<PlayerHandle> references = make_references(line, conditions, visits);
+  const std::vector<CompetitorHandle> references = make_references(line, conditions, visits);
   std::vector<GameResult> records = read_results(record_paths);
 
   RatingGames games(runs, conditions, visits);
@@ -157,7 +157,7 @@ void rate_runs(const CommandLine& line, const std::vector<RunFolder>& runs,
   const std::optional<int> anchor_generation =
       generation_of(anchor.name.substr(anchor.name.rfind('/') + 1));
   if (!anchor.name.empty() && !(anchor_generation && plan.rates(*anchor_generation)) &&
-      std::ranges::find(references, anchor.name, &Player::name) == references.end()) {
+      std::ranges::find(references, anchor.name, &Competitor::name) == references.end()) {
     games.rate(records, anchor);
   }
   for (size_t run = 0; run < runs.size() && !references.empty(); ++run) {

@@ -153,7 +153,7 @@ class RecordReviewer {
   const CommandLine& line_;
   const Settings& settings_;
   uint64_t terms_;
-  Engine engine_;
+  Player engine_;
   int64_t games_ = 0;
   int64_t reviewed_ = 0;
 };

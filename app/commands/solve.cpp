@@ -40,7 +40,7 @@ Move target_of(const CommandLine& line, const ProblemFile& problem, const Board&
 
 Solution solve_position(const CommandLine& line, const Position& position, Move target,
                         Evaluator& evaluator, const std::function<bool()>& is_late) {
-  const Judgement view = network_judgement(position, evaluator);
+  const DeadStoneEstimate view = network_estimate(position, evaluator);
   const auto is_doubted = [&](Move stone) {
     const int index = position.shape().index(stone);
     const auto side = static_cast<float>(sign(position.board().at(stone)));

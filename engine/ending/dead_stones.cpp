@@ -31,13 +31,13 @@ std::vector<float> network_ownership(const Position& position, Color first, Eval
   return ownership;
 }
 
-Life life_by(const Position& position, const Judgement& judgement) {
+Life life_by(const Position& position, const DeadStoneEstimate& estimate) {
   const Board& board = position.board();
   CellMap<float> chain_ownership(board, 0);
   board.for_each_point([&](Move move, Cell cell) {
     if (!board.has_stone(cell)) return;
     const int index = board.shape().index(move);
-    const float black = (judgement.ownership[0][index] + judgement.ownership[1][index]) / 2;
+    const float black = (estimate.ownership[0][index] + estimate.ownership[1][index]) / 2;
     chain_ownership[board.chain(cell)] += static_cast<float>(sign(board.at(cell))) * black /
                                           static_cast<float>(board.chain_size(cell));
   });
@@ -55,8 +55,8 @@ Life life_by(const Position& position, const Judgement& judgement) {
 
 // The mean of draw(first player, round) for each player.
 template <typename Draw>
-Judgement mean_of(const Draw& draw, int fewest, int most,
-                  const std::function<bool()>& should_stop) {
+DeadStoneEstimate mean_of(const Draw& draw, int fewest, int most,
+                          const std::function<bool()>& should_stop) {
   std::array<OwnershipMean, 2> means;
   for (int round = 0; round < most && (round < fewest || !should_stop()); ++round) {
     for (const Color first : {Color::black, Color::white})
@@ -65,49 +65,51 @@ Judgement mean_of(const Draw& draw, int fewest, int most,
   return {{means[0].mean(), means[1].mean()}, {}};
 }
 
-Judgement by_network(const Position& position, Evaluator& evaluator,
-                     const std::function<bool()>& should_stop) {
+DeadStoneEstimate by_network(const Position& position, Evaluator& evaluator,
+                             const std::function<bool()>& should_stop) {
   const auto look = [&](Color first, int round) {
     return network_ownership(position, first, evaluator, round);
   };
   return mean_of(look, 1, kLooksForEachSide, should_stop);
 }
 
-Judgement by_rollouts(const Board& board, int rollouts, const std::function<bool()>& should_stop) {
+DeadStoneEstimate by_rollouts(const Board& board, int rollouts,
+                              const std::function<bool()>& should_stop) {
   Random random(board.hash());
   const auto play = [&](Color first, int) { return roll_out(board, first, random); };
   return mean_of(play, kFewestRollouts, rollouts, should_stop);
 }
 
-Judgement with_network(Judgement judgement, const Position& position, Evaluator& evaluator) {
-  if (!evaluator.traits(position.shape()).is_usual_board) return judgement;
+DeadStoneEstimate with_network(DeadStoneEstimate estimate, const Position& position,
+                               Evaluator& evaluator) {
+  if (!evaluator.capabilities(position.shape()).is_usual_board) return estimate;
   for (const Color first : {Color::black, Color::white}) {
-    std::vector<float>& ownership = judgement.ownership[static_cast<int>(first)];
+    std::vector<float>& ownership = estimate.ownership[static_cast<int>(first)];
     const std::vector<float> guess = network_ownership(position, first, evaluator);
     for (size_t i = 0; i < ownership.size(); ++i)
       ownership[i] = std::lerp(ownership[i], guess[i], kNetworkShare);
   }
-  return judgement;
+  return estimate;
 }
 
-Judgement judge_as_laid(const Position& position, const Rules& rules, Evaluator& evaluator,
-                        const std::function<bool()>& should_stop) {
+DeadStoneEstimate judge_as_laid(const Position& position, const Rules& rules, Evaluator& evaluator,
+                                const std::function<bool()>& should_stop) {
   const Board& board = position.board();
-  const bool is_expert = evaluator.traits(position.shape()).knows_endings;
-  const Judgement rolled =
+  const bool is_expert = evaluator.capabilities(position.shape()).knows_endings;
+  const DeadStoneEstimate rolled =
       by_rollouts(board, is_expert ? kRolloutsBesideExpert : kRolloutsForEachSide, should_stop);
-  Judgement judgement = is_expert ? by_network(position, evaluator, should_stop)
-                                  : with_network(rolled, position, evaluator);
-  Impression first{life_by(position, judgement), life_by(position, rolled), {}, is_expert};
-  std::ranges::transform(judgement.ownership[0], judgement.ownership[1],
+  DeadStoneEstimate estimate = is_expert ? by_network(position, evaluator, should_stop)
+                                         : with_network(rolled, position, evaluator);
+  Impression first{life_by(position, estimate), life_by(position, rolled), {}, is_expert};
+  std::ranges::transform(estimate.ownership[0], estimate.ownership[1],
                          std::back_inserter(first.ownership),
                          [](float one, float other) { return (one + other) / 2; });
   const Life life = settle_groups(board, rules, first, should_stop);
-  judgement.dead = dead_at_the_end(board, life);
+  estimate.dead = dead_at_the_end(board, life);
 
   // Where the verdict has overruled the first impression, the ownership follows it.
   const std::vector<float> before = ownership_of(board, likely_dead(board, first.life));
-  const std::vector<float> after = ownership_of(board, judgement.dead);
+  const std::vector<float> after = ownership_of(board, estimate.dead);
   bool is_proven = true;
   board.for_each_point([&](Move point, Cell cell) {
     const int i = board.shape().index(point);
@@ -115,48 +117,48 @@ Judgement judge_as_laid(const Position& position, const Rules& rules, Evaluator&
   });
   for (size_t i = 0; i < after.size(); ++i) {
     if (after[i] == before[i]) continue;
-    judgement.ownership[0][i] = judgement.ownership[1][i] = is_proven ? after[i] : after[i] / 2;
+    estimate.ownership[0][i] = estimate.ownership[1][i] = is_proven ? after[i] : after[i] / 2;
   }
-  return judgement;
+  return estimate;
 }
 
 }  // namespace
 
-Judgement network_judgement(const Position& position, Evaluator& evaluator) {
+DeadStoneEstimate network_estimate(const Position& position, Evaluator& evaluator) {
   return by_network(position, evaluator, [] { return false; });
 }
 
-Judgement first_impression(const Position& position, Evaluator& evaluator,
-                           const std::function<bool()>& should_stop) {
-  Judgement judgement =
-      evaluator.traits(position.shape()).knows_endings
+DeadStoneEstimate first_impression(const Position& position, Evaluator& evaluator,
+                                   const std::function<bool()>& should_stop) {
+  DeadStoneEstimate estimate =
+      evaluator.capabilities(position.shape()).knows_endings
           ? by_network(position, evaluator, should_stop)
           : with_network(by_rollouts(position.board(), kRolloutsForEachSide, should_stop), position,
                          evaluator);
-  judgement.dead = likely_dead(position.board(), life_by(position, judgement));
-  return judgement;
+  estimate.dead = likely_dead(position.board(), life_by(position, estimate));
+  return estimate;
 }
 
-Judgement judge(const Position& position, Evaluator& evaluator,
-                const std::function<bool()>& should_stop) {
+DeadStoneEstimate judge(const Position& position, Evaluator& evaluator,
+                        const std::function<bool()>& should_stop) {
   // Life and death depend on the stones and the rules alone, so there is no komi.
   const StandardView view(position.board());
   const Rules& rules = position.rules();
   const Position standard(view.board(), {.ko = rules.ko, .suicide = rules.suicide}, 0);
-  const Judgement seen = judge_as_laid(standard, rules, evaluator, should_stop);
+  const DeadStoneEstimate seen = judge_as_laid(standard, rules, evaluator, should_stop);
 
   const Shape shape = position.shape();
-  Judgement judgement;
+  DeadStoneEstimate estimate;
   position.board().for_each_point([&](Move point, Cell) {
     const Move image = view.to_view(point);
     for (const Color first : {Color::black, Color::white}) {
-      judgement.ownership[static_cast<int>(first)].push_back(
+      estimate.ownership[static_cast<int>(first)].push_back(
           static_cast<float>(sign(view.color(Color::black))) *
           seen.ownership[static_cast<int>(view.color(first))][shape.index(image)]);
     }
-    if (std::ranges::count(seen.dead, image) > 0) judgement.dead.push_back(point);
+    if (std::ranges::count(seen.dead, image) > 0) estimate.dead.push_back(point);
   });
-  return judgement;
+  return estimate;
 }
 
 }  // namespace keima

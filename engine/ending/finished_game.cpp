@@ -31,8 +31,8 @@ bool has_open_point(const Board& board, const Owners& owners) {
 }
 
 // Every border is closed, no living stone is in atari, and territory stays so under attack.
-bool is_quiet(const Board& board, const Judgement& judgement) {
-  const Owners owners = area_owners(board, judgement.dead);
+bool is_quiet(const Board& board, const DeadStoneEstimate& estimate) {
+  const Owners owners = area_owners(board, estimate.dead);
   const Groups groups = survey_groups(board, owners);
   bool quiet = !has_open_point(board, owners);
   board.for_each_point([&](Move move, Cell cell) {
@@ -44,7 +44,7 @@ bool is_quiet(const Board& board, const Judgement& judgement) {
     } else if (owner == board.at(cell)) {
       quiet &= board.liberties(cell) > 1;
     } else {
-      const std::vector<float>& attacked = judgement.ownership[static_cast<int>(opponent(owner))];
+      const std::vector<float>& attacked = estimate.ownership[static_cast<int>(opponent(owner))];
       quiet &=
           static_cast<float>(sign(owner)) * attacked[board.shape().index(move)] > kHeldUnderAttack;
     }
@@ -54,9 +54,9 @@ bool is_quiet(const Board& board, const Judgement& judgement) {
 
 // Whether the search's `ownership` for that player doubts a stone that the count gives to the
 // other. A small network takes a seki for a fight, so it has no say there.
-bool is_in_doubt(const Board& board, const Judgement& judgement, Color player,
+bool is_in_doubt(const Board& board, const DeadStoneEstimate& estimate, Color player,
                  std::span<const float> ownership) {
-  const Owners owners = area_owners(board, judgement.dead);
+  const Owners owners = area_owners(board, estimate.dead);
   const Groups groups = survey_groups(board, owners);
   bool in_doubt = false;
   board.for_each_point([&](Move move, Cell cell) {
@@ -68,13 +68,13 @@ bool is_in_doubt(const Board& board, const Judgement& judgement, Color player,
 }
 
 // Whether the best try of a short search, with the best answer, improves that player's count.
-bool can_gain(const Position& position, const Judgement& judgement, Color player,
+bool can_gain(const Position& position, const DeadStoneEstimate& estimate, Color player,
               Evaluator& evaluator, const SearchOptions& options,
               const std::function<bool()>& should_stop) {
   // By area a needless move costs nothing, and at an even komi the search fights for each point.
   const Rules area = {position.rules().ko, position.rules().suicide};
   Position trial(position.board(), area, 0, player);
-  trial.set_rules(area, score(trial, judgement.dead));
+  trial.set_rules(area, score(trial, estimate.dead));
   SearchOptions trusting = options;
   trusting.assumes_winning_pass = false;
   Search search(trial, trusting);
@@ -89,10 +89,10 @@ bool can_gain(const Position& position, const Judgement& judgement, Color player
 
   const SearchReport report =
       make_report(search, {.view = player, .min_moves = 1, .line_length = kChallengeMoves});
-  const Opinion& best = report.moves.front();
-  if (best.visits == 0 || is_in_doubt(position.board(), judgement, player, best.ownership))
+  const MoveInfo& best = report.moves.front();
+  if (best.visits == 0 || is_in_doubt(position.board(), estimate, player, best.ownership))
     return true;
-  if (evaluator.traits(position.shape()).knows_endings)
+  if (evaluator.capabilities(position.shape()).knows_endings)
     return best.value.score > kExpertsNoisePoints;
   for (const Move move : best.line) trial.play(move);
   return lead_of(player, trial, judge(trial, evaluator, should_stop).dead) > 0;
@@ -152,32 +152,32 @@ std::optional<FinalCount> final_count(const Position& position, Evaluator& evalu
   const bool removes_dead = position.rules().removes_dead_stones;
   if (position.is_over()) {
     if (!removes_dead || position.captor()) return count_of(position, {}, options);
-    const Judgement judgement = judge(position, evaluator, should_stop);
+    const DeadStoneEstimate estimate = judge(position, evaluator, should_stop);
     if (should_stop()) return std::nullopt;
-    return count_of(position, judgement.dead, options);
+    return count_of(position, estimate.dead, options);
   }
   if (!is_nearly_over(position, first_impression(position, evaluator, [] { return true; })))
     return std::nullopt;
-  const Judgement judgement = judge(position, evaluator, should_stop);
-  if (!is_quiet(position.board(), judgement) || (!removes_dead && !judgement.dead.empty()))
+  const DeadStoneEstimate estimate = judge(position, evaluator, should_stop);
+  if (!is_quiet(position.board(), estimate) || (!removes_dead && !estimate.dead.empty()))
     return std::nullopt;
   for (const Color player : {Color::black, Color::white}) {
-    if (can_gain(position, judgement, player, evaluator, options, should_stop) || should_stop())
+    if (can_gain(position, estimate, player, evaluator, options, should_stop) || should_stop())
       return std::nullopt;
   }
-  return count_of(position, judgement.dead, options);
+  return count_of(position, estimate.dead, options);
 }
 
 SearchReport counted_report(SearchReport report, const FinalCount& count, Color view) {
   const auto side = static_cast<float>(sign(view));
-  Opinion& whole = report.position;
+  MoveInfo& whole = report.position;
   whole.value = view == Color::black ? count.value : count.value.for_opponent();
   whole.utility = side * count.utility;
   whole.score_spread = 0;
   whole.ownership = count.ownership;
   for (float& owner : whole.ownership) owner *= side;
 
-  Opinion pass = whole;
+  MoveInfo pass = whole;
   pass.visits = std::max(whole.visits - 1, 1);
   pass.prior = std::max(report.policy.back(), 0.0F);
   pass.line = {Move::pass()};
@@ -186,21 +186,24 @@ SearchReport counted_report(SearchReport report, const FinalCount& count, Color 
   return report;
 }
 
-std::optional<FinalCount> count_if_finished(Engine& engine, const Position& position,
-                                            const Watch& watch) {
+std::optional<FinalCount> count_if_finished(Player& engine, const Position& position,
+                                            const SearchCallbacks& callbacks) {
   const Color player = position.to_move();
-  if (watch.bans.forbids(position.shape(), {player, Move::pass()}, 0)) return std::nullopt;
+  if (callbacks.bans.forbids(position.shape(), {player, Move::pass()}, 0)) return std::nullopt;
   std::vector<float> ownership = engine.evaluator().evaluate(position).ownership;
   for (float& owner : ownership) owner *= static_cast<float>(sign(player));
   if (!may_be_finished(position, ownership)) return std::nullopt;
-  return final_count(position, engine.evaluator(), engine.settings().search, watch.should_stop);
+  return final_count(position, engine.evaluator(), engine.settings().search, callbacks.should_stop);
 }
 
-Watch counted_watch(Watch watch, const std::optional<FinalCount>& count) {
-  if (!count || !watch.on_report) return watch;
-  watch.on_report = [count, view = watch.shape.view, send = std::move(watch.on_report)](
-                        const SearchReport& report) { send(counted_report(report, *count, view)); };
-  return watch;
+SearchCallbacks counted_callbacks(SearchCallbacks callbacks,
+                                  const std::optional<FinalCount>& count) {
+  if (!count || !callbacks.on_report) return callbacks;
+  callbacks.on_report = [count, view = callbacks.shape.view,
+                         send = std::move(callbacks.on_report)](const SearchReport& report) {
+    send(counted_report(report, *count, view));
+  };
+  return callbacks;
 }
 
 }  // namespace keima

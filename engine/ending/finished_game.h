@@ -32,10 +32,11 @@ std::optional<FinalCount> final_count(const Position& position, Evaluator& evalu
 // The report with the count's figures for `view`, and the pass as its only move.
 SearchReport counted_report(SearchReport report, const FinalCount& count, Color view);
 
-// The same for an Engine's analysis. A watch that bans the pass asks about other moves, and gets no
-// count.
-std::optional<FinalCount> count_if_finished(Engine& engine, const Position& position,
-                                            const Watch& watch);
-Watch counted_watch(Watch watch, const std::optional<FinalCount>& count);
+// The same for a Player's analysis. A request that bans the pass asks about other moves, and gets
+// no count.
+std::optional<FinalCount> count_if_finished(Player& engine, const Position& position,
+                                            const SearchCallbacks& callbacks);
+SearchCallbacks counted_callbacks(SearchCallbacks callbacks,
+                                  const std::optional<FinalCount>& count);
 
 }  // namespace keima

@@ -14,10 +14,11 @@ constexpr int kLargestClosedSpace = 8;
 constexpr float kDecidedOwnership = 0.8F;
 constexpr int kMostUndecidedAtTheEnd = 30;
 
-bool is_settled(const Board& board, const Owners& owners, const Judgement& judgement, Move point) {
+bool is_settled(const Board& board, const Owners& owners, const DeadStoneEstimate& estimate,
+                Move point) {
   const Color owner = owners[board.cell(point)];
   if (owner == Color::empty) return false;
-  const std::vector<float>& attacked = judgement.ownership[static_cast<int>(opponent(owner))];
+  const std::vector<float>& attacked = estimate.ownership[static_cast<int>(opponent(owner))];
   return static_cast<float>(sign(owner)) * attacked[board.shape().index(point)] > kSettledOwnership;
 }
 
@@ -55,14 +56,14 @@ bool must_capture(const Position& position, std::span<const Move> dead) {
   return result(dead) > result(provably_dead(position));
 }
 
-bool is_nearly_over(const Position& position, const Judgement& judgement) {
-  const std::vector<float> ownership = ownership_of(position.board(), judgement.dead);
+bool is_nearly_over(const Position& position, const DeadStoneEstimate& estimate) {
+  const std::vector<float> ownership = ownership_of(position.board(), estimate.dead);
   return std::ranges::count(ownership, 0) * 6 <= position.shape().area();
 }
 
-bool has_open_borders(const Position& position, const Judgement& judgement) {
+bool has_open_borders(const Position& position, const DeadStoneEstimate& estimate) {
   const Board& board = position.board();
-  const Owners owners = area_owners(board, judgement.dead);
+  const Owners owners = area_owners(board, estimate.dead);
   CellSet left;
   board.for_each_point([&](Move, Cell cell) {
     if (owners[cell] == Color::empty) left.add(cell);
@@ -75,11 +76,11 @@ bool has_open_borders(const Position& position, const Judgement& judgement) {
   return false;
 }
 
-std::vector<Move> fighting_moves(const Position& position, const Judgement& judgement) {
+std::vector<Move> fighting_moves(const Position& position, const DeadStoneEstimate& estimate) {
   const Board& board = position.board();
   const Color us = position.to_move();
-  const std::vector<float>& ownership = judgement.ownership[static_cast<int>(us)];
-  const Owners owners = area_owners(board, judgement.dead);
+  const std::vector<float>& ownership = estimate.ownership[static_cast<int>(us)];
+  const Owners owners = area_owners(board, estimate.dead);
   const auto is_undecided = [&](Cell cell) {
     // A point that the count already gives the player is not worth a fight.
     return owners[cell] != us &&
@@ -102,14 +103,14 @@ std::vector<Move> fighting_moves(const Position& position, const Judgement& judg
   return undecided > kMostUndecidedAtTheEnd ? moves : std::vector<Move>();
 }
 
-std::vector<Move> open_moves(const Position& position, const Judgement& judgement) {
+std::vector<Move> open_moves(const Position& position, const DeadStoneEstimate& estimate) {
   const Board& board = position.board();
-  const Owners owners = area_owners(board, judgement.dead);
+  const Owners owners = area_owners(board, estimate.dead);
   const Groups groups = survey_groups(board, owners);
   std::vector<Move> moves;
   bool can_fill = false;
   board.for_each_point([&](Move move, Cell cell) {
-    if (!position.is_legal(move) || is_settled(board, owners, judgement, move)) return;
+    if (!position.is_legal(move) || is_settled(board, owners, estimate, move)) return;
     if (is_sacrifice_in_seki(board, groups, cell, position.to_move())) return;
     moves.push_back(move);
     can_fill |= can_fill_dame(board, owners, cell, position.to_move());

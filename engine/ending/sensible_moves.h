@@ -15,17 +15,17 @@ std::vector<Move> capturing_moves(const Position& position, std::span<const Move
 bool must_capture(const Position& position, std::span<const Move> dead);
 
 // Whether so few points are nobody's that the game may be at its end.
-bool is_nearly_over(const Position& position, const Judgement& judgement);
+bool is_nearly_over(const Position& position, const DeadStoneEstimate& estimate);
 
 // Whether some neutral region is too large for dame or a seki.
-bool has_open_borders(const Position& position, const Judgement& judgement);
+bool has_open_borders(const Position& position, const DeadStoneEstimate& estimate);
 
 // Where the side to move can fight on, if so much is undecided that the game is far from over. That
 // may be so although no point is neutral, when most of that player's stones are likely to die.
-std::vector<Move> fighting_moves(const Position& position, const Judgement& judgement);
+std::vector<Move> fighting_moves(const Position& position, const DeadStoneEstimate& estimate);
 
 // Every point but a sacrifice in a seki, and those that one side encloses and keeps even if the
 // other moves first. The pass is among them unless a neutral point can safely be filled.
-std::vector<Move> open_moves(const Position& position, const Judgement& judgement);
+std::vector<Move> open_moves(const Position& position, const DeadStoneEstimate& estimate);
 
 }  // namespace keima

@@ -20,7 +20,7 @@ constexpr int kBetterLineLength = 8;
 
 class Reviewer {
  public:
-  Reviewer(Engine& engine, const ReviewOptions& options, const ReviewWatch& watch)
+  Reviewer(Player& engine, const ReviewOptions& options, const ReviewWatch& watch)
       : engine_(engine), options_(options), watch_(watch) {}
 
   void add(const Position& position, Turn turn, int number, bool is_last, bool closes_game) {
@@ -55,7 +55,7 @@ class Reviewer {
  private:
   struct Stage {
     Position position;
-    Opinion best = {};  // Black's figures.
+    MoveInfo best = {};  // Black's figures.
     bool is_settled = false;
     // Of a finished game. It is shown, but mistakes are found by comparing estimates.
     std::optional<FinalCount> count = {};
@@ -66,10 +66,10 @@ class Reviewer {
     Stage* before;
     Stage* after;
     bool closes_game;  // It is one of the final passes.
-    std::optional<Opinion> alternative = {};
+    std::optional<MoveInfo> alternative = {};
 
     // A count and an estimate differ by points that no pass has lost.
-    Mistake against(const Opinion& other) const {
+    Mistake against(const MoveInfo& other) const {
       const auto side = static_cast<float>(sign(review.turn.player));
       const Value& played = after->best.value;
       const float winrate = side * (other.value.winrate() - played.winrate());
@@ -92,14 +92,14 @@ class Reviewer {
     return stage;
   }
 
-  Opinion search(Position position, int visits, MoveBans bans = {}) {
+  MoveInfo search(Position position, int visits, MoveBans bans = {}) {
     if (position.coupons().is_bidding() || position.coupons().is_spent()) {
       const Value value = engine_.evaluator().evaluate(position).value;
       return {.move = Move::pass(),
               .value = position.to_move() == Color::black ? value : value.for_opponent()};
     }
     if (position.is_over()) position.resume();
-    Opinion best;
+    MoveInfo best;
     const auto keep = [&](const SearchReport& report) {
       best = report.moves.empty() ? report.position : report.moves.front();
     };
@@ -138,7 +138,7 @@ class Reviewer {
       step.review.mistake = std::move(mistake);
   }
 
-  Engine& engine_;
+  Player& engine_;
   const ReviewOptions& options_;
   const ReviewWatch& watch_;
   std::deque<Stage> stages_;  // Steps point into it.
@@ -153,7 +153,7 @@ void check_review_length(const SgfGame& game) {
               game.moves.size());
 }
 
-std::vector<MoveReview> review_game(const SgfGame& game, Engine& engine,
+std::vector<MoveReview> review_game(const SgfGame& game, Player& engine,
                                     const ReviewOptions& options, const ReviewWatch& watch) {
   check_review_length(game);
   const auto length = std::ssize(game.moves);

@@ -37,7 +37,7 @@ struct ReviewWatch {
 };
 
 // An engine that judges moves needs sound leads more than a safe win.
-inline EngineSettings for_study(EngineSettings settings) {
+inline PlayerSettings for_study(PlayerSettings settings) {
   settings.search.assumes_winning_pass = false;
   return settings;
 }
@@ -45,7 +45,7 @@ inline EngineSettings for_study(EngineSettings settings) {
 // Throws for a game that is too long.
 void check_review_length(const SgfGame& game);
 // Throws for that too, or if it cannot be replayed. A review that is stopped is shorter.
-std::vector<MoveReview> review_game(const SgfGame& game, Engine& engine,
+std::vector<MoveReview> review_game(const SgfGame& game, Player& engine,
                                     const ReviewOptions& options, const ReviewWatch& watch);
 
 // The costliest first.

@@ -59,7 +59,7 @@ void AnalysisPool::admit() {
   while (std::ssize(active_) < settings_.searches && !waiting_.empty() && !is_backed_up_()) {
     Task& task = active_.emplace_back(waiting_.pop(), settings_.search);
     ++turns_started_;
-    task.traits = evaluator_.traits(task.search.position().shape());
+    task.capabilities = evaluator_.capabilities(task.search.position().shape());
     const Query& query = *task.query;
     SearchPlan plan;
     plan.visits = query.options.visits;
@@ -78,8 +78,8 @@ void AnalysisPool::admit() {
 
 // On a CPU, each batch that is out keeps another core at work.
 bool AnalysisPool::has_room(const Task& task, int64_t in_this_batch) {
-  const int most = most_leaves_in_a_batch(task.search, task.traits);
-  if (task.traits.useful_batch == kAnyBatch) return task.leaves_out < most;
+  const int most = most_leaves_in_a_batch(task.search, task.capabilities);
+  if (task.capabilities.useful_batch == kAnyBatch) return task.leaves_out < most;
   return in_this_batch < most && task.leaves_out <= task.search.visits() / 2;
 }
 
@@ -108,7 +108,7 @@ void AnalysisPool::gather(std::vector<Leaf>& leaves, std::vector<Task*>& owners)
         gather_one(task, leaves[owners.size()])) {
       ++task.leaves_out;
       owners.push_back(&task);
-      if (std::ssize(owners) >= task.traits.useful_batch) break;
+      if (std::ssize(owners) >= task.capabilities.useful_batch) break;
       refusals = 0;
     } else {
       ++refusals;

@@ -63,7 +63,7 @@ class AnalysisPool {
     std::shared_ptr<const Query> query;
     int turn;
     Search search;
-    Traits traits;
+    Capabilities capabilities;
     Stopwatch clock;
     double last_report = 0;
     int leaves_out = 0;

@@ -17,15 +17,15 @@ Json numbers(const std::vector<float>& values, double scale) {
   return list;
 }
 
-Json figures(const Opinion& opinion) {
-  const double lead = short_number(opinion.value.score);
-  return {{"visits", opinion.visits},
-          {"weight", opinion.visits},
-          {"winrate", short_number(opinion.value.winrate())},
+Json figures(const MoveInfo& move_info) {
+  const double lead = short_number(move_info.value.score);
+  return {{"visits", move_info.visits},
+          {"weight", move_info.visits},
+          {"winrate", short_number(move_info.value.winrate())},
           {"scoreLead", lead},
           {"scoreSelfplay", lead},
-          {"scoreStdev", short_number(opinion.score_spread)},
-          {"utility", short_number(opinion.utility)}};
+          {"scoreStdev", short_number(move_info.score_spread)},
+          {"utility", short_number(move_info.utility)}};
 }
 
 uint64_t position_hash(const Position& position, Cell ko, int symmetry_number) {
@@ -42,8 +42,8 @@ uint64_t position_hash(const Position& position, Cell ko, int symmetry_number) {
 
 std::string hash_text(uint64_t hash) { return fmt::format("{:016X}{:016X}", hash, mix(hash)); }
 
-Json root_info(const Position& position, const Opinion& opinion) {
-  Json info = figures(opinion);
+Json root_info(const Position& position, const MoveInfo& move_info) {
+  Json info = figures(move_info);
   info["currentPlayer"] = position.to_move() == Color::black ? "B" : "W";
   Cell ko = kNoCell;
   position.ko_bans().for_each([&](Cell cell) {
@@ -58,7 +58,7 @@ Json root_info(const Position& position, const Opinion& opinion) {
 }
 
 // `caution` is 1 if the figures are the mover's, and -1 if not: a lower bound is the mover's.
-Json move_info(const Query& query, const Opinion& move, float caution) {
+Json move_info(const Query& query, const MoveInfo& move, float caution) {
   const Shape shape = query.start.shape;
   Json info = figures(move);
   info["move"] = vertex_text(move.move, shape);
@@ -88,7 +88,7 @@ Json analysis_reply(const Query& query, int turn, const Search& search,
                 {"isDuringSearch", !is_final},
                 {"rootInfo", root_info(position, report.position)},
                 {"moveInfos", Json::array()}};
-  for (const Opinion& move : report.moves) {
+  for (const MoveInfo& move : report.moves) {
     Json info = move_info(query, move, view == position.to_move() ? 1 : -1);
     info["order"] = reply["moveInfos"].size();
     reply["moveInfos"].push_back(std::move(info));

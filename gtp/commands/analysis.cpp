@@ -22,7 +22,7 @@ constexpr double kShortestInterval = 0.01;
 
 struct AnalysisRequest {
   Color player = Color::black;
-  Watch watch = {};
+  SearchCallbacks callbacks = {};
   bool with_ownership = false;
   bool with_root = false;
   bool with_line_visits = false;
@@ -37,9 +37,9 @@ class RequestParser {
 
   AnalysisRequest parse() {
     while (!rest_.empty()) parse_option(take());
-    request_.watch.shape.view = request_.player;
+    request_.callbacks.shape.view = request_.player;
     if (request_.with_ownership)
-      request_.watch.ownership = std::max(request_.watch.ownership, OwnershipDetail::root);
+      request_.callbacks.ownership = std::max(request_.callbacks.ownership, OwnershipDetail::root);
     return request_;
   }
 
@@ -51,7 +51,7 @@ class RequestParser {
 
   void set_interval(const std::string& word) {
     const double centiseconds = parse_real(word);
-    request_.watch.interval =
+    request_.callbacks.interval =
         centiseconds > 0 ? std::max(centiseconds / 100, kShortestInterval) : kNoLimit;
   }
 
@@ -64,7 +64,7 @@ class RequestParser {
       if (const std::optional<Move> move = parse_move(word, shape_)) moves.push_back(*move);
     }
     const int depth = parse_integer(take());
-    MoveBans& bans = request_.watch.bans;
+    MoveBans& bans = request_.callbacks.bans;
     allows ? bans.allow_only(shape_, player, moves, depth)
            : bans.avoid(shape_, player, moves, depth);
   }
@@ -77,15 +77,15 @@ class RequestParser {
     } else if (word == "interval") {
       set_interval(take());
     } else if (word == "minmoves") {
-      request_.watch.shape.min_moves = parse_integer(take());
+      request_.callbacks.shape.min_moves = parse_integer(take());
     } else if (word == "maxmoves") {
-      request_.watch.shape.max_moves = std::max(parse_integer(take()), 1);
+      request_.callbacks.shape.max_moves = std::max(parse_integer(take()), 1);
     } else if (word == "avoid" || word == "allow") {
       parse_ban(word == "allow");
     } else if (word == "ownership") {
       request_.with_ownership = parse_switch(take());
     } else if (word == "movesOwnership") {
-      if (parse_switch(take())) request_.watch.ownership = OwnershipDetail::each_move;
+      if (parse_switch(take())) request_.callbacks.ownership = OwnershipDetail::each_move;
     } else if (word == "rootInfo") {
       request_.with_root = parse_switch(take());
     } else if (word == "pvVisits") {
@@ -103,11 +103,11 @@ class RequestParser {
   AnalysisRequest request_;
 };
 
-float lower_bound(const Opinion& opinion) {
-  return std::max(opinion.value.winrate() - opinion.margin(), 0.0F);
+float lower_bound(const MoveInfo& move_info) {
+  return std::max(move_info.value.winrate() - move_info.margin(), 0.0F);
 }
 
-std::string leela_figures(const Opinion& move) {
+std::string leela_figures(const MoveInfo& move) {
   const auto whole = [](float share) {
     return std::lround(10'000 * std::clamp(share, 0.0F, 1.0F));
   };
@@ -115,18 +115,18 @@ std::string leela_figures(const Opinion& move) {
                      whole(move.value.winrate()), whole(move.prior), whole(lower_bound(move)));
 }
 
-std::string kata_figures(const Opinion& opinion) {
+std::string kata_figures(const MoveInfo& move_info) {
   return fmt::format(
       "visits {0} utility {1:.5f} winrate {2:.5f} scoreMean {3:.3f} scoreStdev {4:.3f} scoreLead "
       "{3:.3f} scoreSelfplay {3:.3f}",
-      opinion.visits, opinion.utility, opinion.value.winrate(), opinion.value.score,
-      opinion.score_spread);
+      move_info.visits, move_info.utility, move_info.value.winrate(), move_info.value.score,
+      move_info.score_spread);
 }
 
 std::string report_line(const SearchReport& report, const AnalysisRequest& request, Dialect dialect,
                         Shape shape) {
   std::vector<std::string> parts;
-  for (const Opinion& move : report.moves) {
+  for (const MoveInfo& move : report.moves) {
     const std::string figures =
         dialect == Dialect::leela
             ? leela_figures(move)
@@ -136,7 +136,7 @@ std::string report_line(const SearchReport& report, const AnalysisRequest& reque
                                    figures, parts.size(), vertices_text(move.line, shape));
     if (request.with_line_visits)
       part += fmt::format(" pvVisits {}", fmt::join(move.line_visits, " "));
-    if (request.watch.ownership == OwnershipDetail::each_move) {
+    if (request.callbacks.ownership == OwnershipDetail::each_move) {
       part +=
           fmt::format(" movesOwnership {:.3f}",
                       fmt::join((move.ownership.empty() ? report.position : move).ownership, " "));
@@ -149,36 +149,39 @@ std::string report_line(const SearchReport& report, const AnalysisRequest& reque
   return joined(parts);
 }
 
-// The request must outlive the watch.
-Watch streaming_watch(Session& session, const AnalysisRequest& request, Dialect dialect) {
-  Watch watch = request.watch;
-  watch.on_report = [&session, &request, dialect](const SearchReport& report) {
+// The request must outlive the callbacks.
+SearchCallbacks streaming_callbacks(Session& session, const AnalysisRequest& request,
+                                    Dialect dialect) {
+  SearchCallbacks callbacks = request.callbacks;
+  callbacks.on_report = [&session, &request, dialect](const SearchReport& report) {
     if (!report.moves.empty())
       session.stream(report_line(report, request, dialect, session.game.position().shape()));
   };
   session.open_stream();
-  return watch;
+  return callbacks;
 }
 
 template <Dialect Form>
 std::string analyze(Session& session, Arguments arguments) {
   const AnalysisRequest request = RequestParser(arguments, session.game.position()).parse();
-  Watch watch = streaming_watch(session, request, Form);
-  if (watch.interval == kNoLimit) watch.on_report = nullptr;
-  watch.should_stop = [&] { return session.input.is_ready(); };
+  SearchCallbacks callbacks = streaming_callbacks(session, request, Form);
+  if (callbacks.interval == kNoLimit) callbacks.on_report = nullptr;
+  callbacks.should_stop = [&] { return session.input.is_ready(); };
   session.pondered.reset();
   const Position position = session.game.position_for(request.player);
   // Naming the other player would take back the passes.
   const Position& counted = session.game.position().is_over() ? session.game.position() : position;
-  session.engine.analyse(position,
-                         counted_watch(watch, count_if_finished(session.engine, counted, watch)));
+  session.engine.analyse(
+      position,
+      counted_callbacks(callbacks, count_if_finished(session.engine, counted, callbacks)));
   return "";
 }
 
 template <Dialect Form>
 std::string genmove_analyze(Session& session, Arguments arguments) {
   const AnalysisRequest request = RequestParser(arguments, session.game.position()).parse();
-  return "play " + generate_move(session, request.player, streaming_watch(session, request, Form));
+  return "play " +
+         generate_move(session, request.player, streaming_callbacks(session, request, Form));
 }
 
 std::string board_of_numbers(std::span<const float> values, Shape shape) {
@@ -190,8 +193,8 @@ std::string board_of_numbers(std::span<const float> values, Shape shape) {
 
 std::string show_ownership(Session& session, Arguments /*arguments*/) {
   const Position& position = session.game.position();
-  const Judgement judgement = judge(position, session.engine.evaluator());
-  return board_of_numbers(judgement.ownership[static_cast<int>(position.to_move())],
+  const DeadStoneEstimate estimate = judge(position, session.engine.evaluator());
+  return board_of_numbers(estimate.ownership[static_cast<int>(position.to_move())],
                           position.shape());
 }
 

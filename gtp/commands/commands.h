@@ -27,7 +27,8 @@ std::span<const GtpCommand> analysis_commands();
 std::span<const GtpCommand> setting_commands();
 
 // Chooses and plays a move, or resigns, and gives the reply's word.
-std::string generate_move(Session& session, Color player, Watch watch, bool cleans_up = false);
+std::string generate_move(Session& session, Color player, SearchCallbacks callbacks,
+                          bool cleans_up = false);
 
 std::string run_gtp_command(Session& session, std::string_view name, Arguments arguments);
 

@@ -36,9 +36,9 @@ std::string genmove_cleanup(Session& session, Arguments arguments) {
 std::string reg_genmove(Session& session, Arguments arguments) {
   const Color player = parse_color(arguments[0]);
   const Position position = session.game.position_for(player);
-  const Watch watch{[&] { return is_interrupted(session); }};
-  const Decision decision =
-      session.engine.choose_move(position, session.clocks[static_cast<int>(player)], false, watch);
+  const SearchCallbacks callbacks{[&] { return is_interrupted(session); }};
+  const Decision decision = session.engine.choose_move(
+      position, session.clocks[static_cast<int>(player)], false, callbacks);
   return vertex_text(decision.move, position.shape());
 }
 
@@ -102,13 +102,14 @@ constexpr GtpCommand kPlayCommands[] = {
 
 }  // namespace
 
-std::string generate_move(Session& session, Color player, Watch watch, bool cleans_up) {
+std::string generate_move(Session& session, Color player, SearchCallbacks callbacks,
+                          bool cleans_up) {
   const Stopwatch stopwatch;
-  Engine& engine = session.engine;
+  Player& engine = session.engine;
   Clock& clock = session.clocks[static_cast<int>(player)];
   const Position position = session.game.position_for(player);
-  watch.should_stop = [&] { return is_interrupted(session); };
-  const Decision decision = engine.choose_move(position, clock, cleans_up, watch);
+  callbacks.should_stop = [&] { return is_interrupted(session); };
+  const Decision decision = engine.choose_move(position, clock, cleans_up, callbacks);
   clock.spend(stopwatch.seconds());
   session.saver.note_player(player, engine.settings().gtp.name);
   session.pondered.reset();

@@ -53,13 +53,13 @@ std::string limit_text(double limit) { return fmt::format("{:.16g}", std::min(li
 
 struct Parameter {
   std::string_view name;
-  std::string (*get)(const EngineSettings&);
-  void (*set)(EngineSettings&, const std::string&);
+  std::string (*get)(const PlayerSettings&);
+  void (*set)(PlayerSettings&, const std::string&);
 };
 
-std::string get_visits(const EngineSettings& settings) { return limit_text(settings.play.visits); }
+std::string get_visits(const PlayerSettings& settings) { return limit_text(settings.play.visits); }
 
-void set_visits(EngineSettings& settings, const std::string& word) {
+void set_visits(PlayerSettings& settings, const std::string& word) {
   settings.play.visits = std::floor(parse_limit(word, 1));
   settings.clock_lifts_visits = false;
 }
@@ -67,26 +67,26 @@ void set_visits(EngineSettings& settings, const std::string& word) {
 constexpr Parameter kParameters[] = {
     {"maxVisits", get_visits, set_visits},
     {"maxPlayouts", get_visits, set_visits},
-    {"maxTime", [](const EngineSettings& all) { return limit_text(all.play.seconds); },
-     [](EngineSettings& all, const std::string& word) {
+    {"maxTime", [](const PlayerSettings& all) { return limit_text(all.play.seconds); },
+     [](PlayerSettings& all, const std::string& word) {
        all.play.seconds = parse_limit(word, 0);
        if (all.clock_lifts_visits)
          all.play.visits = all.play.seconds == kNoLimit ? PlayOptions().visits : kNoLimit;
      }},
-    {"numSearchThreads", [](const EngineSettings& all) { return std::to_string(all.threads); },
-     [](EngineSettings& all, const std::string& word) {
+    {"numSearchThreads", [](const PlayerSettings& all) { return std::to_string(all.threads); },
+     [](PlayerSettings& all, const std::string& word) {
        all.threads = static_cast<int>(parse_within(word, 1, 1024));
      }},
-    {"ponderingEnabled", [](const EngineSettings& all) { return fmt::to_string(all.gtp.ponder); },
-     [](EngineSettings& all, const std::string& word) { all.gtp.ponder = parse_switch(word); }},
+    {"ponderingEnabled", [](const PlayerSettings& all) { return fmt::to_string(all.gtp.ponder); },
+     [](PlayerSettings& all, const std::string& word) { all.gtp.ponder = parse_switch(word); }},
     {"analysisWideRootNoise",
-     [](const EngineSettings& all) { return fmt::to_string(all.analysis_width); },
-     [](EngineSettings& all, const std::string& word) {
+     [](const PlayerSettings& all) { return fmt::to_string(all.analysis_width); },
+     [](PlayerSettings& all, const std::string& word) {
        all.analysis_width = parse_within(word, 0, 5);
      }},
     {"playoutDoublingAdvantage",
-     [](const EngineSettings& all) { return fmt::to_string(all.play.playout_advantage); },
-     [](EngineSettings& all, const std::string& word) {
+     [](const PlayerSettings& all) { return fmt::to_string(all.play.playout_advantage); },
+     [](PlayerSettings& all, const std::string& word) {
        const double advantage = parse_within(word, -kMaxPlayoutAdvantage, kMaxPlayoutAdvantage);
        if (advantage != 0 && !all.takes_playout_advantage)
          throw Error("this network has no playoutDoublingAdvantage but 0");

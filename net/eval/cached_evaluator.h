@@ -15,7 +15,7 @@ class CachedEvaluator final : public Evaluator {
   CachedEvaluator(std::unique_ptr<Evaluator> inner, int megabytes);
 
   uint64_t key(const Position& position) const override { return inner_->key(position); }
-  Traits traits(Shape shape) const override { return inner_->traits(shape); }
+  Capabilities capabilities(Shape shape) const override { return inner_->capabilities(shape); }
   void submit(Batch& batch) override;
   void wait(Batch& batch) override;
 

@@ -73,12 +73,12 @@ void combine(const Request& request, const Look& ours, const Look& theirs) {
                                                  -kMostCouponLogit, kMostCouponLogit);
 }
 
-class CouponBridge final : public Evaluator {
+class CouponAdapter final : public Evaluator {
  public:
-  explicit CouponBridge(std::shared_ptr<Evaluator> inner) : inner_(std::move(inner)) {}
+  explicit CouponAdapter(std::shared_ptr<Evaluator> inner) : inner_(std::move(inner)) {}
 
   uint64_t key(const Position& position) const override { return inner_->key(position); }
-  Traits traits(Shape shape) const override { return inner_->traits(shape); }
+  Capabilities capabilities(Shape shape) const override { return inner_->capabilities(shape); }
 
   void submit(Batch& batch) override {
     const auto has_coupons = [](const Request& request) {
@@ -131,8 +131,8 @@ class CouponBridge final : public Evaluator {
 
 }  // namespace
 
-std::unique_ptr<Evaluator> with_coupon_bridge(std::shared_ptr<Evaluator> inner) {
-  return std::make_unique<CouponBridge>(std::move(inner));
+std::unique_ptr<Evaluator> with_coupon_adapter(std::shared_ptr<Evaluator> inner) {
+  return std::make_unique<CouponAdapter>(std::move(inner));
 }
 
 }  // namespace keima

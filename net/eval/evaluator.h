@@ -28,7 +28,7 @@ struct Batch {
 };
 
 // What a search may expect of an Evaluator on one size of board.
-struct Traits {
+struct Capabilities {
   bool suits_board = true;     // False if the network is known to have been trained on others only.
   bool is_usual_board = true;  // It suits, and is no larger than in most of the network's games.
   // It has learnt games that end with dead stones on the board, and under territory rules.
@@ -45,7 +45,7 @@ class Evaluator {
 
   // Positions with equal keys get equal evaluations.
   virtual uint64_t key(const Position& position) const = 0;
-  virtual Traits traits(Shape /*shape*/) const { return {}; }
+  virtual Capabilities capabilities(Shape /*shape*/) const { return {}; }
   // Encodes the positions on the calling thread, and starts the work.
   virtual void submit(Batch& batch) = 0;
   virtual void wait(Batch& batch) = 0;

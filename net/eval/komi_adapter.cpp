@@ -16,15 +16,15 @@ float telling_lead(const Board& board) {
   return 1 + std::sqrt(area) * empty * empty;
 }
 
-class KomiBridge final : public Evaluator {
+class KomiAdapter final : public Evaluator {
  public:
-  KomiBridge(std::unique_ptr<Evaluator> inner, double lowest, double highest)
+  KomiAdapter(std::unique_ptr<Evaluator> inner, double lowest, double highest)
       : inner_(std::move(inner)),
         lowest_(static_cast<float>(lowest)),
         highest_(static_cast<float>(highest)) {}
 
   uint64_t key(const Position& position) const override { return inner_->key(position); }
-  Traits traits(Shape shape) const override { return inner_->traits(shape); }
+  Capabilities capabilities(Shape shape) const override { return inner_->capabilities(shape); }
 
   void submit(Batch& batch) override {
     batch.stand_ins.clear();
@@ -63,9 +63,9 @@ class KomiBridge final : public Evaluator {
 
 }  // namespace
 
-std::unique_ptr<Evaluator> with_komi_bridge(std::unique_ptr<Evaluator> inner, double lowest,
-                                            double highest) {
-  return std::make_unique<KomiBridge>(std::move(inner), lowest, highest);
+std::unique_ptr<Evaluator> with_komi_adapter(std::unique_ptr<Evaluator> inner, double lowest,
+                                             double highest) {
+  return std::make_unique<KomiAdapter>(std::move(inner), lowest, highest);
 }
 
 }  // namespace keima

@@ -16,7 +16,7 @@ NetworkEvaluator::NetworkEvaluator(const Model& model, std::unique_ptr<Backend> 
       is_katago_(model.decoder == katago::kOutputs),
       size_warning_(model) {}
 
-Traits NetworkEvaluator::traits(Shape shape) const {
+Capabilities NetworkEvaluator::capabilities(Shape shape) const {
   return {.suits_board = size_warning_.suits(shape),
           .is_usual_board = size_warning_.is_usual(shape),
           .knows_endings = is_katago_,

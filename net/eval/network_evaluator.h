@@ -18,7 +18,7 @@ class NetworkEvaluator final : public Evaluator {
                    std::optional<uint64_t> seed);
 
   uint64_t key(const Position& position) const override { return encoder_.key(position); }
-  Traits traits(Shape shape) const override;
+  Capabilities capabilities(Shape shape) const override;
   void submit(Batch& batch) override;
   void wait(Batch& batch) override;
 

@@ -12,7 +12,7 @@
 namespace keima {
 namespace {
 
-TEST(Judgement, IsTheSameInEveryViewOfABoard) {
+TEST(DeadStoneEstimate, IsTheSameInEveryViewOfABoard) {
   UninformedEvaluator evaluator;
   const Position game = random_position({7, 7}, 40, 1, rules_named("japanese"));
   const Shape shape = game.shape();
@@ -47,7 +47,7 @@ TEST(Fight, FindsTheVitalPointForWhoeverMovesFirst) {
 }
 
 // White has an eye and Black has none. Under simple ko Black always has another ko to take.
-TEST(Judgement, TheSideWithNoEyeInATripleKoIsDeadOnlyUnderJapaneseRules) {
+TEST(DeadStoneEstimate, TheSideWithNoEyeInATripleKoIsDeadOnlyUnderJapaneseRules) {
   UninformedEvaluator evaluator;
   const Board board = diagram(
       "..OXXOOX.. ..OX.XOX.. ..OXXOOX.. ..OX.XOX.. ..OXXOOX.. ..OXO.OX.. ..OXXOOX.. ..OXOOOX.. "

@@ -17,7 +17,7 @@ inline std::string exercise_gtp(std::string_view bytes) {
     std::erase_if(plain, [](unsigned char c) { return c < ' ' || c == 127; });
     if (plain.find(word) != std::string::npos) return "";
   }
-  EngineSettings settings;
+  PlayerSettings settings;
   settings.play.visits = 4;
   settings.clock_lifts_visits = false;
   settings.search.tree_mb = 1;

@@ -19,7 +19,7 @@ class EagerToPass final : public FakeEvaluator {
 
 template <typename Fake = HashEvaluator>
 Conversation make_engine(const std::string& rules = "chinese", int visits = 50) {
-  EngineSettings settings;
+  PlayerSettings settings;
   settings.play.visits = visits;
   settings.gtp.resign_winrate = 0;
   return {std::make_unique<Fake>(), settings, Position(Shape{9, 9}, rules_named(rules), 7)};
@@ -105,7 +105,7 @@ TEST(Protocol, ShowsTheBoardAndKeepsKomiAcrossSizes) {
             "rules\nBlack has taken 0, and White 0\n\n");
 }
 
-TEST(Engine, UndoRestoresCapturesAndKo) {
+TEST(Player, UndoRestoresCapturesAndKo) {
   Conversation engine = make_engine();
   EXPECT_EQ(engine.talk("undo"), "? cannot undo\n\n");
   set_up(engine, ".XO.. XO.O. .XO..", 7);
@@ -118,7 +118,7 @@ TEST(Engine, UndoRestoresCapturesAndKo) {
   EXPECT_EQ(engine.position().board().at(Move::at(1, 1)), Color::white);
 }
 
-TEST(Engine, AcceptsARepetitionThatItWouldNotPlay) {
+TEST(Player, AcceptsARepetitionThatItWouldNotPlay) {
   Conversation engine = make_engine("cgos");
   set_up(engine, ".XO.. XO.O. .XO..", 7);
   engine.talk("play b c2\nplay w pass\nplay b pass");
@@ -126,7 +126,7 @@ TEST(Engine, AcceptsARepetitionThatItWouldNotPlay) {
   EXPECT_EQ(engine.talk("play w b2"), "= \n\n");
 }
 
-TEST(Engine, FinalScoreRemovesDeadStonesOnlyIfTheRulesDo) {
+TEST(Player, FinalScoreRemovesDeadStonesOnlyIfTheRulesDo) {
   for (const auto& [rules, result] :
        {std::pair("chinese", "= B+5.5\n\n"), {"cgos", "= B+1.5\n\n"}}) {
     Conversation engine = make_engine<UninformedEvaluator>(rules);
@@ -135,7 +135,7 @@ TEST(Engine, FinalScoreRemovesDeadStonesOnlyIfTheRulesDo) {
   }
 }
 
-TEST(Engine, CapturesDeadStonesBeforePassingWhenTheCountNeedsIt) {
+TEST(Player, CapturesDeadStonesBeforePassingWhenTheCountNeedsIt) {
   for (const int visits : {1, 100}) {
     Conversation engine = make_engine<EagerToPass>("cgos", visits);
     set_up(engine, kDeadStone, 4.5F);
@@ -149,20 +149,20 @@ TEST(Engine, CapturesDeadStonesBeforePassingWhenTheCountNeedsIt) {
   }
 }
 
-TEST(Engine, PassesAtOnceWhenTheCountAlreadyWins) {
+TEST(Player, PassesAtOnceWhenTheCountAlreadyWins) {
   Conversation engine = make_engine<EagerToPass>("cgos");
   set_up(engine, kDeadStone, 0.5F);
   EXPECT_EQ(engine.talk("play w pass\ngenmove b"), "= \n\n= pass\n\n");
 }
 
-TEST(Engine, ANewKomiChangesItsMind) {
+TEST(Player, ANewKomiChangesItsMind) {
   Conversation engine = make_engine<UninformedEvaluator>("cgos", 300);
   engine.talk("boardsize 3\nkomi 0.5\nplay b b2\nplay w pass");
   EXPECT_EQ(engine.talk("genmove b\nundo\nkomi 20"), "= pass\n\n= \n\n= \n\n");
   EXPECT_NE(engine.talk("genmove b"), "= pass\n\n");
 }
 
-TEST(Engine, DoesNotCountOnItsOwnDeadStoneWhereTheRulesRemoveIt) {
+TEST(Player, DoesNotCountOnItsOwnDeadStoneWhereTheRulesRemoveIt) {
   // With A3 alive White would lead. Without it, White needs the last neutral point.
   Conversation engine = make_engine<UninformedEvaluator>("chinese", 200);
   set_up(engine, "O..X.O.O XXXXOOOO .X.XO.O.", 0.5F);
@@ -170,7 +170,7 @@ TEST(Engine, DoesNotCountOnItsOwnDeadStoneWhereTheRulesRemoveIt) {
   EXPECT_EQ(engine.talk("play b pass\ngenmove w"), "= \n\n= E3\n\n");
 }
 
-TEST(Engine, GivesNoCountThatWasStopped) {
+TEST(Player, GivesNoCountThatWasStopped) {
   Position position(diagram("O..XO... ...XO... ...XO..."), rules_named("chinese"), 0.5F);
   position.play(Move::pass());
   position.play(Move::pass());
@@ -179,7 +179,7 @@ TEST(Engine, GivesNoCountThatWasStopped) {
   EXPECT_FALSE(final_count(position, evaluator, {}, [] { return true; }));
 }
 
-TEST(Engine, PlaysOnWhileAStoneThatOnlyTheNetworkSeesAsDeadFlattersTheCount) {
+TEST(Player, PlaysOnWhileAStoneThatOnlyTheNetworkSeesAsDeadFlattersTheCount) {
   // Wants to pass, and takes lone stones for dead. A count may show it the board in any view.
   class Judge final : public FakeEvaluator {
     void fill(const Position& position, Evaluation& result) const override {
@@ -199,7 +199,7 @@ TEST(Engine, PlaysOnWhileAStoneThatOnlyTheNetworkSeesAsDeadFlattersTheCount) {
   EXPECT_EQ(engine.talk("komi -0.5\nplay b pass\ngenmove w"), "= \n\n= \n\n= E5\n\n");
 }
 
-TEST(Engine, OneStoneMayTakeFourChainsAndSeveralStonesAreNoKo) {
+TEST(Player, OneStoneMayTakeFourChainsAndSeveralStonesAreNoKo) {
   Conversation engine = make_engine();
   set_up(engine, "..X.. .XOX. XO.OX .XOX. ..X..", 7);
   EXPECT_EQ(engine.talk("play b c3"), "= \n\n");
@@ -208,7 +208,7 @@ TEST(Engine, OneStoneMayTakeFourChainsAndSeveralStonesAreNoKo) {
   EXPECT_EQ(engine.talk("play b d2\nplay w c2"), "= \n\n= \n\n");
 }
 
-TEST(Engine, AResignationLeavesTheBoardAsItWas) {
+TEST(Player, AResignationLeavesTheBoardAsItWas) {
   class Gloomy final : public FakeEvaluator {
     void fill(const Position& position, Evaluation& result) const override {
       result.value = Value::of_result(-40.0F * static_cast<float>(sign(position.to_move())));
@@ -226,7 +226,7 @@ TEST(Engine, AResignationLeavesTheBoardAsItWas) {
   EXPECT_NE(engine.talk("printsgf").find("RE[W+R]"), std::string::npos);
 }
 
-TEST(Engine, KeepsItsPlayoutAdvantageWhileItPonders) {
+TEST(Player, KeepsItsPlayoutAdvantageWhileItPonders) {
   class Watchful final : public FakeEvaluator {
     void fill(const Position& position, Evaluation& /*result*/) const override {
       EXPECT_EQ(position.playout_advantage(), -2);
@@ -234,7 +234,7 @@ TEST(Engine, KeepsItsPlayoutAdvantageWhileItPonders) {
   };
   auto owned = std::make_unique<Watchful>();
   const Watchful& evaluator = *owned;
-  EngineSettings settings;
+  PlayerSettings settings;
   settings.play = {.visits = 5, .playout_advantage = 2};
   Conversation engine(std::move(owned), settings, Position({9, 9}, {}, 7));
   engine.talk("play b e5\ngenmove w");
@@ -244,10 +244,10 @@ TEST(Engine, KeepsItsPlayoutAdvantageWhileItPonders) {
   EXPECT_GT(before, 0);
 }
 
-TEST(Engine, ManyThreadsAnalysePonderAndPlay) {
+TEST(Player, ManyThreadsAnalysePonderAndPlay) {
   Conversation engine = make_engine("japanese", 300);
   engine.session().engine.settings().threads = 3;
-  Engine& thinker = engine.session().engine;
+  Player& thinker = engine.session().engine;
   int reports = 0;
   thinker.analyse(engine.position(), {[&] { return reports >= 3; },
                                       [&](const SearchReport&) { ++reports; },

@@ -9,8 +9,8 @@ namespace {
 
 Referee referee_at(std::string_view rows, const char* rules, double komi) {
   const Board board = diagram(rows);
-  Fixture fixture{std::make_shared<Player>(random_player("first")),
-                  std::make_shared<Player>(random_player("second")),
+  Fixture fixture{std::make_shared<Competitor>(random_player("first")),
+                  std::make_shared<Competitor>(random_player("second")),
                   1,
                   {board.shape()}};
   board.for_each_point([&](Move move, Cell cell) {

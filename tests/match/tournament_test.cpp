@@ -12,10 +12,10 @@ namespace {
 
 const Conditions kSmall{{5, "cgos", 3.5}, {.opening_moves = 2}};
 
-PlayerHandle rollout(const char* name, int visits) {
+CompetitorHandle rollout(const char* name, int visits) {
   Thinking thinking;
   thinking.play.visits = visits;
-  return std::make_shared<Player>(rollout_player(name, 1, thinking));
+  return std::make_shared<Competitor>(rollout_player(name, 1, thinking));
 }
 
 std::map<Path, std::string> files_in(const ScratchFolder& folder) {
@@ -34,8 +34,8 @@ int64_t play(const ScratchFolder& scratch, const Pairing& pairing, int threads) 
 }
 
 TEST(Tournament, AMatchInPartsIsTheMatchInOneGo) {
-  const PlayerHandle a = rollout("a", 10);
-  const PlayerHandle b = rollout("b", 20);
+  const CompetitorHandle a = rollout("a", 10);
+  const CompetitorHandle b = rollout("b", 20);
   const ScratchFolder whole;
   EXPECT_EQ(play(whole, {a, b, 20}, 1), 20);
 
@@ -58,7 +58,7 @@ TEST(Tournament, APausedMatchLosesNoGame) {
 }
 
 TEST(Tournament, AGameIsTheSameInABatchAndAtATable) {
-  const Pairing pairing{rollout("a", 30), std::make_shared<Player>(random_player("b")), 6};
+  const Pairing pairing{rollout("a", 30), std::make_shared<Competitor>(random_player("b")), 6};
   const ScratchFolder batched;
   play(batched, pairing, 2);
 

@@ -41,9 +41,9 @@ TEST(NetworkEvaluator, ALargerBoardThatItHasSeldomSeenSuitsButIsNotUsual) {
   model.notes["trained_on"] = "self-play on 9x9, cgos rules, komi 7 (also on sizes 7, 19)";
   const auto evaluator = make_evaluator(model, cpu_engine(1));
   for (int size = 2; size <= 25; ++size) {
-    const Traits traits = evaluator->traits({size, size});
-    EXPECT_EQ(traits.suits_board, size >= 7 && size <= 19) << size;
-    EXPECT_EQ(traits.is_usual_board, size >= 7 && size <= 9) << size;
+    const Capabilities capabilities = evaluator->capabilities({size, size});
+    EXPECT_EQ(capabilities.suits_board, size >= 7 && size <= 19) << size;
+    EXPECT_EQ(capabilities.is_usual_board, size >= 7 && size <= 9) << size;
   }
 }
 

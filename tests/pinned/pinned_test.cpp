@@ -18,7 +18,7 @@ std::string short_hash(uint64_t hash) { return fmt::format("{:08x}", hash >> 32)
 // A hash of every root move's visits, over a game of searches that keep their subtrees.
 std::string signature(const Position& start, int moves, RootMethod method = RootMethod::puct,
                       int batch_size = 1) {
-  const auto evaluator = with_coupon_bridge(std::make_shared<HashEvaluator>());
+  const auto evaluator = with_coupon_adapter(std::make_shared<HashEvaluator>());
   Search search(start, {});
   uint64_t hash = 0;
   for (int move = 0; move < moves && !search.position().is_over(); ++move) {

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "engine/pass_check.h"
+#include "search/early_stop.h"
 #include "search/parallel_search.h"
 #include "search/report.h"
 #include "tests/support/diagram.h"
@@ -46,7 +46,7 @@ TEST(Bans, HoldToTheirDepthAndLeaveNoTrace) {
   plan.bans.allow_only({5, 5}, Color::white, std::vector{vertex(kEmpty, "E5")}, 2);
   search.start(plan);
   run_search(search, evaluator, {});
-  const std::vector<Opinion> moves = make_report(search, {.min_moves = 9}).moves;
+  const std::vector<MoveInfo> moves = make_report(search, {.min_moves = 9}).moves;
   ASSERT_EQ(moves.size(), 2);
   EXPECT_EQ(moves[0].line[1], vertex(kEmpty, "E5"));
   EXPECT_EQ(moves[0].line_visits[1], moves[0].visits - 1);
@@ -72,10 +72,10 @@ TEST(Report, IsForThePlayerAskedFor) {
   search.start(plan);
   run_search(search, evaluator, {});
   const SearchReport report = make_report(search, {.view = Color::white});
-  for (const Opinion& opinion : {report.position, report.moves[0], report.moves[1]}) {
-    EXPECT_NEAR(opinion.value.winrate(), 0.3, 1e-5);
-    EXPECT_NEAR(opinion.value.score, -3, 1e-5);
-    EXPECT_EQ(opinion.ownership[0], -1);
+  for (const MoveInfo& move_info : {report.position, report.moves[0], report.moves[1]}) {
+    EXPECT_NEAR(move_info.value.winrate(), 0.3, 1e-5);
+    EXPECT_NEAR(move_info.value.score, -3, 1e-5);
+    EXPECT_EQ(move_info.ownership[0], -1);
   }
   EXPECT_NEAR(std::reduce(report.policy.begin(), report.policy.end()), 1, 1e-5);
 }

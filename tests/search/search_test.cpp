@@ -147,7 +147,7 @@ TEST(Search, TakesTheLargerWinOnlyWithScoreUtility) {
     }
   } evaluator;
   for (const double weight : {0.0, 0.3}) {
-    Search search(Position({3, 3}, {}, 0), {.first_play_reduction = 0, .score_utility = weight});
+    Search search(Position({3, 3}, {}, 0), {.fpu_reduction = 0, .score_utility = weight});
     EXPECT_EQ(think(search, evaluator, plan_for(60)).move == Move::at(0, 0), weight > 0);
   }
 }

@@ -16,9 +16,9 @@ inline LineReader::Source text_source(std::string text) {
 // A GTP engine that is spoken to one script at a time.
 class Conversation {
  public:
-  Conversation(std::unique_ptr<Evaluator> evaluator, const EngineSettings& settings,
+  Conversation(std::unique_ptr<Evaluator> evaluator, const PlayerSettings& settings,
                const Position& start)
-      : session_{Engine(std::move(evaluator), settings),
+      : session_{Player(std::move(evaluator), settings),
                  Game(start.shape(), start.rules(), start.komi()), GameSaver(std::nullopt),
                  LineReader(text_source(""), 0), output_} {}
 

@@ -41,13 +41,13 @@ bool is_playable(const Path& network) {
   }
 }
 
-PlayerHandle generation_player(int generation, const Path& network, EngineOptions engine,
-                               int visits, const SearchOptions& search) {
+CompetitorHandle generation_player(int generation, const Path& network, EngineOptions engine,
+                                   int visits, const SearchOptions& search) {
   engine.cache_mb = std::min(engine.cache_mb, kMaxCacheMb);
   engine.seed = 0;
   Thinking thinking{.search = search, .plays_out = true};
   thinking.play.visits = visits;
-  return std::make_shared<Player>(
+  return std::make_shared<Competitor>(
       network_player(player_name(generation, network), load_network(network), engine, thinking));
 }
 

@@ -20,8 +20,8 @@ std::optional<int> generation_of(std::string_view player_name);
 bool is_playable(const Path& network);
 
 // Takes a resolved engine.
-PlayerHandle generation_player(int generation, const Path& network, EngineOptions engine,
-                               int visits, const SearchOptions& search = {});
+CompetitorHandle generation_player(int generation, const Path& network, EngineOptions engine,
+                                   int visits, const SearchOptions& search = {});
 
 // The multiples of `every`, with the first and the last.
 std::vector<int> every_nth(const std::vector<int>& generations, int every);

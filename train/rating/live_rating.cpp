@@ -111,7 +111,7 @@ std::vector<Pairing> LiveRating::pairings_for(int generation, int games) {
   const auto player = [&](int number) {
     return generation_player(number, run_.network(number), engine_, ratings_.visits);
   };
-  const PlayerHandle own = player(generation);
+  const CompetitorHandle own = player(generation);
   std::vector<Pairing> pairings;
   pairings.reserve(opponents.size());
   for (const int opponent : opponents) pairings.push_back({own, player(opponent), each});

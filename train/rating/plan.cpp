@@ -21,11 +21,11 @@ constexpr int kMeetingsAtOnce = 12;
 }  // namespace
 
 RatingPlan::RatingPlan(RatingGames& games, EngineOptions engine, int games_per_pair, int every,
-                       const std::vector<PlayerHandle>& references)
+                       const std::vector<CompetitorHandle>& references)
     : games_(games), engine_(std::move(engine)), games_per_pair_(games_per_pair) {
   std::vector<Entrant> guests;
   guests.reserve(references.size());
-  for (const PlayerHandle& player : references)
+  for (const CompetitorHandle& player : references)
     guests.push_back({.name = player->name, .reference = player});
 
   std::vector<std::vector<Entrant>> ladders;
@@ -95,9 +95,9 @@ void RatingPlan::plan(MatchFolder& folder, const Entrant& a, const Entrant& b) {
 }
 
 std::vector<Pairing> RatingPlan::load(std::span<const Meeting> meetings) const {
-  std::map<std::string, PlayerHandle> loaded;
+  std::map<std::string, CompetitorHandle> loaded;
   const auto player = [&](const Entrant& entrant) {
-    PlayerHandle& handle = loaded.emplace(entrant.name, entrant.reference).first->second;
+    CompetitorHandle& handle = loaded.emplace(entrant.name, entrant.reference).first->second;
     if (!handle)
       handle = generation_player(entrant.generation, entrant.network, engine_, games_.visits());
     return handle;

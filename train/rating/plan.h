@@ -15,7 +15,7 @@ class RatingPlan {
  public:
   // Takes a resolved engine. With an `every` of 0, it spaces the generations by itself.
   RatingPlan(RatingGames& games, EngineOptions engine, int games_per_pair, int every,
-             const std::vector<PlayerHandle>& references);
+             const std::vector<CompetitorHandle>& references);
 
   int64_t games_to_play() const { return games_to_play_; }
   bool rates(int generation) const { return generations_.contains(generation); }
@@ -29,7 +29,7 @@ class RatingPlan {
     int generation = 0;
     Path network = {};
     double seconds = 0;  // Of training.
-    PlayerHandle reference = nullptr;
+    CompetitorHandle reference = nullptr;
   };
   struct Meeting {
     MatchFolder* folder;

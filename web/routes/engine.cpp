@@ -22,7 +22,7 @@ constexpr const char* kJsonLines = "application/x-ndjson";
 
 Json generate_move(Engines& engines, const Fields& fields, const Client& client) {
   Line line(fields);
-  const std::shared_ptr<Engine> engine = engines.lend(fields, Engines::Purpose::play);
+  const std::shared_ptr<Player> engine = engines.lend(fields, Engines::Purpose::play);
   int& level = engine->settings().play.level;
   level = fields.whole("level", level, 1, kFullLevel);
   const Color player = line.position.to_move();
@@ -54,7 +54,7 @@ std::optional<Line> disputed_line(const Line& line) {
 }
 
 // The stones of `counted` on points that are the opponent's at the `end`.
-std::vector<Move> judged_dead(const Board& counted, const Position& end, Engine& engine) {
+std::vector<Move> judged_dead(const Board& counted, const Position& end, Player& engine) {
   const Owners owners = area_owners(end.board(), engine.removed_stones(end));
   std::vector<Move> dead;
   counted.for_each_point([&](Move move, Cell cell) {
@@ -64,17 +64,18 @@ std::vector<Move> judged_dead(const Board& counted, const Position& end, Engine&
 }
 
 std::vector<Move> engines_dead(const Line& whole, const std::optional<Line>& disputed,
-                               Engine& engine) {
+                               Player& engine) {
   return disputed ? judged_dead(disputed->position.board(), whole.position, engine)
                   : engine.removed_stones(whole.position);
 }
 
 // After two passes it is the count that the page shows, which may be of an earlier board.
-std::optional<FinalCount> count_of_line(const Line& line, Engine& engine, const Watch& watch) {
+std::optional<FinalCount> count_of_line(const Line& line, Player& engine,
+                                        const SearchCallbacks& callbacks) {
   if (!line.ends_with_passes()) {
     Position position = line.position;
     if (position.recent_move(0) == Move::pass() && !position.coupons().in_use()) position.resume();
-    return count_if_finished(engine, position, watch);
+    return count_if_finished(engine, position, callbacks);
   }
   const std::optional<Line> disputed = disputed_line(line);
   return count_of((disputed ? *disputed : line).position, engines_dead(line, disputed, engine),
@@ -113,7 +114,7 @@ Json count_game(Engines& engines, const Fields& fields) {
   if (fields.has("dead")) {
     dead = marked_dead(line, fields);
   } else {
-    const std::shared_ptr<Engine> engine = engines.lend(fields, Engines::Purpose::study);
+    const std::shared_ptr<Player> engine = engines.lend(fields, Engines::Purpose::study);
     dead = engines_dead(whole, disputed, *engine);
   }
   const BoardCount counted = count_board(position, dead);
@@ -140,10 +141,10 @@ Json count_game(Engines& engines, const Fields& fields) {
           {"result", result_text(score(position, dead))}};
 }
 
-Json opinion_json(const Opinion& opinion) {
-  return {{"visits", opinion.visits},
-          {"winrate", rounded(opinion.value.winrate(), 1e4)},
-          {"score", rounded(opinion.value.score, 100)}};
+Json move_info_json(const MoveInfo& move_info) {
+  return {{"visits", move_info.visits},
+          {"winrate", rounded(move_info.value.winrate(), 1e4)},
+          {"score", rounded(move_info.value.score, 100)}};
 }
 
 Json rounded_list(const std::vector<float>& values, double scale) {
@@ -153,15 +154,15 @@ Json rounded_list(const std::vector<float>& values, double scale) {
 }
 
 Json analysis_json(const SearchReport& report, Shape shape) {
-  Json json = opinion_json(report.moves.empty() ? report.position : report.moves.front());
+  Json json = move_info_json(report.moves.empty() ? report.position : report.moves.front());
   json.update({{"visits", report.position.visits},
                {"candidates", Json::array()},
                {"ownership", rounded_list(report.position.ownership, 100)},
                {"policy", rounded_list(report.policy, 1e4)}});
-  for (const Opinion& opinion : report.moves) {
-    Json& candidate = json["candidates"].emplace_back(opinion_json(opinion));
-    candidate["move"] = vertex_text(opinion.move, shape);
-    candidate["line"] = vertex_list(opinion.line, shape);
+  for (const MoveInfo& move_info : report.moves) {
+    Json& candidate = json["candidates"].emplace_back(move_info_json(move_info));
+    candidate["move"] = vertex_text(move_info.move, shape);
+    candidate["line"] = vertex_list(move_info.line, shape);
   }
   return json;
 }
@@ -173,17 +174,18 @@ Reply analyse_position(Engines& engines, const Client& client) {
   if (position.coupons().is_bidding() || position.coupons().is_spent()) return {kJsonLines};
   if (position.is_over()) position.resume();
   const int most = engines.settings().review.live_visits;
-  Watch watch{.should_stop = client.is_gone,
-              .interval = kReportSeconds,
-              .shape = {.max_moves = kCandidates},
-              .ownership = OwnershipDetail::root,
-              .visits = fields.whole("visits", most, 1, most)};
-  const std::shared_ptr<Engine> engine = engines.lend(fields, Engines::Purpose::study);
+  SearchCallbacks callbacks{.should_stop = client.is_gone,
+                            .interval = kReportSeconds,
+                            .shape = {.max_moves = kCandidates},
+                            .ownership = OwnershipDetail::root,
+                            .visits = fields.whole("visits", most, 1, most)};
+  const std::shared_ptr<Player> engine = engines.lend(fields, Engines::Purpose::study);
   return {kJsonLines, "", [=](const Reply::Send& send) mutable {
-            watch.on_report = [&](const SearchReport& report) {
+            callbacks.on_report = [&](const SearchReport& report) {
               send(json_text(analysis_json(report, position.shape())));
             };
-            engine->analyse(position, counted_watch(watch, count_of_line(line, *engine, watch)));
+            engine->analyse(position,
+                            counted_callbacks(callbacks, count_of_line(line, *engine, callbacks)));
           }};
 }
 
@@ -191,7 +193,7 @@ Reply value_endgame(Engines& engines, const Client& client) {
   const Fields fields(client.body);
   const Line line(fields);
   const Position position = replay_as_recorded(line.game, rules_named("japanese"));
-  const std::shared_ptr<Engine> engine = engines.lend(fields, Engines::Purpose::study);
+  const std::shared_ptr<Player> engine = engines.lend(fields, Engines::Purpose::study);
   SafetyAdvice advice = advice_from(engine->evaluator(), position);
   advice.marked = marked_stones(line.tree.nodes.back(), position.board());
   EndgameAnalyser analyser(engines.settings().review.endgame_nodes);
@@ -203,16 +205,16 @@ Reply review_line(Engines& engines, const Client& client) {
   const Fields fields(client.body);
   const SgfGame game = Line(fields).game;
   check_review_length(game);
-  ReviewWatch watch{.first_move = fields.whole("first_move", 1, 1, kMaxReviewedMoves),
-                    .with_temperature = fields.flag("temperature"),
-                    .should_stop = client.is_gone};
+  ReviewWatch callbacks{.first_move = fields.whole("first_move", 1, 1, kMaxReviewedMoves),
+                        .with_temperature = fields.flag("temperature"),
+                        .should_stop = client.is_gone};
   const ReviewOptions options = engines.settings().review;
-  const std::shared_ptr<Engine> engine = engines.lend(fields, Engines::Purpose::study);
+  const std::shared_ptr<Player> engine = engines.lend(fields, Engines::Purpose::study);
   return {kJsonLines, "", [=](const Reply::Send& send) mutable {
-            watch.on_move = [&](const MoveReview& move) {
+            callbacks.on_move = [&](const MoveReview& move) {
               send(json_text(review_json(move, game.shape)));
             };
-            review_game(game, *engine, options, watch);
+            review_game(game, *engine, options, callbacks);
           }};
 }
 

@@ -40,9 +40,9 @@ TEST(NativeLearner, TakesTheSameStepOnAnyTargetAndThreads) {
   const Losses losses = lone->step(batch, 1);
   for (const std::string& target : cpu_vector_targets()) {
     for (const int threads : {3, 20}) {  // Also more than there is work for.
-      const auto team = make_cpu_learner(model, kPlainDescent, threads, target);
-      expect_near(team->step(batch, 1), losses);
-      expect_near(team->network(), lone->network(), 1e-4);
+      const auto threaded = make_cpu_learner(model, kPlainDescent, threads, target);
+      expect_near(threaded->step(batch, 1), losses);
+      expect_near(threaded->network(), lone->network(), 1e-4);
     }
   }
 }

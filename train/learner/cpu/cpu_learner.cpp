@@ -46,8 +46,8 @@ class CpuLearner final : public Learner {
       : model_(std::move(model)),
         average_steps_(settings.average_steps),
         parameters_(model_),
-        team_(threads),
-        differentiator_(model_, parameters_, settings, target, team_),
+        pool_(threads),
+        differentiator_(model_, parameters_, settings, target, pool_),
         updater_(parameters_, settings, gradient_kernels(target)),
         weights_(parameters_.read(model_.tensors, "", Which::all)),
         averaged_(weights_),
@@ -55,7 +55,7 @@ class CpuLearner final : public Learner {
 
   std::unique_ptr<StagedBatch> stage(const TrainingBatch& batch) const override {
     return std::make_unique<CpuBatch>(cut_into_chunks(batch, model_.input_channels(Op::globals),
-                                                      widest_filter(parameters_), team_.size()));
+                                                      widest_filter(parameters_), pool_.size()));
   }
 
   Losses step(const StagedBatch& staged, double learning_rate) override {
@@ -67,7 +67,7 @@ class CpuLearner final : public Learner {
     const auto factor = static_cast<float>(checked_clipping(losses));
     updater_.start_step();
     const std::vector<Parameter>& all = parameters_.all();
-    team_.share(all.size(), [&](size_t i) { update(all[i], factor, learning_rate, batch.points); });
+    pool_.share(all.size(), [&](size_t i) { update(all[i], factor, learning_rate, batch.points); });
     steps_.advance();
     return losses;
   }
@@ -103,7 +103,7 @@ class CpuLearner final : public Learner {
   double checked_clipping(const Losses& losses) {
     const std::vector<Parameter>& all = parameters_.all();
     std::vector<double> squares(all.size());
-    team_.share(all.size(), [&](size_t i) {
+    pool_.share(all.size(), [&](size_t i) {
       const float* first = &gradients_[all[i].offset];
       squares[i] = std::transform_reduce(first, first + all[i].size(), 0.0, std::plus(),
                                          [](double value) { return value * value; });
@@ -140,7 +140,7 @@ class CpuLearner final : public Learner {
   Model model_;
   int average_steps_;
   Parameters parameters_;
-  Team team_;
+  ThreadPool pool_;
   Differentiator differentiator_;
   Updater updater_;
   StepCount steps_;

@@ -10,8 +10,8 @@ namespace keima::cpu {
 
 Differentiator::Differentiator(const Model& model, const Parameters& parameters,
                                const LearnerSettings& settings, const VectorTarget& target,
-                               Team& team)
-    : team_(team),
+                               ThreadPool& pool)
+    : pool_(pool),
       network_{model,
                parameters,
                make_program(model),
@@ -19,7 +19,7 @@ Differentiator::Differentiator(const Model& model, const Parameters& parameters,
                *target.kernels,
                gradient_kernels(target),
                std::vector<Layer>(model.nodes.size())} {
-  for (int member = 0; member < team.size(); ++member) runners_.emplace_back(network_);
+  for (int worker = 0; worker < pool.size(); ++worker) runners_.emplace_back(network_);
 }
 
 Losses Differentiator::measure(const CpuBatch& batch, const Floats& values) {
@@ -48,7 +48,7 @@ Losses Differentiator::differentiate(const CpuBatch& batch, const Floats& values
     first = end;
   }
   const std::vector<Parameter>& parameters = network_.parameters.all();
-  team_.share(parameters.size(), [&](size_t i) { gather_gradient(parameters[i], gradients); });
+  pool_.share(parameters.size(), [&](size_t i) { gather_gradient(parameters[i], gradients); });
   return losses();
 }
 
@@ -65,12 +65,12 @@ void Differentiator::prepare(const CpuBatch& batch, const Floats& values) {
     points += own;
   }
   firsts.resize(runners_.size() + 1, batch.chunks.size());
-  team_.run([&](int member) {
-    runners_[member].start(
-        std::span(batch.chunks).subspan(firsts[member], firsts[member + 1] - firsts[member]),
+  pool_.run([&](int worker) {
+    runners_[worker].start(
+        std::span(batch.chunks).subspan(firsts[worker], firsts[worker + 1] - firsts[worker]),
         batch.rows);
   });
-  team_.share(network_.program.forward_end,
+  pool_.share(network_.program.forward_end,
               [&](size_t i) { pack_weights(network_.program.instructions[i], tile_sides); });
 }
 
@@ -86,7 +86,7 @@ void Differentiator::pack_weights(const Instruction& instruction, std::span<cons
 }
 
 void Differentiator::run(std::span<const Instruction> instructions) {
-  team_.run([&](int member) { runners_[member].run(instructions); });
+  pool_.run([&](int worker) { runners_[worker].run(instructions); });
 }
 
 Losses Differentiator::losses() const {

@@ -9,12 +9,12 @@
 
 namespace keima::cpu {
 
-// Takes a batch through a network and back, on a team of threads. Each has a fixed share of the
+// Takes a batch through a network and back, on a pool of threads. Each has a fixed share of the
 // rows, so the same step always gives the same bits. All that it is given must outlive it.
 class Differentiator {
  public:
   Differentiator(const Model& model, const Parameters& parameters, const LearnerSettings& settings,
-                 const VectorTarget& target, Team& team);
+                 const VectorTarget& target, ThreadPool& pool);
 
   // With the running statistics.
   Losses measure(const CpuBatch& batch, const Floats& values);
@@ -33,7 +33,7 @@ class Differentiator {
   void find_slopes(int node, double points, Floats& gradients);
   void gather_gradient(const Parameter& parameter, Floats& gradients);
 
-  Team& team_;
+  ThreadPool& pool_;
   Network network_;
   std::deque<Runner> runners_;
 };
