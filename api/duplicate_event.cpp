@@ -7,6 +7,7 @@
 #include "api/exact_endgames.h"
 #include "api/networks.h"
 #include "base/error.h"
+#include "core/variants/coupons.h"
 #include "engine/coupon_play.h"
 #include "records/sgf/reader.h"
 

@@ -1,6 +1,7 @@
 #include "api/exact_endgames.h"
 
 #include "core/notation.h"
+#include "core/variants/coupons.h"
 #include "engine/ending/dead_stones.h"
 #include "records/sgf/values.h"
 
@@ -133,7 +134,7 @@ Json endgame_json(const Position& position, const Endgame& endgame, GameTable& t
     json["regions"].push_back(region_json(position, region, table));
   if (!endgame.is_solved()) return json;
   const EndgameChoice choice = best_endgame_move(position, endgame, table);
-  json["mean"] = fraction_text(endgame.mean() + to_points(position.coupons().lead()));
+  json["mean"] = fraction_text(endgame.mean() + to_points(coupons_of(position).lead()));
   json["temperature"] = fraction_text(endgame.temperature());
   json["move"] = vertex_text(choice.move, position.shape());
   if (choice.result && endgame.forcible.empty()) json["result"] = fraction_text(*choice.result);

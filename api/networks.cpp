@@ -4,11 +4,11 @@
 
 #include "base/embedded_file.h"
 #include "base/text.h"
-#include "net/eval/coupon_adapter.h"
 #include "net/eval/komi_adapter.h"
 #include "net/format/network_file.h"
 #include "net/format/training_origin.h"
 #include "train/run/run_folder.h"
+#include "variants/coupon_adapter.h"
 
 KEIMA_EMBED_FILE(built_in_network_bytes, KEIMA_DEFAULT_NETWORK)
 

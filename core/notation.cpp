@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "base/text.h"
+#include "core/variants/coupons.h"
 
 namespace keima {
 namespace {
@@ -77,7 +78,7 @@ const char* fault_text(Legality legality) {
                                   "is suicide",
                                   "retakes a ko",
                                   "repeats a position",
-                                  "is not allowed by the coupons"};
+                                  "is not allowed at this point of the game"};
   return kFaults[static_cast<int>(legality)];
 }
 

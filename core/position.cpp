@@ -18,6 +18,10 @@ uint8_t capturing_sides(const Board& board, Cell cell, Color player) {
   return sides;
 }
 
+bool same_state(const Variant* a, const Variant* b) {
+  return a == b || (a != nullptr && b != nullptr && a->equals(*b));
+}
+
 }  // namespace
 
 Position::Position(Board start, Rules rules, float komi, Color to_move)
@@ -34,11 +38,17 @@ void Position::set_board(Board board, Color to_move) {
   if (!white_has_begun_) handicap_ = board_.stone_count(Color::black);
   passes_ = 0;
   has_no_result_ = false;
-  first_captor_ = Color::empty;
+  if (rules_.variant != nullptr) variant_ = unowned(rules_.variant);
   ko_start_ = 0;
   history_.clear();
   seen_.reset();
   remember({board_.hash(), to_move});
+}
+
+void Position::set_rules(Rules rules, float komi) {
+  if (rules.variant != rules_.variant) variant_ = unowned(rules.variant);
+  rules_ = rules;
+  komi_ = komi;
 }
 
 void Position::remember(const Situation& situation) {
@@ -137,10 +147,8 @@ bool Position::has_cycled_twice() const {
 }
 
 Legality Position::legality(Move move) const {
-  if (coupons_.in_use() || !(move.is_point() || move.is_pass())) {
-    const bool lacks_prisoner = move == Move::prisoner() && prisoners_of(to_move()) == 0;
-    if (lacks_prisoner || !coupons_.allows({to_move(), move})) return Legality::against_coupons;
-  }
+  if (variant_ ? !variant_->allows(*this, move) : !move.is_point() && !move.is_pass())
+    return Legality::against_variant;
   if (!move.is_point()) return Legality::legal;
   if (!shape().contains(move)) return Legality::off_board;
   const Cell cell = board_.cell(move);
@@ -175,31 +183,37 @@ void Position::legal_moves(std::vector<Move>& moves) const {
     for (uint32_t row = legal.stretch(board_.cell(0, y), shape().width); row != 0; row &= row - 1)
       moves.push_back(Move::at(std::countr_zero(row), y));
   }
-  if (coupons_.owes_stone() && !moves.empty()) return;
-  moves.push_back(coupons_.any_left() ? Move::coupon() : Move::pass());
+  if (const std::optional<Move> pass =
+          variant_ ? variant_->pass_move(!moves.empty()) : Move::pass())
+    moves.push_back(*pass);
 }
 
-Color Position::play_with_coupons(Turn turn) {
-  if (turn.move == Move::prisoner()) --placed_[static_cast<int>(opponent(turn.player))];
-  return coupons_.play(turn);
+void Position::play_variant(Move move) {
+  Variant::Step step = variant_->play(*this, move);
+  if (step.returns_prisoner) --placed_[static_cast<int>(opponent(to_move()))];
+  play_go(move, step.to_move);
+  if (step.state) variant_ = std::move(step.state);
+  if (step.ends_game) passes_ = 2;
 }
 
-void Position::play(Move played) {
+// If White's first two stones come in a row, a client is entering a position stone by stone, and
+// Black's stones before them were no handicap.
+bool Position::shows_no_handicap(Move move) const {
+  return placed_[1] == 1 && to_move() == Color::white && ko_player_ == Color::black &&
+         !move.is_pass() && recent_move(0).value_or(Move::pass()) != Move::pass() &&
+         history_[0].stones == 0;
+}
+
+void Position::play_go(Move played, Color next_player) {
   const Color player = to_move();
   const Move move = played.is_point() ? played : Move::pass();
   const bool may_cycle = rules_.ko == KoRule::simple && !move.is_pass() &&
                          board_.ever_held(player).has(board_.cell(move));
-  // Two White stones in a row show that a position is being entered, and no handicap.
-  const bool follows_white =
-      ko_player_ == Color::black && recent_move(0).value_or(Move::pass()) != Move::pass();
-  if (player == Color::white && placed_[1] == 1 && follows_white && !move.is_pass() &&
-      history_[0].stones == 0)
-    handicap_ = 0;
-  Situation next{.to_move = opponent(player), .last_move = move};
+  if (shows_no_handicap(move)) handicap_ = 0;
+  Situation next{.to_move = next_player, .last_move = move};
   if (!move.is_pass()) {
     next.captures = capturing_sides(board_, board_.cell(move), player);
     next.ko_cell = static_cast<int16_t>(board_.play(board_.cell(move), player));
-    if (next.captures != 0 && first_captor_ == Color::empty) first_captor_ = player;
   }
   next.stones = board_.hash();
   ko_player_ = opponent(player);
@@ -208,10 +222,6 @@ void Position::play(Move played) {
     button_taker_ = player;
     ko_start_ = move_count() + 1;
     passes_ = 0;
-  }
-  if (coupons_.in_use()) {
-    next.to_move = play_with_coupons({player, played});
-    if (coupons_.is_spent() && played == Move::coupon()) passes_ = 2;
   }
   remember(next);
   has_no_result_ = may_cycle && has_cycled_twice();
@@ -230,7 +240,7 @@ void Position::set_to_move(Color player) {
 bool Position::operator==(const Position& other) const {
   return shape() == other.shape() && rules_ == other.rules_ && komi_ == other.komi_ &&
          passes_ == other.passes_ && handicap_ == other.handicap_ && placed_ == other.placed_ &&
-         button_taker_ == other.button_taker_ && coupons_ == other.coupons_ &&
+         button_taker_ == other.button_taker_ && same_state(variant(), other.variant()) &&
          history_ == other.history_;
 }
 

@@ -3,16 +3,17 @@
 #include <array>
 #include <bitset>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "core/board.h"
-#include "core/coupons.h"
 #include "core/rules.h"
+#include "core/variant.h"
 
 namespace keima {
 
-enum class Legality : uint8_t { legal, off_board, occupied, suicide, ko, superko, against_coupons };
+enum class Legality : uint8_t { legal, off_board, occupied, suicide, ko, superko, against_variant };
 
 // A board with its rules, komi, turn, and the history that ko needs.
 class Position {
@@ -24,7 +25,9 @@ class Position {
   Shape shape() const { return board_.shape(); }
   const Rules& rules() const { return rules_; }
   float komi() const { return komi_; }
-  const Coupons& coupons() const { return coupons_; }
+  // Null in plain Go.
+  const Variant* variant() const { return variant_.get(); }
+  bool plays_for_points() const { return variant_ && variant_->plays_for_points(); }
   // Black's stones from before White's first turn, whether set up or played. One is no handicap.
   int handicap() const { return handicap_ >= 2 ? handicap_ : 0; }
   int handicap_bonus() const;
@@ -57,12 +60,9 @@ class Position {
   Board board_before(const Board& board, int age) const;
   bool pass_ends_game() const { return passes_ >= 1; }
   // Play may still go on, as it does when a count is disputed.
-  bool is_over() const { return passes_ >= 2 || has_no_result_ || captor(); }
-  // Who has won by the first capture, under rules where that wins.
-  std::optional<Color> captor() const {
-    if (!rules_.first_capture_wins || first_captor_ == Color::empty) return std::nullopt;
-    return first_captor_;
-  }
+  bool is_over() const { return passes_ >= 2 || has_no_result_ || winner(); }
+  // Who has won outright, as only a variant allows.
+  std::optional<Color> winner() const { return variant_ ? variant_->winner() : std::nullopt; }
   // Under simple ko, a cycle with no pass in it has come round twice.
   bool has_no_result() const { return has_no_result_; }
 
@@ -73,20 +73,16 @@ class Position {
     return is_ko_recapture(cell) || (rules_.ko != KoRule::simple && repeats_position(cell));
   }
   CellSet ko_bans() const;
-  // Replaces `moves`. The pass comes last, or in its place a coupon, unless a stone is owed. Bids
-  // and handing back a prisoner are left out.
+  // Replaces `moves`. The pass comes last, or the move that a variant puts in its place.
   void legal_moves(std::vector<Move>& moves) const;
 
   // The move must be legal, but may break superko. Allocates nothing in a game of ordinary length.
-  void play(Move played);
+  void play(Move move) { variant_ ? play_variant(move) : play_go(move, opponent(to_move())); }
   // For play out of turn.
   void set_to_move(Color player);
-  void set_rules(Rules rules, float komi) {
-    rules_ = rules;
-    komi_ = komi;
-  }
-  // Starts them afresh. Coupon Go is counted by Japanese rules, which the caller sets.
-  void set_coupons(const CouponRules& rules) { coupons_ = Coupons(rules); }
+  void set_rules(Rules rules, float komi);
+  // For a variant that has settings of its own, and so is no part of the Rules.
+  void set_variant(std::shared_ptr<const Variant> variant) { variant_ = std::move(variant); }
   // Black is taken to have 2 to this power times White's playouts, by a network with such an input.
   float playout_advantage() const { return playout_advantage_; }
   void set_playout_advantage(float doublings) { playout_advantage_ = doublings; }
@@ -109,7 +105,9 @@ class Position {
   };
 
   const Situation& past(int age) const { return history_[move_count() - age]; }
-  Color play_with_coupons(Turn turn);
+  void play_variant(Move move);
+  void play_go(Move move, Color next_player);
+  bool shows_no_handicap(Move move) const;
   bool is_forbidden_suicide(Cell cell) const;
   bool is_ko_recapture(Cell cell) const {
     return cell == history_.back().ko_cell && to_move() == ko_player_;
@@ -121,10 +119,9 @@ class Position {
   Board board_;
   Rules rules_;
   float komi_;
-  Coupons coupons_;
+  std::shared_ptr<const Variant> variant_;
   float playout_advantage_ = 0;
   Color ko_player_ = Color::black;
-  Color first_captor_ = Color::empty;
   Color button_taker_ = Color::empty;
   int ko_start_ = 0;  // Where superko's history begins: no position before the button's can recur.
   int passes_ = 0;

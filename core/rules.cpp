@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "core/variants/atari_go.h"
 
 namespace keima {
 namespace {
@@ -29,22 +30,25 @@ constexpr Rules with_button(Rules rules) {
 constexpr Rules kAga = area(KoRule::situational, false, HandicapBonus::each_but_one);
 
 // Clients take a name to mean what it does in KataGo.
-constexpr std::array kRuleSets = {
-    RuleSet{"cgos", "", {.ko = KoRule::positional}},
-    RuleSet{"chinese", "cn china", area(KoRule::simple, false, HandicapBonus::each_stone)},
-    RuleSet{"chinese-ogs", "chinese-kgs",
-            area(KoRule::positional, false, HandicapBonus::each_stone)},
-    RuleSet{"japanese", "jp jpn japan", kJapanese},
-    RuleSet{"korean", "ko kr korea", kJapanese},
-    RuleSet{"aga", "bga french", kAga},
-    RuleSet{"aga-button", "", with_button(kAga)},
-    RuleSet{"new-zealand", "nz", area(KoRule::situational, true, HandicapBonus::none)},
-    RuleSet{"ing", "goe", area(KoRule::positional, true, HandicapBonus::none)},
-    RuleSet{"tromp-taylor", "tt", {.ko = KoRule::positional, .suicide = true}},
-    RuleSet{"stone-scoring", "stone ancient-area",
-            area(KoRule::simple, false, HandicapBonus::none, Tax::all)},
-    RuleSet{"atari-go", "atari capture-go first-capture", {.first_capture_wins = true}},
-};
+const auto& rule_sets() {
+  static const std::array sets = {
+      RuleSet{"cgos", "", {.ko = KoRule::positional}},
+      RuleSet{"chinese", "cn china", area(KoRule::simple, false, HandicapBonus::each_stone)},
+      RuleSet{"chinese-ogs", "chinese-kgs",
+              area(KoRule::positional, false, HandicapBonus::each_stone)},
+      RuleSet{"japanese", "jp jpn japan", kJapanese},
+      RuleSet{"korean", "ko kr korea", kJapanese},
+      RuleSet{"aga", "bga french", kAga},
+      RuleSet{"aga-button", "", with_button(kAga)},
+      RuleSet{"new-zealand", "nz", area(KoRule::situational, true, HandicapBonus::none)},
+      RuleSet{"ing", "goe", area(KoRule::positional, true, HandicapBonus::none)},
+      RuleSet{"tromp-taylor", "tt", {.ko = KoRule::positional, .suicide = true}},
+      RuleSet{"stone-scoring", "stone ancient-area",
+              area(KoRule::simple, false, HandicapBonus::none, Tax::all)},
+      RuleSet{"atari-go", "atari capture-go first-capture", {.variant = atari_go()}},
+  };
+  return sets;
+}
 
 std::string letters(std::string_view text) {
   std::string kept = lower_case(text);
@@ -54,7 +58,7 @@ std::string letters(std::string_view text) {
 
 const RuleSet* find_rule_set(std::string_view text) {
   const std::string wanted = letters(text);
-  for (const RuleSet& set : kRuleSets) {
+  for (const RuleSet& set : rule_sets()) {
     std::vector<std::string> names = split_words(set.aliases);
     names.emplace_back(set.name);
     if (std::ranges::count(names, wanted, letters) > 0) return &set;
@@ -65,15 +69,15 @@ const RuleSet* find_rule_set(std::string_view text) {
 }  // namespace
 
 float usual_komi(const Rules& rules, bool has_handicap) {
-  if (has_handicap || rules.first_capture_wins) return 0.5F;
+  if (has_handicap || is_atari_go(rules)) return 0.5F;
   if (rules.has_button) return 7;
   return rules.counts_territory() ? 6.5F : 7.5F;
 }
 
 std::vector<std::string> rule_set_names() {
   std::vector<std::string> names;
-  names.reserve(kRuleSets.size());
-  for (const RuleSet& set : kRuleSets) names.emplace_back(set.name);
+  names.reserve(rule_sets().size());
+  for (const RuleSet& set : rule_sets()) names.emplace_back(set.name);
   return names;
 }
 

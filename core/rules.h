@@ -8,6 +8,8 @@
 
 namespace keima {
 
+class Variant;
+
 enum class KoRule : uint8_t { simple, positional, situational };
 enum class Scoring : uint8_t { area, territory };
 // With `seki`, eyes in seki score nothing. With `all`, each living group also pays two points.
@@ -22,7 +24,7 @@ struct Rules {
   Scoring scoring = Scoring::area;
   Tax tax = Tax::none;
   HandicapBonus handicap_bonus = HandicapBonus::none;
-  bool first_capture_wins = false;  // Atari-Go. Two passes before it still lead to a count.
+  const Variant* variant = nullptr;  // Its state at the start of a game. Null for plain Go.
   // Button Go. The first pass takes half a point, and does not count towards ending the game.
   bool has_button = false;
 

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "core/variants/atari_go.h"
 
 namespace keima {
 namespace {
@@ -102,7 +103,7 @@ void set_rule(Rules& rules, std::string_view field, std::string_view value) {
   } else if (field == "friendlyPassOk") {
     rules.removes_dead_stones = is_on();
   } else if (field == "firstCapture") {
-    rules.first_capture_wins = is_on();
+    rules.variant = is_on() ? atari_go() : nullptr;
   } else if (field == "hasButton") {
     rules.has_button = is_on();
   } else {
@@ -118,7 +119,7 @@ std::string rules_json(const Rules& rules) {
   return fmt::format(
       R"({{{}"friendlyPassOk":{},"hasButton":{},"ko":"{}","scoring":"{}","suicide":{},"tax":"{}",)"
       R"("whiteHandicapBonus":"{}"}})",
-      rules.first_capture_wins ? R"("firstCapture":true,)" : "", passes_in_friendship(rules),
+      is_atari_go(rules) ? R"("firstCapture":true,)" : "", passes_in_friendship(rules),
       rules.has_button, name_of(kKoNames, rules.ko), name_of(kScoringNames, rules.scoring),
       rules.suicide, name_of(kTaxNames, rules.tax), name_of(kBonusNames, rules.handicap_bonus));
 }
@@ -131,7 +132,7 @@ std::string rules_text(const Rules& rules) {
                      name_of(kScoringNames, rules.scoring), name_of(kTaxNames, rules.tax),
                      rules.suicide, rules.has_button ? "button1" : "",
                      name_of(kBonusNames, rules.handicap_bonus), passes_in_friendship(rules),
-                     rules.first_capture_wins ? "cap1" : "");
+                     is_atari_go(rules) ? "cap1" : "");
 }
 
 }  // namespace keima

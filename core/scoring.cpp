@@ -5,6 +5,15 @@
 #include "core/teire.h"
 
 namespace keima {
+namespace {
+
+float variant_lead(const Position& position) {
+  const Variant* variant = position.variant();
+  if (variant == nullptr) return 0;
+  return static_cast<float>(variant->points(Color::black) - variant->points(Color::white));
+}
+
+}  // namespace
 
 Owners area_owners(const Board& board, std::span<const Move> dead) {
   Owners owners(board, Color::edge);
@@ -44,10 +53,9 @@ std::vector<float> ownership_of(const Board& board, std::span<const Move> dead) 
 
 Position as_capture_game(Position position) {
   const Rules& rules = position.rules();
-  position.set_rules(
-      {.ko = rules.ko, .suicide = rules.suicide, .first_capture_wins = rules.first_capture_wins},
-      position.area_komi() - static_cast<float>(position.coupons().lead()));
-  position.set_coupons({});
+  position.set_rules({.ko = rules.ko, .suicide = rules.suicide, .variant = rules.variant},
+                     position.area_komi() - variant_lead(position));
+  if (position.plays_for_points()) position.set_variant(nullptr);
   return position;
 }
 
@@ -76,11 +84,13 @@ BoardCount count_as_it_stands(const Position& position, std::span<const Move> de
     return counted.sides[static_cast<int>(player)];
   };
   side(Color::white).komi = position.komi();
+  const Variant* variant = position.variant();
   for (const Color player : {Color::black, Color::white}) {
-    side(player).coupons = static_cast<float>(position.coupons().held_by(player));
+    if (variant != nullptr)
+      side(player).variant_points = static_cast<float>(variant->points(player));
     side(player).button = position.button_points(player);
   }
-  if (position.coupons().is_ancient()) return counted;
+  if (variant != nullptr && !variant->counts_board()) return counted;
   board.for_each_point([&](Move, Cell cell) {
     const Color owner = owners[cell];
     const bool is_living_stone = board.has_stone(cell) && board.at(cell) == owner;
@@ -103,12 +113,12 @@ BoardCount count_as_it_stands(const Position& position, std::span<const Move> de
 }
 
 float black_lead(const Position& position, const BoardCount& counted) {
-  if (const std::optional<Color> captor = position.captor())
-    return static_cast<float>(sign(*captor) * position.shape().area());
+  if (const std::optional<Color> winner = position.winner())
+    return static_cast<float>(sign(*winner) * position.shape().area());
   if (position.has_no_result()) return 0;
   const auto [black, white] = counted.sides;
   return static_cast<float>(black.points() - white.points()) - white.komi + black.button -
-         white.button + static_cast<float>(position.coupons().lead());
+         white.button + variant_lead(position);
 }
 
 }  // namespace

@@ -30,13 +30,13 @@ struct BoardCount {
     int group_tax = 0;
     int handicap_bonus = 0;
     float komi = 0;
-    float coupons = 0;
+    float variant_points = 0;
     float button = 0;
 
     int points() const {
       return territory.count() + stones + prisoners - group_tax + handicap_bonus;
     }
-    float total() const { return static_cast<float>(points()) + komi + coupons + button; }
+    float total() const { return static_cast<float>(points()) + komi + variant_points + button; }
   };
 
   std::array<Side, 2> sides;
@@ -45,9 +45,9 @@ struct BoardCount {
 // Under territory rules, a point that must be filled once the dame are is no territory.
 BoardCount count_board(const Position& position, std::span<const Move> dead);
 
-// Black's points less White's, with komi, coupons and the button, under the position's rules. No
-// result is 0. A capture that wins is worth the whole board, so that a player who is behind still
-// avoids it.
+// Black's points less White's under the position's rules, with komi, the button and a variant's
+// points. No result is 0. An outright win is worth the whole board, so that a player who is behind
+// still avoids one.
 float score(const Position& position, std::span<const Move> dead);
 
 // The same score from one player's side.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/variants/coupons.h"
 #include "endgame/sum_search.h"
 
 namespace keima {
@@ -21,14 +22,14 @@ struct Candidate {
 
 // The hottest region's come first, and within it the best. The coupon follows its equals.
 std::vector<Candidate> candidates_of(const Position& position, const Endgame& endgame) {
-  const Points coupon = to_points(position.coupons().top());
+  const Points coupon = to_points(coupons_of(position).top());
   std::vector<Candidate> candidates;
   for (size_t index = 0; index < endgame.regions.size(); ++index) {
     const Region& region = endgame.regions[index];
     const size_t rival = index == 0 ? 1 : 0;
     // Continuous coupons hold the temperature where it is.
     Points ambient = std::max<Points>(0, coupon);
-    if (rival < endgame.regions.size() && !position.coupons().is_continuous())
+    if (rival < endgame.regions.size() && !coupons_of(position).is_continuous())
       ambient = std::max(ambient, endgame.regions[rival].temperature());
     for (const LocalMove& local : region.value->moves) {
       const Move move = region.board->move(local.point);
@@ -39,7 +40,7 @@ std::vector<Candidate> candidates_of(const Position& position, const Endgame& en
   }
   if (position.is_legal(Move::coupon())) {
     candidates.push_back({Move::coupon(), coupon, coupon});
-  } else if (candidates.empty() || !position.coupons().owes_stone()) {
+  } else if (candidates.empty() || !coupons_of(position).owes_stone()) {
     candidates.push_back({Move::pass()});
   }
   std::ranges::stable_sort(candidates, std::greater(), [](const Candidate& each) {
@@ -57,7 +58,7 @@ std::optional<EndgameChoice> perfect_choice(const Position& position, const Endg
     games.push_back(*region.value->game);
   }
   std::vector<Points> coupons;
-  for (const double value : position.coupons().stack()) coupons.push_back(to_points(value));
+  for (const double value : coupons_of(position).stack()) coupons.push_back(to_points(value));
   const Color player = position.to_move();
   table.allow(kSumWork);
   SumSearch search(table, coupons, kSumNodes);
@@ -70,7 +71,7 @@ std::optional<EndgameChoice> perfect_choice(const Position& position, const Endg
                           (takes ? sign(player) * coupons[0] : 0);
     if (result == best)
       return EndgameChoice{candidate.move,
-                           endgame.settled + to_points(position.coupons().lead()) + best};
+                           endgame.settled + to_points(coupons_of(position).lead()) + best};
   }
   return std::nullopt;
 }
@@ -80,18 +81,18 @@ std::optional<EndgameChoice> perfect_choice(const Position& position, const Endg
 std::optional<Points> result_of_last_region(const Position& position, const Endgame& endgame) {
   const std::vector<Region>& regions = endgame.regions;
   if (regions.empty() || (regions.size() > 1 && regions[1].temperature() > 0) ||
-      position.coupons().any_left() || position.ko_bans().any())
+      coupons_of(position).any_left() || position.ko_bans().any())
     return std::nullopt;
   const std::optional<Points> stop = regions[0].value->stops[static_cast<int>(position.to_move())];
   if (!stop) return std::nullopt;
-  return endgame.mean() - regions[0].mean() + *stop + to_points(position.coupons().lead());
+  return endgame.mean() - regions[0].mean() + *stop + to_points(coupons_of(position).lead());
 }
 
 EndgameChoice choose(const Position& position, const Endgame& endgame, GameTable& table) {
   const std::vector<Candidate> candidates = candidates_of(position, endgame);
   const EndgameChoice orthodox{std::ranges::max(candidates, {}, &Candidate::gain).move,
                                result_of_last_region(position, endgame)};
-  if (position.coupons().is_continuous()) return orthodox;
+  if (coupons_of(position).is_continuous()) return orthodox;
   try {
     return perfect_choice(position, endgame, candidates, table).value_or(orthodox);
   } catch (const TooHard&) {
@@ -130,10 +131,10 @@ Points orthodox_bid(const Endgame& endgame, Color player) {
 
 EndgameChoice best_endgame_move(const Position& position, const Endgame& endgame,
                                 GameTable& table) {
-  if (position.coupons().is_bidding())
-    return {position.coupons().nearest_bid(to_double(orthodox_bid(endgame, position.to_move())))};
+  if (coupons_of(position).is_bidding())
+    return {coupons_of(position).nearest_bid(to_double(orthodox_bid(endgame, position.to_move())))};
   EndgameChoice choice = choose(position, endgame, table);
-  if (!choice.move.is_point() && position.coupons().top() == 0)
+  if (!choice.move.is_point() && coupons_of(position).top() == 0)
     choice.move = free_liberty(position, endgame).value_or(choice.move);
   return choice;
 }

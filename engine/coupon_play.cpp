@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/variants/coupons.h"
 #include "engine/ending/dead_stones.h"
 #include "engine/last_moves.h"
 
@@ -15,7 +16,7 @@ constexpr double kLeastCoupon = 0.1;
 // The same stones and ko, in a game with continuous coupons of that value.
 Position with_coupons_at(Position position, double value) {
   position.set_rules(rules_named("japanese"), 0);
-  position.set_coupons({CouponRules::Kind::continuous, value});
+  set_coupons(position, {CouponRules::Kind::continuous, value});
   position.resume();
   return position;
 }
@@ -56,7 +57,7 @@ double CouponAdviser::temperature(const Position& position, const Effort& effort
 }
 
 std::optional<Move> CouponAdviser::move(const Position& position, const Effort& effort) {
-  const Coupons& coupons = position.coupons();
+  const Coupons& coupons = coupons_of(position);
   if (!coupons.in_use()) return std::nullopt;
   if (coupons.is_spent()) return Move::pass();
   const auto verdict = oracle_ ? oracle_->analyse(position, evaluator_) : std::nullopt;

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/scoring.h"
+#include "core/variants/atari_go.h"
+#include "core/variants/coupons.h"
 #include "engine/ending/sensible_moves.h"
 
 namespace keima {
@@ -40,7 +42,7 @@ float lead_after(const Search& search, Move move, Evaluator& evaluator,
                  const std::function<bool()>& is_hurried) {
   const Tree& tree = search.tree();
   Position position = search.position();
-  position.set_coupons({});
+  set_coupons(position, {});
   position.set_rules({position.rules().ko, position.rules().suicide}, 0);
   const Edge* edge = &root_edge(search, move);
   for (int ply = 0; ply < kLineLength && edge != nullptr; ++ply) {
@@ -88,7 +90,7 @@ std::optional<SearchResult> PassCheck::conclude(const std::function<bool()>& is_
   }
   // A coupon that is worth nothing stands for the pass.
   plan_.moves = better_moves(result.move.is_point() ? result.move : Move::pass(), is_hurried);
-  if (search_.position().coupons().any_left())
+  if (coupons_of(search_.position()).any_left())
     std::ranges::replace(plan_.moves, Move::pass(), Move::coupon());
   if (plan_.moves.empty() || std::ranges::count(plan_.moves, result.move) > 0) return result;
   doubted_ = std::move(result);
@@ -100,7 +102,7 @@ std::vector<Move> PassCheck::better_moves(Move choice, const std::function<bool(
   const Position& position = search_.position();
   const Rules& rules = position.rules();
   // Atari-Go has no dead stones, and while coupons have a value the end has not come.
-  if (rules.first_capture_wins || position.coupons().top() != 0) return {};
+  if (is_atari_go(rules) || coupons_of(position).top() != 0) return {};
   if (!rules.removes_dead_stones && !cleans_up_)
     return choice.is_pass() ? captures_before_passing() : std::vector<Move>();
   if (!choice.is_pass() && !cleans_up_ && !may_be_needless(position, evaluator_)) return {};

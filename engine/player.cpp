@@ -6,6 +6,7 @@
 
 #include "base/stopwatch.h"
 #include "core/scoring.h"
+#include "core/variants/coupons.h"
 #include "engine/levels.h"
 #include "engine/pass_check.h"
 #include "search/early_stop.h"
@@ -118,7 +119,7 @@ Decision Player::choose_move(const Position& position, const Clock& clock, bool 
   // Some is kept for a second search.
   budget = {std::min(budget.usual, 0.9 * cap), std::min(budget.most, cap)};
 
-  cleans_up &= !position.coupons().any_left();
+  cleans_up &= !coupons_of(position).any_left();
   Position seen = cleans_up ? as_capture_game(position) : position;
   const CouponAdviser::Effort effort{
       std::min(play.visit_limit(), kMostVisitsForTemperature),
@@ -185,8 +186,8 @@ Move Player::varied(const SearchResult& result) {
 }
 
 bool Player::should_resign(const Position& position, const Decision& decision) {
-  if (position.captor() == opponent(position.to_move())) return true;
-  return may_resign_at(settings_.play.level) && !position.coupons().in_use() &&
+  if (position.winner() == opponent(position.to_move())) return true;
+  return may_resign_at(settings_.play.level) && !coupons_of(position).in_use() &&
          resignation(position.to_move())
              .should_resign(position, decision.value, settings_.gtp.resign_winrate);
 }

@@ -3,4 +3,4 @@ keima_module(gtp KIND cold
           analysis/pool.cpp analysis/query.cpp analysis/queue.cpp analysis/reply.cpp
           analysis/server.cpp commands/analysis.cpp commands/board.cpp commands/clock.cpp
           commands/commands.cpp commands/coupon.cpp commands/play.cpp commands/setting.cpp
-  PUBLIC keima_engine)
+  PUBLIC keima_variants)

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "core/variants/coupons.h"
 #include "records/sgf/game.h"
 
 namespace keima {

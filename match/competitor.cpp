@@ -4,8 +4,8 @@
 
 #include "base/random.h"
 #include "match/baselines.h"
-#include "net/eval/coupon_adapter.h"
 #include "net/format/tensor_file.h"
+#include "variants/coupon_adapter.h"
 
 namespace keima {
 namespace {

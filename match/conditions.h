@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/variants/coupons.h"
 #include "engine/clock.h"
 #include "records/sgf/game.h"
 #include "selfplay/selfplay_options.h"

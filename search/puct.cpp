@@ -2,15 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 namespace keima {
-
-float utility(const Value& value, Shape shape, const SearchOptions& options) {
-  const float typical_lead = 4 * std::sqrt(static_cast<float>(shape.area())) / 3;
-  const float lead = 2 * std::numbers::inv_pi_v<float> * std::atan(value.score / typical_lead);
-  return value.win - value.loss() + static_cast<float>(options.score_utility) * lead;
-}
 
 Puct::Puct(const TreeNode& parent, Color player, float tried_prior, const SearchOptions& options)
     : sign_(static_cast<float>(sign(player))),

@@ -7,11 +7,9 @@
 
 namespace keima {
 
-// What a result is worth to the player that `value` is for: win less loss, and a bounded bonus for
-// the lead, which keeps play sensible in games that are already decided.
-float utility(const Value& value, Shape shape, const SearchOptions& options);
-
-// Q + c·P·√N / (1 + n) at one node, with leaves in flight counted as losses.
+// The selection rule of AlphaGo Zero (Silver et al., 2017) at one node: Q + c_puct·P·√N / (1 + n).
+// Each leaf in flight counts as a loss, which is the virtual loss. An unvisited move takes the
+// parent's Q less the FPU reduction.
 class Puct {
  public:
   // `tried_prior` is the share of the policy whose moves have a child.

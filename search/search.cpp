@@ -3,15 +3,14 @@
 #include <algorithm>
 
 #include "core/scoring.h"
-#include "search/atari_go.h"
 #include "search/puct.h"
-#include "search/softmax.h"
 
 namespace keima {
 
 Search::Search(Position position, const SearchOptions& options)
     : position_(std::move(position)),
       options_(options),
+      objective_(options),
       tree_(int64_t{options.tree_mb} << 20),
       root_{tree_, position_.to_move(), {}, options.visit_worth} {}
 
@@ -47,8 +46,7 @@ void Search::start(SearchPlan plan) {
 
 void Search::prepare_root() {
   const Shape shape = position_.shape();
-  const std::vector<Move> forced =
-      position_.captor() ? std::vector{Move::pass()} : winning_captures(position_);
+  const std::vector<Move> forced = Objective::forced_moves(position_);
   const std::vector<Move>& wanted = forced.empty() ? plan_.moves : forced;
   std::vector<bool> allowed(shape.area() + 1, wanted.empty());
   for (const Move move : wanted) allowed[shape.index(move)] = true;
@@ -61,7 +59,7 @@ void Search::prepare_root() {
   };
   const bool has_wanted = std::ranges::any_of(edges, is_wanted);
   const bool has_unbanned = has_wanted || std::ranges::any_of(edges, is_unbanned);
-  // The pass or the coupon, unless a stone is owed.
+  // The pass has higher bits than any point, and so has a variant's move in its place.
   const auto last_resort = [&] {
     return std::ranges::max(edges, {}, [](const Edge& edge) { return edge.move.bits(); }).move;
   };
@@ -101,31 +99,18 @@ Search::Gathered Search::gather(Leaf& leaf) {
   leaf.moves.clear();
   if (root_policy_) {
     descend(leaf, root_.moves[move].edge);
-    if (visit_final_position(leaf)) return Gathered::visited;
+    if (visit_terminal(leaf)) return Gathered::visited;
   }
-  leaf.ends_game =
-      root_policy_ && (leaf.position.is_over() || leaf.position.coupons().is_bidding());
-  // After a pass, a network expects the game to end with every stone alive.
-  if (judges_endings()) leaf.position.resume();
+  leaf.is_horizon = root_policy_ && Objective::is_horizon(leaf.position);
+  objective_.prepare_for_network(leaf.position);
   if (tree_[leaf.path.back()].awaits_evaluation()) return Gathered::blocked;
   for (const NodeId node : leaf.path) ++tree_[node].in_flight;
   return Gathered::leaf;
 }
 
-// A pass or a capture that would win ends the game too. Trying it cannot be left to the policy: a
-// search that overlooks it throws away won games.
-std::optional<float> Search::final_lead(const Position& position) const {
-  if (position.has_no_result() || position.captor()) return standing_lead(position);
-  const bool counts = position.pass_ends_game() && !judges_endings();
-  if (counts && position.is_over()) return standing_lead(position);
-  if (!winning_captures(position).empty()) return position.shape().area();
-  const float lead = counts && options_.assumes_winning_pass ? standing_lead(position) : 0;
-  return lead > 0 ? std::optional(lead) : std::nullopt;
-}
-
-bool Search::visit_final_position(const Leaf& leaf) {
+bool Search::visit_terminal(const Leaf& leaf) {
   const Position& position = leaf.position;
-  const std::optional<float> lead = final_lead(position);
+  const std::optional<float> lead = objective_.terminal_lead(position);
   if (!lead) return false;
   back_up(leaf, Value::of_result(*lead));
   if (leaf.with_ownership)
@@ -163,7 +148,7 @@ void Search::descend(Leaf& leaf, int root_edge) {
 
 void Search::absorb(Leaf& leaf) {
   cancel(leaf);
-  if (!leaf.ends_game) expand(leaf.path.back(), leaf);
+  if (!leaf.is_horizon) expand(leaf.path.back(), leaf);
   back_up(leaf, leaf.evaluation.value);
   if (leaf.with_ownership)
     note_ownership(leaf, leaf.evaluation.ownership, sign(leaf.position.to_move()));
@@ -183,12 +168,7 @@ void Search::find_priors(Leaf& leaf) const {
     });
     if (leaf.moves.empty()) leaf.moves.push_back(Move::pass());
   }
-  const Shape shape = position_.shape();
-  leaf.priors.resize(leaf.moves.size());
-  std::ranges::transform(leaf.moves, leaf.priors.begin(),
-                         [&](Move move) { return leaf.evaluation.policy[shape.index(move)]; });
-  favour_escapes(leaf.position, leaf.moves, leaf.priors);
-  softmax(leaf.priors);
+  Objective::find_priors(leaf.position, leaf.evaluation.policy, leaf.moves, leaf.priors);
 }
 
 void Search::expand(NodeId node, Leaf& leaf) {
@@ -200,10 +180,7 @@ void Search::expand(NodeId node, Leaf& leaf) {
 void Search::back_up(const Leaf& leaf, const Value& value) {
   const Value black = leaf.position.to_move() == Color::black ? value : value.for_opponent();
   if (visits() == 0) first_lead_ = black.score;
-  // In Coupon Go every point counts alike.
-  constexpr float kPointsPerUtility = 2;
-  const float worth = position_.coupons().in_use() ? (black.score - first_lead_) / kPointsPerUtility
-                                                   : utility(black, position_.shape(), options_);
+  const float worth = objective_.utility(position_, black, first_lead_);
   tree_[leaf.path.back()].first_utility = worth;
   for (const NodeId id : leaf.path) {
     TreeNode& node = tree_[id];

@@ -8,6 +8,7 @@
 #include "core/position.h"
 #include "net/features/evaluation.h"
 #include "search/move_bans.h"
+#include "search/objective.h"
 #include "search/ownership_mean.h"
 #include "search/root_policy.h"
 
@@ -23,7 +24,7 @@ struct Leaf {
   // These two are for Evaluator::add.
   uint64_t salt = 0;
   bool with_ownership = false;
-  bool ends_game = false;
+  bool is_horizon = false;  // It is evaluated, but never expanded.
   // Empty until Search::find_priors.
   std::vector<Move> moves;
   std::vector<float> priors;
@@ -99,12 +100,7 @@ class Search {
   SearchResult result();
 
  private:
-  // Whether the network judges a game that two passes have ended, since dead stones will come off.
-  bool judges_endings() const {
-    return position_.rules().removes_dead_stones && !options_.always_counts;
-  }
-  std::optional<float> final_lead(const Position& position) const;
-  bool visit_final_position(const Leaf& leaf);
+  bool visit_terminal(const Leaf& leaf);
   void prepare_root();
   void descend(Leaf& leaf, int root_edge);
   void expand(NodeId node, Leaf& leaf);
@@ -113,6 +109,7 @@ class Search {
 
   Position position_;
   SearchOptions options_;
+  Objective objective_;
   Tree tree_;
   SearchPlan plan_;
   Random random_{0};

@@ -222,7 +222,7 @@ void SelfplayGame::finish() {
   const Position& position = search_.position();
   record_.ending =
       position.is_over() && !position.has_no_result() ? Ending::passes : Ending::move_limit;
-  if (position.captor()) record_.ending = Ending::capture;
+  if (position.winner()) record_.ending = Ending::capture;
   record_.score = score(position);
   for (const float owner : ownership_of(position.board(), provably_dead(position)))
     record_.ownership.push_back(static_cast<int8_t>(owner));

@@ -5,6 +5,7 @@
 #include "app/commands/problem_file.h"
 #include "app/console.h"
 #include "core/notation.h"
+#include "core/variants/coupons.h"
 
 namespace keima {
 namespace {
@@ -58,8 +59,8 @@ void value_endgame(const CommandLine& line, const Settings& settings, Evaluator&
   if (line.sets("match.coupons")) {
     // Those that the record's players have taken stay theirs.
     position.set_rules(position.rules(),
-                       position.komi() - static_cast<float>(position.coupons().lead()));
-    position.set_coupons(settings.match.coupon_rules());
+                       position.komi() - static_cast<float>(coupons_of(position).lead()));
+    set_coupons(position, settings.match.coupon_rules());
   }
   SafetyAdvice advice = line.has("no-network") ? SafetyAdvice() : advice_from(evaluator, position);
   advice.marked = marked_stones(problem.nodes.back(), position.board());

@@ -10,6 +10,7 @@
 #include "base/config_file.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "core/variants/atari_go.h"
 #include "train/run/checkpoint.h"
 #include "train/run/run_start.h"
 #include "train/run/stages.h"
@@ -149,15 +150,14 @@ RunFolder default_run(const CommandLine& line) {
   RunFolder by_rules(by_size.root().string() + "-" + given.game.rules);
   if (by_rules.exists()) return by_rules;
   const std::optional<std::string> rules = stored_rules(by_size);
-  const bool fits =
-      rules ? rules == given.game.rules : !rules_named(given.game.rules).first_capture_wins;
+  const bool fits = rules ? rules == given.game.rules : !is_atari_go(rules_named(given.game.rules));
   return fits ? by_size : by_rules;
 }
 
 void require_same_game(const RunFolder& run, const GameOptions& game) {
   const std::optional<std::string> rules = stored_rules(run);
   if (!rules || !std::filesystem::exists(run.latest()) ||
-      rules_named(*rules).first_capture_wins == rules_named(game.rules).first_capture_wins) {
+      is_atari_go(rules_named(*rules)) == is_atari_go(rules_named(game.rules))) {
     return;
   }
   throw UsageError(

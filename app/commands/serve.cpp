@@ -6,6 +6,7 @@
 #include "base/os/heap.h"
 #include "base/os/process.h"
 #include "base/os/system.h"
+#include "core/variants/atari_go.h"
 #include "web/routes/routes.h"
 
 namespace keima {
@@ -23,7 +24,7 @@ GameOptions first_game(const Settings& settings, const std::optional<RunFolder>&
   Settings stored;
   load_config(run->config(), stored.options);
   if (!settings.options.was_set("game.size")) game.size = stored.game.size;
-  if (!settings.options.was_set("game.rules") && rules_named(stored.game.rules).first_capture_wins)
+  if (!settings.options.was_set("game.rules") && is_atari_go(rules_named(stored.game.rules)))
     game.rules = stored.game.rules;
   return game;
 }

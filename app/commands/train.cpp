@@ -11,6 +11,7 @@
 #include "base/os/system.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "core/variants/atari_go.h"
 #include "net/backend/torch_library.h"
 #include "net/format/network_file.h"
 #include "net/format/training_origin.h"
@@ -185,7 +186,7 @@ std::string play_command(const RunFolder& run, const GameOptions& game) {
   const Path network = std::filesystem::absolute(run.latest()).lexically_normal();
   return fmt::format("{} gtp --net {}{}", shell_quote(executable_path().string()),
                      shell_quote(network.string()),
-                     rules_named(game.rules).first_capture_wins ? " --rules " + game.rules : "");
+                     is_atari_go(rules_named(game.rules)) ? " --rules " + game.rules : "");
 }
 
 void train(const CommandLine& line, const RunFolder& folder, Source source) {

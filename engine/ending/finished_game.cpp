@@ -4,9 +4,11 @@
 
 #include "core/scoring.h"
 #include "core/seki.h"
+#include "core/variants/atari_go.h"
+#include "core/variants/coupons.h"
 #include "engine/ending/sensible_moves.h"
+#include "search/objective.h"
 #include "search/parallel_search.h"
-#include "search/puct.h"
 
 namespace keima {
 namespace {
@@ -110,7 +112,7 @@ bool may_be_finished(const Position& position, std::span<const float> ownership)
   if (position.is_over()) return true;
   const Board& board = position.board();
   const int stones = board.stone_count(Color::black) + board.stone_count(Color::white);
-  if (position.rules().first_capture_wins || position.coupons().in_use() ||
+  if (is_atari_go(position.rules()) || coupons_of(position).in_use() ||
       stones * kMostPointsPerStone < board.shape().area())
     return false;
   if (!position.rules().removes_dead_stones && has_open_point(board, area_owners(board)))
@@ -151,7 +153,7 @@ std::optional<FinalCount> final_count(const Position& position, Evaluator& evalu
                                       const std::function<bool()>& should_stop) {
   const bool removes_dead = position.rules().removes_dead_stones;
   if (position.is_over()) {
-    if (!removes_dead || position.captor()) return count_of(position, {}, options);
+    if (!removes_dead || position.winner()) return count_of(position, {}, options);
     const DeadStoneEstimate estimate = judge(position, evaluator, should_stop);
     if (should_stop()) return std::nullopt;
     return count_of(position, estimate.dead, options);

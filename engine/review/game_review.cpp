@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "core/scoring.h"
+#include "core/variants/coupons.h"
 #include "engine/ending/finished_game.h"
 
 namespace keima {
@@ -81,7 +82,7 @@ class Reviewer {
 
   Stage& add_stage(const Position& position, bool is_last) {
     Stage& stage = stages_.emplace_back(Stage{position});
-    stage.is_settled = position.captor() ||
+    stage.is_settled = position.winner() ||
                        (is_last && position.is_over() && !position.rules().removes_dead_stones);
     if (stage.is_settled) {
       stage.best.value = Value::of_result(score(position));
@@ -93,7 +94,7 @@ class Reviewer {
   }
 
   MoveInfo search(Position position, int visits, MoveBans bans = {}) {
-    if (position.coupons().is_bidding() || position.coupons().is_spent()) {
+    if (coupons_of(position).is_bidding() || coupons_of(position).is_spent()) {
       const Value value = engine_.evaluator().evaluate(position).value;
       return {.move = Move::pass(),
               .value = position.to_move() == Color::black ? value : value.for_opponent()};
@@ -118,7 +119,7 @@ class Reviewer {
     Stage& before = *step.before;
     Stage& after = *step.after;
     // The search does not see which points of territory can still be filled for nothing.
-    const bool is_beyond_it = before.position.coupons().top() < 0;
+    const bool is_beyond_it = coupons_of(before.position).top() < 0;
     if (!step.alternative && !is_beyond_it &&
         std::abs(step.against(before.best).cost) >= options_.mistake_cost) {
       if (!after.is_settled) after.best = search(after.position, kSecondLook * options_.visits);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "core/variants/coupons.h"
 #include "gtp/commands/commands.h"
 
 namespace keima {
@@ -13,7 +14,7 @@ std::string coupons(Session& session, Arguments arguments) {
     return "";
   }
   const Position& position = session.game.position();
-  const Coupons& held = position.coupons();
+  const Coupons& held = coupons_of(position);
   if (!held.in_use()) return "none";
   const char* phase = position.is_over() ? "over" : held.is_bidding() ? "bidding" : "playing";
   return fmt::format("top {} black {} white {} turn {} phase {}", rounded(held.top(), 1e6),

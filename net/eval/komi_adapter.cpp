@@ -52,7 +52,8 @@ class KomiAdapter final : public Evaluator {
 
  private:
   float excess_komi(const Position& position) const {
-    if (position.coupons().in_use()) return 0;
+    // The lead is all that matters then, and the variant has its own adapter to find it.
+    if (position.plays_for_points()) return 0;
     return position.area_komi() - std::clamp(position.area_komi(), lowest_, highest_);
   }
 

@@ -11,6 +11,7 @@
 #include "core/notation.h"
 #include "core/rules_text.h"
 #include "core/symmetry.h"
+#include "core/variants/coupons.h"
 
 namespace keima {
 namespace {
@@ -64,7 +65,7 @@ Position replay_with(const SgfGame& game, Rules rules, const OnFault& on_fault,
   const Color usual_first = game.handicap >= 2 ? Color::white : Color::black;
   Position position(edited(Board(game.shape), game.setup, on_fault), rules, game.komi,
                     game.first_player.value_or(usual_first));
-  position.set_coupons(game.coupons);
+  set_coupons(position, game.coupons);
   const auto prepare = [&](const std::vector<Turn>& edits, Color player) {
     if (!edits.empty()) position.set_board(edited(position.board(), edits, on_fault), player);
     position.set_to_move(player);
@@ -74,7 +75,7 @@ Position replay_with(const SgfGame& game, Rules rules, const OnFault& on_fault,
     prepare(game.moves[i].edits, player);
     const Legality legality = position.legality(move);
     if (legality == Legality::off_board || legality == Legality::occupied ||
-        legality == Legality::against_coupons) {
+        legality == Legality::against_variant) {
       throw Error("{}", move_fault(game, i, legality));
     }
     if (legality != Legality::legal) on_fault(move_fault(game, i, legality), "it is played anyway");

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/position.h"
+#include "core/variants/coupons.h"
 
 namespace keima {
 

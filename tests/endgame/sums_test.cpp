@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "core/notation.h"
+#include "core/variants/coupons.h"
 #include "endgame/best_move.h"
 #include "tests/support/endgames.h"
 
@@ -23,10 +24,10 @@ class BruteForce {
   // Black's final lead.
   double result(const Position& position, int moves_left = 26) {
     const double so_far = position.prisoners_of(Color::black) -
-                          position.prisoners_of(Color::white) + position.coupons().lead();
+                          position.prisoners_of(Color::white) + coupons_of(position).lead();
     if (position.is_over() || moves_left == 0) return so_far + territory(position.board());
     const std::tuple key(position.board().hash(), position.to_move(), position.pass_ends_game(),
-                         position.past_ko(0), position.coupons().top(), moves_left);
+                         position.past_ko(0), coupons_of(position).top(), moves_left);
     if (const auto found = known_.find(key); found != known_.end()) return so_far + found->second;
     std::vector<Move> moves;
     position.legal_moves(moves);
@@ -101,7 +102,7 @@ TEST(SlowSums, CanonicalPlayEqualsMinimaxOfTheWholeBoard) {
   EndgameAnalyser analyser(5000);
   for (int trial = 0; trial < 60; ++trial) {
     Position position = loop_free_sum({.regions = 3, .largest_region = 5}, 9, random, analyser);
-    if (trial % 3 == 0) position.set_coupons({CouponRules::Kind::stack, 2, 0.5});
+    if (trial % 3 == 0) set_coupons(position, {CouponRules::Kind::stack, 2, 0.5});
     SCOPED_TRACE(board_text(position.board()));
     BruteForce minimax(position);
     const double best = minimax.result(position);
@@ -188,7 +189,7 @@ TEST(SlowSums, MinimaxWithCouponsApproachesTheOrthodoxForecast) {
     const double top = std::ceil(to_double(endgame.temperature())) + 1;
     const double forecast = to_double(endgame.mean()) + sign(position.to_move()) * top / 2;
     for (const double spacing : {1.0, 0.25, 0.0625}) {
-      position.set_coupons({CouponRules::Kind::stack, top, spacing});
+      set_coupons(position, {CouponRules::Kind::stack, top, spacing});
       const Points result = best_endgame_move(position, endgame, analyser.table()).result.value();
       EXPECT_LE(std::abs(to_double(result) - forecast), 2 * spacing);
       errors[spacing] += std::abs(to_double(result) - forecast);

@@ -2,13 +2,14 @@
 // that means to change the search, self-play or training updates the figures, and says why.
 #include <gtest/gtest.h>
 
+#include "core/variants/coupons.h"
 #include "net/backend/cpu/cpu_backend.h"
-#include "net/eval/coupon_adapter.h"
 #include "net/graph/architecture.h"
 #include "search/parallel_search.h"
 #include "tests/support/games.h"
 #include "train/data/replay_window.h"
 #include "train/learner/cpu/cpu_learner.h"
+#include "variants/coupon_adapter.h"
 
 namespace keima {
 namespace {
@@ -49,7 +50,7 @@ TEST(Pinned, SearchSignature) {
 TEST(Pinned, SearchSignatureOfVariants) {
   EXPECT_EQ(signature(empty_board(7, "atari-go"), 60), "107f3e94");
   Position coupon_game = empty_board(5, "japanese");
-  coupon_game.set_coupons(parse_coupon_rules("4,0.5"));
+  set_coupons(coupon_game, parse_coupon_rules("4,0.5"));
   EXPECT_EQ(signature(coupon_game, 40), "79f4a47f");
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <ranges>
 
+#include "core/variants/atari_go.h"
 #include "selfplay/record_format.h"
 #include "selfplay/shard_reader.h"
 #include "train/data/replay_window.h"
@@ -29,7 +30,7 @@ void inherit_window(const RunFolder& run, const RunSettings& settings, const Pat
   const std::optional<RunFolder> parent = run_around(source);
   if (!parent) return;
   const RunTotals totals = read_totals(network);
-  const bool is_atari_go = rules_named(settings.game.rules).first_capture_wins;
+  const bool atari = is_atari_go(rules_named(settings.game.rules));
   const int64_t wanted = ReplayWindow(settings.train.window).capacity(totals.rows);
 
   std::multimap<int64_t, GameRecord> newest;
@@ -37,8 +38,7 @@ void inherit_window(const RunFolder& run, const RunSettings& settings, const Pat
   bool is_its_run = totals.generation == 0;
   const auto consider = [&](const GameRecord& game) {
     is_its_run |= !game.networks.empty() && generation_in(totals.run_id, game.networks.front());
-    if (is_played_after(game, totals) || rules_named(game.rules).first_capture_wins != is_atari_go)
-      return;
+    if (is_played_after(game, totals) || is_atari_go(rules_named(game.rules)) != atari) return;
     newest.emplace(game.time, game);
     rows += row_count(game);
     while (rows - row_count(newest.begin()->second) >= wanted) {

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "core/notation.h"
 #include "core/scoring.h"
+#include "core/variants/coupons.h"
 #include "engine/ending/finished_game.h"
 #include "engine/review/annotation.h"
 #include "records/sgf/values.h"
@@ -74,7 +75,8 @@ std::optional<FinalCount> count_of_line(const Line& line, Player& engine,
                                         const SearchCallbacks& callbacks) {
   if (!line.ends_with_passes()) {
     Position position = line.position;
-    if (position.recent_move(0) == Move::pass() && !position.coupons().in_use()) position.resume();
+    if (position.recent_move(0) == Move::pass() && !coupons_of(position).in_use())
+      position.resume();
     return count_if_finished(engine, position, callbacks);
   }
   const std::optional<Line> disputed = disputed_line(line);
@@ -130,7 +132,7 @@ Json count_game(Engines& engines, const Fields& fields) {
                 {"handicap", own.handicap_bonus},
                 {"button", own.button},
                 {"komi", rounded(own.komi, 1000)},
-                {"coupons", rounded(own.coupons, 1e4)},
+                {"coupons", rounded(own.variant_points, 1e4)},
                 {"total", rounded(own.total(), 1000)}};
   };
   return {{"dead", vertex_list(dead, line.shape())},
@@ -171,7 +173,7 @@ Reply analyse_position(Engines& engines, const Client& client) {
   const Fields fields(client.body);
   const Line line(fields);
   Position position = line.position;
-  if (position.coupons().is_bidding() || position.coupons().is_spent()) return {kJsonLines};
+  if (coupons_of(position).is_bidding() || coupons_of(position).is_spent()) return {kJsonLines};
   if (position.is_over()) position.resume();
   const int most = engines.settings().review.live_visits;
   SearchCallbacks callbacks{.should_stop = client.is_gone,

@@ -8,6 +8,7 @@
 #include "core/notation.h"
 #include "core/rules_text.h"
 #include "core/scoring.h"
+#include "core/variants/coupons.h"
 #include "records/sgf/values.h"
 #include "records/sgf/writer.h"
 #include "web/line_clock.h"
@@ -23,9 +24,9 @@ constexpr int kMaxHandicap = 9;
 
 std::string why_illegal(const Position& position, Move move) {
   const Legality legality = position.legality(move);
-  if (legality == Legality::against_coupons && position.coupons().is_bidding())
+  if (legality == Legality::against_variant && coupons_of(position).is_bidding())
     return fmt::format("each player must now bid, from {} to less than {:g}",
-                       position.coupons().terminal_value(), position.coupons().top());
+                       coupons_of(position).terminal_value(), coupons_of(position).top());
   const char* more = legality == Legality::suicide   ? ": the stone would have no liberty"
                      : legality == Legality::ko      ? ": play elsewhere first"
                      : legality == Legality::superko ? ", which these rules forbid"
@@ -52,9 +53,9 @@ Json marks_json(const SgfNode& node, Shape shape) {
 
 Json ending_json(const Line& line) {
   const Position& position = line.position;
-  if (position.captor()) return {{"by", "capture"}, {"result", result_text(score(position))}};
+  if (position.winner()) return {{"by", "capture"}, {"result", result_text(score(position))}};
   if (position.has_no_result()) return {{"by", "cycle"}, {"result", "Void"}};
-  if (position.coupons().is_ancient() && position.coupons().is_spent())
+  if (coupons_of(position).is_ancient() && coupons_of(position).is_spent())
     return {{"by", "coupons"}, {"result", result_text(score(position))}};
   const bool ends_by_coupon =
       position.is_over() && line.game.moves.back().turn.move == Move::coupon();
@@ -62,7 +63,7 @@ Json ending_json(const Line& line) {
 }
 
 Json coupons_json(const Position& position) {
-  const Coupons& coupons = position.coupons();
+  const Coupons& coupons = coupons_of(position);
   if (!coupons.in_use()) return nullptr;
   Json moves = Json::array();
   for (const Move move : {Move::coupon(), Move::prisoner(), Move::pass()}) {
@@ -101,7 +102,7 @@ Json new_game(const Fields& fields) {
 Json play(const Fields& fields) {
   Line line(fields);
   const Move move = line.vertex(fields.text("move"));
-  if (line.position.captor()) throw Error("the first capture has ended the game");
+  if (line.position.winner()) throw Error("the first capture has ended the game");
   if (!line.position.is_legal(move)) throw Error("{}", why_illegal(line.position, move));
   if (!fields.has("seconds")) return play_on(std::move(line), move, std::nullopt);
   return play_on(std::move(line), move, fields.number("seconds", 0, 0, 1e9));

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/move.h"
+#include "core/position.h"
 
 // Berlekamp's Coupon Go, in which a turn may take points instead of placing a stone.
 namespace keima {
@@ -82,5 +82,11 @@ class Coupons {
   std::optional<Color> debtor_;
   bool is_spent_ = false;
 };
+
+// In a game with no coupons, these are Coupons that are not in use.
+const Coupons& coupons_of(const Position& position);
+// Starts them afresh, or takes them away. Coupon Go is counted by Japanese rules, which the caller
+// sets.
+void set_coupons(Position& position, const CouponRules& rules);
 
 }  // namespace keima

@@ -1,9 +1,11 @@
-#include "net/eval/coupon_adapter.h"
+#include "variants/coupon_adapter.h"
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <span>
+
+#include "core/variants/coupons.h"
 
 namespace keima {
 namespace {
@@ -37,7 +39,7 @@ float board_lead(const Position& position, const Look& look) {
 
 // What the side to move gains from the coupons and from having the move.
 float first_move_worth(const Position& position, float temperature) {
-  const Coupons& coupons = position.coupons();
+  const Coupons& coupons = coupons_of(position);
   if (position.is_over() || coupons.is_bidding()) return 0;
   const auto top = static_cast<float>(coupons.top());
   if (coupons.is_continuous()) return std::max(temperature, top) / 2;
@@ -47,7 +49,7 @@ float first_move_worth(const Position& position, float temperature) {
 
 void combine(const Request& request, const Look& ours, const Look& theirs) {
   const Position& position = *request.position;
-  const Coupons& coupons = position.coupons();
+  const Coupons& coupons = coupons_of(position);
   const auto side = static_cast<float>(sign(position.to_move()));
   const float first = side * board_lead(position, ours);
   const float second = side * board_lead(position, theirs);
@@ -82,7 +84,7 @@ class CouponAdapter final : public Evaluator {
 
   void submit(Batch& batch) override {
     const auto has_coupons = [](const Request& request) {
-      return request.position->coupons().in_use();
+      return coupons_of(*request.position).in_use();
     };
     if (std::ranges::any_of(batch.requests, has_coupons)) {
       const auto ours = std::ranges::stable_partition(batch.requests, std::not_fn(has_coupons));

@@ -1,4 +1,4 @@
-#include "core/coupons.h"
+#include "core/variants/coupons.h"
 
 #include <algorithm>
 
@@ -16,7 +16,61 @@ double coupon_at(const CouponRules& rules, int depth) {
   return std::max(0.0, rounded(rules.top - depth * rules.spacing, 1e6));
 }
 
+class CouponGo final : public Variant {
+ public:
+  explicit CouponGo(const Coupons& coupons) : coupons_(coupons) {}
+
+  const Coupons& coupons() const { return coupons_; }
+
+  bool allows(const Position& position, Move move) const override {
+    if (move == Move::prisoner() && position.prisoners_of(position.to_move()) == 0) return false;
+    return coupons_.allows({position.to_move(), move});
+  }
+
+  // Bids and handing back a prisoner are never listed, since no search chooses them.
+  std::optional<Move> pass_move(bool can_place_stone) const override {
+    if (coupons_.owes_stone() && can_place_stone) return std::nullopt;
+    return coupons_.any_left() ? Move::coupon() : Move::pass();
+  }
+
+  Step play(const Position& position, Move move) const override {
+    Coupons next = coupons_;
+    const Color to_move = next.play({position.to_move(), move});
+    return {.to_move = to_move,
+            .state = next == coupons_ ? nullptr : std::make_shared<CouponGo>(next),
+            .returns_prisoner = move == Move::prisoner(),
+            .ends_game = next.is_spent() && move == Move::coupon()};
+  }
+
+  double points(Color player) const override { return coupons_.held_by(player); }
+  bool counts_board() const override { return !coupons_.is_ancient(); }
+  bool plays_for_points() const override { return true; }
+  bool stops_search() const override { return coupons_.is_bidding(); }
+
+  bool equals(const Variant& other) const override {
+    const auto* game = dynamic_cast<const CouponGo*>(&other);
+    return game != nullptr && game->coupons_ == coupons_;
+  }
+
+ private:
+  Coupons coupons_;
+};
+
 }  // namespace
+
+const Coupons& coupons_of(const Position& position) {
+  static const Coupons none;
+  const auto* game = dynamic_cast<const CouponGo*>(position.variant());
+  return game == nullptr ? none : game->coupons();
+}
+
+void set_coupons(Position& position, const CouponRules& rules) {
+  if (rules.in_use()) {
+    position.set_variant(std::make_shared<CouponGo>(Coupons(rules)));
+  } else if (coupons_of(position).in_use()) {
+    position.set_variant(nullptr);
+  }
+}
 
 CouponRules parse_coupon_rules(std::string_view text) {
   std::string spaced = lower_case(text.substr(0, 100));

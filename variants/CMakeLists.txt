@@ -1,0 +1,1 @@
+keima_module(variants KIND cold SOURCES coupon_adapter.cpp PUBLIC keima_engine)
