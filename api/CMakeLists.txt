@@ -1,9 +1,7 @@
 keima_module(api KIND cold
-  SOURCES duplicate_event.cpp exact_endgames.cpp match_session.cpp networks.cpp players.cpp
-          settings.cpp sprt_watch.cpp ../app/command.cpp ../app/commands/match.cpp
-          ../app/console.cpp ../app/duplicate_output.cpp ../app/standings_output.cpp
-  PUBLIC keima_gtp keima_train
-  PRIVATE cxxopts::cxxopts)
+  SOURCES duplicate_event.cpp exact_endgames.cpp given_settings.cpp match_session.cpp networks.cpp
+          players.cpp settings.cpp sprt_watch.cpp
+  PUBLIC keima_gtp keima_train nlohmann_json::nlohmann_json)
 
 set(default_network "${PROJECT_SOURCE_DIR}/weights/default.safetensors")
 set_source_files_properties(networks.cpp PROPERTIES

@@ -8,6 +8,7 @@
 #include "api/networks.h"
 #include "base/error.h"
 #include "core/variants/coupons.h"
+#include "base/text.h"
 #include "engine/coupon_play.h"
 #include "records/sgf/reader.h"
 
@@ -17,10 +18,9 @@ namespace {
 constexpr double kUsualSpacing = 0.5;
 constexpr int kVisitsForStack = 800;
 
-SgfGame to_board(SgfGame record, int64_t before_end) {
+SgfGame to_board(SgfGame record, size_t before_end) {
   while (!record.moves.empty() && record.moves.back().turn.move.is_pass()) record.moves.pop_back();
-  if (before_end > std::ssize(record.moves))
-    throw Error("it has only {} moves", record.moves.size());
+  if (before_end > record.moves.size()) throw Error("it has only {} moves", record.moves.size());
   truncate(record, record.moves.size() - before_end);
   if (record.shape.width != record.shape.height) throw Error("a match needs a square board");
   if (record.coupons.in_use()) throw Error("it is a game with coupons already");
@@ -49,23 +49,34 @@ void add_usual_stacks(std::vector<SgfGame>& boards) {
   }
 }
 
+// The records and the number of players decide all of these.
+void refuse_conflicts(const MatchRequest& request) {
+  const auto refuse = [&](const std::string& name) {
+    throw UsageError("{} does not go with {}", request.name_of("duplicate"), name);
+  };
+  if (request.games) refuse(request.name_of("games"));
+  if (request.sprt) refuse(request.name_of("sprt"));
+  if (request.gauntlet) refuse(request.name_of("gauntlet"));
+  if (request.openings) refuse(request.name_of("openings"));
+  for (const char* key : {"match.handicap", "game.size", "game.rules"}) {
+    if (const Assignment* given = request.settings.find(key)) refuse(given->name());
+  }
+}
+
 }  // namespace
 
-void set_up_duplicate(const CommandLine& line, const Settings& settings, Conditions& conditions) {
-  for (const char* flag : {"games", "sprt", "gauntlet", "openings", "handicap", "size", "rules"}) {
-    if (line.has(flag)) throw UsageError("--duplicate does not go with --{}", flag);
-  }
-  for (const char* key : {"match.handicap", "game.size", "game.rules"}) {
-    if (line.sets(key)) throw UsageError("--duplicate does not go with {}", key);
-  }
-  if (line.sets("match.coupons") && !conditions.match.coupon_rules().in_use())
-    throw UsageError("--duplicate needs coupons");
-  const auto before_end = static_cast<int64_t>(line.number("before-end", 0, 0, 20'000));
+void set_up_duplicate(const MatchRequest& request, const Settings& settings,
+                      Conditions& conditions) {
+  refuse_conflicts(request);
+  if (request.settings.has("match.coupons") && !conditions.match.coupon_rules().in_use())
+    throw UsageError("{} needs coupons", request.name_of("duplicate"));
+  const Path& records = request.duplicate.value();
   std::vector<SgfGame>& boards = conditions.book;
-  for (const Path& file : list_record_files(line.required("duplicate"))) {
+  for (const Path& file : list_record_files(records)) {
     for (SgfGame& record : read_sgf(file)) {
       try {
-        SgfGame& board = boards.emplace_back(to_board(std::move(record), before_end));
+        SgfGame& board =
+            boards.emplace_back(to_board(std::move(record), request.before_end.value_or(0)));
         if (board.shape != boards.front().shape) throw Error("its size is not that of the others");
         if (settings.options.was_set("game.komi"))
           board.komi = static_cast<float>(settings.game.komi);
@@ -76,7 +87,7 @@ void set_up_duplicate(const CommandLine& line, const Settings& settings, Conditi
       }
     }
   }
-  if (boards.empty()) throw Error("there are no SGF files in {}", line.required("duplicate"));
+  if (boards.empty()) throw Error("there are no SGF files in {}", records.string());
   if (!boards.front().coupons.in_use()) add_usual_stacks(boards);
   conditions.game = {boards.front().shape.width, "japanese", boards.front().komi};
   if (boards.size() == 1) spdlog::info("The coupons are {}", coupon_rules_text(boards[0].coupons));
@@ -109,6 +120,27 @@ std::vector<DuplicateGame> duplicate_games(const std::vector<Pairing>& pairings,
     games.push_back({game->black, game->white, net, std::to_string(pairing.board)});
   }
   return games;
+}
+
+nlohmann::ordered_json duplicate_json(std::vector<DuplicateGame> games) {
+  using Json = nlohmann::ordered_json;
+  Json json = {{"players", Json::array()}, {"results", Json::array()}};
+  for (const DuplicateScore& score : score_duplicate(games)) {
+    json["players"].push_back({{"name", score.name},
+                               {"matchpoints", score.matchpoints},
+                               {"games", score.games},
+                               {"lead", rounded(score.lead, 1000)},
+                               {"margin", rounded(score.margin, 1000)}});
+  }
+  for (const DuplicateGame& game : games) {
+    json["results"].push_back({{"black", game.black},
+                               {"white", game.white},
+                               {"board", game.board},
+                               {"net", rounded(game.net, 1e4)},
+                               {"black_matchpoints", game.black_matchpoints},
+                               {"white_matchpoints", game.white_matchpoints}});
+  }
+  return json;
 }
 
 }  // namespace keima

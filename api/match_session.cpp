@@ -4,20 +4,21 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <cmath>
 
-#include "app/console.h"
-#include "app/duplicate_output.h"
-#include "app/standings_output.h"
+#include "api/duplicate_event.h"
+#include "api/settings.h"
 #include "base/error.h"
 #include "base/os/system.h"
 #include "base/text.h"
 #include "core/handicap.h"
+#include "match/rating/standings_json.h"
 
 namespace keima {
 namespace {
 
-constexpr int64_t kMaxGames = 1'000'000;
-constexpr int64_t kDefaultGames = 100;
+constexpr double kMaxSprtElo = 1000;
+constexpr double kFewDistinct = 0.8;
 constexpr double kHandicapKomi = 0.5;
 
 Path new_folder() {
@@ -25,25 +26,48 @@ Path new_folder() {
   return fmt::format("matches/{:%Y%m%d-%H%M%S}-{:04x}", now, fresh_seed() >> 48);
 }
 
-Conditions make_conditions(const CommandLine& line, const Settings& settings, const Path& folder) {
+void require_consistent(const MatchRequest& request, const MatchOptions& match) {
+  const auto name = [&](const char* word) { return request.name_of(word); };
+  if (request.players.size() < 2)
+    throw UsageError("a match needs two players or more in {}", name("players"));
+  if (request.games && (*request.games < 1 || *request.games > kMaxMatchGames)) {
+    throw UsageError("{} must be a whole number from 1 to {}, not '{}'", name("games"),
+                     kMaxMatchGames, *request.games);
+  }
+  if (request.sprt) {
+    const auto [low, high] = *request.sprt;
+    if (!(-kMaxSprtElo <= low && low < high && high <= kMaxSprtElo)) {
+      throw UsageError("{0} needs LOW,HIGH in Elo from -{1} to {1}, such as 0,20, not '{2},{3}'",
+                       name("sprt"), kMaxSprtElo, low, high);
+    }
+    if (request.players.size() > 2)
+      throw UsageError("{} compares two players, not {}", name("sprt"), request.players.size());
+  }
+  if (match.increment > 0 && !match.has_clock())
+    throw UsageError("{} needs {}", name("match.increment"), name("match.clock"));
+  if (match.handicap > 0 && request.openings)
+    throw UsageError("with {}, a handicap belongs in the SGF files", name("openings"));
+  if (request.before_end && !request.duplicate)
+    throw UsageError("{} needs {}", name("before_end"), name("duplicate"));
+  if (request.out && request.out->empty()) throw UsageError("{} is empty", name("out"));
+}
+
+Conditions make_conditions(const MatchRequest& request, const Settings& settings,
+                           const Path& folder) {
   Conditions conditions{settings.game, settings.match};
   const MatchOptions& match = settings.match;
-  if (match.increment > 0 && !match.has_clock()) throw UsageError("--increment needs --clock");
   match.time_control();
   if (match.handicap > 0) {
-    if (line.has("openings"))
-      throw UsageError("with --openings, a handicap belongs in the SGF files");
     fixed_handicap(settings.game.size, match.handicap);
     if (!settings.options.was_set("game.komi")) conditions.game.komi = kHandicapKomi;
   }
-  if (const std::optional<std::string> book = line.text("openings")) {
-    conditions.book = read_book(*book, conditions, settings.options.was_set("match.opening_moves"));
+  if (request.openings) {
+    conditions.book =
+        read_book(*request.openings, conditions, settings.options.was_set("match.opening_moves"));
   }
-  if (line.has("duplicate")) set_up_duplicate(line, settings, conditions);
-  if (line.has("before-end") && !line.has("duplicate"))
-    throw UsageError("--before-end needs --duplicate");
+  if (request.duplicate) set_up_duplicate(request, settings, conditions);
   if (conditions.has_coupons()) {
-    if (line.sets("game.rules") && !rules_named(settings.game.rules).counts_territory())
+    if (request.settings.has("game.rules") && !rules_named(settings.game.rules).counts_territory())
       throw UsageError("Coupon Go is counted by Japanese rules, not {}", settings.game.rules);
     conditions.game.rules = "japanese";
   }
@@ -53,12 +77,11 @@ Conditions make_conditions(const CommandLine& line, const Settings& settings, co
   return conditions;
 }
 
-std::vector<Pairing> make_pairings(const CommandLine& line,
+std::vector<Pairing> make_pairings(const MatchRequest& request,
                                    const std::vector<CompetitorHandle>& players) {
-  const int64_t games =
-      line.count("games", kMaxGames).value_or(line.has("sprt") ? kMaxGames : kDefaultGames);
+  const int64_t games = request.games.value_or(request.sprt ? kMaxMatchGames : kDefaultMatchGames);
   std::vector<Pairing> pairings;
-  for (size_t a = 0; a < (line.has("gauntlet") ? 1 : players.size()); ++a) {
+  for (size_t a = 0; a < (request.gauntlet ? 1 : players.size()); ++a) {
     for (size_t b = a + 1; b < players.size(); ++b)
       pairings.push_back({players[a], players[b], games});
   }
@@ -78,69 +101,107 @@ Standings standings_of(const std::vector<CompetitorHandle>& players,
   return make_standings(results, names, anchor);
 }
 
+Anchor anchor_of(const MatchRequest& request) {
+  // A player's name, such as lr=0.01, may look like NAME=ELO.
+  if (std::ranges::count(request.players, request.anchor, &Entrant::name) > 0)
+    return {request.anchor};
+  Anchor anchor = parse_anchor(request.anchor, request.name_of("anchor"));
+  for (const Entrant& player : request.players) {
+    if (to_nfc(player.name) == to_nfc(anchor.name)) anchor.name = player.name;
+  }
+  return anchor;
+}
+
 }  // namespace
 
-MatchSession::MatchSession(const CommandLine& line, const Guests& guests)
-    : is_duplicate_(line.has("duplicate")) {
-  Settings settings;
-  line.apply(settings);
-  line.require_keys_in({"engine", "game", "search", "match", "play.visits", "play.seconds",
-                        "play.level", "play.exact_endgames", "play.playout_advantage",
-                        "play.batch_size"});
-  const size_t player_count = line.all("player").size();
-  if (player_count < 2) throw UsageError("match needs --player NAME=SPEC for two players or more");
-  const std::optional<SprtOptions> sprt_options = SprtWatch::chosen(line, settings.match);
-  if (sprt_options && player_count > 2)
-    throw UsageError("--sprt compares two players, not {}", player_count);
+MatchSession::MatchSession(const MatchRequest& request)
+    : out_(request.out.value_or(new_folder())), is_duplicate_(request.duplicate.has_value()) {
+  GivenSettings given = request.settings;
+  given.defaults.push_back({"play.visits", std::to_string(kDefaultMatchVisits)});
+  const Settings settings(
+      given, {"engine", "game", "search", "match", "play.visits", "play.seconds", "play.level",
+              "play.exact_endgames", "play.playout_advantage", "play.batch_size"});
+  require_consistent(request, settings.match);
 
-  out_ = line.has("out") ? Path(line.required("out")) : new_folder();
-  const Conditions conditions = make_conditions(line, settings, out_);
+  const Conditions conditions = make_conditions(request, settings, out_);
   const int threads = settings.engine.resolved().threads;
-  players_ = make_players(line, conditions, [&](Settings& own) { line.apply(own); }, guests);
+  players_ = make_players(request.players, given, conditions);
   pairings_ =
-      is_duplicate_ ? duplicate_pairings(conditions, players_) : make_pairings(line, players_);
-  anchor_ = chosen_anchor(line);
-  for (const CompetitorHandle& player : players_) {
-    if (to_nfc(player->name) == to_nfc(anchor_.name)) anchor_.name = player->name;
-    // A name such as lr=0.01 is not NAME=ELO.
-    if (line.text("anchor") == player->name) anchor_ = {player->name};
-  }
+      is_duplicate_ ? duplicate_pairings(conditions, players_) : make_pairings(request, players_);
+  anchor_ = anchor_of(request);
   // A mistyped anchor is refused now, and not after the games.
   standings_of(players_, {}, anchor_);
 
   folder_ = std::make_unique<MatchFolder>(out_, conditions);
   folder_->lock();
-  folder_->enrol(players_, line.has("force"));
+  folder_->enrol(players_, request.force);
   tournament_ = std::make_unique<Tournament>(conditions, pairings_, *folder_, threads);
-  if (sprt_options) sprt_.emplace(*sprt_options, pairings_.front());
+  if (request.sprt) {
+    const auto [low, high] = *request.sprt;
+    sprt_.emplace(SprtOptions{low, high, settings.match.sprt_alpha, settings.match.sprt_beta},
+                  pairings_.front());
+  }
   spdlog::info("Playing {0}{1} on {2}x{2}, {3} rules, komi {4}, into {5}", sprt_ ? "up to " : "",
                counted(tournament_->games_to_play(), "game"), conditions.game.size,
                conditions.game.rules, conditions.game.komi, out_.string());
 }
 
-void MatchSession::play(const std::function<bool()>& should_stop) {
+MatchResult MatchSession::play(const std::function<bool()>& should_stop) {
   const SuspensionWatch watch;
   const auto is_decided = [&] { return sprt_ && sprt_->update(*folder_); };
   const bool played_all =
       !is_decided() && tournament_->run([&] { return should_stop() || is_decided(); });
-  complete_ = is_decided() || played_all;
-  if (!is_duplicate_) warn_of_weaknesses(standings());
+  // The last games may have decided the test, so it takes them in before it is copied.
+  const bool is_complete = is_decided() || played_all;
+  MatchResult result{.out = out_,
+                     .standings = standings_of(players_, folder_->results(), anchor_),
+                     .is_complete = is_complete,
+                     .played = tournament_->games_played(),
+                     .evaluations = tournament_->evaluations(),
+                     .evals_per_second = tournament_->evals_per_second(),
+                     .sprt = sprt_};
+  if (is_duplicate_) {
+    result.duplicate = duplicate_games(pairings_, *folder_);
+  } else {
+    warn_of_weaknesses(result.standings);
+  }
+  return result;
 }
 
-Standings MatchSession::standings() const {
-  return standings_of(players_, folder_->results(), anchor_);
+nlohmann::ordered_json to_json(const MatchResult& result) {
+  nlohmann::ordered_json json = to_json(result.standings);
+  json.update({{"out", result.out.string()},
+               {"played", result.played},
+               {"complete", result.is_complete},
+               {"evals", result.evaluations},
+               {"evals_per_second", std::round(result.evals_per_second)}});
+  if (result.duplicate) json.update(duplicate_json(*result.duplicate));
+  if (result.sprt) json["sprt"] = result.sprt->to_json();
+  return json;
 }
 
-std::string MatchSession::json_text() const {
-  nlohmann::ordered_json json = to_json(standings());
-  json.update({{"out", out_.string()},
-               {"played", tournament_->games_played()},
-               {"complete", complete_},
-               {"evals", tournament_->evaluations()},
-               {"evals_per_second", std::round(tournament_->evals_per_second())}});
-  if (is_duplicate_) json.update(duplicate_json(duplicate_results()));
-  if (sprt_) json["sprt"] = sprt_->to_json();
-  return json_line(json);
+Anchor parse_anchor(const std::string& text, std::string_view argument) {
+  const size_t equals = text.rfind('=');
+  if (equals == std::string::npos) return {text};
+  const std::optional<double> elo = parse_number<double>(text.substr(equals + 1));
+  if (!elo || !(std::abs(*elo) < 1e6))
+    throw UsageError("{} needs NAME or NAME=ELO, not '{}'", argument, text);
+  return {text.substr(0, equals), *elo};
+}
+
+void warn_of_weaknesses(const Standings& standings) {
+  if (standings.games == 0) return;
+  if (standings.groups > 1) {
+    spdlog::warn(
+        "the players form {} groups that never met, and ratings in different groups cannot be "
+        "compared",
+        standings.groups);
+  }
+  if (static_cast<double>(standings.distinct) <
+      kFewDistinct * static_cast<double>(standings.games)) {
+    spdlog::warn("only {} of {} games are distinct, so the intervals are too narrow",
+                 standings.distinct, standings.games);
+  }
 }
 
 }  // namespace keima

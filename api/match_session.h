@@ -1,35 +1,45 @@
 #pragma once
 
 #include <functional>
+#include <nlohmann/json.hpp>
 #include <optional>
-#include <string>
 
-#include "api/duplicate_event.h"
-#include "api/players.h"
+#include "api/match_request.h"
 #include "api/sprt_watch.h"
+#include "match/duplicate/matchpoints.h"
 #include "match/rating/standings.h"
 #include "match/tournament.h"
 
 namespace keima {
 
-// The match that the flags of `keima match` describe, with its folder locked.
+struct MatchResult {
+  Path out;
+  // Of all the games in the folder between these players.
+  Standings standings;
+  bool is_complete = false;
+  // These three count only the games that this session played.
+  int64_t played = 0;
+  int64_t evaluations = 0;
+  double evals_per_second = 0;
+  std::optional<std::vector<DuplicateGame>> duplicate = {};
+  std::optional<SprtWatch> sprt = {};
+};
+
+// What `keima match --json` prints, and `keima.match` returns.
+nlohmann::ordered_json to_json(const MatchResult& result);
+
+// A match that is ready to play, with its players loaded and its folder locked.
 class MatchSession {
  public:
-  // Whatever it refuses leaves no folder behind.
-  explicit MatchSession(const CommandLine& line, const Guests& guests = {});
+  // A request that it refuses leaves no folder behind.
+  explicit MatchSession(const MatchRequest& request);
 
-  // `should_stop` is asked often, on the caller's thread.
-  void play(const std::function<bool()>& should_stop);
+  // `should_stop` is asked often, on the caller's thread, and may call the accessors below.
+  MatchResult play(const std::function<bool()>& should_stop);
 
-  const Path& out() const { return out_; }
-  bool is_complete() const { return complete_; }
-  const Tournament& tournament() const { return *tournament_; }
+  int64_t games_to_play() const { return tournament_->games_to_play(); }
+  int64_t games_played() const { return tournament_->games_played(); }
   const std::optional<SprtWatch>& sprt() const { return sprt_; }
-  Standings standings() const;
-  std::vector<DuplicateGame> duplicate_results() const {
-    return duplicate_games(pairings_, *folder_);
-  }
-  std::string json_text() const;
 
  private:
   Path out_;
@@ -40,7 +50,11 @@ class MatchSession {
   std::unique_ptr<Tournament> tournament_;
   std::optional<SprtWatch> sprt_;
   bool is_duplicate_;
-  bool complete_ = false;
 };
+
+// Reads NAME or NAME=ELO. `argument` is what an error calls the text.
+Anchor parse_anchor(const std::string& text, std::string_view argument);
+// Logs a warning for whatever makes the ratings less sure than they look.
+void warn_of_weaknesses(const Standings& standings);
 
 }  // namespace keima

@@ -25,15 +25,6 @@ Model named_network(const std::string& name) {
   return load_network(network_file(name));
 }
 
-Model chosen_network(const CommandLine& line) {
-  const std::optional<std::string> name = line.text("net");
-  return name ? named_network(*name) : built_in_network();
-}
-
-std::string network_name(const CommandLine& line) {
-  return to_utf8(network_file(line.text("net").value_or("default")).filename().string());
-}
-
 std::unique_ptr<Evaluator> evaluator_for_clients(const Model& model, const EngineOptions& engine,
                                                  const PlayOptions& play) {
   std::unique_ptr<Evaluator> evaluator = with_coupon_adapter(make_evaluator(model, engine));

@@ -2,8 +2,9 @@
 
 #include <string>
 
-#include "app/command.h"
 #include "base/os/files.h"
+#include "engine/play_options.h"
+#include "net/eval/engine_options.h"
 #include "net/graph/model.h"
 
 namespace keima {
@@ -13,10 +14,6 @@ Model built_in_network();
 Path network_file(const Path& path);
 // A file, a run folder, or "default" for the built-in network where no file has that name.
 Model named_network(const std::string& name);
-// The network that --net names, or the one built into the program.
-Model chosen_network(const CommandLine& line);
-// Its file's name, or "default".
-std::string network_name(const CommandLine& line);
 // A network that is ready for games at any komi, and with coupons. The engine must be resolved.
 std::unique_ptr<Evaluator> evaluator_for_clients(const Model& model, const EngineOptions& engine,
                                                  const PlayOptions& play);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "api/given_settings.h"
 #include "base/options.h"
 #include "engine/play_options.h"
 #include "engine/player.h"
@@ -19,6 +20,11 @@ struct Settings : RunSettings {
     analysis.declare(options);
     review.declare(options);
     match.declare(options);
+  }
+  explicit Settings(const GivenSettings& given) : Settings() { given.apply(options); }
+  // Also refuses a key that the caller does not read.
+  Settings(const GivenSettings& given, const KeyList& read) : Settings(given) {
+    given.require_keys_in(read);
   }
   Settings(const Settings&) = delete;
   Settings& operator=(const Settings&) = delete;

@@ -1,11 +1,14 @@
 add_executable(keima
-  main.cpp bench/benchmark.cpp bench/peak.cpp bench/signature.cpp bench/tuning.cpp
+  main.cpp parser.cpp flags.cpp
+  output/console.cpp output/results.cpp
+  files/problem_file.cpp files/review_copy.cpp files/sgf_files.cpp
+  bench/benchmark.cpp bench/peak.cpp bench/signature.cpp bench/tuning.cpp
   commands/analysis.cpp commands/bench.cpp commands/devices.cpp commands/duplicate.cpp
-  commands/endgame.cpp commands/games.cpp commands/gtp.cpp commands/net.cpp commands/net_eval.cpp
-  commands/options.cpp commands/problem_file.cpp commands/rate.cpp commands/review.cpp
-  commands/review_copy.cpp commands/run_settings.cpp commands/selfplay.cpp commands/serve.cpp
-  commands/sgf.cpp commands/sgf_files.cpp commands/solve.cpp commands/train.cpp)
-target_link_libraries(keima PRIVATE keima_web)
+  commands/endgame.cpp commands/games.cpp commands/gtp.cpp commands/match.cpp commands/net.cpp
+  commands/net_eval.cpp commands/options.cpp commands/rate.cpp commands/review.cpp
+  commands/run_settings.cpp commands/selfplay.cpp commands/serve.cpp commands/sgf.cpp
+  commands/solve.cpp commands/train.cpp)
+target_link_libraries(keima PRIVATE keima_web cxxopts::cxxopts)
 keima_compile_as(keima cold)
 if(KEIMA_TORCH)
   add_dependencies(keima keima_torch)

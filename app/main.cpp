@@ -5,8 +5,8 @@
 #include <new>
 #include <optional>
 
-#include "app/command.h"
-#include "app/console.h"
+#include "app/commands/commands.h"
+#include "app/output/console.h"
 #include "base/build_info.h"
 #include "base/error.h"
 #include "base/os/system.h"

@@ -3,6 +3,6 @@ keima_module(match
   COLD conditions.cpp competitor.cpp game_result.cpp gtp_client.cpp match_folder.cpp openings.cpp
        outside_agent.cpp referee.cpp result_files.cpp schedule.cpp table.cpp tournament.cpp
        duplicate/matchpoints.cpp duplicate/table.cpp rating/margin.cpp rating/sprt.cpp
-       rating/standings.cpp
+       rating/standings.cpp rating/standings_json.cpp
   PUBLIC keima_selfplay
   PRIVATE nlohmann_json::nlohmann_json)

@@ -34,7 +34,7 @@ SgfGame to_opening(const SgfGame& record, const Conditions& conditions, bool alw
     opening.moves.push_back({node.turn});
   }
   if (replay(opening, rules_named(conditions.game.rules)).is_over()) {
-    throw Error("the game is over; take its start with --opening-moves");
+    throw Error("the game is over; take its start by setting match.opening_moves");
   }
   return opening;
 }

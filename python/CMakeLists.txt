@@ -19,8 +19,8 @@ keima_code_kind(bindings LIGHT
           ${common_headers}
   LIBRARIES pybind11::module spdlog::spdlog fmt::fmt)
 pybind11_add_module(keima_python MODULE NO_EXTRAS
-  function_evaluator.cpp game_in_progress.cpp games.cpp long_call.cpp module.cpp networks.cpp
-  play.cpp records.cpp)
+  function_evaluator.cpp game_in_progress.cpp games.cpp long_call.cpp match.cpp module.cpp
+  networks.cpp records.cpp search.cpp selfplay.cpp)
 set_target_properties(keima_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}")
 target_link_libraries(keima_python PRIVATE keima_api)
 # An RPATH, unlike a RUNPATH, lets conda's Python supply its own libstdc++. The system's would

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -30,11 +31,18 @@ inline std::vector<float> to_vector(const FloatArray& array) {
   return {array.data(), array.data() + array.size()};
 }
 
+// A path in a message need not be UTF-8.
+inline py::object lenient_text(std::string_view text) {
+  return py::bytes(text.data(), text.size()).attr("decode")("utf-8", "replace");
+}
+
 inline const char* color_name(Color player) { return player == Color::black ? "black" : "white"; }
 
 void bind_games(py::module_& module);
 void bind_networks(py::module_& module);
 void bind_records(py::module_& module);
-void bind_play(py::module_& module);
+void bind_search(py::module_& module);
+void bind_selfplay(py::module_& module);
+void bind_match(py::module_& module);
 
 }  // namespace keima::python

@@ -8,6 +8,11 @@
 
 namespace keima::python {
 
+// A network is a Model, or a function as function_evaluator takes it. Null stands for a function.
+inline const Model* as_model(const py::object& network) {
+  return py::isinstance<Model>(network) ? &network.cast<const Model&>() : nullptr;
+}
+
 // The rows as (planes [count, planes, height, width], globals [count, globals]), in fp32.
 py::tuple feature_arrays(const InputRows& rows, const Encoder& encoder);
 

@@ -1,18 +1,15 @@
 #include <spdlog/sinks/base_sink.h>
 #include <spdlog/spdlog.h>
 
+#include "api/given_settings.h"
 #include "base/build_info.h"
 #include "base/error.h"
+#include "base/os/files.h"
 #include "python/bindings.h"
 #include "python/long_call.h"
 
 namespace keima::python {
 namespace {
-
-// A path in a message need not be UTF-8.
-py::object lenient_text(std::string_view text) {
-  return py::bytes(text.data(), text.size()).attr("decode")("utf-8", "replace");
-}
 
 // The GIL is its lock. One of its own could be taken in the other order.
 class LoggingSink final : public spdlog::sinks::base_sink<spdlog::details::null_mutex> {
@@ -47,6 +44,20 @@ void translate(std::exception_ptr thrown) {
   }
 }
 
+GivenSettings given_settings(const std::string& caller, const std::optional<Path>& config,
+                             const std::vector<Assignment>& values) {
+  GivenSettings given{.values = values, .caller = caller};
+  if (config) given.configs.push_back(config->string());
+  return given;
+}
+
+void bind_settings(py::module_& module) {
+  py::class_<Assignment>(module, "Assignment", py::module_local())
+      .def(py::init<std::string, std::string, std::string>());
+  py::class_<GivenSettings>(module, "GivenSettings", py::module_local())
+      .def(py::init(&given_settings));
+}
+
 void bind(py::module_& module) {
   spdlog::set_default_logger(
       std::make_shared<spdlog::logger>("keima", std::make_shared<LoggingSink>()));
@@ -54,10 +65,13 @@ void bind(py::module_& module) {
   end_long_calls_at_exit();
 
   module.attr("version") = version();
+  bind_settings(module);
   bind_games(module);
   bind_networks(module);
   bind_records(module);
-  bind_play(module);
+  bind_search(module);
+  bind_selfplay(module);
+  bind_match(module);
 }
 
 }  // namespace

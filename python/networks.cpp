@@ -2,6 +2,7 @@
 
 #include "api/networks.h"
 
+#include "api/settings.h"
 #include "base/error.h"
 #include "base/os/system.h"
 #include "base/parallel.h"

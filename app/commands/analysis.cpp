@@ -3,7 +3,10 @@
 #include <ranges>
 
 #include "api/networks.h"
-#include "app/console.h"
+#include "api/settings.h"
+#include "app/commands/commands.h"
+#include "app/flags.h"
+#include "app/output/console.h"
 #include "base/build_info.h"
 #include "base/error.h"
 #include "base/os/files.h"
@@ -21,9 +24,9 @@ void apply_katago_settings(std::string_view text, char separator, const std::str
     std::string_view entry(part.begin(), part.end());
     entry = entry.substr(0, entry.find('#'));
     if (entry.find('=') == std::string_view::npos) continue;
-    const auto [name, value] = split_setting(entry, source);
+    const Assignment setting = split_setting(entry, source);
     try {
-      apply_katago_setting(name, value, options);
+      apply_katago_setting(setting.key, setting.value, options);
     } catch (const Error& error) {
       throw UsageError("{}: {}", source, error.what());
     }
@@ -36,8 +39,9 @@ void run_analysis(const CommandLine& line) {
     apply_katago_settings(to_utf8(read_file(path, 1 << 20)), '\n', path, settings.analysis);
   for (const std::string& text : line.all("override-config"))
     apply_katago_settings(text, ',', "-override-config", settings.analysis);
-  line.apply(settings);
-  line.require_keys_in({"engine", "search", "analysis", "play.komi_reach", "play.batch_size"});
+  line.settings().apply(settings.options);
+  line.settings().require_keys_in(
+      {"engine", "search", "analysis", "play.komi_reach", "play.batch_size"});
   const EngineOptions machine = settings.engine.resolved();
   const std::unique_ptr<Evaluator> evaluator =
       evaluator_for_clients(chosen_network(line), machine, settings.play);

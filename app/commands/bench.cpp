@@ -2,11 +2,14 @@
 #include <nlohmann/json.hpp>
 
 #include "api/networks.h"
+#include "api/settings.h"
 #include "app/bench/benchmark.h"
 #include "app/bench/peak.h"
 #include "app/bench/signature.h"
 #include "app/bench/tuning.h"
-#include "app/console.h"
+#include "app/commands/commands.h"
+#include "app/flags.h"
+#include "app/output/console.h"
 #include "base/error.h"
 #include "base/os/system.h"
 #include "net/backend/torch_library.h"
@@ -28,7 +31,7 @@ class BenchReport {
     json_.update(fields);
   }
   void finish() const {
-    if (as_json_) print_line(json_.dump());
+    if (as_json_) print_json(json_);
   }
 
  private:
@@ -74,9 +77,7 @@ void suggest(const Tuning& tuning, const EngineOptions& engine, BenchReport& rep
 }
 
 void run_bench(const CommandLine& line) {
-  Settings settings;
-  line.apply(settings);
-  line.require_keys_in({"engine", "game", "search", "selfplay", "play.batch_size"});
+  Settings settings(line.settings(), {"engine", "game", "search", "selfplay", "play.batch_size"});
   const double seconds = line.number("seconds", 12, 0.01, 86'400) / 5;
   const EngineOptions& engine = settings.engine = settings.engine.resolved();
   const Model model = chosen_network(line);

@@ -2,8 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "app/command.h"
-#include "app/console.h"
+#include "app/commands/commands.h"
+#include "app/flags.h"
+#include "app/output/console.h"
 #include "base/error.h"
 #include "base/os/system.h"
 #include "base/text.h"
@@ -28,7 +29,7 @@ void run_devices(const CommandLine& line) {
         {"torch", nullptr},  {"cuda", torch.cuda},    {"cuda_graphs", torch.cuda_graphs},
         {"gpus", torch.gpus}};
     if (!torch.version.empty()) json["torch"] = torch.version;
-    return print_line(json.dump());
+    return print_json(json);
   }
   const auto row = [](const char* label, const std::string& text) {
     print_line(fmt::format("{:13} {}", label, text));

@@ -2,9 +2,11 @@
 
 #include <map>
 
-#include "app/command.h"
-#include "app/console.h"
-#include "app/duplicate_output.h"
+#include "api/duplicate_event.h"
+#include "app/commands/commands.h"
+#include "app/flags.h"
+#include "app/output/console.h"
+#include "app/output/results.h"
 #include "base/error.h"
 
 namespace keima {

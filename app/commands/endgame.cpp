@@ -2,8 +2,11 @@
 
 #include "api/exact_endgames.h"
 #include "api/networks.h"
-#include "app/commands/problem_file.h"
-#include "app/console.h"
+#include "api/settings.h"
+#include "app/commands/commands.h"
+#include "app/files/problem_file.h"
+#include "app/flags.h"
+#include "app/output/console.h"
 #include "core/notation.h"
 #include "core/variants/coupons.h"
 
@@ -56,7 +59,7 @@ void print_endgame(const Position& position, const nlohmann::ordered_json& json)
 void value_endgame(const CommandLine& line, const Settings& settings, Evaluator& evaluator,
                    const ProblemFile& problem) {
   Position position = replay_as_recorded(problem.game, rules_named("japanese"));
-  if (line.sets("match.coupons")) {
+  if (line.settings().has("match.coupons")) {
     // Those that the record's players have taken stay theirs.
     position.set_rules(position.rules(),
                        position.komi() - static_cast<float>(coupons_of(position).lead()));
@@ -73,9 +76,8 @@ void value_endgame(const CommandLine& line, const Settings& settings, Evaluator&
 }
 
 void run_endgame(const CommandLine& line) {
-  Settings settings;
-  line.apply(settings);
-  line.require_keys_in({"engine", "review.endgame_nodes", "match.coupons", "play.komi_reach"});
+  const Settings settings(line.settings(),
+                          {"engine", "review.endgame_nodes", "match.coupons", "play.komi_reach"});
   const auto evaluator =
       evaluator_for_clients(chosen_network(line), settings.engine.resolved(), settings.play);
   for_each_problem(line, false, [&](const ProblemFile& problem) {

@@ -1,10 +1,9 @@
 #include <spdlog/spdlog.h>
 
-#include <nlohmann/json.hpp>
-
-#include "app/command.h"
-#include "app/commands/sgf_files.h"
-#include "app/console.h"
+#include "app/commands/commands.h"
+#include "app/files/sgf_files.h"
+#include "app/flags.h"
+#include "app/output/console.h"
 #include "base/error.h"
 #include "base/os/replacing.h"
 #include "records/seal.h"
@@ -41,11 +40,10 @@ void run_games(const CommandLine& line) {
 
   if (reader.games() == 0) spdlog::warn("there are no game records in {}", line.operand());
   if (line.has("json")) {
-    print_line(nlohmann::ordered_json{{"games", reader.games()},
-                                      {"positions", positions},
-                                      {"damaged", reader.damaged()},
-                                      {"duplicates", reader.duplicates()}}
-                   .dump());
+    print_json({{"games", reader.games()},
+                {"positions", positions},
+                {"damaged", reader.damaged()},
+                {"duplicates", reader.duplicates()}});
   } else {
     print_line(fmt::format("{} games, {} positions, {} damaged, {} duplicates", reader.games(),
                            positions, reader.damaged(), reader.duplicates()));

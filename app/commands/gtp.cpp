@@ -1,7 +1,10 @@
 #include <spdlog/spdlog.h>
 
 #include "api/networks.h"
-#include "app/console.h"
+#include "api/settings.h"
+#include "app/commands/commands.h"
+#include "app/flags.h"
+#include "app/output/console.h"
 #include "base/build_info.h"
 #include "base/os/system.h"
 #include "gtp/protocol.h"
@@ -10,9 +13,7 @@ namespace keima {
 namespace {
 
 void run_gtp(const CommandLine& line) {
-  Settings settings;
-  line.apply(settings);
-  line.require_keys_in({"engine", "game", "search", "play", "gtp", "analysis.width"});
+  Settings settings(line.settings(), {"engine", "game", "search", "play", "gtp", "analysis.width"});
   settings.gtp.ponder |= line.has("ponder");
   const EngineOptions machine = settings.engine.resolved();
   const PlayerSettings thinking = settings.thinking(machine);

@@ -1,41 +1,73 @@
 #include <spdlog/spdlog.h>
 
 #include "api/match_session.h"
-#include "app/console.h"
-#include "app/duplicate_output.h"
-#include "app/standings_output.h"
+#include "app/commands/commands.h"
+#include "app/flags.h"
+#include "app/output/console.h"
+#include "app/output/results.h"
+#include "base/error.h"
 #include "base/os/system.h"
 #include "base/text.h"
 
 namespace keima {
 namespace {
 
-void play(MatchSession& match) {
-  const Tournament& tournament = match.tournament();
+constexpr int kMaxMovesBeforeEnd = 20'000;
+
+std::pair<double, double> parse_sprt(std::string_view text) {
+  const size_t comma = text.find(',');
+  const std::optional<double> low = parse_number<double>(trim(text.substr(0, comma)));
+  const std::optional<double> high = parse_number<double>(trim(text.substr(comma + 1)));
+  if (comma == std::string_view::npos || !low || !high)
+    throw UsageError("--sprt needs LOW,HIGH in Elo, such as 0,20, not '{}'", text);
+  return {*low, *high};
+}
+
+MatchRequest chosen_match(const CommandLine& line) {
+  MatchRequest request{.players = chosen_players(line),
+                       .settings = line.settings(),
+                       .games = line.count("games", kMaxMatchGames),
+                       .gauntlet = line.has("gauntlet"),
+                       .anchor = line.text("anchor").value_or(""),
+                       .openings = line.text("openings"),
+                       .duplicate = line.text("duplicate"),
+                       .out = line.text("out"),
+                       .force = line.has("force"),
+                       .argument_names = line.argument_names()};
+  request.argument_names["players"] = "--player NAME=SPEC";
+  if (line.has("sprt")) request.sprt = parse_sprt(line.required("sprt"));
+  if (line.has("before-end"))
+    request.before_end = static_cast<size_t>(line.number("before-end", 0, 0, kMaxMovesBeforeEnd));
+  return request;
+}
+
+MatchResult play_with_progress(MatchSession& match) {
   ProgressLine progress;
   const Stopwatch clock;
-  match.play([&] {
+  return match.play([&] {
     progress.update([&] {
       if (const std::optional<SprtWatch>& sprt = match.sprt())
-        return counted(tournament.games_played(), "game") + ", " + sprt->progress_text();
-      return games_progress(tournament.games_played(), tournament.games_to_play(), clock.seconds());
+        return counted(match.games_played(), "game") + ", " + sprt_progress(sprt->test());
+      return games_progress(match.games_played(), match.games_to_play(), clock.seconds());
     });
     return stop_requested();
   });
 }
 
 void run_match(const CommandLine& line) {
-  MatchSession match(line);
+  const MatchRequest request = chosen_match(line);
+  start_chosen_log(line);
+  MatchSession match(request);
   catch_stop_signals();
-  play(match);
-  if (!match.is_complete()) {
+  const MatchResult result = play_with_progress(match);
+  if (!result.is_complete) {
     spdlog::info("Stopped. The same command with --out {} goes on.",
-                 shell_quote(match.out().string()));
+                 shell_quote(result.out.string()));
   }
-  if (line.has("json")) return print_line(match.json_text());
-  if (line.has("duplicate")) return print_duplicate(match.duplicate_results());
-  print_standings(match.standings());
-  if (const std::optional<SprtWatch>& sprt = match.sprt()) print_line(sprt->verdict_text());
+  if (line.has("json")) return print_json(to_json(result));
+  if (result.duplicate) return print_duplicate(*result.duplicate);
+  print_standings(result.standings);
+  if (result.sprt) print_line(sprt_verdict(*result.sprt));
 }
 
 }  // namespace
@@ -44,7 +76,9 @@ Command match_command() {
   std::vector<Flag> flags = player_flags();
   flags.insert(
       flags.end(),
-      {{"games", "N", "", "Games for each pair of players (default 100, or no limit with --sprt)"},
+      {{"games", "N", "",
+        fmt::format("Games for each pair of players (default {}, or no limit with --sprt)",
+                    kDefaultMatchGames)},
        {"out", "DIR", "",
         "The folder for the games. A match that it holds is resumed (default: a new one under "
         "matches/)"},
@@ -52,7 +86,7 @@ Command match_command() {
        {"sprt", "LOW,HIGH", "",
         "Stop once it is known which of these the first player's lead in Elo is nearer"},
        anchor_flag("the last"),
-       with_default({"visits", "N", "play.visits"}, "100"),
+       with_default({"visits", "N", "play.visits"}, std::to_string(kDefaultMatchVisits)),
        {"seconds", "S", "play.seconds"},
        {"clock", "S", "match.clock"},
        {"overtime", "FORM", "match.overtime"},

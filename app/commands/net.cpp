@@ -1,8 +1,10 @@
 #include <nlohmann/json.hpp>
 
 #include "api/networks.h"
-#include "app/command.h"
-#include "app/console.h"
+#include "api/settings.h"
+#include "app/commands/commands.h"
+#include "app/flags.h"
+#include "app/output/console.h"
 #include "base/error.h"
 #include "base/os/replacing.h"
 #include "base/random.h"
@@ -32,7 +34,7 @@ void print_network(const Model& model, bool as_json) {
   info.erase(kNewNetworkNote);
   info["parameters"] = model.parameter_count();
   info["encoder"] = model.encoder;
-  if (as_json) return print_line(info.dump());
+  if (as_json) return print_json(info);
   for (const auto& [key, value] : info.items()) {
     const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
     print_line(one_line(fmt::format("{:14} {}", key, text)));
@@ -55,8 +57,7 @@ bool is_new_network(const Path& path) {
 }
 
 void run_new(const CommandLine& line) {
-  Settings settings;
-  line.apply(settings);
+  const Settings settings(line.settings());
   const Path out = line.required("out");
   require_replaceable(out, line.has("force"), "an untrained network from `net new`",
                       [&] { return std::filesystem::is_empty(out) || is_new_network(out); });

@@ -4,8 +4,11 @@
 #include <nlohmann/json.hpp>
 
 #include "api/networks.h"
-#include "app/commands/problem_file.h"
-#include "app/console.h"
+#include "api/settings.h"
+#include "app/commands/commands.h"
+#include "app/files/problem_file.h"
+#include "app/flags.h"
+#include "app/output/console.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "core/notation.h"
@@ -77,7 +80,7 @@ Outputs outputs_for(const Position& position, Evaluator& evaluator) {
 // A float's own digits, without those that widening it would add.
 double shortest(float x) { return parse_number<double>(fmt::to_string(x)).value_or(x); }
 
-std::string as_json(const NamedPosition& named, const Outputs& outputs) {
+Json as_json(const NamedPosition& named, const Outputs& outputs) {
   const Position& position = named.position;
   const Shape shape = position.shape();
   Json policy(shape.area() + 1, nullptr);
@@ -93,7 +96,7 @@ std::string as_json(const NamedPosition& named, const Outputs& outputs) {
                {"score", shortest(outputs.value.score)},
                {"ownership", ownership}};
   if (named.game > 0) json["game"] = named.game;
-  return json_line(json);
+  return json;
 }
 
 std::string likeliest_moves(Shape shape, const Outputs& outputs) {
@@ -135,9 +138,7 @@ std::string as_text(const NamedPosition& named, const Outputs& outputs) {
 }
 
 void run_eval(const CommandLine& line) {
-  Settings settings;
-  line.apply(settings);
-  line.require_keys_in({"engine", "play.playout_advantage"});
+  const Settings settings(line.settings(), {"engine", "play.playout_advantage"});
   const EngineOptions engine = settings.engine.resolved();
   // A large network takes seconds to load, so the files' faults come first.
   std::vector<NamedPosition> positions;
@@ -152,9 +153,10 @@ void run_eval(const CommandLine& line) {
   }
   const Model model = chosen_network(line);
   NetworkEvaluator evaluator(model, make_backend(model, engine), std::nullopt);
-  const auto format = line.has("json") ? as_json : as_text;
-  for (const NamedPosition& named : positions)
-    print_line(format(named, outputs_for(named.position, evaluator)));
+  for (const NamedPosition& named : positions) {
+    const Outputs outputs = outputs_for(named.position, evaluator);
+    line.has("json") ? print_json(as_json(named, outputs)) : print_line(as_text(named, outputs));
+  }
 }
 
 }  // namespace

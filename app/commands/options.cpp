@@ -2,8 +2,9 @@
 
 #include <utility>
 
-#include "app/command.h"
-#include "app/console.h"
+#include "api/settings.h"
+#include "app/commands/commands.h"
+#include "app/output/console.h"
 
 namespace keima {
 namespace {

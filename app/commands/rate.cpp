@@ -3,14 +3,19 @@
 #include <algorithm>
 #include <set>
 
+#include "api/match_session.h"
 #include "api/players.h"
+#include "api/settings.h"
+#include "app/commands/commands.h"
 #include "app/commands/run_settings.h"
-#include "app/console.h"
-#include "app/standings_output.h"
+#include "app/flags.h"
+#include "app/output/console.h"
+#include "app/output/results.h"
 #include "base/error.h"
 #include "base/os/replacing.h"
 #include "base/os/system.h"
 #include "base/text.h"
+#include "match/rating/standings_json.h"
 #include "match/result_files.h"
 #include "train/rating/generations.h"
 #include "train/rating/plan.h"
@@ -51,6 +56,10 @@ Json runs_json(const RatedRuns& rated) {
   return runs;
 }
 
+Anchor chosen_anchor(const CommandLine& line) {
+  return parse_anchor(line.text("anchor").value_or(""), "--anchor");
+}
+
 void show(const CommandLine& line, const Standings& standings, const Json& more = Json::object()) {
   warn_of_weaknesses(standings);
   if (!line.has("json")) return print_standings(standings);
@@ -65,9 +74,7 @@ void rate_records(const CommandLine& line, const std::vector<Path>& paths) {
     if (line.has(flag))
       throw UsageError("--{} needs a run, and {} is none", flag, paths.front().string());
   }
-  Settings checked;
-  line.apply(checked);
-  line.require_keys_in({});
+  const Settings checked(line.settings(), {});
   const std::vector<GameResult> results = read_results(paths);
   if (results.empty())
     throw Error("there is no run, and no game with a result, in {}", paths.front().string());
@@ -87,10 +94,10 @@ void require_one_size(const CommandLine& line, const std::vector<RunFolder>& run
 
 std::vector<CompetitorHandle> make_references(const CommandLine& line, const Conditions& conditions,
                                               int visits) {
-  std::vector<CompetitorHandle> references = make_players(line, conditions, [&](Settings& own) {
-    own.play.visits = visits;
-    line.apply(own);
-  });
+  GivenSettings common = line.settings();
+  common.defaults.push_back({"play.visits", std::to_string(visits)});
+  start_chosen_log(line);
+  std::vector<CompetitorHandle> references = make_players(chosen_players(line), common, conditions);
   for (const CompetitorHandle& player : references) {
     if (generation_of(player->name))
       throw UsageError("the name '{}' is kept for a generation", player->name);
@@ -136,7 +143,7 @@ void rate_runs(const CommandLine& line, const std::vector<RunFolder>& runs,
                                    "match.batch_size"};
   // Generations always search alike, so that all their games can be compared.
   if (line.has("player")) read.insert(read.end(), {"play", "search"});
-  line.require_keys_in(read);
+  line.settings().require_keys_in(read);
   const MatchOptions& asked = settings.match;
   const Conditions conditions{
       settings.game,

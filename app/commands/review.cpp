@@ -1,9 +1,12 @@
 #include <spdlog/spdlog.h>
 
 #include "api/networks.h"
-#include "app/commands/review_copy.h"
-#include "app/commands/sgf_files.h"
-#include "app/console.h"
+#include "api/settings.h"
+#include "app/commands/commands.h"
+#include "app/files/review_copy.h"
+#include "app/files/sgf_files.h"
+#include "app/flags.h"
+#include "app/output/console.h"
 #include "base/build_info.h"
 #include "base/os/system.h"
 #include "base/random.h"
@@ -25,8 +28,8 @@ ReviewSources read_sources(const RecordFile& file, const CommandLine& line,
   ReviewSources sources;
   read_sgf_trees(file, [&](const SgfTree& tree) {
     SgfGame game = read_main_line(tree);
-    if (line.sets("game.rules")) game.rules = given.rules;
-    if (line.sets("game.komi")) {
+    if (line.settings().has("game.rules")) game.rules = given.rules;
+    if (line.settings().has("game.komi")) {
       game.komi = static_cast<float>(given.komi);
     } else {
       assume_missing_komi(game);
@@ -42,9 +45,9 @@ ReviewSources read_sources(const RecordFile& file, const CommandLine& line,
 
 // Of all that decides a review. The machine is left out, so that another can go on with it.
 uint64_t terms_key(const CommandLine& line, const Settings& settings, const Model& network) {
-  std::string terms =
-      fmt::format("{} {} {} {} {}", version(), checksum(network.tensors), line.sets("game.rules"),
-                  line.sets("game.komi"), line.has("temperature"));
+  std::string terms = fmt::format("{} {} {} {} {}", version(), checksum(network.tensors),
+                                  line.settings().has("game.rules"),
+                                  line.settings().has("game.komi"), line.has("temperature"));
   for (const Option& option : settings.options.all()) {
     if (!option.key.starts_with("engine.") || option.key == "engine.seed")
       terms += " " + option.get();
@@ -159,12 +162,11 @@ class RecordReviewer {
 };
 
 void run_review(const CommandLine& line) {
-  Settings settings;
-  line.apply(settings);
-  line.require_keys_in({"engine", "game.rules", "game.komi", "search", "review.visits",
-                        "review.mistake_cost", "analysis.width", "play.seconds",
-                        "play.exact_endgames", "play.komi_reach", "play.playout_advantage",
-                        "play.batch_size"});
+  const Settings settings(
+      line.settings(),
+      {"engine", "game.rules", "game.komi", "search", "review.visits", "review.mistake_cost",
+       "analysis.width", "play.seconds", "play.exact_endgames", "play.komi_reach",
+       "play.playout_advantage", "play.batch_size"});
   const CopyFolder out{line.required("out"), ReviewCopy::kPurpose};
   const EngineOptions machine = settings.engine.resolved();
   RecordReviewer reviewer(line, settings, chosen_network(line), machine);

@@ -7,6 +7,7 @@
 #include <chrono>
 
 #include "api/networks.h"
+#include "api/settings.h"
 #include "base/config_file.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -113,8 +114,8 @@ void load_run_settings(const RunFolder& run, const CommandLine& line, Settings& 
                          .cache_mb = settings.engine.cache_mb};
     }
   }
-  apply_layer([&](Settings& into) { line.apply_configs(into); }, settings);
-  apply_layer([&](Settings& into) { line.apply_flags(into); }, settings);
+  apply_layer([&](Settings& into) { line.settings().apply_configs(into.options); }, settings);
+  apply_layer([&](Settings& into) { line.settings().apply_values(into.options); }, settings);
 }
 
 void store_run_settings(const RunFolder& run, const Settings& settings, const EngineOptions& engine,
@@ -143,8 +144,7 @@ void store_run_settings(const RunFolder& run, const Settings& settings, const En
 }
 
 RunFolder default_run(const CommandLine& line) {
-  Settings given;
-  line.apply(given);
+  const Settings given(line.settings());
   RunFolder by_size(fmt::format("runs/{0}x{0}", given.game.size));
   if (!given.options.was_set("game.rules")) return by_size;
   RunFolder by_rules(by_size.root().string() + "-" + given.game.rules);
@@ -172,7 +172,7 @@ void require_reachable_network(const RunFolder& run, const CommandLine& line,
   Settings given;
   if (std::filesystem::exists(run.config()) && !is_written_by_keima(run.config()))
     load_config(run.config(), given.options);
-  line.apply(given);
+  line.settings().apply(given.options);
   require_reachable_size(given, settings, network);
 
   const bool has_head = network.has_output("reply") || gains_reply_head(settings.net, network);
@@ -182,7 +182,7 @@ void require_reachable_network(const RunFolder& run, const CommandLine& line,
                               : "has a design that cannot gain that head");
   }
   Settings flags;
-  line.apply_flags(flags);
+  line.settings().apply_values(flags.options);
   if (flags.options.was_set("train.reply_weight") && !has_head)
     throw UsageError("train.reply_weight needs a reply head; add --set net.reply_head=true");
 }

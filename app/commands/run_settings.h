@@ -1,6 +1,7 @@
 #pragma once
 
-#include "app/command.h"
+#include "api/settings.h"
+#include "app/parser.h"
 #include "train/run/run_folder.h"
 
 namespace keima {

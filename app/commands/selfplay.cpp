@@ -1,13 +1,15 @@
 #include <spdlog/spdlog.h>
 
 #include <chrono>
-#include <nlohmann/json.hpp>
 #include <thread>
 #include <utility>
 
 #include "api/networks.h"
+#include "api/settings.h"
+#include "app/commands/commands.h"
 #include "app/commands/run_settings.h"
-#include "app/console.h"
+#include "app/flags.h"
+#include "app/output/console.h"
 #include "base/error.h"
 #include "base/os/system.h"
 #include "base/text.h"
@@ -80,11 +82,10 @@ void play_games(const CommandLine& line, const RunSettings& settings, const Game
   }
 
   if (!line.has("json")) return print_line(summary(counts));
-  print_line(nlohmann::ordered_json{{"games", counts.games},
-                                    {"positions", counts.positions},
-                                    {"evals", counts.evaluations},
-                                    {"evals_per_second", std::round(rate(counts))}}
-                 .dump());
+  print_json({{"games", counts.games},
+              {"positions", counts.positions},
+              {"evals", counts.evaluations},
+              {"evals_per_second", std::round(rate(counts))}});
 }
 
 // What a run asks of its workers, under their own flags.
@@ -133,8 +134,7 @@ void work_for_run(const CommandLine& line, const RunFolder& folder) {
     throw UsageError("--run takes the run's network and folder, so --net and --out do not apply");
   }
   // A mistake is refused now, and not when the learner comes.
-  Settings checked;
-  line.apply(checked);
+  Settings checked(line.settings());
   checked.engine.resolved();
   line.count("games");
   if (!std::filesystem::exists(folder.latest()))
@@ -158,9 +158,7 @@ void work_for_run(const CommandLine& line, const RunFolder& folder) {
 }
 
 void run_selfplay(const CommandLine& line) {
-  Settings settings;
-  line.apply(settings);
-  line.require_keys_in({"engine", "game", "search", "selfplay"});
+  Settings settings(line.settings(), {"engine", "game", "search", "selfplay"});
   if (line.has("run")) return work_for_run(line, RunFolder(line.required("run")));
   if (!line.has("out") || !line.count("games")) {
     throw UsageError("selfplay needs --out and --games, or --run");

@@ -1,7 +1,10 @@
 #include <spdlog/spdlog.h>
 
 #include "api/networks.h"
-#include "app/console.h"
+#include "api/settings.h"
+#include "app/commands/commands.h"
+#include "app/flags.h"
+#include "app/output/console.h"
 #include "base/config_file.h"
 #include "base/os/heap.h"
 #include "base/os/process.h"
@@ -59,11 +62,10 @@ void announce(const CommandLine& line, const Listener& listener, int port) {
 
 void run_serve(const CommandLine& line) {
   share_one_heap();
-  Settings settings;
-  line.apply(settings);
-  line.require_keys_in({"engine", "game.size", "game.rules", "search", "play", "review",
-                        "analysis.width", "gtp.lag", "gtp.clock_seconds", "gtp.resign_winrate",
-                        "gtp.opening_temperature"});
+  const Settings settings(
+      line.settings(),
+      {"engine", "game.size", "game.rules", "search", "play", "review", "analysis.width", "gtp.lag",
+       "gtp.clock_seconds", "gtp.resign_winrate", "gtp.opening_temperature"});
   const Listener listener = listener_of(line);
   std::optional<RunFolder> run;
   if (line.has("run")) run.emplace(line.required("run"));

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "app/command.h"
-#include "app/commands/sgf_files.h"
-#include "app/console.h"
+#include "app/commands/commands.h"
+#include "app/files/sgf_files.h"
+#include "app/flags.h"
+#include "app/output/console.h"
 #include "base/error.h"
 #include "base/os/replacing.h"
 #include "base/text.h"

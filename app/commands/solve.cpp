@@ -5,8 +5,11 @@
 
 #include "api/exact_endgames.h"
 #include "api/networks.h"
-#include "app/commands/problem_file.h"
-#include "app/console.h"
+#include "api/settings.h"
+#include "app/commands/commands.h"
+#include "app/files/problem_file.h"
+#include "app/flags.h"
+#include "app/output/console.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "core/notation.h"
@@ -81,9 +84,7 @@ void print_solution(const CommandLine& line, int game, const Position& position,
 void run_solve(const CommandLine& line) {
   // The first problem's time includes the program's start.
   std::optional<Stopwatch> clock = Stopwatch();
-  Settings settings;
-  line.apply(settings);
-  line.require_keys_in({"engine", "game.komi", "play.komi_reach"});
+  const Settings settings(line.settings(), {"engine", "game.komi", "play.komi_reach"});
   const double seconds = line.number("seconds", kUsualSolveSeconds, 0, kNoLimit);
   const auto evaluator =
       evaluator_for_clients(chosen_network(line), settings.engine.resolved(), settings.play);

@@ -4,8 +4,11 @@
 #include <utility>
 
 #include "api/networks.h"
+#include "api/settings.h"
+#include "app/commands/commands.h"
 #include "app/commands/run_settings.h"
-#include "app/console.h"
+#include "app/flags.h"
+#include "app/output/console.h"
 #include "base/config_file.h"
 #include "base/error.h"
 #include "base/os/system.h"
@@ -83,7 +86,7 @@ std::string limit_text(const LegClock& leg) {
 
 bool gives_a_limit(const CommandLine& line) {
   Settings given;
-  line.apply_flags(given);
+  line.settings().apply_values(given.options);
   return given.options.was_set("train.minutes") || given.options.was_set("train.generations");
 }
 
@@ -166,10 +169,10 @@ void require_keys_read(const CommandLine& line, const RunSettings& settings, Sou
       "engine", "game", "net", "train", "rating", "match", "selfplay.batch_size"};
   if (source != Source::fixed_set) read.insert(read.end(), {"search", "selfplay"});
   if (settings.train.gate_games > 0) read.insert(read.end(), {"search", "selfplay.visits"});
-  line.require_keys_in(read);
+  line.settings().require_keys_in(read);
   if (source != Source::fixed_set) return;
   Settings given;
-  line.apply_flags(given);
+  line.settings().apply_values(given.options);
   for (const char* key : {"train.window_min_rows", "train.prune_games"}) {
     if (given.options.was_set(key)) throw UsageError("{} has no effect on a fixed set", key);
   }

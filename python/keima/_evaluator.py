@@ -85,7 +85,7 @@ def raw_outputs(outputs: Any, planes_shape: tuple[int, ...]) -> list[Floats]:
     return [policy[:, :area], policy[:, area], value, score, ownership]
 
 
-def default_threads(threads: int | None, *networks: _core.Model | RawFunction) -> int | None:
+def default_threads(*networks: _core.Model | RawFunction) -> int | None:
     """A function holds the GIL, and may count on its caller's thread, as `torch.no_grad` does."""
     has_function = not all(isinstance(network, _core.Model) for network in networks)
-    return 1 if threads is None and has_function else threads
+    return 1 if has_function else None

@@ -1,4 +1,3 @@
-import json
 import os
 import tempfile
 from collections.abc import Mapping
@@ -37,30 +36,38 @@ def match(
     """
     if not isinstance(players, Mapping) or len(players) < 2:
         raise UsageError("a match needs a dict of two players or more, by name")
-    words, guests = [], {}
-    for name, player in players.items():
-        if "=" in name or name != name.strip():
-            raise UsageError(f"a player's name has no '=' and no space at its ends, not {name!r}")
-        is_spec = isinstance(player, str | os.PathLike)
-        words += _settings.flags(player=f"{name}={_settings.text(player) if is_spec else 'python'}")
-        if not is_spec:
-            kind = getattr(player, "__qualname__", type(player).__qualname__)
-            guests[name] = core_network(player), f"python {kind}"
-    _settings.require_native(settings)
-    for name, own in (player_settings or {}).items():
-        _settings.require_native(own)
-        words += [f"--with={name}:{key}={value}" for key, value in _settings.pairs(own)]
+    own_settings = player_settings or {}
+    for name in own_settings:
+        if name not in players:
+            raise UsageError(f"player_settings names {name!r}, who is not among the players")
 
-    networks = [network for network, _ in guests.values()]
-    defaults = {"engine.threads": default_threads(threads, *networks)}
-    words += _settings.words(config, defaults, settings) + _settings.NATIVE
-    words += _settings.flags(
-        games=games, size=_settings.side(size), visits=visits, seconds=seconds, komi=komi
-    )
-    words += _settings.flags(rules=rules, openings=_settings.optional_path(openings), anchor=anchor)
-    words += _settings.flags(threads=threads, seed=seed, sprt=sprt and ",".join(map(str, sprt)))
+    request, networks = _core.MatchRequest(), []
+    for name, player in players.items():
+        if name != name.strip():
+            raise UsageError(f"a player's name has no space at its ends, not {name!r}")
+        own = own_settings.get(name)
+        assignments = _settings.assignments(own) if _settings.pairs(own) else []
+        if isinstance(player, str | os.PathLike):
+            request.add_spec(_settings.text(name), _settings.text(player), assignments)
+        else:
+            networks.append(core_network(player))
+            kind = getattr(player, "__qualname__", type(player).__qualname__)
+            request.add_network(_settings.text(name), networks[-1], f"python {kind}", assignments)
+
+    named = {
+        "game.size": _settings.side(size),
+        "game.komi": komi,
+        "game.rules": rules,
+        "play.visits": visits,
+        "play.seconds": seconds,
+        "engine.threads": threads,
+        "engine.seed": seed,
+    }
+    request.settings = _settings.given("a match", config, settings, named, default_threads(*networks))
+    request.games, request.sprt, request.anchor = games, sprt, anchor or ""
+    request.openings = _settings.optional_path(openings)
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory()) if out is None else out
-        words += _settings.flags(out=_settings.path(folder))
-        result: Json = json.loads(_core.match(words, guests, _settings.asks_to_stop(progress)))
+        request.out = _settings.optional_path(folder)
+        result = _core.match(request, _settings.asks_to_stop(progress))
     return result if out is not None else result | {"out": None}

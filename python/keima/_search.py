@@ -49,21 +49,19 @@ class Engine:
         config: FilePath | None = None,
         settings: Settings | None = None,
     ) -> None:
-        _settings.require_native(settings)
         own = core_network(network)
-        defaults = {"engine.threads": default_threads(threads, own)}
-        given = {"engine.threads": threads, "engine.seed": seed}
-        words = _settings.words(config, defaults, settings, given)
+        named = {"engine.threads": threads, "engine.seed": seed}
+        given = _settings.given("a search", config, settings, named, default_threads(own))
         # The collector cannot see what the extension holds, and a function may refer to its Engine.
         self._function = own if callable(own) else None
         held = weakref.proxy(own) if callable(own) else own
-        self._own = _core.Searcher(held, words + _settings.NATIVE)
+        self._own = _core.Searcher(held, given)
 
     def search(
         self, position: Position, *, visits: int | None = None, seconds: float | None = None
     ) -> Analysis:
         """It stops at whichever limit comes first. With neither, that is 1,600 visits."""
-        limits = _settings.pairs({"play.visits": visits, "play.seconds": seconds})
+        limits = _settings.arguments({"play.visits": visits, "play.seconds": seconds})
         found = self._own.search(core_position(position), limits)
         found["candidates"] = [Candidate(**each) for each in found["candidates"]]
         return Analysis(**found)

@@ -92,10 +92,8 @@ def selfplay(
     """
     if not 1 <= operator.index(games) <= MAX_GAMES:
         raise UsageError(f"games must be from 1 to {MAX_GAMES}, not {games}")
-    _settings.require_native(settings)
     own = core_network(network)
-    defaults = {"engine.threads": default_threads(threads, own)}
-    given = {
+    named = {
         "game.size": _settings.side(size),
         "selfplay.visits": visits,
         "game.komi": komi,
@@ -103,7 +101,7 @@ def selfplay(
         "engine.threads": threads,
         "engine.seed": seed,
     }
-    words = _settings.words(config, defaults, settings, given) + _settings.NATIVE
+    given = _settings.given("self-play", config, settings, named, default_threads(own))
     folder = _settings.optional_path(out)
-    records = _core.selfplay(own, games, words, folder, keep, _settings.asks_to_stop(progress))
+    records = _core.selfplay(own, games, given, folder, keep, _settings.asks_to_stop(progress))
     return [Record._of_record(record) for record in records]

@@ -1,12 +1,13 @@
-"""Turns Python's arguments into the program's words, so that one parser checks both."""
+"""Turns Python's arguments into settings for the extension, which checks them."""
 
 import os
 from collections.abc import Callable
 
+from keima import _core
 from keima._errors import UsageError
 from keima._types import FilePath, Json, Progress, Settings, Size
 
-NATIVE = ["--set=engine.device=cpu", "--set=engine.backend=native"]
+NATIVE = {"engine.device": "cpu", "engine.backend": "native"}
 
 
 def text(value: object) -> str:
@@ -23,7 +24,7 @@ def path(value: FilePath) -> str:
 
 
 def optional_path(value: FilePath | None) -> str | None:
-    return None if value is None else path(value)
+    return None if value is None else text(path(value))
 
 
 def side(size: Size | None) -> int | None:
@@ -38,14 +39,28 @@ def pairs(settings: Settings | None) -> list[tuple[str, str]]:
     return [(key, text(value)) for key, value in (settings or {}).items() if value is not None]
 
 
-def flags(**values: object) -> list[str]:
-    return [f"--{name}={text(value)}" for name, value in values.items() if value is not None]
+def arguments(values: Settings) -> list[_core.Assignment]:
+    """An error calls each by the last part of its key, which must be the name of its argument."""
+    return [_core.Assignment(key, value, key.rpartition(".")[2]) for key, value in pairs(values)]
 
 
-def words(config: FilePath | None, *layers: Settings | None) -> list[str]:
-    """A later layer overrides an earlier one, and all override the config file."""
-    settings = [f"--set={key}={value}" for layer in layers for key, value in pairs(layer)]
-    return flags(config=optional_path(config)) + settings
+def assignments(settings: Settings | None) -> list[_core.Assignment]:
+    """The user's `settings`, held to the native back end."""
+    require_native(settings)
+    return [_core.Assignment(key, value, "") for key, value in pairs(settings) + pairs(NATIVE)]
+
+
+def given(
+    caller: str,
+    config: FilePath | None,
+    settings: Settings | None,
+    named: Settings,
+    default_threads: int | None,
+) -> _core.GivenSettings:
+    """The `named` arguments override `settings`, and those the default threads and `config`."""
+    threads = arguments({"engine.threads": default_threads})
+    values = threads + assignments(settings) + arguments(named)
+    return _core.GivenSettings(caller, optional_path(config), values)
 
 
 def require_native(settings: Settings | None) -> None:

@@ -1,5 +1,7 @@
+import inspect
 import json
 import logging
+import re
 import signal
 import subprocess
 import threading
@@ -25,10 +27,22 @@ class Training:
     """A line of metrics.jsonl for each generation of this call."""
 
 
+def flags(**values: object) -> list[str]:
+    return [f"--{name}={value}" for name, value in _settings.pairs(values)]
+
+
+def with_argument_names(message: str) -> str:
+    """Where a message of the program names one of `train`'s arguments, this drops the dashes."""
+    if "`keima " in message:
+        return message  # It quotes a whole command.
+    names = "|".join(inspect.signature(train).parameters)
+    return re.sub(rf"(?<!\S)--({names})\b", r"\1", message)
+
+
 def forward_log(lines: Iterable[bytes], errors: list[str]) -> None:
     for line in (each.decode(errors="replace").rstrip() for each in lines):
         if line.startswith(_child.ERROR):
-            errors.append(line.removeprefix(_child.ERROR))
+            errors.append(with_argument_names(line.removeprefix(_child.ERROR)))
         elif line.startswith(_child.WARNING):
             LOG.warning(line.removeprefix(_child.WARNING))
         else:
@@ -87,10 +101,12 @@ def train(
     """
     run, games = _settings.path(run), _settings.optional_path(games)
     arguments = ["train" if games is None else "learn"]
-    arguments += _settings.words(config, settings, {"game.komi": komi})
-    arguments += _settings.flags(run=run, games=games, minutes=minutes, generations=generations)
-    arguments += _settings.flags(size=_settings.side(size), rules=rules)
-    arguments += _settings.flags(device=device, threads=threads, seed=seed)
-    arguments += _settings.flags(rollback=rollback) + ["--force"] * force
+    arguments += flags(config=_settings.optional_path(config))
+    pairs = _settings.pairs(settings) + _settings.pairs({"game.komi": komi})
+    arguments += [f"--set={key}={value}" for key, value in pairs]
+    arguments += flags(run=run, games=games, minutes=minutes, generations=generations)
+    arguments += flags(size=_settings.side(size), rules=rules)
+    arguments += flags(device=device, threads=threads, seed=seed)
+    arguments += flags(rollback=rollback) + ["--force"] * force
     metrics = run_learner(arguments, progress)
     return Training(Path(run), Network.load(run), metrics)

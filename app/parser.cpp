@@ -1,4 +1,4 @@
-#include "app/command.h"
+#include "app/parser.h"
 
 // Values may hold commas, and the parser's regular expressions overflow the stack on long ones.
 #define CXXOPTS_VECTOR_DELIMITER '\0'
@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cxxopts.hpp>
 
-#include "base/config_file.h"
+#include "api/settings.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -82,31 +82,7 @@ Flag repeatable(Flag flag) {
   return flag;
 }
 
-Flag net_flag() {
-  return {"net", "FILE", "", "The network, Keima's or KataGo's (default: the one built in)"};
-}
-
-Flag json_flag() { return {"json", "", "", "Write JSON lines to stdout"}; }
-
-Flag force_flag() {
-  return {"force", "", "", "Replace files that Keima did not write for the same purpose"};
-}
-
-std::vector<Flag> with_engine_flags(std::vector<Flag> flags) {
-  flags.insert(
-      flags.end(),
-      {{"device", "NAME", "engine.device"},
-       {"backend", "NAME", "engine.backend"},
-       {"precision", "NAME", "engine.precision"},
-       {"threads", "N", "engine.threads"},
-       {"seed", "N", "engine.seed"},
-       repeatable(
-           {"config", "FILE", "", "Read settings from a TOML file, or a preset such as 9x9-gpu"}),
-       repeatable({"set", "KEY=VALUE", "", "Change one setting; `keima options` lists them"})});
-  return flags;
-}
-
-std::pair<std::string, std::string> split_setting(std::string_view text, std::string_view flag) {
+Assignment split_setting(std::string_view text, std::string_view flag) {
   const size_t equals = text.find('=');
   if (equals == std::string::npos) throw UsageError("{} needs KEY=VALUE, not '{}'", flag, text);
   std::string_view value = trim(text.substr(equals + 1));
@@ -150,6 +126,7 @@ CommandLine::CommandLine(const Command& command, const std::vector<std::string>&
   if (operands_.size() > wanted && !command.operand.ends_with("...")) {
     throw UsageError("unexpected argument '{}'", operands_[wanted]);
   }
+  gather_settings();
 }
 
 std::vector<std::string> CommandLine::all(const std::string& flag) const {
@@ -178,51 +155,24 @@ std::optional<int64_t> CommandLine::count(const std::string& flag, int64_t max) 
   return parse_flag<int64_t>(flag, required(flag), 1, max);
 }
 
-bool CommandLine::sets(const std::string& key) const {
-  const auto is_its_flag = [&](const Flag& flag) { return flag.key == key && has(flag.name); };
-  const auto is_its_setting = [&](const std::string& setting) {
-    return split_setting(setting, "--set").first == key;
-  };
-  return std::ranges::any_of(command_.flags, is_its_flag) ||
-         std::ranges::any_of(all("set"), is_its_setting);
-}
-
-void CommandLine::require_keys_in(const std::vector<std::string>& names) const {
-  for (const std::string& setting : all("set")) {
-    const std::string key = split_setting(setting, "--set").first;
-    const auto holds_key = [&](const std::string& name) {
-      return key == name || key.starts_with(name + ".");
-    };
-    if (std::ranges::none_of(names, holds_key))
-      throw UsageError("{} has no effect on this command", key);
-  }
-}
-
-void CommandLine::apply(Settings& settings) const {
-  apply_configs(settings);
-  apply_flags(settings);
-}
-
-void CommandLine::apply_configs(Settings& settings) const {
+std::map<std::string, std::string> CommandLine::argument_names() const {
+  std::map<std::string, std::string> names;
   for (const Flag& flag : command_.flags) {
-    if (!flag.own_default.empty()) settings.options.find(flag.key).set(flag.own_default);
+    std::string word = flag.key.empty() ? flag.name : flag.key;
+    std::ranges::replace(word, '-', '_');
+    names[word] = "--" + flag.name;
   }
-  for (const std::string& name : all("config")) load_config_or_preset(name, settings.options);
+  return names;
 }
 
-void CommandLine::apply_flags(Settings& settings) const {
-  for (const std::string& setting : all("set")) {
-    const auto [key, value] = split_setting(setting, "--set");
-    settings.options.set(key, value);
-  }
+void CommandLine::gather_settings() {
+  settings_.configs = all("config");
+  for (const std::string& text : all("set"))
+    settings_.values.push_back(split_setting(text, "--set"));
   for (const Flag& flag : command_.flags) {
-    if (flag.key.empty() || !has(flag.name)) continue;
-    try {
-      settings.options.set(flag.key, required(flag.name));
-    } catch (const UsageError&) {
-      throw UsageError("--{} must be {}, not '{}'", flag.name,
-                       settings.options.find(flag.key).allowed, required(flag.name));
-    }
+    if (!flag.own_default.empty()) settings_.defaults.push_back({flag.key, flag.own_default});
+    if (!flag.key.empty() && has(flag.name))
+      settings_.values.push_back({flag.key, required(flag.name), "--" + flag.name});
   }
 }
 

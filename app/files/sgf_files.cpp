@@ -1,4 +1,4 @@
-#include "app/commands/sgf_files.h"
+#include "app/files/sgf_files.h"
 
 #include <spdlog/spdlog.h>
 
@@ -6,7 +6,7 @@
 #include <array>
 #include <unordered_set>
 
-#include "app/console.h"
+#include "app/output/console.h"
 #include "base/error.h"
 #include "base/os/file_search.h"
 #include "base/random.h"

@@ -1,22 +1,19 @@
-#include "app/standings_output.h"
+#include "app/output/results.h"
 
-#include <spdlog/spdlog.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "app/console.h"
-#include "base/error.h"
+#include "app/output/console.h"
 #include "base/text.h"
 
 namespace keima {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using Row = std::vector<std::string>;
 
 constexpr size_t kMostPlayersInCrossTable = 10;
-constexpr double kFewDistinct = 0.8;
 
 // The first column is aligned to the left, and the others to the right.
 void print_table(const std::vector<Row>& rows) {
@@ -89,35 +86,6 @@ void print_cross_table(const Standings& standings) {
 
 }  // namespace
 
-Json to_json(const EloEstimate& estimate) {
-  return {{"elo", rounded(estimate.elo, 10)},
-          {"low", rounded(estimate.low(), 10)},
-          {"high", rounded(estimate.high(), 10)}};
-}
-
-Json to_json(const std::optional<Margin>& margin) {
-  if (!margin) return nullptr;
-  return {{"points", rounded(margin->points, 10)},
-          {"low", rounded(margin->low(), 10)},
-          {"high", rounded(margin->high(), 10)}};
-}
-
-Flag anchor_flag(std::string_view fallback) {
-  return {
-      "anchor", "NAME[=ELO]", "",
-      fmt::format("The player whose rating is fixed, at 0 unless given (default: {})", fallback)};
-}
-
-Anchor chosen_anchor(const CommandLine& line) {
-  const std::string text = line.text("anchor").value_or("");
-  const size_t equals = text.rfind('=');
-  if (equals == std::string::npos) return {text};
-  const std::optional<double> elo = parse_number<double>(text.substr(equals + 1));
-  if (!elo || !(std::abs(*elo) < 1e6))
-    throw UsageError("--anchor needs NAME or NAME=ELO, not '{}'", text);
-  return {text.substr(0, equals), *elo};
-}
-
 void print_standings(const Standings& standings) {
   if (standings.games == 0) return print_line("No game has been played.");
   print_ratings(standings);
@@ -129,49 +97,33 @@ void print_standings(const Standings& standings) {
                          std::llround(black.high())));
 }
 
-Json to_json(const Standings& standings) {
-  Json json = {{"pairs", Json::array()},
-               {"ratings", Json::array()},
-               {"anchor", standings.anchor},
-               {"groups", standings.groups},
-               {"games", standings.games},
-               {"distinct", standings.distinct},
-               {"black_advantage", to_json(standings.black_advantage)}};
-  for (const PairScore& pair : standings.pairs) {
-    json["pairs"].push_back({{"a", pair.a},
-                             {"b", pair.b},
-                             {"wins", pair.wins},
-                             {"losses", pair.losses},
-                             {"draws", pair.draws},
-                             {"distinct", pair.distinct},
-                             {"los", rounded(pair.superiority, 1e4)},
-                             {"margin", to_json(pair.leads.margin())}});
+void print_duplicate(std::vector<DuplicateGame> games) {
+  print_line("Matchpoints  Games  Points a game over the mean  Player");
+  for (const DuplicateScore& score : score_duplicate(games)) {
+    const std::string margin = score.margin > 0 ? fmt::format(" ± {:.2f}", score.margin) : "";
+    print_line(fmt::format("{:>11}  {:>5}  {:>27}  {}", score.matchpoints, score.games,
+                           fmt::format("{:+.2f}{}", score.lead, margin), score.name));
   }
-  for (const Rating& rating : standings.ratings) {
-    Json entry = {{"name", rating.name}};
-    entry.update(to_json(rating.estimate));
-    entry.update({{"group", rating.group + 1},
-                  {"games", rating.games},
-                  {"points", rating.points},
-                  {"forfeits", rating.forfeits}});
-    json["ratings"].push_back(entry);
-  }
-  return json;
 }
 
-void warn_of_weaknesses(const Standings& standings) {
-  if (standings.games == 0) return;
-  if (standings.groups > 1) {
-    spdlog::warn(
-        "the players form {} groups that never met, and ratings in different groups cannot be "
-        "compared",
-        standings.groups);
-  }
-  if (static_cast<double>(standings.distinct) <
-      kFewDistinct * static_cast<double>(standings.games)) {
-    spdlog::warn("only {} of {} games are distinct, so the intervals are too narrow",
-                 standings.distinct, standings.games);
-  }
+std::string sprt_progress(const Sprt& test) {
+  return fmt::format("LLR {:.2f} ({:.2f}, {:.2f})", test.log_likelihood_ratio(), test.lower_bound(),
+                     test.upper_bound());
+}
+
+std::string sprt_verdict(const SprtWatch& sprt) {
+  const Sprt& test = sprt.test();
+  const std::string state =
+      fmt::format("after {}, with {}", counted(test.pairs(), "pair"), sprt_progress(test));
+  if (sprt.only_repeats())
+    return fmt::format("SPRT is undecided {}: the games repeat, so it needs more openings.", state);
+  if (test.verdict() == Sprt::Verdict::open) return fmt::format("SPRT is undecided {}.", state);
+  const bool passed = test.verdict() == Sprt::Verdict::elo1;
+  const SprtOptions& options = test.options();
+  return fmt::format("SPRT {} {}: {} is {:+} Elo against {}, rather than {:+}.",
+                     passed ? "passed" : "failed", state, sprt.pairing().a->name,
+                     passed ? options.elo1 : options.elo0, sprt.pairing().b->name,
+                     passed ? options.elo0 : options.elo1);
 }
 
 }  // namespace keima

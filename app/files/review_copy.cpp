@@ -1,10 +1,10 @@
-#include "app/commands/review_copy.h"
+#include "app/files/review_copy.h"
 
 #include <algorithm>
 #include <limits>
 #include <map>
 
-#include "app/commands/sgf_files.h"
+#include "app/files/sgf_files.h"
 #include "base/os/replacing.h"
 #include "base/random.h"
 #include "records/seal.h"

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "app/command.h"
+#include "app/parser.h"
 #include "base/os/files.h"
 #include "core/position.h"
 #include "records/sgf/game.h"

@@ -1,4 +1,4 @@
-#include "app/console.h"
+#include "app/output/console.h"
 
 #include <spdlog/sinks/base_sink.h>
 #include <spdlog/sinks/basic_file_sink.h>
@@ -90,11 +90,9 @@ void print_line(std::string_view line) {
   if (!catches_stop_signals()) require_standard_output();
 }
 
-std::string json_line(const nlohmann::ordered_json& json) {
-  return json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
+void print_json(const nlohmann::ordered_json& json) {
+  print_line(json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace));
 }
-
-void print_json(const nlohmann::ordered_json& json) { print_line(json_line(json)); }
 
 std::string games_progress(int64_t played, int64_t total, double seconds) {
   std::string count = fmt::format("{} of {}", played, counted(total, "game"));

@@ -1,8 +1,8 @@
-#include "app/commands/problem_file.h"
+#include "app/files/problem_file.h"
 
 #include <spdlog/spdlog.h>
 
-#include "app/console.h"
+#include "app/output/console.h"
 #include "base/error.h"
 #include "base/os/system.h"
 #include "base/text.h"

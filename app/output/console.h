@@ -24,8 +24,7 @@ void require_output_written();
 void print_line(std::string_view line);
 // For protocols. It writes when it is flushed, and goes bad if that fails.
 std::ostream& standard_output();
-// Text that is not UTF-8, such as a file's name, is mended.
-std::string json_line(const nlohmann::ordered_json& json);
+// Prints one line of --json output. Text that is not UTF-8, such as a file's name, is mended.
 void print_json(const nlohmann::ordered_json& json);
 
 // "3:20 left, 51 of 200 games", by the pace so far.

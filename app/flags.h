@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "api/players.h"
+#include "app/parser.h"
+#include "net/graph/model.h"
+
+// The flags that several commands share, and what they stand for.
+namespace keima {
+
+Flag json_flag();
+Flag force_flag();
+// Adds --config, --set and the flags of [engine].
+std::vector<Flag> with_engine_flags(std::vector<Flag> flags);
+
+Flag net_flag();
+// The network that --net names, or the one built into the program.
+Model chosen_network(const CommandLine& line);
+// The name of its file, or "default".
+std::string network_name(const CommandLine& line);
+
+Flag anchor_flag(std::string_view fallback);
+// --player, --with, --jobs and --log.
+std::vector<Flag> player_flags();
+// The players of --player, each with the settings that --with gives it.
+std::vector<Entrant> chosen_players(const CommandLine& line);
+void start_chosen_log(const CommandLine& line);
+
+}  // namespace keima
