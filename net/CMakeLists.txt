@@ -1,7 +1,6 @@
 # The part that back ends and the Torch library build on.
 keima_module(model
-  SOURCES graph/architecture.cpp graph/folding.cpp graph/growth.cpp graph/model.cpp
-          graph/model_builder.cpp
+  SOURCES graph/folding.cpp graph/model.cpp graph/model_builder.cpp
   PUBLIC keima_base)
 
 keima_module(torch_loader SOURCES backend/pytorch_package.cpp backend/torch_library.cpp
@@ -17,7 +16,7 @@ keima_module(net
           eval/komi_adapter.cpp eval/network_evaluator.cpp
           features/codec.cpp features/katago_area.cpp features/katago_encoder.cpp
           features/keima_decoder.cpp features/keima_encoder.cpp features/tactical_planes.cpp
-          format/katago/layers.cpp format/katago/tokens.cpp
+          format/katago/layers.cpp format/katago/tokens.cpp graph/architecture.cpp graph/growth.cpp
   COLD eval/engine_options.cpp eval/size_warning.cpp format/file_kind.cpp format/katago/blocks.cpp
        format/katago/reader.cpp format/network_file.cpp format/tensor_file.cpp
        format/training_origin.cpp

@@ -20,7 +20,7 @@ class FunctionBackend final : public Backend {
     const InputRows& rows = inference.input;
     const py::gil_scoped_acquire gil;
     const auto outputs =
-        (*function_)(*feature_arrays(rows, keima_encoder())).cast<std::vector<FloatArray>>();
+        (*function_)(*feature_arrays(rows, default_encoder())).cast<std::vector<FloatArray>>();
     inference.outputs.clear();
     for (const auto& [name, node] : outline_.outputs) {
       const FloatArray& output = outputs.at(inference.outputs.size());
@@ -46,8 +46,9 @@ py::tuple feature_arrays(const InputRows& rows, const Encoder& encoder) {
   float* value = planes.mutable_data();
   for (size_t row = 0; row < rows.count; ++row) {
     for (int plane = 0; plane < encoder.plane_count(); ++plane) {
-      for (const uint32_t word : std::span(rows.planes).subspan(row * area, area))
-        *value++ = static_cast<float>(word >> plane & 1);
+      const size_t first = (row * encoder.word_count() + plane / kPlanesPerWord) * area;
+      for (const uint32_t word : std::span(rows.planes).subspan(first, area))
+        *value++ = static_cast<float>(word >> plane % kPlanesPerWord & 1);
     }
   }
   return py::make_tuple(planes, to_array(rows.globals, {rows.count, encoder.global_count()}));

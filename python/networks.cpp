@@ -125,19 +125,24 @@ class Runner {
   }
 
   InputRows packed(const float* planes, const float* globals, int count, Shape shape) const {
-    InputRows rows{shape.width, shape.height, count, std::vector<uint32_t>(count * shape.area()),
+    const size_t area = shape.area();
+    const size_t words = plane_words(planes_);
+    InputRows rows{shape.width, shape.height, count, std::vector<uint32_t>(count * words * area),
                    std::vector<float>(globals, globals + count * globals_)};
     bool is_binary = true;
+    bool is_unpadded = true;
     for (int row = 0; row < count; ++row) {
       for (int plane = 0; plane < planes_; ++plane) {
-        for (uint32_t& word : std::span(rows.planes).subspan(row * shape.area(), shape.area())) {
+        const size_t first = (row * words + plane / kPlanesPerWord) * area;
+        for (uint32_t& word : std::span(rows.planes).subspan(first, area)) {
           is_binary &= *planes == 0 || *planes == 1;
-          word |= static_cast<uint32_t>(*planes++ == 1) << plane;
+          is_unpadded &= plane > 0 || *planes == 1;
+          word |= static_cast<uint32_t>(*planes++ == 1) << plane % kPlanesPerWord;
         }
       }
     }
     if (!is_binary) throw UsageError("planes must hold only 0 and 1");
-    if (std::ranges::any_of(rows.planes, [](uint32_t word) { return (word & 1) == 0; }))
+    if (!is_unpadded)
       throw UsageError("plane 0 must be all ones: the engine takes no padded boards");
     return rows;
   }
@@ -190,7 +195,7 @@ void bind_networks(py::module_& module) {
   module.def("built_in_network", &built_in_network);
   module.def("new_network", &new_network);
   module.def("features", [](const std::vector<const GameInProgress*>& games) {
-    return features_of(games, keima_encoder());
+    return features_of(games, default_encoder());
   });
   module.def("score_unit", &score_unit);
   module.def("core_count", &core_count);

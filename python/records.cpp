@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "core/notation.h"
 #include "net/features/codec.h"
-#include "net/graph/keima_format.h"
 #include "python/bindings.h"
 #include "python/long_call.h"
 #include "selfplay/record_format.h"
@@ -35,12 +34,13 @@ py::dict row_arrays(const std::vector<TrainingRow>& rows) {
     score.push_back(row.value.score);
     append(ownership, row.ownership);
   }
-  ownership.resize(planes.size());
+  ownership.resize(rows.size() * shape.area());
 
   const py::ssize_t count = std::ssize(rows);
   using py::literals::operator""_a;
-  return py::dict("planes"_a = to_array(planes, {count, shape.height, shape.width}),
-                  "globals"_a = to_array(globals, {count, kKeimaGlobals}),
+  return py::dict("planes"_a = to_array(
+                      planes, {count, default_encoder().word_count(), shape.height, shape.width}),
+                  "globals"_a = to_array(globals, {count, default_encoder().global_count()}),
                   "policy"_a = to_array(policy, {count, shape.area() + 1}),
                   "value"_a = to_array(value, {count, 3}), "score"_a = to_array(score, {count}),
                   "ownership"_a = to_array(ownership, {count, shape.height, shape.width}),
@@ -65,7 +65,7 @@ void read_rows(const Path& path, const SettingList& targets, const py::object& t
   const TargetOptions options = target_options(targets);
   LongCall call;
   call.run([&] {
-    read_fixed_games(path, keima_encoder(), options,
+    read_fixed_games(path, default_encoder(), options,
                      [&](const std::vector<TrainingRow>& rows, double lot) {
                        if (call.should_stop()) throw std::runtime_error("reading was stopped");
                        const py::gil_scoped_acquire gil;
@@ -122,11 +122,12 @@ void bind_records(py::module_& module) {
   module.def("read_records", &read_records);
   module.def("read_rows", &read_rows);
   module.def("record_rows", [](const GameRecord& game, const SettingList& targets) {
-    return game_part(encode_game(game, keima_encoder(), target_options(targets)), lot_of(game));
+    return game_part(encode_game(game, default_encoder(), target_options(targets)), lot_of(game));
   });
   module.def("game_rows", [](const SgfGame& game) {
-    return game_part(encode_sgf_game(game, keima_encoder(), false), lot_of(game));
+    return game_part(encode_sgf_game(game, default_encoder(), false), lot_of(game));
   });
+  module.attr("plane_count") = default_encoder().plane_count();
   module.attr("held_out_share") = kHeldOutShare;
 }
 

@@ -167,16 +167,16 @@ void DeviceQueue::launch(Flight& flight) {
   flight.failure = Failure::of([&] {
     const HostBuffers& buffers = flight.buffers =
         device_->prepare(flight.slot, *first.network, flight.shape);
-    const size_t area = buffers.planes.size() / flight.shape.rows;
+    const size_t words = buffers.planes.size() / flight.shape.rows;
     const size_t globals = buffers.globals.size() / flight.shape.rows;
     int row = 0;
     for (const Part& part : flight.parts) {
       const InputRows& input = part.job->inference->input;
-      copy_rows<uint32_t>(input.planes, part.first, buffers.planes, row, part.rows, area);
+      copy_rows<uint32_t>(input.planes, part.first, buffers.planes, row, part.rows, words);
       copy_rows<float>(input.globals, part.first, buffers.globals, row, part.rows, globals);
       row += part.rows;
     }
-    std::ranges::fill(buffers.planes.subspan(row * area), 0);
+    std::ranges::fill(buffers.planes.subspan(row * words), 0);
     std::ranges::fill(buffers.globals.subspan(row * globals), 0);
     device_->launch(flight.slot);
   });

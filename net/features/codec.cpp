@@ -1,5 +1,7 @@
 #include "net/features/codec.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "net/features/katago_encoder.h"
 #include "net/features/keima_decoder.h"
@@ -9,23 +11,43 @@
 namespace keima {
 namespace {
 
-const Encoder& encoder_named(const std::string& name) {
-  static const katago::FeatureEncoder plain(/*assumes_suicide=*/false);
-  static const katago::FeatureEncoder cautious(/*assumes_suicide=*/true);
-  static const KeimaEncoder basic(/*has_tactics=*/false);
-  if (name == kKeimaFeatures) return keima_encoder();
-  if (name == kBasicFeatures) return basic;
-  if (name == katago::kFeatures) return plain;
-  if (name == katago::kSuicideProofFeatures) return cautious;
-  throw NewerFormatError("unknown input features '{}', which need a newer Keima", name);
+struct NamedEncoder {
+  std::string_view name;
+  std::shared_ptr<const Encoder> encoder;
+  bool for_new_networks = true;
+};
+
+// Stored networks name their encoder, so a row is never changed or removed.
+const std::vector<NamedEncoder>& registry() {
+  using katago::FeatureEncoder;
+  static const std::vector<NamedEncoder> encoders = {
+      {"keima-2", std::make_shared<KeimaEncoder>()},
+      {"keima-1", std::make_shared<KeimaEncoder>(/*has_tactics=*/false), false},
+      {katago::kFeatures, std::make_shared<FeatureEncoder>(/*assumes_suicide=*/false), false},
+      {katago::kSuicideProofFeatures, std::make_shared<FeatureEncoder>(/*assumes_suicide=*/true),
+       false},
+  };
+  return encoders;
 }
 
 }  // namespace
 
-const Encoder& keima_encoder() {
-  static const KeimaEncoder encoder;
-  return encoder;
+const Encoder& encoder_named(std::string_view name) {
+  const auto found = std::ranges::find(registry(), name, &NamedEncoder::name);
+  if (found == registry().end())
+    throw NewerFormatError("unknown input features '{}', which need a newer Keima", name);
+  return *found->encoder;
 }
+
+std::vector<std::string> encoders_for_new_networks() {
+  std::vector<std::string> names;
+  for (const NamedEncoder& row : registry()) {
+    if (row.for_new_networks) names.emplace_back(row.name);
+  }
+  return names;
+}
+
+const Encoder& default_encoder() { return encoder_named(kDefaultEncoder); }
 
 const Encoder& encoder_for(const Model& model) {
   const Encoder& encoder = encoder_named(model.encoder);
@@ -38,9 +60,9 @@ const Encoder& encoder_for(const Model& model) {
 
 void encode_row(const Encoder& encoder, const Position& position, Symmetry symmetry, int row,
                 InputRows& rows) {
-  const int area = position.shape().area();
+  const int words = encoder.word_count() * position.shape().area();
   const int globals = encoder.global_count();
-  encoder.encode(position, symmetry, std::span(rows.planes).subspan(row * area, area),
+  encoder.encode(position, symmetry, std::span(rows.planes).subspan(row * words, words),
                  std::span(rows.globals).subspan(row * globals, globals));
 }
 
@@ -48,7 +70,7 @@ void resize_rows(const Encoder& encoder, Shape shape, int count, InputRows& rows
   rows.width = shape.width;
   rows.height = shape.height;
   rows.count = count;
-  rows.planes.resize(count * shape.area());
+  rows.planes.resize(count * encoder.word_count() * shape.area());
   rows.globals.resize(count * encoder.global_count());
 }
 

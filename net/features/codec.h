@@ -3,10 +3,14 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "core/position.h"
 #include "core/symmetry.h"
 #include "net/backend/backend.h"
+#include "net/backend/packed_planes.h"
 #include "net/features/evaluation.h"
 #include "net/graph/model.h"
 
@@ -19,9 +23,11 @@ class Encoder {
 
   virtual int plane_count() const = 0;
   virtual int global_count() const = 0;
+  // How many words of packed planes a point takes.
+  int word_count() const { return static_cast<int>(plane_words(plane_count())); }
   // A hash of everything that `encode` sees.
   virtual uint64_t key(const Position& position) const = 0;
-  // One word of planes for each point, placed by the symmetry.
+  // Writes all of `planes`, which is [word_count(), area], with the points placed by the symmetry.
   virtual void encode(const Position& position, Symmetry symmetry, std::span<uint32_t> planes,
                       std::span<float> globals) const = 0;
 };
@@ -35,7 +41,11 @@ class Decoder {
                       Evaluation& evaluation) const = 0;
 };
 
-const Encoder& keima_encoder();
+// Throws if there is none of that name.
+const Encoder& encoder_named(std::string_view name);
+// The names that a new network may take its features from.
+std::vector<std::string> encoders_for_new_networks();
+const Encoder& default_encoder();
 
 void resize_rows(const Encoder& encoder, Shape shape, int count, InputRows& rows);
 void encode_row(const Encoder& encoder, const Position& position, Symmetry symmetry, int row,

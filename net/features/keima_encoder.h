@@ -1,13 +1,12 @@
 #pragma once
 
 #include "net/features/codec.h"
-#include "net/graph/keima_format.h"
 
 namespace keima {
 
 // The features "keima-2", or without tactics "keima-1", all from the side to move. Stored networks
 // depend on them, so a change needs a new name.
-class KeimaEncoder final : public Encoder {
+class KeimaEncoder : public Encoder {
  public:
   enum Plane : uint8_t {
     on_board,
@@ -58,13 +57,14 @@ class KeimaEncoder final : public Encoder {
     board_size,
   };
 
-  static_assert(their_pass_alive + 1 == kBasicPlanes && several_eyes + 1 == kKeimaPlanes &&
-                board_size + 1 == kKeimaGlobals);
+  static constexpr int kBasicPlanes = their_pass_alive + 1;
+  static constexpr int kPlanes = several_eyes + 1;
+  static constexpr int kGlobals = board_size + 1;
 
   explicit KeimaEncoder(bool has_tactics = true) : has_tactics_(has_tactics) {}
 
-  int plane_count() const override { return has_tactics_ ? kKeimaPlanes : kBasicPlanes; }
-  int global_count() const override { return kKeimaGlobals; }
+  int plane_count() const override { return has_tactics_ ? kPlanes : kBasicPlanes; }
+  int global_count() const override { return kGlobals; }
   uint64_t key(const Position& position) const override;
   void encode(const Position& position, Symmetry symmetry, std::span<uint32_t> planes,
               std::span<float> globals) const override;

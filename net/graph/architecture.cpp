@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "net/graph/keima_format.h"
+#include "net/features/codec.h"
 #include "net/graph/model_builder.h"
 
 namespace keima {
@@ -16,9 +16,9 @@ int norm_relu(ModelBuilder& net, const std::string& name, int input) {
   return net.relu(name + ".relu", net.norm(name + ".norm", input));
 }
 
-int stem(ModelBuilder& net, int channels) {
-  const int planes = net.planes(kKeimaPlanes);
-  const int globals = net.globals(kKeimaGlobals);
+int stem(ModelBuilder& net, const Encoder& encoder, int channels) {
+  const int planes = net.planes(encoder.plane_count());
+  const int globals = net.globals(encoder.global_count());
   // Zero weights stay zero for a rule that training never shows, so it cannot disturb play.
   const int bias = net.linear("stem.globals", globals, channels, 0);
   const int conv = net.conv("stem.conv", planes, channels, 3);
@@ -63,16 +63,17 @@ void heads(ModelBuilder& net, int trunk, int channels, bool reply_head) {
 
 }  // namespace
 
-Model make_residual_network(int blocks, int channels, uint64_t seed, bool reply_head) {
+Model make_residual_network(int blocks, int channels, uint64_t seed, bool reply_head,
+                            std::string_view encoder) {
   ModelBuilder net(seed);
-  int trunk = stem(net, channels);
+  int trunk = stem(net, encoder_named(encoder), channels);
   for (int block = 1; block <= blocks; ++block) {
     trunk = residual_block(net, "block" + std::to_string(block), trunk, channels, block % 3 == 2);
   }
   heads(net, trunk, channels, reply_head);
 
   Model model = net.model();
-  model.encoder = kKeimaFeatures;
+  model.encoder = encoder;
   model.decoder = kKeimaOutputs;
   model.notes = {{"blocks", std::to_string(blocks)}, {"channels", std::to_string(channels)}};
   return model;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "net/graph/keima_format.h"
 #include "net/graph/model.h"
 
 namespace keima {
@@ -14,7 +15,8 @@ namespace keima {
 //   ownership  spatial, 1   tanh of it is 1 for our point and -1 for theirs
 // A reply head adds `reply` and `reply_pass`: the same as the policy, for the opponent's next move.
 // Only training reads them.
-Model make_residual_network(int blocks, int channels, uint64_t seed, bool reply_head = false);
+Model make_residual_network(int blocks, int channels, uint64_t seed, bool reply_head = false,
+                            std::string_view encoder = kDefaultEncoder);
 
 // Pooled means do not grow with the board, so the score's unit must.
 constexpr float score_unit(int area) { return static_cast<float>(area) / 4; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "net/features/codec.h"
 #include "net/graph/architecture.h"
 
 namespace keima {
@@ -29,11 +30,13 @@ void copy_layer(const Tensor& from, size_t parts, Tensor& to) {
 
 std::optional<NetworkSize> residual_size(const Model& network) {
   const Node* stem = node_named(network, "stem.conv");
-  if (stem == nullptr) return std::nullopt;
+  if (stem == nullptr || std::ranges::count(encoders_for_new_networks(), network.encoder) == 0)
+    return std::nullopt;
   const auto blocks = static_cast<int>(std::ranges::count(network.nodes, Op::add, &Node::op));
-  const Model own = make_residual_network(blocks, stem->channels, 0, network.has_output("reply"));
+  const Model own = make_residual_network(blocks, stem->channels, 0, network.has_output("reply"),
+                                          network.encoder);
   if (own.nodes != network.nodes || own.outputs != network.outputs ||
-      own.encoder != network.encoder || own.decoder != network.decoder) {
+      own.decoder != network.decoder) {
     return std::nullopt;
   }
   return NetworkSize{blocks, stem->channels};
@@ -43,7 +46,7 @@ Model grown(const Model& network, NetworkSize size, uint64_t seed) {
   const NetworkSize old = residual_size(network).value();
   Model larger = make_residual_network(std::max(old.blocks, size.blocks),
                                        std::max(old.channels, size.channels), seed,
-                                       network.has_output("reply"));
+                                       network.has_output("reply"), network.encoder);
   for (const Node& node : larger.nodes) {
     if (node_named(network, node.name) == nullptr) {
       // A block then passes its input on, which a ReLU has already made positive.

@@ -4,14 +4,8 @@
 
 namespace keima {
 
-// The names and widths of Keima's own input features and outputs.
-constexpr std::string_view kKeimaFeatures = "keima-2";
-constexpr int kKeimaPlanes = 32;
-constexpr int kKeimaGlobals = 10;
+// The input features of a new network, unless `net.encoder` names others.
+constexpr std::string_view kDefaultEncoder = "keima-2";
 constexpr std::string_view kKeimaOutputs = "keima-1";
-
-// These features have only the first planes.
-constexpr std::string_view kBasicFeatures = "keima-1";
-constexpr int kBasicPlanes = 16;
 
 }  // namespace keima

@@ -34,7 +34,6 @@ bool fits_its_inputs(const Model& model, const Node& node) {
       node.inputs, [&](int input) { return model.nodes[input].channels == node.channels; });
   switch (node.op) {
     case Op::planes:
-      return node.channels <= kMaxPlanes;
     case Op::globals:
       return true;
     case Op::conv:

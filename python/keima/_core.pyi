@@ -13,6 +13,7 @@ _Stop: TypeAlias = Callable[[Json], bool]
 
 version: str
 held_out_share: float
+plane_count: int
 
 class Game:
     black_name: str

@@ -17,7 +17,9 @@ from keima._types import FilePath, Floats
 
 LOG = logging.getLogger("keima")
 Rows = dict[str, NDArray[Any]]
-PLANE_BITS = 1 << np.arange(32, dtype=np.uint32)
+# Each plane is one bit of one of a point's words.
+PLANE_WORDS, PLANE_SHIFTS = np.divmod(np.arange(_core.plane_count, dtype=np.uint32), np.uint32(32))
+PLANE_BITS = 1 << PLANE_SHIFTS
 
 
 class Dataset:
@@ -47,8 +49,8 @@ class Dataset:
         if not by_lot:
             where = f" in {games}" if isinstance(games, str | os.PathLike) else ""
             raise Error(f"there are no moves to learn from{where}")
-        self._height = max(rows["planes"].shape[1] for rows in by_lot.values())
-        self._width = max(rows["planes"].shape[2] for rows in by_lot.values())
+        self._height = max(rows["planes"].shape[-2] for rows in by_lot.values())
+        self._width = max(rows["planes"].shape[-1] for rows in by_lot.values())
         padded = [pad(rows, self._height, self._width) for rows in by_lot.values()]
         self._rows = {key: np.concatenate([rows[key] for rows in padded]) for key in padded[0]}
         self._lots = np.repeat(list(by_lot), [len(rows["score"]) for rows in padded])
@@ -98,10 +100,13 @@ class Dataset:
         row, symmetry = np.divmod(indices, len(self._sources))
         rows = {key: values[self._chosen[row]] for key, values in self._rows.items()}
         for key in ("planes", "ownership", "policy"):
-            sources = self._sources[symmetry, : rows[key].shape[1]]
-            rows[key] = np.take_along_axis(rows[key], sources, 1)
+            sources = self._sources[symmetry, : rows[key].shape[-1]]
+            if key == "planes":
+                sources = sources[:, None]
+            rows[key] = np.take_along_axis(rows[key], sources, -1)
         board = (self._height, self._width)
-        rows["planes"] = rows["planes"].reshape(-1, 1, *board) & PLANE_BITS[:, None, None] != 0
+        planes = rows["planes"][:, PLANE_WORDS] & PLANE_BITS[:, None] != 0
+        rows["planes"] = planes.reshape(-1, len(PLANE_BITS), *board)
         rows["ownership"] = rows["ownership"].reshape(-1, *board)
         batch = {key: values.astype(np.float32) for key, values in rows.items()}
         batch["policy"] /= batch["policy"].sum(1, keepdims=True)
@@ -135,15 +140,16 @@ def encode(
 
 def pad(rows: Rows, height: int, width: int) -> Rows:
     """Also flattens the boards."""
-    count, own_height, own_width = rows["planes"].shape
+    own_height, own_width = rows["planes"].shape[-2:]
 
     def padded(points: NDArray[Any]) -> NDArray[Any]:
-        boards = points.reshape(count, own_height, own_width)
+        boards = points.reshape(-1, own_height, own_width)
         if (own_height, own_width) != (height, width):
             boards = np.pad(boards, [(0, 0), (0, height - own_height), (0, width - own_width)])
-        return boards.reshape(count, -1)
+        return boards.reshape(*points.shape[:-2], -1)
 
-    policy = np.concatenate([padded(rows["policy"][:, :-1]), rows["policy"][:, -1:]], 1)
+    moves = rows["policy"][:, :-1].reshape(-1, own_height, own_width)
+    policy = np.concatenate([padded(moves), rows["policy"][:, -1:]], 1)
     return rows | {key: padded(rows[key]) for key in ("planes", "ownership")} | {"policy": policy}
 
 

@@ -13,7 +13,7 @@ using Global = KeimaEncoder::Global;
 
 struct Encoded {
   explicit Encoded(const Position& position, int symmetry = 0)
-      : planes(position.shape().area()), globals(kKeimaGlobals) {
+      : planes(position.shape().area()), globals(KeimaEncoder::kGlobals) {
     KeimaEncoder().encode(position, Symmetry(symmetry, position.shape()), planes, globals);
   }
   bool operator==(const Encoded&) const = default;
@@ -118,7 +118,7 @@ TEST(Encoder, TheBasicFeaturesAreTheFirstPlanes) {
       .encode(position, Symmetry(0, position.shape()), basic.planes, basic.globals);
   Encoded cut(position);
   ASSERT_NE(cut, basic);
-  for (uint32_t& word : cut.planes) word %= 1 << kBasicPlanes;
+  for (uint32_t& word : cut.planes) word %= 1 << KeimaEncoder::kBasicPlanes;
   EXPECT_EQ(cut, basic);
 }
 

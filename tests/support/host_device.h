@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "net/backend/device.h"
+#include "net/backend/packed_planes.h"
 
 namespace keima {
 
@@ -32,7 +33,7 @@ class HostDevice final : public Device {
     input.width = shape.width;
     input.height = shape.height;
     input.count = shape.rows;
-    input.planes.resize(shape.rows * area);
+    input.planes.resize(shape.rows * plane_words(model.input_channels(Op::planes)) * area);
     input.globals.resize(shape.rows * model.input_channels(Op::globals));
     HostBuffers buffers{input.planes, input.globals, {}};
     own.outputs.resize(model.outputs.size());

@@ -41,7 +41,7 @@ TrainingRow encode_row(const Position& position, const Encoder& encoder,
   const int moves = shape.area() + 1;
   TrainingRow row = {.shape = shape,
                      .value = player == Color::black ? value : value.for_opponent(),
-                     .planes = std::vector<uint32_t>(shape.area()),
+                     .planes = std::vector<uint32_t>(encoder.word_count() * shape.area()),
                      .globals = std::vector<float>(encoder.global_count()),
                      .policy = std::vector<uint16_t>(reply.empty() ? moves : 2 * moves),
                      .ownership = ownership};
@@ -149,8 +149,9 @@ void fill_batch(const std::vector<AugmentedRow>& rows, TrainingBatch& batch) {
   }
   const int count = static_cast<int>(rows.size());
   const int area = board.area();
+  const size_t words = rows.empty() ? 0 : rows[0].row->planes.size() / rows[0].row->shape.area();
   InputRows& input = batch.input;
-  input = {board.width, board.height, count, std::vector<uint32_t>(count * area), {}};
+  input = {board.width, board.height, count, std::vector<uint32_t>(count * words * area), {}};
   batch.padded = false;
   batch.policy.assign(count * (area + 1), 0);
   batch.ownership.assign(count * area, 0);
@@ -169,7 +170,10 @@ void fill_batch(const std::vector<AugmentedRow>& rows, TrainingBatch& batch) {
     if (is_new) append_symmetry(rows[i].symmetry, row.shape, board, batch.symmetries);
     batch.symmetry_of_row.push_back(symmetry->second);
 
-    place_points(row.planes.data(), row.shape, &input.planes[i * area], board.width);
+    for (size_t word = 0; word < words; ++word) {
+      place_points(&row.planes[word * row.shape.area()], row.shape,
+                   &input.planes[(i * words + word) * area], board.width);
+    }
     if (!row.ownership.empty())
       place_points(row.ownership.data(), row.shape, &batch.ownership[i * area], board.width);
     const size_t moves = row.shape.area() + 1;

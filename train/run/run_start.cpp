@@ -88,7 +88,7 @@ bool gains_reply_head(const NetOptions& options, const Model& network) {
 
 Model with_reply_head(const Model& network, uint64_t seed) {
   const NetworkSize size = residual_size(network).value();
-  Model larger = make_residual_network(size.blocks, size.channels, seed, true);
+  Model larger = make_residual_network(size.blocks, size.channels, seed, true, network.encoder);
   for (const auto& [name, tensor] : network.tensors) larger.tensors[name] = tensor;
   larger.notes = network.notes;
   return larger;

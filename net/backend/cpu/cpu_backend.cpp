@@ -12,6 +12,7 @@
 #include "net/backend/cpu/plan.h"
 #include "net/backend/cpu/subnormals.h"
 #include "net/backend/cpu/workspace.h"
+#include "net/backend/packed_planes.h"
 
 namespace keima {
 namespace cpu {
@@ -58,6 +59,7 @@ class CpuBackend final : public Backend {
  public:
   CpuBackend(const Model& model, Precision precision, VectorTarget target)
       : plan_(make_plan(model, precision)),
+        words_(static_cast<int>(plane_words(model.input_channels(Op::planes)))),
         globals_(model.input_channels(Op::globals)),
         target_(std::move(target)) {}
 
@@ -97,7 +99,7 @@ class CpuBackend final : public Backend {
   void check(const InputRows& input) const {
     const int64_t count = input.count;
     if (count < 0 || (count > 0 && (input.width < 1 || input.height < 1)) ||
-        std::ssize(input.planes) < count * input.width * input.height ||
+        std::ssize(input.planes) < count * words_ * input.width * input.height ||
         std::ssize(input.globals) < count * globals_) {
       throw Error("a batch lacks the inputs for {} rows of {}x{}", count, input.width,
                   input.height);
@@ -123,15 +125,17 @@ class CpuBackend final : public Backend {
   void run(Group group, Workspace& workspace, Inference& inference) {
     const Kernels& kernels = *target_.kernels;
     const std::vector<Matrices>& filters = filters_for(workspace.tiling().side());
+    const InputRows& input = inference.input;
+    const uint32_t* planes = &input.planes[group.first * words_ * input.width * input.height];
     for (size_t i = 0; i < plan_.steps.size(); ++i) {
       const Step& step = plan_.steps[i];
       const Pass pass = make_pass(step, group, workspace);
       switch (step.kernel) {
         case Kernel::planes:
-          kernels.unpack_planes(pass, &inference.input.planes[group.first * pass.points]);
+          kernels.unpack_planes(pass, planes);
           break;
         case Kernel::globals:
-          read_globals(pass, &inference.input.globals[group.first * globals_], globals_);
+          read_globals(pass, &input.globals[group.first * globals_], globals_);
           break;
         case Kernel::pool:
           kernels.pool(pass, step.op, step.input.channels);
@@ -143,8 +147,7 @@ class CpuBackend final : public Backend {
           kernels.attend(pass, step.attention, step.precision, workspace.attention());
           break;
         case Kernel::stencil:
-          kernels.stencil(pass, &inference.input.planes[group.first * pass.points], step.stencil,
-                          workspace.stencil_table());
+          kernels.stencil(pass, planes, step.stencil, workspace.stencil_table());
           break;
         case Kernel::rms_norm:
           kernels.rms_norm(pass, step.weights.data(), step.op, step.input.channels, step.epsilon);
@@ -169,6 +172,7 @@ class CpuBackend final : public Backend {
   }
 
   Plan plan_;
+  int words_;
   int globals_;
   VectorTarget target_;
   std::array<FiltersForSide, kTileSides> filters_;

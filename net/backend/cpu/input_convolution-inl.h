@@ -34,18 +34,23 @@ HWY_INLINE void add_up_planes(const float* filters, size_t size, uint32_t word, 
 }
 
 // A word's sums are [blocks, taps, kBlock], so each tap is a constant away from a block's start.
-template <size_t kSide>
+// With kOneWord, the loop over a point's words compiles to nothing.
+template <size_t kSide, bool kOneWord>
 HWY_NOINLINE void gather_taps(const Pass& pass, size_t board, const Stencil& filters,
                               StencilTable& table) {
   constexpr size_t kBlockSize = kSide * kSide * kBlock;
   const size_t outputs = pass.outputs;
   const size_t size = kSide * kSide * outputs;
-  for (size_t i = 0; i < table.words.size(); ++i)
-    add_up_planes<kSide>(filters.taps.data(), size, table.words[i], &table.sums[i * size]);
+  for (size_t i = 0; i < table.patterns.size(); ++i) {
+    const auto [bits, first_plane] = table.patterns[i];
+    add_up_planes<kSide>(&filters.taps[first_plane * size], size, bits, &table.sums[i * size]);
+  }
 
   const Epilogue epilogue(pass);
   const size_t width = pass.width;
   const size_t stride = table.stride;
+  const size_t word_stride = table.word_stride;
+  const size_t words = kOneWord ? 1 : plane_words(filters.planes);
   for (size_t channel = 0; channel < outputs; channel += kBlock) {
     const float* block = table.sums.data() + blocked(channel, kBlockSize);
     Vec offsets[kBlockVectors];
@@ -59,12 +64,14 @@ HWY_NOINLINE void gather_taps(const Pass& pass, size_t board, const Stencil& fil
         Vec sums[kBlockVectors];
         KEIMA_UNROLL
         for (size_t v = 0; v < kBlockVectors; ++v) sums[v] = offsets[v];
-        KEIMA_UNROLL
-        for (size_t tap = 0; tap < kSide * kSide; ++tap) {
-          const float* from =
-              block + line[tap / kSide * stride + left + tap % kSide] + tap * kBlock;
+        for (size_t word = 0; word < words; ++word) {
+          const uint32_t* window = line + word * word_stride + left;
           KEIMA_UNROLL
-          for (size_t v = 0; v < kBlockVectors; ++v) sums[v] += load(from + v * kLanes);
+          for (size_t tap = 0; tap < kSide * kSide; ++tap) {
+            const float* from = block + window[tap / kSide * stride + tap % kSide] + tap * kBlock;
+            KEIMA_UNROLL
+            for (size_t v = 0; v < kBlockVectors; ++v) sums[v] += load(from + v * kLanes);
+          }
         }
         KEIMA_UNROLL
         for (size_t v = 0; v < kBlockVectors; ++v) epilogue.finish(sums[v], index + v * kLanes);
@@ -75,9 +82,13 @@ HWY_NOINLINE void gather_taps(const Pass& pass, size_t board, const Stencil& fil
 
 inline void stencil(const Pass& pass, const uint32_t* planes, const Stencil& filters,
                     StencilTable& table) {
+  const size_t words = plane_words(filters.planes);
+  const auto gather_3x3 = words == 1 ? gather_taps<3, true> : gather_taps<3, false>;
+  const auto gather_5x5 = words == 1 ? gather_taps<5, true> : gather_taps<5, false>;
   for (size_t board = 0; board < pass.rows; ++board) {
-    table.index(planes + board * pass.points, pass.width, pass.points / pass.width, filters);
-    (filters.side == 3 ? gather_taps<3> : gather_taps<5>)(pass, board, filters, table);
+    table.index(planes + board * words * pass.points, pass.width, pass.points / pass.width,
+                filters);
+    (filters.side == 3 ? gather_3x3 : gather_5x5)(pass, board, filters, table);
   }
   activate(pass, 0, pass.rows * pass.points);
 }

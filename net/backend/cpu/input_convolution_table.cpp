@@ -8,25 +8,30 @@ namespace keima::cpu {
 void StencilTable::index(const uint32_t* planes, size_t width, size_t height,
                          const Stencil& filters) {
   const size_t border = filters.side / 2;
-  const auto known_planes = static_cast<uint32_t>((uint64_t{1} << filters.planes) - 1);
   const size_t size = filters.taps.size() / filters.planes;
   stride = width + 2 * border;
-  starts.assign(stride * (height + 2 * border), 0);
-  words.assign(1, 0);
-  // A word that loses its slot is only listed again.
-  std::array<uint32_t, 256> slots = {};
-  for (size_t y = 0; y < height; ++y) {
-    for (size_t x = 0; x < width; ++x) {
-      const uint32_t word = planes[y * width + x] & known_planes;
-      uint32_t& number = slots[word * 0x9e3779b1U >> 24];
-      if (words[number] != word) {
-        number = words.size();
-        words.push_back(word);
+  word_stride = stride * (height + 2 * border);
+  starts.assign(plane_words(filters.planes) * word_stride, 0);
+  patterns.assign(1, {});
+  for (uint32_t first = 0; first < filters.planes; first += kPlanesPerWord) {
+    const size_t plane_count = std::min(filters.planes - first, kPlanesPerWord);
+    const auto known_planes = static_cast<uint32_t>((uint64_t{1} << plane_count) - 1);
+    uint32_t* corner = &starts[first / kPlanesPerWord * word_stride + border * stride + border];
+    // A pattern that loses its slot is only listed again.
+    std::array<uint32_t, 256> slots = {};
+    for (size_t y = 0; y < height; ++y) {
+      for (size_t x = 0; x < width; ++x) {
+        const uint32_t bits = *planes++ & known_planes;
+        uint32_t& number = slots[bits * 0x9e3779b1U >> 24];
+        if (patterns[number].bits != bits) {
+          number = patterns.size();
+          patterns.push_back({bits, first});
+        }
+        corner[y * stride + x] = number * size;
       }
-      starts[(y + border) * stride + x + border] = number * size;
     }
   }
-  sums.resize(std::max(sums.size(), words.size() * size));
+  sums.resize(std::max(sums.size(), patterns.size() * size));
 }
 
 }  // namespace keima::cpu

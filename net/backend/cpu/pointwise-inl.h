@@ -13,20 +13,27 @@
 
 #include "net/backend/cpu/activations-inl.h"
 #include "net/backend/cpu/quantise_rows-inl.h"
+#include "net/backend/packed_planes.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace keima::cpu::HWY_NAMESPACE {
 
 inline void unpack_planes(const Pass& pass, const uint32_t* planes) {
+  static_assert(kPlanesPerWord % kBlock == 0, "Padding the channels must not add a word.");
   const hn::RebindToUnsigned<FloatTag> words;
-  const size_t points = pass.rows * pass.points;
+  const size_t points = pass.points;
   const size_t channels = pass.outputs;
-  for (size_t channel = 0; channel < channels; channel += kLanes) {
-    const auto bits = hn::Shl(hn::Set(words, 1), hn::Iota(words, channel));
-    float* output = pass.output + channel;
-    for (size_t point = 0; point < points; ++point) {
-      const auto is_set = hn::RebindMask(kFloats, hn::TestBit(hn::Set(words, planes[point]), bits));
-      store(hn::IfThenElseZero(is_set, splat(1)), output + point * channels);
+  for (size_t row = 0; row < pass.rows; ++row) {
+    for (size_t channel = 0; channel < channels; channel += kLanes) {
+      const auto bits = hn::Shl(hn::Set(words, 1), hn::Iota(words, channel % kPlanesPerWord));
+      const uint32_t* input =
+          planes + (row * plane_words(channels) + channel / kPlanesPerWord) * points;
+      float* output = pass.output + row * points * channels + channel;
+      for (size_t point = 0; point < points; ++point) {
+        const auto is_set =
+            hn::RebindMask(kFloats, hn::TestBit(hn::Set(words, input[point]), bits));
+        store(hn::IfThenElseZero(is_set, splat(1)), output + point * channels);
+      }
     }
   }
 }

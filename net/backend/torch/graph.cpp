@@ -16,6 +16,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "net/backend/packed_planes.h"
 #include "net/backend/torch/operations.h"
 #include "net/graph/folding.h"
 
@@ -132,13 +133,18 @@ void Graph::mark_last_uses() {
   }
 }
 
+int Graph::word_count() const { return static_cast<int>(plane_words(plane_count_)); }
+
 GraphInput Graph::expand(const InputRows& rows) const {
-  return expand(borrow(rows.planes, {rows.count, rows.height, rows.width, 1}, at::kInt),
+  return expand(borrow(rows.planes, {rows.count, word_count(), rows.height, rows.width}, at::kInt),
                 borrow(rows.globals, {rows.count, global_count_}, at::kFloat), false);
 }
 
-GraphInput Graph::expand(const at::Tensor& words, const at::Tensor& globals, bool padded) const {
+GraphInput Graph::expand(const at::Tensor& planes, const at::Tensor& globals, bool padded) const {
   static_assert(std::endian::native == std::endian::little);
+  // This puts each point's words side by side, and copies nothing if a point has only one.
+  const at::Tensor words =
+      channels_last(planes).flatten().view({planes.size(0), planes.size(2), planes.size(3), -1});
   const at::Tensor bytes = words.view(at::kByte).narrow(3, 0, (plane_count_ + 7) / 8);
   const at::Tensor bits = byte_bits_.index_select(0, bytes.to(at::kLong).flatten())
                               .view({words.size(0), words.size(1), words.size(2), -1});
@@ -146,7 +152,7 @@ GraphInput Graph::expand(const at::Tensor& words, const at::Tensor& globals, boo
   input.planes = channels_first(bits.narrow(3, 0, plane_count_).contiguous());
   input.globals = globals;
   if (padded) {
-    const at::Tensor on_board = words.bitwise_and(1);
+    const at::Tensor on_board = words.narrow(3, 0, 1).bitwise_and(1);
     input.mask = channels_first(on_board.to(spatial_type_));
     input.board_points = on_board.flatten().nonzero().flatten();
   }

@@ -41,13 +41,15 @@ class Graph {
   Graph(const Model& model, const TensorSource& source, at::Device device,
         at::ScalarType spatial_type);
 
+  // How many words of packed planes a point takes.
+  int word_count() const;
   int global_count() const { return global_count_; }
 
   // For the CPU.
   GraphInput expand(const InputRows& rows) const;
-  // From tensors on the device: int32 [rows, height, width, 1], and the globals. With `padded`,
+  // From tensors on the device: int32 [rows, words, height, width], and the globals. With `padded`,
   // plane 0 marks the points that are on the board.
-  GraphInput expand(const at::Tensor& words, const at::Tensor& globals, bool padded) const;
+  GraphInput expand(const at::Tensor& planes, const at::Tensor& globals, bool padded) const;
 
   // Gives the outputs in fp32, as [rows, height, width, channels] or [rows, channels]. With a
   // positive `statistics_rate`, normalisation uses the batch's statistics and moves the running

@@ -101,8 +101,9 @@ class TorchDevice final : public Device {
         [&] {
           const bool pinned = !device_.is_cpu();
           HostBuffers buffers;
-          buffers.planes = own.planes.resize<uint32_t>({shape.rows, shape.height, shape.width, 1},
-                                                       at::kInt, pinned);
+          buffers.planes = own.planes.resize<uint32_t>(
+              {shape.rows, own.network->graph.word_count(), shape.height, shape.width}, at::kInt,
+              pinned);
           buffers.globals =
               own.globals.resize<float>({shape.rows, own.network->globals}, at::kFloat, pinned);
           own.outputs.resize(own.network->outputs.size());

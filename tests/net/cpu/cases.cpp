@@ -55,7 +55,7 @@ class RandomGraph {
   explicit RandomGraph(uint64_t seed) : random_(seed), net_(seed) {}
 
   Model build() {
-    net_.planes(random_.chance(0.5) ? kWidth : kMaxPlanes);
+    net_.planes(random_.chance(0.5) ? kWidth : 32);
     net_.globals(kWidth);
     while (size() < 24) add_node(fmt::format("n{}", size()));
     for (int node = 0; node < size(); ++node) {

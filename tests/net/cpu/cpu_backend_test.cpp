@@ -78,6 +78,16 @@ TEST(CpuBackend, RunsAttention) { expect_agreement_with_reference(attention_case
 TEST(CpuBackend, RunsAnyGraph) { expect_agreement_with_reference(graph_cases()); }
 TEST(CpuBackend, BearsExtremeWeights) { expect_agreement_with_reference(extreme_weight_cases()); }
 
+TEST(CpuBackend, RunsMoreThan32Planes) {
+  for (const int planes : {33, 64, 70}) {
+    const Model model = network_with_planes(planes);
+    // The last two rows are in a second group.
+    const int rows = make_cpu_backend(model, Precision::fp32, "auto")->useful_rows(5, 4) + 2;
+    expect_agreement_with_reference(
+        {{std::to_string(planes), model, random_rows(model, 5, 4, rows, 1)}});
+  }
+}
+
 #ifdef KEIMA_TORCH
 // One test for all the cases, since each test's process would load LibTorch afresh.
 TEST(CpuBackend, AgreesWithLibTorch) {

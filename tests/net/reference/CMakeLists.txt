@@ -1,1 +1,1 @@
-keima_module(test_reference SOURCES reference.cpp PUBLIC keima_model)
+keima_module(test_reference SOURCES reference.cpp PUBLIC keima_net)

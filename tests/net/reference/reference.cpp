@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "base/random.h"
+#include "net/graph/model_builder.h"
 
 namespace keima {
 namespace {
@@ -185,10 +186,12 @@ Value evaluate(const Model& model, const Node& node, const std::vector<Value>& v
   const auto in = [&](int i) -> const Value& { return values[node.inputs[i]]; };
   switch (node.op) {
     case Op::planes:
-      return tabulate(Value(input.count, input.height, input.width, node.channels),
-                      [&](int row, int y, int x, int c) {
-                        return (input.planes[(row * input.height + y) * input.width + x] >> c) & 1U;
-                      });
+      return tabulate(
+          Value(input.count, input.height, input.width, node.channels),
+          [&](int row, int y, int x, int c) {
+            const int board = row * ((node.channels + 31) / 32) + c / 32;
+            return (input.planes[(board * input.height + y) * input.width + x] >> c % 32) & 1U;
+          });
     case Op::globals:
       return tabulate(Value(input.count, 1, 1, node.channels), [&](int row, int, int, int c) {
         return input.globals[row * node.channels + c];
@@ -264,13 +267,34 @@ Model with_random_tensors(Model model, uint64_t seed) {
   return model;
 }
 
+Model network_with_planes(int planes) {
+  constexpr int kWidth = 20;
+  ModelBuilder net(1);
+  const int input = net.planes(planes);
+  int trunk = net.linear("globals.linear", net.globals(3), kWidth);
+  trunk = net.broadcast("stem", net.conv("1x1", input, kWidth, 1), trunk);
+  trunk = net.add("with 3x3", trunk, net.conv("3x3", input, kWidth, 3));
+  trunk = net.add("with 5x5", trunk, net.conv("5x5", input, kWidth, 5));
+  const int pooled = net.pool("pool", trunk);
+  for (const char* name : {"policy", "ownership"}) net.output(name, net.conv(name, trunk, 1, 1));
+  for (const char* name : {"pass", "score"}) net.output(name, net.linear(name, pooled, 1));
+  net.output("value", net.linear("value", pooled, 3));
+  return with_random_tensors(net.model(), 2);
+}
+
 InputRows random_rows(const Model& model, int width, int height, int count, uint64_t seed) {
   Random random(seed);
   InputRows rows{width, height, count, {}, {}};
-  rows.planes.resize(static_cast<size_t>(count) * height * width);
   rows.globals.resize(static_cast<size_t>(count) * model.input_channels(Op::globals));
-  const int unused_bits = 64 - model.input_channels(Op::planes);
-  for (uint32_t& point : rows.planes) point = (random.next() >> unused_bits) | 1U;
+  for (int row = 0; row < count; ++row) {
+    const int planes = model.input_channels(Op::planes);
+    for (int first = 0; first < planes; first += 32) {
+      const int unused_bits = 64 - std::min(planes - first, 32);
+      const uint32_t on_board = first == 0 ? 1 : 0;
+      for (int point = 0; point < width * height; ++point)
+        rows.planes.push_back(random.next() >> unused_bits | on_board);
+    }
+  }
   for (float& global : rows.globals) global = static_cast<float>(2 * random.uniform() - 1);
   return rows;
 }

@@ -20,6 +20,9 @@ std::vector<std::vector<double>> reference_outputs(const Model& model, const Inp
 // normalisation statistics everywhere, of sizes that keep its activations near 1.
 Model with_random_tensors(Model model, uint64_t seed);
 
+// A random network with the usual outputs, which reads its planes by every size of convolution.
+Model network_with_planes(int planes);
+
 // Plane 0 is all ones, as it is on a real board.
 InputRows random_rows(const Model& model, int width, int height, int count, uint64_t seed);
 

@@ -45,15 +45,22 @@ TEST(TorchBackend, MatchesTheReferenceOnAnyShape) {
   }
 }
 
+TEST(TorchBackend, RunsMoreThan32Planes) {
+  for (const int planes : {33, 70}) {
+    const Model model = network_with_planes(planes);
+    EXPECT_LT(error_on(*on_cpu(model), model, 5, 4, 3), kFp32Tolerance) << planes;
+  }
+}
+
 TEST(TorchBackend, LeavesSharedValuesIntact) {
   ModelBuilder net(1);
-  const int planes = net.planes(kMaxPlanes);
-  const int globals = net.globals(kMaxPlanes);
-  const int conv = net.conv("conv", net.broadcast("biased", planes, globals), kMaxPlanes, 3);
+  const int planes = net.planes(32);
+  const int globals = net.globals(32);
+  const int conv = net.conv("conv", net.broadcast("biased", planes, globals), 32, 3);
   const int relu = net.relu("relu", conv);
   const int norm = net.norm("unfoldable", net.add("doubled", relu, relu));
-  const int early = net.conv("early", planes, kMaxPlanes, 1);
-  const int late = net.conv("late", norm, kMaxPlanes, 3);
+  const int early = net.conv("early", planes, 32, 1);
+  const int late = net.conv("late", norm, 32, 3);
   const int sum = net.add("sum", early, late);
   net.output("conv", conv);
   net.output("sum", sum);

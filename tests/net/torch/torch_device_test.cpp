@@ -44,6 +44,17 @@ TEST_P(TorchDevice, EachPrecisionIsCloseToTheReference) {
   }
 }
 
+TEST_P(TorchDevice, RunsMoreThan32Planes) {
+  for (const int planes : {33, 70}) {
+    const Model model = network_with_planes(planes);
+    const auto backend = load(model, Precision::fp32);
+    Inference inference{random_rows(model, 5, 4, 19, 3), {}};
+    backend->submit(inference);
+    backend->wait(inference);
+    EXPECT_LT(error_of(inference, model), 1e-4) << planes;
+  }
+}
+
 TEST_P(TorchDevice, ThreadsThatLoadAndDropNetworksEachGetTheirOwnResults) {
   run_parallel(3, [&](int thread, const std::atomic<bool>&) {
     Random random(thread);

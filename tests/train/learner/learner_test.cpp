@@ -63,6 +63,36 @@ TEST(Learner, PublishesAMovingAverageOfWeightsAndStatistics) {
   expect_near(averaged->measure(batch), reference_losses(expected, batch, {}, Statistics::running));
 }
 
+TEST(Learner, FindsTheGradientsOfPlanesInEveryWord) {
+  constexpr float kNudge = 1e-3F;
+  for (const int planes : {33, 70}) {
+    const Model model = network_with_planes(planes);
+    const TrainingBatch batch = random_batch(model, 3, 4, 3, 1);
+    const auto learner = make_learner(model, kPlainDescent);
+    learner->step(batch, 1);
+    const Model after = learner->network();
+    const auto step_over_slope = [&](const std::string& name, size_t index) {
+      const auto loss = [&](float nudge) {
+        Model nudged = model;
+        nudged.tensors.at(name).values[index] += nudge;
+        return reference_losses(nudged, batch, kPlainDescent, Statistics::batch).total;
+      };
+      const double step =
+          model.tensors.at(name).values[index] - after.tensors.at(name).values[index];
+      return step / ((loss(kNudge) - loss(-kNudge)) / (2 * kNudge));
+    };
+    // Clipping scales the whole gradient by one factor.
+    const double clipping = step_over_slope("value.bias", 0);
+    ASSERT_GT(clipping, 0);
+    for (const auto& [name, taps] :
+         {std::pair{"1x1.weight", 1}, {"3x3.weight", 9}, {"5x5.weight", 25}}) {
+      for (const int plane : {31, 32, planes - 1})
+        EXPECT_NEAR(step_over_slope(name, plane * taps + taps / 2) / clipping, 1, 0.01)
+            << name << " " << plane;
+    }
+  }
+}
+
 TEST(Learner, TwoThreadsTakeTheSameStep) {
   const Model model = small_network();
   const TrainingBatch batch = random_batch(model, 9, 9, 65, 1);

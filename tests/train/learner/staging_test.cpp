@@ -26,6 +26,21 @@ TEST(Staging, TurnsInputsAndEveryTargetAsTheBatchSays) {
   EXPECT_GT(std::abs(losses.total - learner->measure(upright).total), 1e-3);
 }
 
+TEST(Staging, PadsAndTurnsEveryWordOfThePlanes) {
+  for (const int planes : {33, 70}) {
+    const Model model = network_with_planes(planes);
+    const auto learner = make_learner(model, kPlainDescent);
+    const auto reference = [&](const TrainingBatch& batch) {
+      return reference_losses(model, batch, kPlainDescent, Statistics::running);
+    };
+    TrainingBatch batch = random_batch(model, 3, 2, 3, 1);
+    expect_near(learner->measure(pad(batch, 4, 5)), reference(batch));
+    batch.symmetries = {0, 1, 2, 3, 4, 5, 6, 1, 2, 3, 4, 5, 0, 6};
+    batch.symmetry_of_row = {1, 0, 1};
+    expect_near(learner->measure(batch), reference(turned(batch)));
+  }
+}
+
 TEST(Staging, ABatchStagedDuringAStepOutlivesItsSource) {
   const Model model = small_network();
   const auto ahead = make_learner(model, kPlainDescent);

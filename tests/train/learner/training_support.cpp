@@ -70,14 +70,16 @@ TrainingBatch pad(const TrainingBatch& batch, int width, int height) {
   padded.padded = true;
   padded.input.width = width;
   padded.input.height = height;
-  padded.input.planes.assign(from.count * area, 0);
+  const size_t words = from.planes.size() / from.count / from.width / from.height;
+  padded.input.planes.assign(from.count * words * area, 0);
   padded.ownership.assign(from.count * area, 0);
   padded.policy.assign(from.count * (area + 1), 0);
   const int from_area = from.width * from.height;
   for (int row = 0; row < from.count; ++row) {
     for (int point = 0; point < from_area; ++point) {
       const int to = point / from.width * width + point % from.width;
-      padded.input.planes[row * area + to] = from.planes[row * from_area + point];
+      for (size_t board = row * words; board < (row + 1) * words; ++board)
+        padded.input.planes[board * area + to] = from.planes[board * from_area + point];
       padded.ownership[row * area + to] = batch.ownership[row * from_area + point];
       padded.policy[row * (area + 1) + to] = batch.policy[row * (from_area + 1) + point];
     }
@@ -120,7 +122,7 @@ Losses reference_losses(const Model& model, const TrainingBatch& batch,
   const std::vector<std::vector<double>> outputs =
       reference_outputs(model, batch.input, statistics);
   const int rows = batch.input.count;
-  const ptrdiff_t area = std::ssize(batch.input.planes) / rows;
+  const ptrdiff_t area = batch.input.width * batch.input.height;
   Losses losses;
   for (ptrdiff_t row = 0; row < rows; ++row) {
     const auto output = [&](const char* name) {

@@ -9,6 +9,7 @@
 
 #include "net/backend/cpu/layout.h"
 #include "net/backend/cpu/tiling.h"
+#include "net/backend/packed_planes.h"
 #include "train/learner/learning_rule.h"
 
 namespace keima::cpu {
@@ -18,7 +19,7 @@ namespace {
 constexpr size_t kWindowPointsOfAChunk = 1200;
 static_assert(kWindowPointsOfAChunk / window_points(kSmallestTile) <= kLongestRun);
 
-void check_sizes(const TrainingBatch& batch, size_t global_count) {
+void check_sizes(const TrainingBatch& batch, const Model& model) {
   const InputRows& input = batch.input;
   if (input.count < 1) throw Error("a training batch needs at least one row");
   const auto check = [&](const auto& values, size_t each, bool is_optional = false) {
@@ -27,8 +28,8 @@ void check_sizes(const TrainingBatch& batch, size_t global_count) {
                 input.count * each);
   };
   const size_t area = input.width * input.height;
-  check(input.planes, area);
-  check(input.globals, global_count);
+  check(input.planes, plane_words(model.input_channels(Op::planes)) * area);
+  check(input.globals, model.input_channels(Op::globals));
   check(batch.policy, area + 1);
   check(batch.reply, area + 1, true);
   check(batch.value, kOutcomes);
@@ -41,7 +42,7 @@ void check_sizes(const TrainingBatch& batch, size_t global_count) {
 std::pair<int, int> shape_of(const TrainingBatch& batch, size_t row) {
   const InputRows& input = batch.input;
   if (!batch.padded) return {input.width, input.height};
-  const uint32_t* planes = &input.planes[row * input.width * input.height];
+  const uint32_t* planes = &input.planes[row * (input.planes.size() / input.count)];
   int width = 1;
   int height = 1;
   while (width < input.width && (planes[width] & 1) != 0) ++width;
@@ -69,8 +70,7 @@ void append_row(const TrainingBatch& batch, size_t row, std::span<const int32_t>
     const size_t each = all.size() / batch.input.count;
     return std::span(all).subspan(row * each, each);
   };
-  const auto gather = [&](auto& to, const auto& all, size_t count) {
-    const auto from = own(all);
+  const auto gather = [&](auto& to, const auto& from, size_t count) {
     const size_t start = to.size();
     to.resize(start + count);
     for (size_t i = 0; i < count; ++i) to[start + i] = from[sources[i]];
@@ -78,10 +78,12 @@ void append_row(const TrainingBatch& batch, size_t row, std::span<const int32_t>
   const auto copy = [&](std::vector<float>& to, const std::vector<float>& all) {
     to.insert(to.end(), own(all).begin(), own(all).end());
   };
-  gather(chunk.planes, batch.input.planes, chunk.area());
-  gather(chunk.ownership, batch.ownership, chunk.area());
-  gather(chunk.policy, batch.policy, chunk.area() + 1);
-  if (!batch.reply.empty()) gather(chunk.reply, batch.reply, chunk.area() + 1);
+  const std::span planes = own(batch.input.planes);
+  for (size_t first = 0; first < planes.size(); first += batch.input.width * batch.input.height)
+    gather(chunk.planes, planes.subspan(first), chunk.area());
+  gather(chunk.ownership, own(batch.ownership), chunk.area());
+  gather(chunk.policy, own(batch.policy), chunk.area() + 1);
+  if (!batch.reply.empty()) gather(chunk.reply, own(batch.reply), chunk.area() + 1);
   copy(chunk.globals, batch.input.globals);
   copy(chunk.value, batch.value);
   copy(chunk.score, batch.score);
@@ -91,9 +93,9 @@ void append_row(const TrainingBatch& batch, size_t row, std::span<const int32_t>
 
 }  // namespace
 
-CpuBatch cut_into_chunks(const TrainingBatch& batch, int global_count, size_t channels,
+CpuBatch cut_into_chunks(const TrainingBatch& batch, const Model& model, size_t channels,
                          size_t threads) {
-  check_sizes(batch, global_count);
+  check_sizes(batch, model);
   std::map<std::pair<int, int>, std::vector<size_t>> rows_by_shape;
   for (size_t row = 0; row < batch.input.count; ++row)
     rows_by_shape[shape_of(batch, row)].push_back(row);

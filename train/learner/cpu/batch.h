@@ -34,7 +34,7 @@ struct CpuBatch final : StagedBatch {
 
 // `channels` is the network's width. No row is left padded, and the threads can share the chunks
 // evenly.
-CpuBatch cut_into_chunks(const TrainingBatch& batch, int global_count, size_t channels,
+CpuBatch cut_into_chunks(const TrainingBatch& batch, const Model& model, size_t channels,
                          size_t threads);
 
 }  // namespace keima::cpu

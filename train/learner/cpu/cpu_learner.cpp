@@ -54,8 +54,8 @@ class CpuLearner final : public Learner {
         gradients_(parameters_.size()) {}
 
   std::unique_ptr<StagedBatch> stage(const TrainingBatch& batch) const override {
-    return std::make_unique<CpuBatch>(cut_into_chunks(batch, model_.input_channels(Op::globals),
-                                                      widest_filter(parameters_), pool_.size()));
+    return std::make_unique<CpuBatch>(
+        cut_into_chunks(batch, model_, widest_filter(parameters_), pool_.size()));
   }
 
   Losses step(const StagedBatch& staged, double learning_rate) override {

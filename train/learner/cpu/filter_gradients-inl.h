@@ -164,6 +164,7 @@ inline void back_stencil(const Pass& pass, const uint32_t* planes, const Stencil
   const size_t taps = side * side;
   const size_t width = pass.width;
   const size_t height = pass.points / width;
+  const size_t words = plane_words(filters.planes);
   const size_t tap_stride = padded(filters.planes) * channels;
   const auto add_channels = [&](const float* from, size_t from_stride, float* to, size_t to_stride)
                                 HWY_ATTR {
@@ -174,26 +175,29 @@ inline void back_stencil(const Pass& pass, const uint32_t* planes, const Stencil
                                       store(load(to + i) + load(from + i), to + i);
                                   }
                                 };
-  const float* input = pass.input;
   for (size_t board = 0; board < pass.rows; ++board) {
-    table.index(planes + board * pass.points, width, height, filters);
+    table.index(planes + board * words * pass.points, width, height, filters);
     float* sums = table.sums.data();
-    const uint32_t* starts = table.starts.data();
     const size_t stride = table.stride;
-    std::fill_n(sums, table.words.size() * taps * channels, 0.0F);
-    for (size_t y = 0; y < height; ++y) {
-      for (size_t x = 0; x < width; ++x, input += channels) {
-        for (size_t down = 0; down < side; ++down) {
-          for (size_t across = 0; across < side; ++across) {
-            float* sum = sums + starts[(y + down) * stride + x + across];
-            add_channels(input, kBlock, sum + (down * side + across) * kBlock, taps * kBlock);
+    std::fill_n(sums, table.patterns.size() * taps * channels, 0.0F);
+    for (size_t word = 0; word < words; ++word) {
+      const uint32_t* starts = &table.starts[word * table.word_stride];
+      const float* input = pass.input + board * pass.points * channels;
+      for (size_t y = 0; y < height; ++y) {
+        for (size_t x = 0; x < width; ++x, input += channels) {
+          for (size_t down = 0; down < side; ++down) {
+            for (size_t across = 0; across < side; ++across) {
+              float* sum = sums + starts[(y + down) * stride + x + across];
+              add_channels(input, kBlock, sum + (down * side + across) * kBlock, taps * kBlock);
+            }
           }
         }
       }
     }
-    for (const uint32_t word : table.words) {
-      for (uint32_t bits = word; bits != 0; bits &= bits - 1) {
-        float* plane = gradient + hwy::Num0BitsBelowLS1Bit_Nonzero32(bits) * channels;
+    for (const StencilTable::Pattern& pattern : table.patterns) {
+      for (uint32_t bits = pattern.bits; bits != 0; bits &= bits - 1) {
+        float* plane =
+            gradient + (pattern.first_plane + hwy::Num0BitsBelowLS1Bit_Nonzero32(bits)) * channels;
         for (size_t tap = 0; tap < taps; ++tap)
           add_channels(sums + tap * kBlock, taps * kBlock, plane + tap * tap_stride, kBlock);
       }

@@ -35,9 +35,12 @@ DeviceBatch stage_batch(const TrainingBatch& batch, const Graph& graph, at::Devi
     return send(borrow(values, {rows.count, width}, at::kFloat), device);
   };
 
-  const at::Tensor words = turned(send(borrow(rows.planes, {rows.count, area}, at::kInt), device));
+  at::Tensor words =
+      send(borrow(rows.planes, {rows.count, graph.word_count(), area}, at::kInt), device);
+  if (sources.defined())
+    words = words.gather(2, sources.narrow(1, 0, area).unsqueeze(1).expand_as(words));
   DeviceBatch staged;
-  staged.input = graph.expand(words.view({rows.count, rows.height, rows.width, 1}),
+  staged.input = graph.expand(words.view({rows.count, -1, rows.height, rows.width}),
                               floats(rows.globals, graph.global_count()), batch.padded);
   staged.policy = turned(floats(batch.policy, area + 1));
   if (!batch.reply.empty()) staged.reply = turned(floats(batch.reply, area + 1));
