@@ -7,7 +7,7 @@
 #include "engine/review/review_options.h"
 #include "gtp/gtp_options.h"
 #include "match/conditions.h"
-#include "train/train_options.h"
+#include "train/run/train_options.h"
 
 namespace keima {
 

@@ -9,7 +9,7 @@
 #include "python/long_call.h"
 #include "selfplay/record_format.h"
 #include "selfplay/shard_reader.h"
-#include "train/data/fixed_games.h"
+#include "train/run/fixed_games.h"
 
 namespace keima::python {
 namespace {

@@ -19,7 +19,7 @@ submit() {
       --time 3-00:10:00 --requeue --signal B:TERM@120 | cut -d';' -f1
 }
 
-# With no --minutes, a requeued learner finishes the leg that it was in.
+# With no --minutes, a requeued learner finishes the job that it was in.
 learner=$(submit keima-learn 4 32G 1 learn --run "$run" --config "$config" --device cuda)
 players=$(submit keima-play 8 16G "1-$workers" selfplay --run "$run" --device cuda)
 # Workers never stop by themselves, and would hold their GPUs.

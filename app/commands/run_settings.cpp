@@ -19,7 +19,7 @@
 namespace keima {
 namespace {
 
-// A limit that a layer asks for replaces the other, which would else cut the leg short.
+// A limit that a layer asks for replaces the other, which would else cut the job short.
 void apply_layer(const std::function<void(Settings&)>& layer, Settings& settings) {
   layer(settings);
   Settings alone;
@@ -44,9 +44,9 @@ void log_changes(const RunFolder& run, const Settings& settings) {
   load_config(run.config(), stored.options);
   for (const Option& option : settings.options.all()) {
     const std::string before = stored.options.find(option.key).get();
-    const bool of_one_leg = option.key.starts_with("engine.") || option.key == "train.minutes" ||
+    const bool of_one_job = option.key.starts_with("engine.") || option.key == "train.minutes" ||
                             option.key == "train.generations";
-    if (before != option.get() && !of_one_leg) {
+    if (before != option.get() && !of_one_job) {
       spdlog::info("{} changes from {} to {}", option.key, before, option.get());
     }
   }
@@ -78,7 +78,7 @@ std::optional<std::string> stored_rules(const RunFolder& run) {
 
 void require_reachable_size(const Settings& given, const RunSettings& settings,
                             const Model& network) {
-  const NetworkSize paced = pace_at(settings, read_totals(network).rows).network;
+  const NetworkSize staged = stage_at(settings, read_totals(network).rows).network;
   const std::optional<NetworkSize> size = residual_size(network);
   const auto check = [&](const std::string& name, int NetworkSize::* part, int asked) {
     if (!given.options.was_set("net." + name)) return;
@@ -87,7 +87,7 @@ void require_reachable_size(const Settings& given, const RunSettings& settings,
     if (note != network.notes.end()) actual = parse_number<int>(note->second);
     if (size) actual = *size.*part;
     if (!actual) throw UsageError("net.{} is given, but the network's design cannot change", name);
-    if (*actual > paced.*part) {
+    if (*actual > staged.*part) {
       throw UsageError("net.{} is {}, but the network has {}, and cannot shrink", name, asked,
                        *actual);
     }

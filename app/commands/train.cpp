@@ -18,6 +18,7 @@
 #include "net/backend/torch_library.h"
 #include "net/format/network_file.h"
 #include "net/format/training_origin.h"
+#include "train/foreign_files.h"
 #include "train/run/lineage.h"
 #include "train/run/parent_window.h"
 #include "train/run/rollback.h"
@@ -76,11 +77,11 @@ std::string intake_line(const TrainingProgress& progress) {
                      progress.lacks_rows, progress.games, progress.rows, progress.generation_rows);
 }
 
-std::string limit_text(const LegClock& leg) {
-  const bool is_timed = leg.seconds_left() != kNoLimit;
-  const std::string time = is_timed ? clock_text(std::min(leg.seconds_left(), 1e12)) : "";
-  const std::string generations = fmt::format("{} more", leg.generations_left());
-  if (leg.generations_left() == kNoLimit) return is_timed ? "for " + time : "until stopped";
+std::string limit_text(const JobClock& job) {
+  const bool is_timed = job.seconds_left() != kNoLimit;
+  const std::string time = is_timed ? clock_text(std::min(job.seconds_left(), 1e12)) : "";
+  const std::string generations = fmt::format("{} more", job.generations_left());
+  if (job.generations_left() == kNoLimit) return is_timed ? "for " + time : "until stopped";
   return "for " + (is_timed ? generations + " or " + time : generations);
 }
 
@@ -205,13 +206,13 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
   if (settings.engine.backend == "torch") torch_service(TorchTraining::kServiceName);
   const std::optional<Model> parent = parent_network(line, folder);
   const std::vector<Path> replaced = files_to_replace(line, folder);
-  std::unique_ptr<Feed> feed;
+  std::unique_ptr<DataSource> data;
   if (parent || source == Source::fixed_set || line.has("rollback") || !folder.exists()) {
     const Model network =
         find_start(line, folder, settings, parent, due_rollback(line, folder, asked)).network;
     const std::vector<std::string> games = line.all("games");
     if (source == Source::fixed_set)
-      feed = make_fixed_feed({games.begin(), games.end()}, settings, network);
+      data = make_fixed_source({games.begin(), games.end()}, settings, network);
   }
   const LearnerLock lock(folder);
   const RunFolder run = folder.tied_to(folder.lock());
@@ -224,15 +225,15 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
   } else {
     prepare_folder(line, run, settings, start, parent);
   }
-  if (gives_a_limit(line)) start.leg = {};
+  if (gives_a_limit(line)) start.job = {};
   const RunTotals at_start = read_totals(start.network);
   if (source != Source::fixed_set && at_start.generation > 0 &&
       learnt_from_fixed_set(start.network)) {
     spdlog::warn("this run learnt from a fixed set; without --games it goes on by self-play");
     leave_fixed_set(settings, start.network);
   }
-  if (source == Source::selfplay) feed = make_selfplay_feed(run, settings, start.network);
-  if (source == Source::workers) feed = make_worker_feed(run, settings, start.network);
+  if (source == Source::selfplay) data = make_selfplay_source(run, settings, start.network);
+  if (source == Source::workers) data = make_worker_source(run, settings, start.network);
   const std::string first_size = size_text(start.network);
 
   ProgressLine progress_line;
@@ -255,7 +256,7 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
     spdlog::debug("{}", to_json(metrics));
     if (line.has("json")) print_line(to_json(metrics));
   };
-  TrainingLoop loop(run, settings, std::move(start), std::move(feed), observer);
+  TrainingLoop loop(run, settings, std::move(start), std::move(data), observer);
 
   const bool resumed = std::filesystem::exists(run.latest());
   // Until here nothing is written, so Ctrl-C may simply end the process.
@@ -263,7 +264,7 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
   log_to_file(run.log());
   store_run_settings(run, asked, settings.engine, at_start.generation);
   spdlog::info("{} {} at generation {}, {}: {}, {}", resumed ? "Resuming" : "Starting",
-               run.root().string(), at_start.generation, limit_text(loop.leg()), first_size,
+               run.root().string(), at_start.generation, limit_text(loop.clock()), first_size,
                describe(settings.engine));
   const RunTotals totals = loop.run();
   const std::string new_games =
@@ -271,7 +272,7 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
   spdlog::info("{} at generation {}, with {} games{} and {} of training. Peak memory: {} MB.",
                stop_requested() ? "Stopped and saved" : "Finished", totals.generation, totals.games,
                new_games, clock_text(totals.seconds), peak_memory_bytes() >> 20);
-  const bool ran_out_of_time = !stop_requested() && loop.leg().generations_left() > 0;
+  const bool ran_out_of_time = !stop_requested() && loop.clock().generations_left() > 0;
   if (source == Source::selfplay && ran_out_of_time && totals.generation == at_start.generation) {
     spdlog::info(
         "The time ran out before there were enough games to train on. All of them are saved, the "

@@ -24,7 +24,7 @@ def lone_parent(finished_run, tmp_path):
     return shutil.copy(finished_run / "latest.safetensors", tmp_path / "parent.safetensors")
 
 
-def test_a_run_grows_and_slows_by_stages_over_any_legs(tmp_path):
+def test_a_run_grows_and_slows_by_stages_over_any_jobs(tmp_path):
     flags = [*TINY, *settings(train__stage_rows=90, train__decay_share=0, train__warmup_steps=0)]
     keima("train", "--run", tmp_path, "--generations=1", "--seed=1", *flags)
     assert size_of(tmp_path / "latest.safetensors") == (1, 8)
@@ -35,8 +35,23 @@ def test_a_run_grows_and_slows_by_stages_over_any_legs(tmp_path):
     assert "network grows" not in keima("train", "--run", tmp_path, "--threads=1").stderr
 
 
+def test_a_config_file_replaces_the_stages_and_the_run_keeps_them(tmp_path):
+    config = tmp_path / "my.toml"
+    config.write_text('[train]\nstages = """\\\n  1 2x12 1 0.25 1, \\\n  1000 3x12 1 0.1 1"""\n')
+    run = tmp_path / "run"
+    flags = [*TINY, *settings(train__stage_rows=90, train__decay_share=0, train__warmup_steps=0)]
+    keima("train", "--run", run, "--config", config, "--generations=1", *flags)
+    keima("train", "--run", run, "--threads=1")
+    assert size_of(run / "latest.safetensors") == (2, 12)
+    assert [line["learning_rate"] for line in metrics(run)] == [0.008, 0.002]
+
+    config.write_text('[train]\nstages = "1 2x12 1 0.25 1, 5 3x12 1 0.1"\n')
+    refused = keima("train", "--run", run, "--config", config, status=2)
+    assert "my.toml:2: train.stages, stage 3: it must be START" in refused.stderr
+
+
 @pytest.mark.parametrize(("generations", "size"), [(3, (1, 8)), (4, (4, 32))])
-def test_growth_that_falls_due_late_in_a_leg_waits(tmp_path, generations, size):
+def test_growth_that_falls_due_late_in_a_job_waits(tmp_path, generations, size):
     # It is due at the third generation, which starts two thirds or a half of the way through.
     flags = [*TINY, *settings(train__generation_rows=300, train__stage_rows=550)]
     keima("train", "--run", tmp_path, f"--generations={generations}", "--seed=1", *flags)
@@ -142,7 +157,7 @@ def test_an_empty_window_leaves_a_tenth_of_the_rate_and_a_fixed_set_all_of_it(
     assert metrics(tmp_path / "fixed")[0]["learning_rate"] == pytest.approx(0.01)
 
 
-def test_a_leg_that_is_too_short_for_a_game_says_so(tmp_path):
+def test_a_job_that_is_too_short_for_a_game_says_so(tmp_path):
     flags = ["--run", tmp_path, "--from=default", "--size=19", "--threads=1"]
     done = keima("train", *flags, "--minutes=0.005")
     assert "(0 new)" in done.stderr
@@ -154,7 +169,7 @@ def test_a_run_folder_stands_for_its_latest_network(finished_run):
     assert info(finished_run) == info(finished_run / "latest.safetensors")
 
 
-def test_games_stored_between_legs_are_not_taken_for_the_parents(finished_run, tmp_path):
+def test_games_stored_between_jobs_are_not_taken_for_the_parents(finished_run, tmp_path):
     parent = finished_run / "latest.safetensors"
     keima("learn", "--run", tmp_path, "--from", parent, *TINY, "--generations=0")
     keima("selfplay", "--run", tmp_path, "--games=3", "--threads=1")

@@ -42,7 +42,7 @@ def test_a_run_survives_kills():
     )
 
 
-def test_an_unfinished_leg_goes_on_where_its_schedule_was(tmp_path, background):
+def test_an_unfinished_job_goes_on_where_its_schedule_was(tmp_path, background):
     process = background("train", "--run", tmp_path, "--generations=60", *TINY)
     wait_for(lambda: len(metrics(tmp_path)) >= 3, process)
     process.kill()

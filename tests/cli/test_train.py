@@ -7,7 +7,6 @@ import shutil
 import signal
 import subprocess
 import termios
-import time
 import tomllib
 
 import pytest
@@ -198,15 +197,18 @@ def test_a_learner_and_a_worker_share_a_folder(tmp_path, background):
     assert metrics(tmp_path)[0]["games"] > 0
 
 
-def test_a_late_first_game_does_not_end_the_leg(tmp_path, background):
-    began = time.monotonic()
-    flags = [*TINY, "--minutes=0.1", *settings(rating__share=0)]
-    learner = background("learn", "--run", tmp_path, *flags)
+def test_a_learner_with_too_few_rows_waits_for_more(tmp_path, background):
+    flags = [*TINY, "--generations=1", *settings(train__generation_rows=400)]
+    learner = background("learn", "--run", tmp_path, "--intake", *flags)
     wait_for((tmp_path / "latest.safetensors").exists, learner)
-    time.sleep(3.2)
     keima("selfplay", "--run", tmp_path, "--games=1", "--threads=1")
-    assert learner.wait(120) == 0
-    assert time.monotonic() - began > 5.3
+    while (intake := json.loads(learner.stdout.readline())["intake"])["games"] == 0:
+        pass
+    assert intake["waiting"]
+    background("selfplay", "--run", tmp_path, "--threads=1")
+    learner.communicate(timeout=120)
+    assert learner.returncode == 0
+    assert metrics(tmp_path)[0]["window_rows"] >= 400
 
 
 def test_learn_fits_a_fixed_set_and_measures_games_held_out(tmp_path):

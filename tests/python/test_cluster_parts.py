@@ -185,7 +185,7 @@ def test_workers_are_held_only_while_a_busy_learner_has_a_backlog():
     pacer = Pacer(Intake(waiting=True, games=1000, rows=1000, generation_rows=100))
     pacer.add_games(500)
     assert not pacer.must_hold()
-    # This leg's games have ten rows, where earlier ones had one.
+    # This job's games have ten rows, where earlier ones had one.
     training = Intake(waiting=False, games=1010, rows=1100, generation_rows=100)
     pacer.hear(training)
     pacer.add_games(14)

@@ -9,7 +9,7 @@
 #include "tests/support/scratch.h"
 #include "train/data/replay_window.h"
 #include "train/data/stored_games.h"
-#include "train/run/learning_rate.h"
+#include "train/run/schedule.h"
 
 namespace keima {
 namespace {

@@ -2,9 +2,15 @@
 
 #include "selfplay/shard_reader.h"
 #include "train/data/replay_window.h"
-#include "train/run/metrics.h"
 
 namespace keima {
+
+// Sums over some games.
+struct GameSums {
+  int64_t games = 0;
+  int64_t moves = 0;
+  double black_points = 0;
+};
 
 // Adds the reader's new games to the window in order of age, whichever shards they are in, and
 // encodes only those that stay in it. If that leaves the run with fewer rows than `min_run_rows`,

@@ -6,8 +6,8 @@
 
 #include "net/features/codec.h"
 #include "selfplay/game_record.h"
-#include "train/learner/learner.h"
-#include "train/train_options.h"
+#include "train/data/data_options.h"
+#include "train/data/training_batch.h"
 
 namespace keima {
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "train/train_options.h"
+#include "train/run/train_options.h"
 
 namespace keima {
 

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "train/run/run_folder.h"
-#include "train/train_options.h"
+#include "train/run/train_options.h"
 
 namespace keima {
 

@@ -4,31 +4,15 @@
 #include <spdlog/spdlog.h>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "net/format/network_file.h"
-#include "net/format/tensor_file.h"
 
 namespace keima {
 namespace {
 
-constexpr std::string_view kPrefix = "gen";
-constexpr size_t kChecksumDigits = 8;
 // Many generations are loaded at once.
 constexpr int kMaxCacheMb = 4;
 
 }  // namespace
-
-std::string player_name(int generation, const Path& network) {
-  std::optional<std::string> sum = stated_checksum(network);
-  if (!sum) sum = checksum(load_network(network).tensors);
-  return fmt::format("{}{}-{}", kPrefix, generation, sum->substr(0, kChecksumDigits));
-}
-
-std::optional<int> generation_of(std::string_view player_name) {
-  if (!player_name.starts_with(kPrefix)) return std::nullopt;
-  player_name.remove_prefix(kPrefix.size());
-  return parse_number<int>(player_name.substr(0, player_name.find('-')));
-}
 
 bool is_playable(const Path& network) {
   if (!std::filesystem::exists(network)) return false;

@@ -6,15 +6,11 @@
 
 #include "base/os/files.h"
 #include "match/competitor.h"
-#include "train/train_options.h"
+#include "train/run/lineage.h"
+#include "train/run/train_options.h"
 
 // A run's networks as the players of matches.
 namespace keima {
-
-// The name holds the weights' checksum, so games stay true when a run is copied or rolled back.
-std::string player_name(int generation, const Path& network);
-// Of such a name, or of plain "gen12".
-std::optional<int> generation_of(std::string_view player_name);
 
 // Whether the file is there and whole. Damage gives a warning.
 bool is_playable(const Path& network);

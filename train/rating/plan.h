@@ -5,7 +5,7 @@
 
 #include "match/schedule.h"
 #include "train/rating/games.h"
-#include "train/train_options.h"
+#include "train/run/train_options.h"
 
 namespace keima {
 

@@ -1,6 +1,7 @@
 #include "train/report/report.h"
 
 #include <fmt/format.h>
+#include <spdlog/spdlog.h>
 
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -9,6 +10,8 @@
 
 #include "base/build_info.h"
 #include "base/embedded_file.h"
+#include "base/error.h"
+#include "base/stopwatch.h"
 #include "base/text.h"
 #include "core/notation.h"
 #include "core/symmetry.h"
@@ -230,6 +233,19 @@ void ReportWriter::write(const Path& path, const RatedRuns& rated) {
          {"games", games_json(run.folder)}});
   }
   write_file(path, report_html(data));
+}
+
+void LiveReport::write(const RunFolder& run, const RatedRuns& rated, double seconds) {
+  constexpr double kLeastSecondsBetween = 15;
+  constexpr double kMostShareOfTime = 0.002;
+  const Stopwatch clock;
+  try {
+    writer_.write(run.report(), rated);
+  } catch (const Error& error) {
+    spdlog::warn("the report was not written: {}", error.what());
+  }
+  const double spent = clock.seconds();
+  next_seconds_ = seconds + spent + std::max(kLeastSecondsBetween, spent / kMostShareOfTime);
 }
 
 }  // namespace keima

@@ -30,4 +30,17 @@ class ReportWriter {
   std::map<Path, std::vector<float>> policies_;
 };
 
+// Keeps a run's report.html up to date during a job, at a small share of the job's time. A failure
+// only gives a warning, since training matters more.
+class LiveReport {
+ public:
+  // `seconds` is the time for which the job has been running.
+  bool is_due(double seconds) const { return seconds >= next_seconds_; }
+  void write(const RunFolder& run, const RatedRuns& rated, double seconds);
+
+ private:
+  ReportWriter writer_;
+  double next_seconds_ = 0;
+};
+
 }  // namespace keima

@@ -50,9 +50,9 @@ Checkpoint split_checkpoint(Model whole) {
   }
   std::erase_if(network.tensors,
                 [](const auto& entry) { return entry.first.starts_with(kLearnerPrefix); });
-  checkpoint.leg.limits = note(network, "leg_limits");
-  read_note(network, "leg_seconds", checkpoint.leg.seconds);
-  read_note(network, "leg_generations", checkpoint.leg.generations);
+  checkpoint.job.limits = note(network, "leg_limits");
+  read_note(network, "leg_seconds", checkpoint.job.seconds);
+  read_note(network, "leg_generations", checkpoint.job.generations);
   read_note(network, "leg_samples_owed", checkpoint.samples_owed);
   read_note(network, "leg_samples_per_second", checkpoint.samples_per_second);
   read_note(network, "leg_later_seconds", checkpoint.later_seconds);
@@ -104,18 +104,18 @@ void write_effort(double effort, Model& network) {
 }
 
 double read_effort(const Model& network) {
-  constexpr double kMostEffort = 100;
   const double effort = parse_number<double>(note(network, "effort")).value_or(1);
-  return effort > 0 && effort <= kMostEffort ? effort : 1;
+  return effort > 0 && effort <= kMaxEffort ? effort : 1;
 }
 
+// The notes start with "leg_", which is the word for a job in stored names.
 void save_checkpoint(const RunFolder& run, const Checkpoint& checkpoint) {
   Model whole = checkpoint.network;
   for (const auto& [name, tensor] : checkpoint.learner)
     whole.tensors[std::string(kLearnerPrefix) + name] = tensor;
-  whole.notes["leg_limits"] = checkpoint.leg.limits;
-  whole.notes["leg_seconds"] = fmt::format("{:.3f}", checkpoint.leg.seconds);
-  whole.notes["leg_generations"] = std::to_string(checkpoint.leg.generations);
+  whole.notes["leg_limits"] = checkpoint.job.limits;
+  whole.notes["leg_seconds"] = fmt::format("{:.3f}", checkpoint.job.seconds);
+  whole.notes["leg_generations"] = std::to_string(checkpoint.job.generations);
   whole.notes["leg_samples_owed"] = std::to_string(checkpoint.samples_owed);
   whole.notes["leg_samples_per_second"] = fmt::format("{:.1f}", checkpoint.samples_per_second);
   whole.notes["leg_later_seconds"] = fmt::format("{:.3f}", checkpoint.later_seconds);
@@ -125,7 +125,7 @@ void save_checkpoint(const RunFolder& run, const Checkpoint& checkpoint) {
   write_network(whole, [&] { return run.checkpoint(); });
 }
 
-void publish(const RunFolder& run, const Checkpoint& checkpoint) {
+void save_generation(const RunFolder& run, const Checkpoint& checkpoint) {
   save_checkpoint(run, checkpoint);
   make_folder(run.networks());
   const int generation = read_totals(checkpoint.network).generation;

@@ -9,7 +9,7 @@
 
 namespace keima {
 
-// How far a run has come, over all its legs.
+// How far a run has come, over all its jobs.
 struct RunTotals {
   std::string run_id;
   int generation = 0;
@@ -33,11 +33,12 @@ std::string network_name(const Model& network);
 std::optional<int> generation_in(const std::string& run_id, const std::string& network_name);
 
 // A run tells its workers how hard to search through the networks that it publishes.
+constexpr double kMaxEffort = 100;
 void write_effort(double effort, Model& network);
 double read_effort(const Model& network);
 
-// How far an unfinished leg has come.
-struct Leg {
+// How far an unfinished job has come.
+struct JobState {
   std::string limits;  // Its minutes and generations. Empty once it has finished.
   double seconds = 0;
   int generations = 0;
@@ -46,7 +47,7 @@ struct Leg {
 struct Checkpoint {
   Model network;
   TensorMap learner = {};  // Empty for a learner that starts afresh.
-  Leg leg = {};
+  JobState job = {};
   int64_t samples_owed = 0;       // Training that the end of a job cut off.
   double samples_per_second = 0;  // So that a short job knows when to turn to training.
   // That of latest.safetensors when this was saved. Older checkpoints do not say.
@@ -59,9 +60,9 @@ struct Checkpoint {
 // Takes a checkpoint's file, or a plain network.
 Checkpoint split_checkpoint(Model whole);
 void save_checkpoint(const RunFolder& run, const Checkpoint& checkpoint);
-// Writes the checkpoint, then the generation's network. After a stop in between, publishing the
+// Writes the checkpoint, then the generation's network. After a stop in between, saving the
 // stored checkpoint again puts the two in step.
-void publish(const RunFolder& run, const Checkpoint& checkpoint);
+void save_generation(const RunFolder& run, const Checkpoint& checkpoint);
 // Makes this the network that workers and players get.
 void save_latest(const RunFolder& run, const Model& network);
 // Without a sound checkpoint, a run goes on from its newest sound network. Gives nothing for a new

@@ -9,9 +9,9 @@
 
 #include "base/error.h"
 #include "selfplay/shard_reader.h"
-#include "train/data/fixed_games.h"
 #include "train/data/stored_games.h"
 #include "train/run/checkpoint.h"
+#include "train/run/fixed_games.h"
 #include "train/run/repair.h"
 #include "train/run/run_start.h"
 
@@ -24,9 +24,9 @@ TargetOptions targets_for(const Model& network, const RunSettings& settings) {
   return targets;
 }
 
-class WorkerFeed : public Feed {
+class WorkerSource : public DataSource {
  public:
-  WorkerFeed(const RunFolder& run, const RunSettings& settings, const Model& network)
+  WorkerSource(const RunFolder& run, const RunSettings& settings, const Model& network)
       : run_(run),
         prunes_(settings.train.prune_games),
         encoder_(encoder_for(network)),
@@ -47,12 +47,12 @@ class WorkerFeed : public Feed {
 
   GameSums gather(const Enough& enough) override { return wait_for_games(enough); }
 
-  void tidy() final {
+  void repair_and_prune() final {
     repair_shards(run_, reader_);
     if (prunes_) prune_shards(run_, reader_, window_.oldest_time());
   }
 
-  FeedCounts counts() const override {
+  DataCounts counts() const override {
     return {absent_games_ + reader_.games(), window_.rows_added(), 0};
   }
   const ReplayWindow& window() const final { return window_; }
@@ -90,15 +90,15 @@ class WorkerFeed : public Feed {
 };
 
 // Its games reach the window through the disk, as any worker's do.
-class SelfplayFeed : public WorkerFeed {
+class SelfplaySource : public WorkerSource {
  public:
-  SelfplayFeed(const RunFolder& run, const RunSettings& settings, const Model& network)
-      : WorkerFeed(run, settings, network),
+  SelfplaySource(const RunFolder& run, const RunSettings& settings, const Model& network)
+      : WorkerSource(run, settings, network),
         engine_(settings.engine),
         // A resumed run must not play its first games again.
         worker_(
             game_folders(run), settings.on_device(engine_.on_gpu()), engine_.threads,
-            mix(engine_.seed, WorkerFeed::counts().games), [this] { return current_network(); },
+            mix(engine_.seed, WorkerSource::counts().games), [this] { return current_network(); },
             [this](const GameRecord& game) { count(game); }) {}
 
   void use_network(const Model& network) final {
@@ -109,7 +109,7 @@ class SelfplayFeed : public WorkerFeed {
   }
 
   GameSums gather(const Enough& enough) override {
-    const FeedCounts before = counts();
+    const DataCounts before = counts();
     unread_games_ = unread_rows_ = 0;
     play([&] {
       return enough(
@@ -118,8 +118,8 @@ class SelfplayFeed : public WorkerFeed {
     return read_new_games();
   }
 
-  FeedCounts counts() const final {
-    FeedCounts counts = WorkerFeed::counts();
+  DataCounts counts() const final {
+    DataCounts counts = WorkerSource::counts();
     counts.evaluations = worker_.counts().evaluations;
     return counts;
   }
@@ -148,18 +148,18 @@ class SelfplayFeed : public WorkerFeed {
   RecordingWorker worker_;
 };
 
-class BackgroundSelfplayFeed final : public SelfplayFeed {
+class BackgroundSelfplaySource final : public SelfplaySource {
  public:
-  using SelfplayFeed::SelfplayFeed;
+  using SelfplaySource::SelfplaySource;
   // The future's own destructor then waits for the games to pause.
-  ~BackgroundSelfplayFeed() override { stopping_ = true; }
+  ~BackgroundSelfplaySource() override { stopping_ = true; }
 
   GameSums gather(const Enough& enough) override {
     if (!playing_.valid()) {
       playing_ =
           std::async(std::launch::async, [this] { play([this] { return stopping_.load(); }); });
     }
-    return wait_for_games([&](const FeedCounts& counts) {
+    return wait_for_games([&](const DataCounts& counts) {
       // Self-play ends early only by failing.
       if (playing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) playing_.get();
       return enough(counts);
@@ -171,7 +171,7 @@ class BackgroundSelfplayFeed final : public SelfplayFeed {
   void finish() override {
     stopping_ = true;
     if (playing_.valid()) playing_.get();
-    SelfplayFeed::finish();
+    SelfplaySource::finish();
     read_new_games();
   }
 
@@ -180,9 +180,9 @@ class BackgroundSelfplayFeed final : public SelfplayFeed {
   std::future<void> playing_;
 };
 
-class FixedFeed final : public Feed {
+class FixedSource final : public DataSource {
  public:
-  FixedFeed(const std::vector<Path>& games, const RunSettings& settings, const Model& network)
+  FixedSource(const std::vector<Path>& games, const RunSettings& settings, const Model& network)
       : trained_({settings.train.window.max_rows, settings.train.window.max_rows}),
         held_out_({settings.train.window.max_rows, settings.train.window.max_rows}) {
     read_fixed_games(games, encoder_for(network), targets_for(network, settings),
@@ -201,7 +201,7 @@ class FixedFeed final : public Feed {
   }
 
   GameSums gather(const Enough& /*enough*/) override { return {}; }
-  FeedCounts counts() const override { return {games_, trained_.rows_added(), 0}; }
+  DataCounts counts() const override { return {games_, trained_.rows_added(), 0}; }
   const ReplayWindow& window() const override { return trained_; }
   bool is_fixed() const override { return true; }
 
@@ -223,21 +223,21 @@ GameFolders game_folders(const RunFolder& run) {
   return {run.games(), run.unfinished(), "run", [run] { run.require_same_folder(); }};
 }
 
-std::unique_ptr<Feed> make_selfplay_feed(const RunFolder& run, const RunSettings& settings,
-                                         const Model& network) {
+std::unique_ptr<DataSource> make_selfplay_source(const RunFolder& run, const RunSettings& settings,
+                                                 const Model& network) {
   if (settings.engine.on_gpu())
-    return std::make_unique<BackgroundSelfplayFeed>(run, settings, network);
-  return std::make_unique<SelfplayFeed>(run, settings, network);
+    return std::make_unique<BackgroundSelfplaySource>(run, settings, network);
+  return std::make_unique<SelfplaySource>(run, settings, network);
 }
 
-std::unique_ptr<Feed> make_worker_feed(const RunFolder& run, const RunSettings& settings,
-                                       const Model& network) {
-  return std::make_unique<WorkerFeed>(run, settings, network);
+std::unique_ptr<DataSource> make_worker_source(const RunFolder& run, const RunSettings& settings,
+                                               const Model& network) {
+  return std::make_unique<WorkerSource>(run, settings, network);
 }
 
-std::unique_ptr<Feed> make_fixed_feed(const std::vector<Path>& games, const RunSettings& settings,
-                                      const Model& network) {
-  return std::make_unique<FixedFeed>(games, settings, network);
+std::unique_ptr<DataSource> make_fixed_source(const std::vector<Path>& games,
+                                              const RunSettings& settings, const Model& network) {
+  return std::make_unique<FixedSource>(games, settings, network);
 }
 
 }  // namespace keima

@@ -6,33 +6,32 @@
 #include "base/random.h"
 #include "net/graph/model.h"
 #include "selfplay/recording_worker.h"
-#include "train/data/replay_window.h"
-#include "train/run/metrics.h"
+#include "train/data/stored_games.h"
 #include "train/run/run_folder.h"
-#include "train/train_options.h"
+#include "train/run/train_options.h"
 
 namespace keima {
 
-struct FeedCounts {
+struct DataCounts {
   int64_t games = 0;
   int64_t rows = 0;  // All that the run has had, those that have left the window too.
   int64_t evaluations = 0;
 };
 
 // Where a learner's rows come from.
-class Feed {
+class DataSource {
  public:
   // Takes the counts so far. Asked often.
-  using Enough = std::function<bool(const FeedCounts&)>;
+  using Enough = std::function<bool(const DataCounts&)>;
 
-  virtual ~Feed() = default;
+  virtual ~DataSource() = default;
 
   virtual void use_network(const Model& /*network*/) {}
   // Returns the new games once it has had `enough`, with the window up to date.
   virtual GameSums gather(const Enough& enough) = 0;
   // Repairs and prunes the run's shards. The rows so far must have been published.
-  virtual void tidy() {}
-  virtual FeedCounts counts() const = 0;
+  virtual void repair_and_prune() {}
+  virtual DataCounts counts() const = 0;
   virtual const ReplayWindow& window() const = 0;
   // Draws rows that have not been trained on, given that the last `new_rows` have not.
   // False if there are none.
@@ -42,7 +41,7 @@ class Feed {
   virtual bool plays_in_background() const { return false; }
   // Stops self-play and saves its unfinished games. Throws if it has failed.
   virtual void finish() {}
-  // A fixed set has no new rows to set training's pace.
+  // A fixed set never has new rows, so its generations do not wait for any.
   virtual bool is_fixed() const { return false; }
 };
 
@@ -51,13 +50,13 @@ GameFolders game_folders(const RunFolder& run);
 
 // Plays the run's games in this process: on a GPU all the time, and on a CPU in turns with
 // training. It takes in other workers' games too.
-std::unique_ptr<Feed> make_selfplay_feed(const RunFolder& run, const RunSettings& settings,
-                                         const Model& network);
+std::unique_ptr<DataSource> make_selfplay_source(const RunFolder& run, const RunSettings& settings,
+                                                 const Model& network);
 // Waits for the games that separate workers write to the run.
-std::unique_ptr<Feed> make_worker_feed(const RunFolder& run, const RunSettings& settings,
-                                       const Model& network);
+std::unique_ptr<DataSource> make_worker_source(const RunFolder& run, const RunSettings& settings,
+                                               const Model& network);
 // The games under these paths, with one in twenty held out. Throws if a path has none.
-std::unique_ptr<Feed> make_fixed_feed(const std::vector<Path>& games, const RunSettings& settings,
-                                      const Model& network);
+std::unique_ptr<DataSource> make_fixed_source(const std::vector<Path>& games,
+                                              const RunSettings& settings, const Model& network);
 
 }  // namespace keima

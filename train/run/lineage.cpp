@@ -1,20 +1,21 @@
 #include "train/run/lineage.h"
 
-#include <spdlog/spdlog.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ranges>
 
 #include "base/config_file.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "net/format/network_file.h"
-#include "train/report/report.h"
-#include "train/run/repair.h"
+#include "net/format/tensor_file.h"
 
 namespace keima {
 namespace {
 
-constexpr const char* kReplacedFolder = "replaced";
+constexpr std::string_view kPlayerPrefix = "gen";
+constexpr size_t kChecksumDigits = 8;
 
 std::optional<Model> sound_network(const Path& path) {
   if (!std::filesystem::exists(path)) return std::nullopt;
@@ -44,7 +45,8 @@ void require_kin(const RunFolder& run, const Path& path, const Model& network,
       path.string(), generation, newest);
 }
 
-// Those of a network that some run published. The file may be anything.
+}  // namespace
+
 std::optional<RunTotals> published_totals(const Path& path) {
   if (!std::filesystem::is_regular_file(path)) return std::nullopt;
   try {
@@ -55,8 +57,6 @@ std::optional<RunTotals> published_totals(const Path& path) {
     return std::nullopt;
   }
 }
-
-}  // namespace
 
 bool holds_run(const RunFolder& run) {
   namespace fs = std::filesystem;
@@ -73,48 +73,6 @@ bool holds_run(const RunFolder& run) {
            const std::optional<RunTotals> totals = published_totals(run.network(number));
            return totals && totals->generation == number;
          });
-}
-
-std::vector<Path> foreign_files(const RunFolder& run) {
-  namespace fs = std::filesystem;
-  std::vector<Path> files;
-  if (!holds_run(run)) {
-    files = {run.checkpoint(), run.latest(), run.metrics(), run.report()};
-    for (const int generation : run.generations()) files.push_back(run.network(generation));
-    // A run that was killed as it began has written these.
-    if (!fs::exists(run.lock())) files.insert(files.end(), {run.log(), run.parent_window()});
-  } else if (fs::is_regular_file(run.report()) && !is_report(run.report())) {
-    files = {run.report()};
-  }
-  std::erase_if(files, [](const Path& file) { return !fs::exists(file); });
-  return files;
-}
-
-void refuse_foreign_files(const RunFolder& run, const std::vector<Path>& files) {
-  std::string names;
-  for (const Path& file : files) names += (names.empty() ? "" : ", ") + file.string();
-  const bool is_one = files.size() == 1;
-  const bool has_network =
-      std::ranges::find(files, run.latest()) != files.end() && published_totals(run.latest());
-  throw Error("{} {} in the run's way. {}Choose another --run, or give --force to move {} to {}",
-              names, is_one ? "exists, and is" : "exist, and are",
-              has_network ? fmt::format("To train that network further, start a run elsewhere "
-                                        "with --from {}. ",
-                                        run.latest().string())
-                          : "",
-              is_one ? "it" : "them", (run.root() / kReplacedFolder).string());
-}
-
-void set_foreign_files_aside(const RunFolder& run, const std::vector<Path>& files) {
-  Path aside;
-  for (int number = 1; aside.empty() || std::filesystem::exists(aside); ++number)
-    aside = run.root() / kReplacedFolder / fmt::format("{:04}", number);
-  for (const Path& file : files) {
-    const Path place = aside / file.lexically_relative(run.root());
-    make_folder(place.parent_path());
-    move_file(file, place);
-    spdlog::info("Moved {} to {}", file.string(), place.string());
-  }
 }
 
 void require_one_line(const RunFolder& run, const Checkpoint& stored, bool may_be_gated) {
@@ -143,6 +101,18 @@ bool is_played_after(const GameRecord& game, const RunTotals& generation) {
   return std::ranges::any_of(game.networks, [&](const std::string& name) {
     return generation_in(generation.run_id, name).value_or(0) > generation.generation;
   });
+}
+
+std::string player_name(int generation, const Path& network) {
+  std::optional<std::string> sum = stated_checksum(network);
+  if (!sum) sum = checksum(load_network(network).tensors);
+  return fmt::format("{}{}-{}", kPlayerPrefix, generation, sum->substr(0, kChecksumDigits));
+}
+
+std::optional<int> generation_of(std::string_view player_name) {
+  if (!player_name.starts_with(kPlayerPrefix)) return std::nullopt;
+  player_name.remove_prefix(kPlayerPrefix.size());
+  return parse_number<int>(player_name.substr(0, player_name.find('-')));
 }
 
 }  // namespace keima

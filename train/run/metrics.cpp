@@ -50,14 +50,20 @@ std::string to_json(const GenerationMetrics& metrics) {
   add("game_length", games > 0, rounded(static_cast<double>(metrics.new_games.moves) / games, 10));
   add("black_winrate", games > 0, rounded(metrics.new_games.black_points / games, 1e3));
   line["selfplay_generation"] = metrics.selfplay_generation;
-  const Trend trend = metrics.rating.value_or(Trend{});
-  add("rated_generation", metrics.rating.has_value(), trend.generation);
-  add("elo", metrics.rating.has_value(), rounded(trend.elo.elo, 10));
-  add("elo_low", metrics.rating.has_value(), rounded(trend.elo.low(), 10));
-  add("elo_high", metrics.rating.has_value(), rounded(trend.elo.high(), 10));
-  add("trend", metrics.rating.has_value(), trend.words());
+  const LatestRating rating = metrics.rating.value_or(LatestRating{});
+  add("rated_generation", metrics.rating.has_value(), rating.generation);
+  add("elo", metrics.rating.has_value(), rounded(rating.elo.elo, 10));
+  add("elo_low", metrics.rating.has_value(), rounded(rating.elo.low(), 10));
+  add("elo_high", metrics.rating.has_value(), rounded(rating.elo.high(), 10));
+  add("trend", metrics.rating.has_value(), rating.trend);
   line["leg_rating_seconds"] = rounded(metrics.rating_seconds, 1e3);
   return line.dump();
+}
+
+void append_metrics(const Path& path, const GenerationMetrics& metrics) {
+  const AppendFile file(path);
+  file.write(to_json(metrics) + "\n");
+  file.sync();
 }
 
 void repair_metrics(const Path& path) {

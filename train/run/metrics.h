@@ -5,17 +5,18 @@
 #include <string>
 
 #include "base/os/files.h"
+#include "match/rating/elo.h"
+#include "train/data/stored_games.h"
 #include "train/learner/learner.h"
-#include "train/rating/trend.h"
 #include "train/run/checkpoint.h"
 
 namespace keima {
 
-// Sums over some games.
-struct GameSums {
-  int64_t games = 0;
-  int64_t moves = 0;
-  double black_points = 0;
+// The newest rated generation's rating, and the verdict on whether the run is learning.
+struct LatestRating {
+  int generation = 0;
+  EloEstimate elo;
+  std::string trend;
 };
 
 // One line of metrics.jsonl. The speeds and losses are the generation's own.
@@ -29,11 +30,13 @@ struct GenerationMetrics {
   std::optional<Losses> fresh;  // On rows that the network had not been trained on.
   GameSums new_games;
   int selfplay_generation = 0;
-  std::optional<Trend> rating;
+  std::optional<LatestRating> rating;
   double rating_seconds = 0;
 };
 
 std::string to_json(const GenerationMetrics& metrics);
+// Adds the line to the file, and syncs it.
+void append_metrics(const Path& path, const GenerationMetrics& metrics);
 // Drops a last line that a crash cut short, so that the next one starts clean.
 void repair_metrics(const Path& path);
 // Each generation's line, the later one if there are two. Damaged lines are skipped.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "train/run/checkpoint.h"
-#include "train/train_options.h"
+#include "train/run/train_options.h"
 
 namespace keima {
 

@@ -10,7 +10,6 @@
 #include "net/format/network_file.h"
 #include "selfplay/record_format.h"
 #include "selfplay/shard_reader.h"
-#include "train/rating/generations.h"
 #include "train/run/lineage.h"
 #include "train/run/metrics.h"
 #include "train/run/repair.h"

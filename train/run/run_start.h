@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "train/run/checkpoint.h"
-#include "train/train_options.h"
+#include "train/run/train_options.h"
 
 namespace keima {
 

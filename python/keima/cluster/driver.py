@@ -1,4 +1,4 @@
-"""One leg of a run: starts the learner, and then the relay to its workers."""
+"""One job of a run: starts the learner, and then the relay to its workers."""
 
 import dataclasses
 import signal

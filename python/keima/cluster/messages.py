@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Setup:
-    """How a worker is to play. It does not change during a leg."""
+    """How a worker is to play. It does not change during a job."""
 
     config: bytes
     device: str

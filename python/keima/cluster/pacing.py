@@ -36,7 +36,7 @@ class Pacer:
         return not self.intake.waiting and self._unread_games * self._rows_per_game() >= limit
 
     def _rows_per_game(self) -> float:
-        # Earlier legs may have had other settings.
+        # Earlier jobs may have had other settings.
         if new_games := self.intake.games - self._first.games:
             return (self.intake.rows - self._first.rows) / new_games
         return self.intake.rows / max(self.intake.games, 1)

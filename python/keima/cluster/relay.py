@@ -38,7 +38,7 @@ class Relay:
         self._games_folder = os.open(request.run / "games", os.O_RDONLY)
         self._network_stamp: tuple[int, int] | None = None
         self._games = 0
-        self._leg, self._generation, self._recent = Balance(), Balance(), Balance()
+        self._job, self._generation, self._recent = Balance(), Balance(), Balance()
         self._timed_until = time.monotonic()
 
     def run(self, signals: StopSignals) -> None:
@@ -52,7 +52,7 @@ class Relay:
         while not self._learner.has_ended:
             self._hear_learner()
         games = counted(self._games, "game")
-        self._console.info(f"The workers sent {games}. Over this leg, {self._leg.text()}")
+        self._console.info(f"The workers sent {games}. Over this job, {self._job.text()}")
 
     def _step(self) -> None:
         self._hear_learner()
@@ -75,7 +75,7 @@ class Relay:
     def _hear_learner(self) -> None:
         line = self._learner.next_line(TICK_SECONDS)
         now = time.monotonic()
-        for balance in (self._leg, self._generation, self._recent):
+        for balance in (self._job, self._generation, self._recent):
             balance.add(
                 now - self._timed_until, self._pacer.intake.waiting, self._pacer.must_hold()
             )

@@ -1,11 +1,13 @@
-#include "train/train_options.h"
+#include "train/run/train_options.h"
+
+#include "train/run/stages.h"
 
 namespace keima {
 
 void NetOptions::declare(Options& options) {
-  options.add("net.blocks", blocks, 1, 80,
+  options.add("net.blocks", blocks, 1, kMostBlocks,
               "Residual blocks in a new network. A run's network grows to have at least these");
-  options.add("net.channels", channels, 1, 1024, "Its channels, likewise");
+  options.add("net.channels", channels, 1, kMostChannels, "Its channels, likewise");
   options.add("net.reply_head", reply_head,
               "A new network also learns to predict the opponent's reply");
   options.add("net.grow", grow, "The network grows as its run reaches later stages");
@@ -17,6 +19,11 @@ void TrainOptions::declare(Options& options) {
   options.add_limit("train.stage_rows", stage_rows, 1,
                     "The rows of a run's first stage. Later ones have more visits, longer "
                     "generations, a lower learning rate and a larger network");
+  options.add_text(
+      "train.stages", stages, "a list of START BLOCKSxCHANNELS VISITS RATE ROWS, with commas",
+      [](std::string_view table) { return !parse_stages(table).empty(); },
+      "The stages after the first. START, VISITS, RATE and ROWS multiply train.stage_rows, "
+      "selfplay.visits, train.learning_rate and train.generation_rows");
   options.add("train.generation_rows", generation_rows, 1, kMaxRows,
               "New training rows between one network and the next");
   options.add("train.reuse", reuse, 0.01, 1000, "How often a row is trained on, on average");

@@ -1,4 +1,4 @@
-#include "train/data/fixed_games.h"
+#include "train/run/fixed_games.h"
 
 #include <spdlog/spdlog.h>
 

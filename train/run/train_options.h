@@ -1,8 +1,11 @@
 #pragma once
 
+#include <string>
+
 #include "base/options.h"
 #include "net/eval/engine_options.h"
 #include "selfplay/selfplay_options.h"
+#include "train/data/data_options.h"
 #include "train/learner/learner.h"
 
 namespace keima {
@@ -11,6 +14,9 @@ constexpr int kMaxRows = 1'000'000'000;
 
 // The shape of a new network.
 struct NetOptions {
+  static constexpr int kMostBlocks = 80;
+  static constexpr int kMostChannels = 1024;
+
   int blocks = 2;
   int channels = 32;
   bool reply_head = false;
@@ -19,21 +25,20 @@ struct NetOptions {
   void declare(Options& options);
 };
 
-struct TargetOptions {
-  double outcome_share = 0.3;
-  double td_lambda = 0.9;
-  bool with_reply = false;  // The network decides this.
-};
-
-struct WindowOptions {
-  int min_rows = 4000;
-  int max_rows = 1'000'000;
-};
-
 struct TrainOptions {
   double minutes = 10;
   double generations = kNoLimit;
   double stage_rows = 100'000;
+  // The stages after the first, in the form that parse_stages reads. Weight decay forgets in
+  // 1 / (rate * decay) steps. The rate falls so that this memory lengthens with the run, or else a
+  // late job would unlearn more than its own games can teach.
+  std::string stages =
+      "1 4x32 1 0.5 2, "
+      "6 4x32 1.5 0.35 4, "
+      "25 6x48 2 0.25 6, "
+      "50 6x48 3 0.08 10, "
+      "150 8x64 3 0.05 15, "
+      "500 10x96 4 0.03 20";
   int generation_rows = 2500;
   double reuse = 2.5;
   int batch_size = 128;

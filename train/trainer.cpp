@@ -1,0 +1,139 @@
+#include "train/trainer.h"
+
+#include <spdlog/spdlog.h>
+
+#include <cmath>
+#include <future>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "train/learner/learner_choice.h"
+#include "train/run/run_start.h"
+
+namespace keima {
+namespace {
+
+constexpr int kFreshRows = 512;
+constexpr int kHeldOutRows = 8192;
+constexpr int kMostAttempts = 4;
+
+}  // namespace
+
+Trainer::Trainer(const RunSettings& settings, const RunState& state, const DataSource& data,
+                 const JobClock& clock)
+    : settings_(settings),
+      state_(state),
+      data_(data),
+      clock_(clock),
+      random_(mix(settings.engine.seed, state.totals.steps)) {
+  start_learner(std::nullopt);
+}
+
+TrainedGeneration Trainer::train(int64_t new_rows, const Callbacks& callbacks) {
+  // Each stage has its own length of moving average, which a learner takes when it is made.
+  if (learner_stage_ != state_.stage.index) start_learner(std::nullopt);
+  // New rows are fresh only until they are trained on, while held-out rows stay so.
+  std::optional<Losses> fresh_losses;
+  if (!data_.is_fixed()) fresh_losses = measure_fresh_rows(new_rows);
+
+  const TrainingSchedule schedule(settings_, state_, data_.window());
+  const std::optional<NetworkSize> growth = schedule.growth(clock_.training_progress(0));
+  if (growth) {
+    spdlog::info("The network grows to {} of {}.", counted(growth->blocks, "block"),
+                 counted(growth->channels, "channel"));
+    start_learner(growth);
+  }
+
+  const int64_t planned = schedule.steps_for(new_rows, growth.has_value());
+  std::optional<TrainingSteps> steps;
+  for (int attempt = 1; !steps; ++attempt) {
+    try {
+      steps = take_steps(planned, rate_factor_ * schedule.peak_learning_rate(), callbacks);
+    } catch (const NotFiniteError& error) {
+      halve_rate_or_give_up(error, attempt);
+      start_learner(growth);
+    }
+  }
+  if (data_.is_fixed()) fresh_losses = measure_fresh_rows(new_rows);
+  return {learner_->network(), learner_->state(), *steps, fresh_losses};
+}
+
+// The learner starts from the run's newest generation.
+void Trainer::start_learner(const std::optional<NetworkSize>& growth) {
+  LearnerSettings settings = settings_.train.learner;
+  settings.average_steps = state_.stage.average_steps;
+  learner_stage_ = state_.stage.index;
+  learner_.reset();
+  Model network = state_.checkpoint.network;
+  const bool gains_head = gains_reply_head(settings_.net, network);
+  if (gains_head) network = with_reply_head(network, random_.next());
+  if (growth) network = grown(network, *growth, random_.next());
+  learner_ = choose_learner(network, settings, settings_.engine);
+  if (growth || gains_head || state_.checkpoint.learner.empty()) {
+    warmup_start_ = state_.totals.steps;
+  } else {
+    learner_->restore(state_.checkpoint.learner);
+  }
+}
+
+std::optional<Losses> Trainer::measure_fresh_rows(int64_t new_rows) {
+  // A fixed set gets the same draws each time, so that generations and runs can be compared.
+  Random same_draws(0);
+  Random& random = data_.is_fixed() ? same_draws : random_;
+  const int rows = data_.is_fixed() ? kHeldOutRows : kFreshRows;
+  const int batch_size = settings_.train.batch_size;
+  MeanLosses losses;
+  for (int done = 0; done < rows; done += batch_size) {
+    if (!data_.sample_fresh(batch_size, new_rows, random, batch_)) break;
+    losses.add(learner_->measure(batch_));
+  }
+  return losses.mean();
+}
+
+TrainingSteps Trainer::take_steps(int64_t planned, double peak_rate, const Callbacks& callbacks) {
+  const Stopwatch phase;
+  const TrainOptions& options = settings_.train;
+  const ReplayWindow& window = data_.window();
+  const auto draw_next = [&] {
+    window.sample(options.batch_size, window.size(), random_, batch_);
+    return learner_->stage(batch_);
+  };
+  // A GPU's step leaves a core free to draw and send the next batch.
+  const std::launch policy = settings_.engine.on_gpu() ? std::launch::async : std::launch::deferred;
+  std::future<std::unique_ptr<StagedBatch>> prefetch = std::async(policy, draw_next);
+  std::unique_ptr<StagedBatch> batch;
+  TrainingSteps steps;
+  steps.planned = planned;
+  MeanLosses losses;
+  do {
+    batch = prefetch.get();
+    if (steps.taken + 1 < planned) prefetch = std::async(policy, draw_next);
+    steps.learning_rate =
+        peak_rate * rate_share(options, state_.totals.steps + steps.taken - warmup_start_,
+                               clock_.training_progress(steps.share_done()));
+    losses.add(learner_->step(*batch, steps.learning_rate));
+    ++steps.taken;
+    steps.mean_losses = losses.mean().value_or(Losses{});
+    steps.samples_per_second =
+        static_cast<double>(steps.taken * options.batch_size) / phase.seconds();
+    callbacks.on_step(steps);
+  } while (steps.taken < planned && !callbacks.should_stop());
+  // A step reports the loss before it, so nothing has yet checked the result of the last one.
+  if (!std::isfinite(learner_->measure(*batch).total))
+    throw NotFiniteError("the new network's loss is not finite");
+  return steps;
+}
+
+void Trainer::halve_rate_or_give_up(const NotFiniteError& error, int attempt) {
+  if (attempt == kMostAttempts) {
+    throw Error(
+        "{}, even at {} of the learning rate. The run stays at generation {}; lower "
+        "train.learning_rate",
+        error.what(), rate_factor_, state_.totals.generation);
+  }
+  spdlog::warn("{}, so training goes back to generation {}, at half the learning rate",
+               error.what(), state_.totals.generation);
+  rate_factor_ /= 2;
+}
+
+}  // namespace keima
