@@ -75,7 +75,7 @@ class Searcher {
  private:
   static Position resumed(Position position) {
     if (position.has_no_result()) throw UsageError("the game has ended with no result");
-    if (position.captor()) throw UsageError("the game has ended with the first capture");
+    if (position.winner()) throw UsageError("the game has ended with the first capture");
     position.resume();
     return position;
   }
