@@ -1,4 +1,4 @@
-"""The CPU time of `analysis` as its work grows tenfold. docs/analysis.md gives the figures."""
+"""The CPU time of `analysis` as its work grows tenfold."""
 
 import json
 import random

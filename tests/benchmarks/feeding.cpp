@@ -1,4 +1,4 @@
-// How fast the CPU can feed a GPU and a learner. docs/performance.md gives the figures.
+// How fast the CPU can feed a GPU and a learner.
 
 #include <fmt/format.h>
 

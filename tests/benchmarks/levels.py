@@ -1,6 +1,6 @@
 """Plays each level against the one below, and counts the lowest one's unnatural moves.
 
-Usage: levels.py FOLDER [FLAG...], with flags for `keima match`. docs/board.md gives the figures.
+Usage: levels.py FOLDER [FLAG...], with flags for `keima match`.
 """
 
 import json

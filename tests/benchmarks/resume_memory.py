@@ -1,4 +1,4 @@
-"""How much memory resuming a run takes. docs/performance.md gives the figures."""
+"""How much memory resuming a run takes."""
 
 import os
 import sys

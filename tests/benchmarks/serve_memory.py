@@ -1,4 +1,4 @@
-"""The memory of `serve` as it opens collections. docs/board.md gives the figures."""
+"""The memory of `serve` as it opens collections."""
 
 import itertools
 import resource

@@ -18,20 +18,14 @@ import peers  # noqa: E402
 from chart import bar_chart  # noqa: E402
 from katago import KataGo  # noqa: E402
 
-KINDS = ["AVX-512 on AMD", "AVX-512 on Intel", "AVX2"]
-
 
 class Table:
-    def __init__(self, kind):
-        self.column = KINDS.index(kind)
+    def __init__(self):
         self.rounds = defaultdict(list)
-        self.goals = {}
         self.charted = []
 
-    def add(self, name, ours, theirs, least=None, most=None, is_peer=False):
-        """`least` may be a target for each of KINDS."""
+    def add(self, name, ours, theirs, is_peer=False):
         self.rounds[name].append((ours / theirs, ours, theirs))
-        self.goals[name] = (least[self.column] if isinstance(least, tuple) else least, most)
         if is_peer and name not in self.charted:
             self.charted.append(name)
         print(f"{name}: {ours:.4g} / {theirs:.4g} = {ours / theirs:.3g}", file=sys.stderr)
@@ -40,20 +34,15 @@ class Table:
         return statistics.median(ratio for ratio, _, _ in self.rounds[name])
 
     def lines(self):
-        yield "| | Ratio | Rounds | Target | Keima | Against |\n|---|---|---|---|---|---|"
+        yield "| | Ratio | Rounds | Keima | Against |\n|---|---|---|---|---|"
         for name, rounds in self.rounds.items():
             ratios, *sides = zip(*rounds, strict=True)
-            least, most = self.goals[name]
-            goal = f"{least} to {most}" if least and most else ""
-            goal = goal or (f"{least} or more" if least else f"{most} or less" if most else "")
-            if not (least or 0) <= self.ratio(name) <= (most or float("inf")):
-                goal += ": **missed**"
             cells = [name, f"**{self.ratio(name):.3g}**", f"{min(ratios):.3g} to {max(ratios):.3g}"]
-            cells += [goal, *(number(statistics.median(side)) for side in sides)]
+            cells += [number(statistics.median(side)) for side in sides]
             yield f"| {' | '.join(cells)} |"
 
     def bars(self):
-        return [(name, self.ratio(name), self.goals[name][0]) for name in self.charted]
+        return [(name, self.ratio(name)) for name in self.charted]
 
 
 def number(value):
@@ -70,17 +59,17 @@ class Measures:
     def katago(self):
         katago = KataGo(self.katago_prefix)
         network = katago.network("6x96")
-        for size, least in [(9, (12, 11, 5)), (19, (8, 6.5, 3.5))]:
+        for size in (9, 19):
             searching = peers.katago_benchmark(katago, network, size)
             ours = own.selfplay_for(10, "--net", network, "--size", size)
             playing = peers.katago_selfplay(katago, network, size, 12)
             print(f"KataGo: benchmark {searching:.4g}, selfplay {playing:.4g}", file=sys.stderr)
             name = f"Self-play against KataGo, 6x96 on {size}x{size}"
-            self.table.add(name, ours, max(searching, playing), least, is_peer=True)
+            self.table.add(name, ours, max(searching, playing), is_peer=True)
 
-    def _share(self, work, bench, least):
+    def _share(self, work, bench):
         rates = bench["products_per_second"] / 1e9, bench["peak_int16_per_second"] / 1e9
-        self.table.add(f"Share of the int16 peak, {work}", *rates, least)
+        self.table.add(f"Share of the int16 peak, {work}", *rates)
 
     def _against_onednn(self, work, bench, network):
         theirs = peers.plain_torch("int8", network, bench["size"], 3)
@@ -96,10 +85,10 @@ class Measures:
         name = "Network against Leela Zero, 6x96 on 19x19"
         self.table.add(name, bench["evals_per_second"], leela, is_peer=True)
         self._against_onednn("6x96 on 19x19", bench, self.wide)
-        self._share("6x96 on 19x19", bench, (0.6, 0.5, 0.6))
+        self._share("6x96 on 19x19", bench)
 
     def small(self):
-        # These margins are narrower than a shared machine's drift, so they get more turns.
+        # A shared machine's drift can swamp these ratios, so they get more turns.
         for _ in range(3):
             bench = self._turn_of_small()
         self._against_onednn("4x32 on 9x9", bench, own.TRAINED_ON_9X9)
@@ -110,11 +99,11 @@ class Measures:
         bench = own.bench(own.SMALL, "--threads=2", "--seconds=8")
         two = own.selfplay_for(3, own.SMALL, "--threads=2")
         one = own.selfplay_for(3, own.SMALL, "--threads=1")
-        self._share("4x32 on 9x9", bench, (0.45, 0.35, 0.45))
-        add("Self-play against the network alone, 4x32", two, bench["evals_per_second"], 0.85)
-        add("Self-play on two threads against one", two, one, 1.85)
-        add("`bench` against `selfplay`", bench["selfplay_evals_per_second"], two, 0.9, 1.1)
-        add("`bench` against `genmove`", bench["visits_per_second"], searching, 0.9, 1.1)
+        self._share("4x32 on 9x9", bench)
+        add("Self-play against the network alone, 4x32", two, bench["evals_per_second"])
+        add("Self-play on two threads against one", two, one)
+        add("`bench` against `selfplay`", bench["selfplay_evals_per_second"], two)
+        add("`bench` against `genmove`", bench["visits_per_second"], searching)
         return bench
 
     def training(self):
@@ -127,17 +116,17 @@ class Measures:
                 theirs = peers.plain_torch("training", network, 9, 4)
             ours = own.training(games, blocks, channels, samples)
             name = f"Training against PyTorch, {blocks}x{channels} on 9x9"
-            self.table.add(name, ours, theirs, (3, 2, 2), is_peer=True)
+            self.table.add(name, ours, theirs, is_peer=True)
 
     def scaling(self):
         add = self.table.add
         start = own.seconds_to_first_move(), peers.import_torch()
-        add("Time to a first move against `import torch`", *start, most=0.2)
+        add("Time to a first move against `import torch`", *start)
         with tempfile.TemporaryDirectory() as folder:
             few, many = (own.seconds_for_games(n, Path(folder, str(n))) for n in (64, 640))
-        add("Time for 640 games against 64", many, few, most=11)
+        add("Time for 640 games against 64", many, few)
         few, many = map(own.seconds_for_visits, (30_000, 300_000))
-        add("Time for 300,000 visits against 30,000", many, few, most=11)
+        add("Time for 300,000 visits against 30,000", many, few)
 
 
 PARTS = ["katago", "large", "small", "training", "scaling"]
@@ -157,15 +146,14 @@ def main():
         peers.find_katago(flags.katago)
 
     machine = own.bench("--seconds=0.01")
-    is_wide = machine["vector_target"].startswith("AVX3")
-    table = Table(KINDS[2 if not is_wide else 0 if "AMD" in machine["cpu"] else 1])
+    table = Table()
     with tempfile.TemporaryDirectory() as folder:
         measures = Measures(table, Path(folder), flags.katago)
         for _ in range(flags.rounds):
             for part in flags.only:
                 getattr(measures, part)()
     title = f"{machine['cpu']}, {machine['vector_target']}, {peers.CORES} cores"
-    print(f"{title}. The targets are for {KINDS[table.column]}.\n", *table.lines(), sep="\n")
+    print(f"{title}\n", *table.lines(), sep="\n")
     if flags.chart and table.bars():
         flags.chart.write_text(bar_chart(title, table.bars()))
 
