@@ -89,7 +89,7 @@ void set_up_duplicate(const MatchRequest& request, const Settings& settings,
   }
   if (boards.empty()) throw Error("there are no SGF files in {}", records.string());
   if (!boards.front().coupons.in_use()) add_usual_stacks(boards);
-  conditions.game = {boards.front().shape.width, "japanese", boards.front().komi};
+  conditions.game = {boards.front().shape, "japanese", boards.front().komi};
   if (boards.size() == 1) spdlog::info("The coupons are {}", coupon_rules_text(boards[0].coupons));
 }
 

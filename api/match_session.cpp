@@ -58,7 +58,7 @@ Conditions make_conditions(const MatchRequest& request, const Settings& settings
   const MatchOptions& match = settings.match;
   match.time_control();
   if (match.handicap > 0) {
-    fixed_handicap(settings.game.size, match.handicap);
+    fixed_handicap(settings.game.shape.width, match.handicap);
     if (!settings.options.was_set("game.komi")) conditions.game.komi = kHandicapKomi;
   }
   if (request.openings) {
@@ -142,7 +142,7 @@ MatchSession::MatchSession(const MatchRequest& request)
                   pairings_.front());
   }
   spdlog::info("Playing {0}{1} on {2}x{2}, {3} rules, komi {4}, into {5}", sprt_ ? "up to " : "",
-               counted(tournament_->games_to_play(), "game"), conditions.game.size,
+               counted(tournament_->games_to_play(), "game"), conditions.game.shape.width,
                conditions.game.rules, conditions.game.komi, out_.string());
 }
 

@@ -55,6 +55,9 @@ class Options {
         [&field](int index) { field = static_cast<Enum>(index); });
   }
 
+  // Has `action` follow each change of the option that was added last.
+  void after_setting_last(std::function<void()> action);
+
   // Both throw a UsageError for an unknown key, and `set` for a value that is not allowed.
   const Option& find(std::string_view key) const;
   void set(std::string_view key, std::string_view value);

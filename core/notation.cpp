@@ -38,6 +38,8 @@ std::vector<std::string> vertex_list(std::span<const Move> moves, Shape shape) {
   return vertices;
 }
 
+std::string shape_text(Shape shape) { return fmt::format("{}x{}", shape.width, shape.height); }
+
 std::optional<Move> parse_vertex(std::string_view text, Shape shape) {
   if (lower_case(text) == "pass") return Move::pass();
   if (text.size() < 2 || text[1] == '+') return std::nullopt;

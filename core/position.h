@@ -83,9 +83,6 @@ class Position {
   void set_rules(Rules rules, float komi);
   // For a variant that has settings of its own, and so is no part of the Rules.
   void set_variant(std::shared_ptr<const Variant> variant) { variant_ = std::move(variant); }
-  // Black is taken to have 2 to this power times White's playouts, by a network with such an input.
-  float playout_advantage() const { return playout_advantage_; }
-  void set_playout_advantage(float doublings) { playout_advantage_ = doublings; }
   // The game goes on as if the last passes had not counted towards its end.
   void resume() { passes_ = 0; }
   // Replaces the stones. Prisoners stay, and earlier moves are forgotten.
@@ -120,7 +117,6 @@ class Position {
   Rules rules_;
   float komi_;
   std::shared_ptr<const Variant> variant_;
-  float playout_advantage_ = 0;
   Color ko_player_ = Color::black;
   Color button_taker_ = Color::empty;
   int ko_start_ = 0;  // Where superko's history begins: no position before the button's can recur.

@@ -69,7 +69,8 @@ const RuleSet* find_rule_set(std::string_view text) {
 }  // namespace
 
 float usual_komi(const Rules& rules, bool has_handicap) {
-  if (has_handicap || is_atari_go(rules)) return 0.5F;
+  if (has_handicap) return 0.5F;
+  if (const auto own = rules.variant ? rules.variant->usual_komi() : std::nullopt) return *own;
   if (rules.has_button) return 7;
   return rules.counts_territory() ? 6.5F : 7.5F;
 }

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "core/move.h"
@@ -36,9 +37,13 @@ class Variant {
 
   // Who has won outright, with no count.
   virtual std::optional<Color> winner() const { return std::nullopt; }
+  // Names the event that wins outright, for a sentence such as "... ended the game".
+  virtual std::string_view winning_event() const { return "an outright win"; }
   // The points that a player holds apart from the board.
   virtual double points(Color /*player*/) const { return 0; }
   virtual bool counts_board() const { return true; }
+  // Given if it is not the one that the rules of the count suggest.
+  virtual std::optional<float> usual_komi() const { return std::nullopt; }
   virtual bool equals(const Variant& other) const { return this == &other; }
 
   // The rest is what a search must be told, since a network may know only plain Go.

@@ -94,7 +94,7 @@ Identity Conditions::identity() const {
               hash_text(fmt::format("{} {}", coupon_rules_text(opening.coupons), opening.komi)));
   }
   Identity identity = {
-      {"size", fmt::to_string(game.size)},
+      {"size", fmt::to_string(game.shape.width)},
       {"rules", game.rules},
       {"komi", fmt::to_string(game.komi)},
       {"handicap", fmt::to_string(match.handicap)},

@@ -37,7 +37,7 @@ struct MatchOptions {
 
 // All that decides how games go, but for the players.
 struct Conditions {
-  GameOptions game;
+  GameSpec game;
   MatchOptions match = {};
   std::vector<SgfGame> book = {};  // If it is empty, openings are sampled.
   uint64_t seed = 0;

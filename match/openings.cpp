@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "core/handicap.h"
+#include "core/notation.h"
 #include "records/sgf/reader.h"
 
 namespace keima {
@@ -19,10 +20,9 @@ uint64_t position_key(const SgfGame& opening) {
 }
 
 SgfGame to_opening(const SgfGame& record, const Conditions& conditions, bool always_cut) {
-  const auto [width, height] = record.shape;
-  if (width != conditions.game.size || height != conditions.game.size) {
-    throw Error("its board is {0}x{1}, and the match's is {2}x{2}", width, height,
-                conditions.game.size);
+  if (record.shape != conditions.game.shape) {
+    throw Error("its board is {}, and the match's is {}", shape_text(record.shape),
+                shape_text(conditions.game.shape));
   }
   SgfGame opening{.shape = record.shape, .setup = record.setup};
   opening.handicap = record.handicap >= 2 && !record.setup.empty() ? record.handicap : 0;
@@ -81,7 +81,7 @@ SgfGame Openings::next_of_book() {
 // No player chooses these moves, so they favour none. They keep off the edge, where a stone is
 // little better than a pass.
 SgfGame Openings::sample() {
-  const int size = conditions_.game.size;
+  const int size = conditions_.game.shape.width;
   SgfGame opening{.shape = {size, size}, .handicap = conditions_.match.handicap};
   if (opening.handicap > 0) {
     for (const Move point : fixed_handicap(size, opening.handicap))

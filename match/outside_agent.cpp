@@ -31,7 +31,7 @@ class OutsideAgent final : public Agent {
       const std::vector<std::string> names = split_words(ask("list_commands").text);
       known_.emplace(names.begin(), names.end());
     }
-    require(fmt::format("boardsize {}", conditions_.game.size));
+    require(fmt::format("boardsize {}", conditions_.game.shape.width));
     require("clear_board");
     has_bid_ = false;
     sealed_bid_.reset();
@@ -113,7 +113,7 @@ class OutsideAgent final : public Agent {
   }
 
  private:
-  Shape shape() const { return {conditions_.game.size, conditions_.game.size}; }
+  Shape shape() const { return conditions_.game.shape; }
 
   // Plain GTP knows only Canadian overtime, and one period of one stone is the safest likeness.
   void send_time_control(const TimeControl& control) {

@@ -61,7 +61,7 @@ void Referee::play(Move move, std::optional<double> seconds_left) {
     record_.comment = "A cycle gave no result, which counts as a draw.";
     count(0);
   } else if (position_.winner()) {
-    record_.comment = "The first capture ended the game.";
+    record_.comment = fmt::format("The game ended with {}.", position_.variant()->winning_event());
     count(score(position_));
   } else if (passes_ == 2 && phase_ == Phase::playing && position_.rules().removes_dead_stones &&
              !coupons_of(position_).is_ancient()) {

@@ -75,7 +75,8 @@ class Searcher {
  private:
   static Position resumed(Position position) {
     if (position.has_no_result()) throw UsageError("the game has ended with no result");
-    if (position.winner()) throw UsageError("the game has ended with the first capture");
+    if (position.winner())
+      throw UsageError("the game has ended with {}", position.variant()->winning_event());
     position.resume();
     return position;
   }

@@ -61,7 +61,8 @@ class SharedSearch {
   void evaluate(std::span<Leaf> leaves, Batch& batch) const {
     batch.requests.clear();
     for (Leaf& leaf : leaves)
-      evaluator_.add(batch, leaf.position, leaf.evaluation, leaf.with_ownership, leaf.salt);
+      evaluator_.add(batch, leaf.position, leaf.evaluation, leaf.with_ownership, leaf.salt,
+                     leaf.playout_advantage);
     evaluator_.submit(batch);
     evaluator_.wait(batch);
     for (Leaf& leaf : leaves) search_.find_priors(leaf);

@@ -92,7 +92,7 @@ Search::Gathered Search::gather(Leaf& leaf) {
     }
   }
   leaf.position = position_;
-  leaf.position.set_playout_advantage(advantage_);
+  leaf.playout_advantage = advantage_;
   leaf.salt = plan_.salt;
   leaf.with_ownership = plan_.ownership != OwnershipDetail::none;
   leaf.path.assign(1, Tree::kRoot);

@@ -21,8 +21,9 @@ struct Leaf {
   Position position;
   Evaluation evaluation;  // For the caller to fill.
   std::vector<NodeId> path;
-  // These two are for Evaluator::add.
+  // These three are for Evaluator::add.
   uint64_t salt = 0;
+  float playout_advantage = 0;
   bool with_ownership = false;
   bool is_horizon = false;  // It is evaluated, but never expanded.
   // Empty until Search::find_priors.
@@ -41,7 +42,7 @@ struct SearchPlan {
   MoveBans bans = {};
   OwnershipDetail ownership = OwnershipDetail::none;
   bool prunes = false;           // Whether a full tree is pruned, or ends the search.
-  double playout_advantage = 0;  // For the side to move. See Position.
+  double playout_advantage = 0;  // For the side to move. See Request.
 };
 
 // For the side to move.

@@ -17,7 +17,7 @@ int draw_size(const SelfplaySettings& settings, Random& random) {
     lot -= share;
     if (lot < 0) return size;
   }
-  return settings.game.size;
+  return settings.game.shape.width;
 }
 
 // Up to 4 stones on 9x9, 6 on 13x13 and 9 on 19x19.
@@ -80,7 +80,7 @@ GameStart draw_start(const SelfplaySettings& settings, Random& random) {
     start.opening = draw_opening({start.shape, rules_named(settings.game.rules), 0}, random);
   }
   start.is_unusual =
-      size != settings.game.size || !start.handicap.empty() || !start.opening.empty();
+      size != settings.game.shape.width || !start.handicap.empty() || !start.opening.empty();
   start.komi_offset =
       (random.chance(options.wide_komi_share) ? size : options.komi_spread) * random.normal();
   return start;

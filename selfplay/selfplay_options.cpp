@@ -32,12 +32,6 @@ std::vector<SizeShare> SelfplayOptions::size_shares() const {
   return parse_size_shares(other_sizes).value();
 }
 
-void GameOptions::declare(Options& options) {
-  options.add("game.size", size, kMinSize, kMaxSize, "The board size");
-  options.add_choice("game.rules", rules, rule_set_names(), rule_set_name, "The rules");
-  options.add("game.komi", komi, -kMaxKomi, kMaxKomi, "The komi, or its mean in self-play");
-}
-
 void SelfplaySettings::require_area_rules() const {
   if (rules_named(game.rules).has_button) {
     throw UsageError(
@@ -115,7 +109,7 @@ void SelfplayOptions::declare(Options& options) {
 int SelfplaySettings::games_per_batch() const {
   const int full = selfplay.full_batch_size();
   if (selfplay.batch_size > 0) return full;
-  return std::clamp(full * 9 * 9 / (game.size * game.size), 1, full);
+  return std::clamp(full * 9 * 9 / game.shape.area(), 1, full);
 }
 
 SelfplaySettings SelfplaySettings::on_device(bool is_gpu) const {

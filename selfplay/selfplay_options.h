@@ -4,21 +4,10 @@
 #include <vector>
 
 #include "base/options.h"
-#include "core/position.h"
+#include "core/game_spec.h"
 #include "search/search_options.h"
 
 namespace keima {
-
-struct GameOptions {
-  int size = 9;
-  std::string rules = "cgos";
-  double komi = 7;
-
-  void declare(Options& options);
-  Position empty_position() const {
-    return {Shape{size, size}, rules_named(rules), static_cast<float>(komi)};
-  }
-};
 
 struct SizeShare {
   int size = 0;
@@ -52,7 +41,7 @@ struct SelfplayOptions {
 
 // All that decides how self-play games go.
 struct SelfplaySettings {
-  GameOptions game;
+  GameSpec game;
   SearchOptions search;
   SelfplayOptions selfplay;
 

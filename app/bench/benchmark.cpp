@@ -133,7 +133,7 @@ std::vector<Position> sample_positions(const Model& model, const Settings& setti
   std::vector<Move> moves;
   const Stopwatch clock;
   while (positions.size() < kSamplePositions &&
-         (positions.size() <= settings.game.size || clock.seconds() < seconds)) {
+         (positions.size() <= settings.game.shape.width || clock.seconds() < seconds)) {
     Position position = positions.back();
     position.legal_moves(moves);
     position.play(moves[random.pick(legal_policy(position, evaluator->evaluate(position)))]);
@@ -170,7 +170,8 @@ double search_rate(const Model& model, const Settings& settings,
   double visits = 0;
   const Stopwatch clock;
   for (int count = 1; count <= kSearches; ++count) {
-    const size_t moves = std::min<size_t>(count * settings.game.size / 3, positions.size() - 1);
+    const size_t moves =
+        std::min<size_t>(count * settings.game.shape.width / 3, positions.size() - 1);
     Search search(positions[moves], settings.search);
     SearchPlan plan;
     plan.visits = std::numeric_limits<int>::max();

@@ -12,6 +12,7 @@
 #include "app/output/console.h"
 #include "base/error.h"
 #include "base/os/system.h"
+#include "core/notation.h"
 #include "net/backend/torch_library.h"
 
 namespace keima {
@@ -91,9 +92,10 @@ void run_bench(const CommandLine& line) {
               {"precision", engine.precision},
               {"vector_target", engine.backend == "native" ? engine.vector_target : ""},
               {"threads", engine.threads}});
-  report.add("Work",
-             fmt::format("{0} parameters on {1}x{1}", model.parameter_count(), settings.game.size),
-             {{"parameters", model.parameter_count()}, {"size", settings.game.size}});
+  report.add(
+      "Work",
+      fmt::format("{} parameters on {}", model.parameter_count(), shape_text(settings.game.shape)),
+      {{"parameters", model.parameter_count()}, {"size", settings.game.shape.width}});
 
   const std::string signature = search_signature(model, settings);
   report.add("Signature", signature, {{"signature", signature}});

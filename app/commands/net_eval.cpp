@@ -40,8 +40,7 @@ std::string place_of(const Path& file, int game) {
   return game == 0 ? file.string() : fmt::format("{}, game {}", file.string(), game);
 }
 
-Position position_in(SgfGame game, const std::string& place, const CommandLine& line,
-                     const Settings& settings) {
+Position position_in(SgfGame game, const std::string& place, const CommandLine& line) {
   try {
     if (const std::optional<int64_t> move = line.count("move")) {
       if (*move > std::ssize(game.moves) + 1)
@@ -54,8 +53,6 @@ Position position_in(SgfGame game, const std::string& place, const CommandLine& 
     for (const std::string& warning : game.warnings) spdlog::warn("{}: {}", place, warning);
     position.set_rules(
         rules, static_cast<float>(line.number("komi", position.komi(), -kMaxKomi, kMaxKomi)));
-    position.set_playout_advantage(
-        static_cast<float>(sign(position.to_move()) * settings.play.playout_advantage));
     return position;
   } catch (const UsageError&) {
     throw;
@@ -64,8 +61,9 @@ Position position_in(SgfGame game, const std::string& place, const CommandLine& 
   }
 }
 
-Outputs outputs_for(const Position& position, Evaluator& evaluator) {
-  const Evaluation evaluation = evaluator.evaluate(position);
+Outputs outputs_for(const Position& position, Evaluator& evaluator, double playout_advantage) {
+  const Evaluation evaluation = evaluator.evaluate(
+      position, 0, static_cast<float>(sign(position.to_move()) * playout_advantage));
   const bool is_black = position.to_move() == Color::black;
   Outputs outputs{
       {}, {}, is_black ? evaluation.value : evaluation.value.for_opponent(), evaluation.ownership};
@@ -147,14 +145,13 @@ void run_eval(const CommandLine& line) {
     int number = 0;
     for (const SgfGame& game : games) {
       if (games.size() > 1) ++number;
-      positions.push_back(
-          {file, number, position_in(game, place_of(file, number), line, settings)});
+      positions.push_back({file, number, position_in(game, place_of(file, number), line)});
     }
   }
   const Model model = chosen_network(line);
   NetworkEvaluator evaluator(model, make_backend(model, engine), std::nullopt);
   for (const NamedPosition& named : positions) {
-    const Outputs outputs = outputs_for(named.position, evaluator);
+    const Outputs outputs = outputs_for(named.position, evaluator, settings.play.playout_advantage);
     line.has("json") ? print_json(as_json(named, outputs)) : print_line(as_text(named, outputs));
   }
 }

@@ -85,9 +85,10 @@ void require_one_size(const CommandLine& line, const std::vector<RunFolder>& run
   for (const RunFolder& run : runs) {
     Settings own;
     load_run_settings(run, line, own);
-    if (own.game.size != size) {
+    if (own.game.shape.width != size) {
       throw UsageError("{} has the size {} and {} has {}; choose one with --size",
-                       runs.front().root().string(), size, run.root().string(), own.game.size);
+                       runs.front().root().string(), size, run.root().string(),
+                       own.game.shape.width);
     }
   }
 }
@@ -126,7 +127,7 @@ void rate_runs(const CommandLine& line, const std::vector<RunFolder>& runs,
                const std::vector<Path>& record_paths) {
   Settings settings;
   load_run_settings(runs.front(), line, settings);
-  require_one_size(line, runs, settings.game.size);
+  require_one_size(line, runs, settings.game.shape.width);
   const EngineOptions engine = settings.engine.resolved();
   const Settings defaults;
   for (const char* key : {"match.handicap", "match.opening_moves", "match.clock", "match.increment",
@@ -154,7 +155,7 @@ void rate_runs(const CommandLine& line, const std::vector<RunFolder>& runs,
                                                                     : "comparison.html");
   require_replaceable(report, line.has("force"), "a report of Keima's",
                       [&] { return is_report(report); });
-  const int visits = settings.rating.visits_on(settings.game.size);
+  const int visits = settings.rating.visits_on(settings.game.shape.width);
   const std::vector<CompetitorHandle> references = make_references(line, conditions, visits);
   std::vector<GameResult> records = read_results(record_paths);
 

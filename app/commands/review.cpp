@@ -23,8 +23,7 @@ namespace {
 constexpr size_t kMistakesPrinted = 3;
 
 // A fault in a file's last game should not cost the time of reviewing the others.
-ReviewSources read_sources(const RecordFile& file, const CommandLine& line,
-                           const GameOptions& given) {
+ReviewSources read_sources(const RecordFile& file, const CommandLine& line, const GameSpec& given) {
   ReviewSources sources;
   read_sgf_trees(file, [&](const SgfTree& tree) {
     SgfGame game = read_main_line(tree);

@@ -11,7 +11,7 @@
 #include "base/config_file.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "core/variants/atari_go.h"
+#include "core/notation.h"
 #include "train/run/checkpoint.h"
 #include "train/run/run_start.h"
 #include "train/run/stages.h"
@@ -145,19 +145,19 @@ void store_run_settings(const RunFolder& run, const Settings& settings, const En
 
 RunFolder default_run(const CommandLine& line) {
   const Settings given(line.settings());
-  RunFolder by_size(fmt::format("runs/{0}x{0}", given.game.size));
+  RunFolder by_size("runs/" + shape_text(given.game.shape));
   if (!given.options.was_set("game.rules")) return by_size;
   RunFolder by_rules(by_size.root().string() + "-" + given.game.rules);
   if (by_rules.exists()) return by_rules;
   const std::optional<std::string> rules = stored_rules(by_size);
-  const bool fits = rules ? rules == given.game.rules : !is_atari_go(rules_named(given.game.rules));
+  const bool fits = rules ? rules == given.game.rules : given.game.variant() == nullptr;
   return fits ? by_size : by_rules;
 }
 
-void require_same_game(const RunFolder& run, const GameOptions& game) {
+void require_same_game(const RunFolder& run, const GameSpec& game) {
   const std::optional<std::string> rules = stored_rules(run);
   if (!rules || !std::filesystem::exists(run.latest()) ||
-      is_atari_go(rules_named(*rules)) == is_atari_go(rules_named(game.rules))) {
+      rules_named(*rules).variant == game.variant()) {
     return;
   }
   throw UsageError(

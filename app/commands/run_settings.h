@@ -19,8 +19,8 @@ void store_run_settings(const RunFolder& run, const Settings& settings, const En
 RunFolder default_run(const CommandLine& line);
 
 // Each of these throws a UsageError for what was asked and cannot take effect.
-// Go and Atari-Go are different games, and a run learns one.
-void require_same_game(const RunFolder& run, const GameOptions& game);
+// Go and each of its variants are different games, and a run learns one.
+void require_same_game(const RunFolder& run, const GameSpec& game);
 void require_reachable_network(const RunFolder& run, const CommandLine& line,
                                const RunSettings& settings, const Model& network);
 

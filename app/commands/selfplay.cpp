@@ -13,6 +13,7 @@
 #include "base/error.h"
 #include "base/os/system.h"
 #include "base/text.h"
+#include "core/notation.h"
 #include "net/format/tensor_file.h"
 #include "selfplay/recording_worker.h"
 #include "train/run/checkpoint.h"
@@ -56,8 +57,8 @@ void play_games(const CommandLine& line, const RunSettings& settings, const Game
   ProgressLine progress;
   uint64_t seed = settings.engine.seed;
   for (bool has_changed = true; std::exchange(has_changed, false); seed = mix(seed)) {
-    spdlog::info("Playing {0}x{0} games into {1}: {2}", settings.game.size, folders.shards.string(),
-                 describe(settings.engine));
+    spdlog::info("Playing {} games into {}: {}", shape_text(settings.game.shape),
+                 folders.shards.string(), describe(settings.engine));
     RecordingWorker worker(
         folders, settings.on_device(settings.engine.on_gpu()), settings.engine.threads, seed,
         source, [](const GameRecord&) {}, games - counts.games);

@@ -9,7 +9,6 @@
 #include "base/os/heap.h"
 #include "base/os/process.h"
 #include "base/os/system.h"
-#include "core/variants/atari_go.h"
 #include "web/routes/routes.h"
 
 namespace keima {
@@ -20,14 +19,14 @@ constexpr int kSparePorts = 20;
 constexpr const char* kLoopback = "127.0.0.1";
 
 // A run's network is offered the board that it learnt. People expect dead stones to be removed, so
-// of its rules only Atari-Go carries over.
-GameOptions first_game(const Settings& settings, const std::optional<RunFolder>& run) {
-  GameOptions game = settings.game;
+// of its rules only a variant carries over.
+GameSpec first_game(const Settings& settings, const std::optional<RunFolder>& run) {
+  GameSpec game = settings.game;
   if (!run) return game;
   Settings stored;
   load_config(run->config(), stored.options);
-  if (!settings.options.was_set("game.size")) game.size = stored.game.size;
-  if (!settings.options.was_set("game.rules") && is_atari_go(rules_named(stored.game.rules)))
+  if (!settings.options.was_set("game.size")) game.shape = stored.game.shape;
+  if (!settings.options.was_set("game.rules") && stored.game.variant() != nullptr)
     game.rules = stored.game.rules;
   return game;
 }
@@ -70,7 +69,7 @@ void run_serve(const CommandLine& line) {
   std::optional<RunFolder> run;
   if (line.has("run")) run.emplace(line.required("run"));
   if (run && !run->exists()) throw Error("{} is no run folder", run->root().string());
-  const GameOptions game = first_game(settings, run);
+  const GameSpec game = first_game(settings, run);
   Engines engines(settings, chosen_network(line), network_name(line), run);
 
   std::vector<Route> routes = page_routes(engines, game);

@@ -14,7 +14,6 @@
 #include "base/os/system.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "core/variants/atari_go.h"
 #include "net/backend/torch_library.h"
 #include "net/format/network_file.h"
 #include "net/format/training_origin.h"
@@ -186,11 +185,11 @@ std::string size_text(const Model& network) {
 }
 
 // Absolute, so that it can be pasted into a Go client.
-std::string play_command(const RunFolder& run, const GameOptions& game) {
+std::string play_command(const RunFolder& run, const GameSpec& game) {
   const Path network = std::filesystem::absolute(run.latest()).lexically_normal();
   return fmt::format("{} gtp --net {}{}", shell_quote(executable_path().string()),
                      shell_quote(network.string()),
-                     is_atari_go(rules_named(game.rules)) ? " --rules " + game.rules : "");
+                     game.variant() != nullptr ? " --rules " + game.rules : "");
 }
 
 void train(const CommandLine& line, const RunFolder& folder, Source source) {

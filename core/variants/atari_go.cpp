@@ -26,6 +26,8 @@ class AtariGo final : public Variant {
   }
 
   std::optional<Color> winner() const override { return captor_; }
+  std::string_view winning_event() const override { return "the first capture"; }
+  std::optional<float> usual_komi() const override { return 0.5F; }
 
   std::vector<Move> winning_moves(const Position& position) const override {
     std::vector<Move> moves;

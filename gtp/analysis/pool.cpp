@@ -199,7 +199,8 @@ void AnalysisPool::work_until_done() {
     }
     lock.unlock();
     for (Leaf& leaf : std::span(leaves).first(owners.size()))
-      evaluator_.add(batch, leaf.position, leaf.evaluation, leaf.with_ownership, leaf.salt);
+      evaluator_.add(batch, leaf.position, leaf.evaluation, leaf.with_ownership, leaf.salt,
+                     leaf.playout_advantage);
     evaluator_.submit(batch);
     evaluator_.wait(batch);
     lock.lock();

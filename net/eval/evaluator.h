@@ -1,9 +1,11 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <list>
 #include <vector>
 
+#include "base/random.h"
 #include "core/position.h"
 #include "net/backend/backend.h"
 #include "net/features/evaluation.h"
@@ -15,6 +17,8 @@ struct Request {
   Evaluation* result = nullptr;
   bool with_ownership = false;
   uint64_t key = 0;  // Evaluator::key of the position, salted.
+  // Black is taken to have 2 to this power times White's playouts, by a network with such an input.
+  float playout_advantage = 0;
 };
 
 // Positions of one board size. After `submit`, `requests` holds only those that really had to be
@@ -52,15 +56,18 @@ class Evaluator {
 
   // Another salt is another draw of all that is random in an evaluation, such as the symmetry.
   void add(Batch& batch, const Position& position, Evaluation& result, bool with_ownership,
-           uint64_t salt = 0) const {
-    batch.requests.push_back({&position, &result, with_ownership, key(position) ^ salt});
+           uint64_t salt = 0, float playout_advantage = 0) const {
+    if (playout_advantage != 0 && capabilities(position.shape()).takes_playout_advantage)
+      salt = mix(salt, std::bit_cast<uint32_t>(playout_advantage));
+    batch.requests.push_back(
+        {&position, &result, with_ownership, key(position) ^ salt, playout_advantage});
   }
 
   // One position, at once.
-  Evaluation evaluate(const Position& position, uint64_t salt = 0) {
+  Evaluation evaluate(const Position& position, uint64_t salt = 0, float playout_advantage = 0) {
     Evaluation result;
     Batch batch;
-    add(batch, position, result, true, salt);
+    add(batch, position, result, true, salt, playout_advantage);
     submit(batch);
     wait(batch);
     return result;

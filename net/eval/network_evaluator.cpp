@@ -33,7 +33,7 @@ void NetworkEvaluator::submit(Batch& batch) {
   if (batch.requests.empty()) return;
   const Shape shape = batch.requests.front().position->shape();
   size_warning_.check(shape);
-  if (!is_katago_ && batch.requests.front().position->playout_advantage() != 0)
+  if (!is_katago_ && batch.requests.front().playout_advantage != 0)
     std::call_once(advantage_warning_,
                    [] { spdlog::warn("only KataGo's networks heed a playout advantage"); });
   InputRows& input = batch.inference.input;
@@ -41,6 +41,11 @@ void NetworkEvaluator::submit(Batch& batch) {
   for (int row = 0; row < input.count; ++row) {
     const Request& request = batch.requests[row];
     encode_row(encoder_, *request.position, symmetry(request), row, input);
+    if (request.playout_advantage == 0) continue;
+    const size_t globals = encoder_.global_count();
+    encoder_.encode_advantage(
+        static_cast<float>(sign(request.position->to_move())) * request.playout_advantage,
+        std::span(input.globals).subspan(row * globals, globals));
   }
   backend_->submit(batch.inference);
 }

@@ -30,6 +30,8 @@ class Encoder {
   // Writes all of `planes`, which is [word_count(), area], with the points placed by the symmetry.
   virtual void encode(const Position& position, Symmetry symmetry, std::span<uint32_t> planes,
                       std::span<float> globals) const = 0;
+  // Adds the playout advantage of the side to move to encoded globals, if they have a place for it.
+  virtual void encode_advantage(float /*doublings*/, std::span<float> /*globals*/) const {}
 };
 
 class Decoder {

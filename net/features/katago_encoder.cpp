@@ -103,10 +103,6 @@ void encode_globals(const Position& position, int shown, std::span<float> global
   globals[Global::kSekiTax] = rules.tax != Tax::none;
   globals[Global::kGroupTax] = rules.tax == Tax::all;
   globals[Global::kButton] = position.is_button_available();
-  if (position.playout_advantage() != 0) {
-    globals[Global::kHasAdvantage] = 1;
-    globals[Global::kAdvantage] = us * position.playout_advantage() / 2;
-  }
 }
 
 }  // namespace
@@ -142,6 +138,11 @@ void FeatureEncoder::encode(const Position& position, Symmetry symmetry, std::sp
   board.for_each_point(
       [&](Move move, Cell cell) { planes[symmetry.index(move.x(), move.y())] = marks[cell]; });
   encode_globals(position, shown, globals);
+}
+
+void FeatureEncoder::encode_advantage(float doublings, std::span<float> globals) const {
+  globals[Global::kHasAdvantage] = doublings != 0;
+  globals[Global::kAdvantage] = doublings / 2;
 }
 
 }  // namespace keima::katago

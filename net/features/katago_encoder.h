@@ -15,6 +15,7 @@ class FeatureEncoder final : public Encoder {
   uint64_t key(const Position& position) const override;
   void encode(const Position& position, Symmetry symmetry, std::span<uint32_t> planes,
               std::span<float> globals) const override;
+  void encode_advantage(float doublings, std::span<float> globals) const override;
 
  private:
   bool assumes_suicide_;  // In finding pass-alive areas.

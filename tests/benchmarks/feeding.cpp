@@ -53,7 +53,7 @@ class FreeBackend final : public Backend {
 double selfplay_rate(std::unique_ptr<Backend> backend, int size, int threads, int batch_size,
                      int visits, const GameSink& sink) {
   SelfplaySettings settings;
-  settings.game.size = size;
+  settings.game.shape = {size, size};
   settings.selfplay.batch_size = batch_size;
   settings.selfplay.visits = visits;
   const NamedNetwork named{"",
@@ -88,7 +88,7 @@ void measure_one_core(int size) {
 // With more threads, only the walks down and up the tree take turns.
 void measure_one_search(int size) {
   NetworkEvaluator evaluator(network(), std::make_unique<FreeBackend>(), 1);
-  Search search(GameOptions{.size = size}.empty_position(), {});
+  Search search(GameSpec{.shape = {size, size}}.empty_position(), {});
   SearchPlan plan;
   plan.visits = 100'000;
   search.start(plan);

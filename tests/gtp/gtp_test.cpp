@@ -228,8 +228,9 @@ TEST(Player, AResignationLeavesTheBoardAsItWas) {
 
 TEST(Player, KeepsItsPlayoutAdvantageWhileItPonders) {
   class Watchful final : public FakeEvaluator {
-    void fill(const Position& position, Evaluation& /*result*/) const override {
-      EXPECT_EQ(position.playout_advantage(), -2);
+    void fill(const Position& /*position*/, Evaluation& /*result*/) const override {}
+    void inspect(const Request& request) const override {
+      EXPECT_EQ(request.playout_advantage, -2);
     }
   };
   auto owned = std::make_unique<Watchful>();

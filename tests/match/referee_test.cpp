@@ -16,7 +16,7 @@ Referee referee_at(std::string_view rows, const char* rules, double komi) {
   board.for_each_point([&](Move move, Cell cell) {
     if (board.has_stone(cell)) fixture.opening.setup.push_back({board.at(cell), move});
   });
-  return {{{0, rules, komi}}, fixture};
+  return {{{board.shape(), rules, komi}}, fixture};
 }
 
 void play(Referee& referee, std::string_view vertices) {

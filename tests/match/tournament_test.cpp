@@ -10,7 +10,7 @@
 namespace keima {
 namespace {
 
-const Conditions kSmall{{5, "cgos", 3.5}, {.opening_moves = 2}};
+const Conditions kSmall{{{5, 5}, "cgos", 3.5}, {.opening_moves = 2}};
 
 CompetitorHandle rollout(const char* name, int visits) {
   Thinking thinking;

@@ -27,7 +27,6 @@ TEST(KataGoEncoder, PositionsWithOneKeyHaveTheSameFeatures) {
   for (int game = 0; game < 3000; ++game) {
     Position position({3, 2}, rules_named(rule_sets[game % rule_sets.size()]),
                       game % 3 == 0 ? 0 : 0.5F);
-    position.set_playout_advantage(game % 7 == 0 ? 1 : 0);
     while (position.move_count() < 14) {
       position.play(random_move(position, random));
       if (random.chance(0.05)) position.resume();

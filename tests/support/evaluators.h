@@ -26,6 +26,7 @@ class FakeEvaluator : public Evaluator {
       request.result->ownership.assign(request.with_ownership ? shape.area() : 0, 0);
       request.result->value = {0.5F, 0, 0};
       fill(*request.position, *request.result);
+      inspect(request);
       ++evaluations_;
     }
   }
@@ -34,6 +35,7 @@ class FakeEvaluator : public Evaluator {
 
  private:
   virtual void fill(const Position& position, Evaluation& result) const = 0;
+  virtual void inspect(const Request& /*request*/) const {}
 
   std::atomic<int64_t> evaluations_ = 0;
 };

@@ -10,7 +10,7 @@ namespace keima {
 
 inline SelfplaySettings small_selfplay(int size = 5) {
   SelfplaySettings settings;
-  settings.game.size = size;
+  settings.game.shape = {size, size};
   settings.selfplay.visits = 12;
   settings.selfplay.opening_share = settings.selfplay.handicap_share = 0;
   return settings;

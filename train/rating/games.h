@@ -20,7 +20,7 @@ struct RatedRun {
 struct RatedRuns {
   std::vector<RatedRun> runs = {};
   Standings standings = {};
-  GameOptions game;
+  GameSpec game;
   int visits = 0;
 
   // Null unless games join the generation to the anchor.

@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include "base/error.h"
+#include "core/notation.h"
 #include "net/format/network_file.h"
 
 namespace keima {
@@ -49,8 +50,9 @@ std::vector<int> evenly_spaced(const std::vector<int>& generations, int most) {
   return every_nth(generations, every);
 }
 
-std::string conditions_folder(const GameOptions& game, int visits) {
-  return fmt::format("{0}x{0}-{1}-komi{2}-visits{3}", game.size, game.rules, game.komi, visits);
+std::string conditions_folder(const GameSpec& game, int visits) {
+  return fmt::format("{}-{}-komi{}-visits{}", shape_text(game.shape), game.rules, game.komi,
+                     visits);
 }
 
 }  // namespace keima

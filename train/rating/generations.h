@@ -26,6 +26,6 @@ std::vector<int> every_nth(const std::vector<int>& generations, int every);
 std::vector<int> evenly_spaced(const std::vector<int>& generations, int most);
 
 // Where games under these conditions go, such as "9x9-cgos-komi7-visits16".
-std::string conditions_folder(const GameOptions& game, int visits);
+std::string conditions_folder(const GameSpec& game, int visits);
 
 }  // namespace keima

@@ -184,8 +184,7 @@ Json report_game(const GameRecord& game) {
 }
 
 // The mean over the symmetries, which all leave an empty board as it is.
-const std::vector<float>& ReportWriter::opening_policy(const Path& network,
-                                                       const GameOptions& game) {
+const std::vector<float>& ReportWriter::opening_policy(const Path& network, const GameSpec& game) {
   if (policies_.contains(network) || !is_playable(network)) return policies_[network];
   const EngineOptions engine = EngineOptions{.device = "cpu", .cache_mb = 0, .seed = 0}.resolved();
   const Position empty = game.empty_position();
@@ -203,9 +202,9 @@ const std::vector<float>& ReportWriter::opening_policy(const Path& network,
 }
 
 void ReportWriter::write(const Path& path, const RatedRuns& rated) {
-  const GameOptions& game = rated.game;
+  const GameSpec& game = rated.game;
   Json data = {{"version", version()},
-               {"conditions", fmt::format("{0}x{0}, {1} rules, komi {2}, {3}", game.size,
+               {"conditions", fmt::format("{}, {} rules, komi {}, {}", shape_text(game.shape),
                                           game.rules, game.komi, counted(rated.visits, "visit"))},
                {"anchor", rated.standings.anchor},
                {"rating_games", rated.standings.games},
@@ -218,8 +217,8 @@ void ReportWriter::write(const Path& path, const RatedRuns& rated) {
         policy.push_back(rounded(share, 1e5));
       if (policy.empty()) continue;
       openings.push_back({{"generation", generation},
-                          {"width", game.size},
-                          {"height", game.size},
+                          {"width", game.shape.width},
+                          {"height", game.shape.height},
                           {"policy", policy}});
     }
     const std::optional<Trend> trend = trend_of(rated, run);

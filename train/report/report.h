@@ -24,7 +24,7 @@ class ReportWriter {
 
  private:
   // Empty for a network that cannot be played.
-  const std::vector<float>& opening_policy(const Path& network, const GameOptions& game);
+  const std::vector<float>& opening_policy(const Path& network, const GameSpec& game);
 
   // A report is written again and again, and large networks are slow to load.
   std::map<Path, std::vector<float>> policies_;

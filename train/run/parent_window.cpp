@@ -5,7 +5,6 @@
 #include <map>
 #include <ranges>
 
-#include "core/variants/atari_go.h"
 #include "selfplay/record_format.h"
 #include "selfplay/shard_reader.h"
 #include "train/data/replay_window.h"
@@ -30,7 +29,7 @@ void inherit_window(const RunFolder& run, const RunSettings& settings, const Pat
   const std::optional<RunFolder> parent = run_around(source);
   if (!parent) return;
   const RunTotals totals = read_totals(network);
-  const bool atari = is_atari_go(rules_named(settings.game.rules));
+  const Variant* variant = settings.game.variant();
   const int64_t wanted = ReplayWindow(settings.train.window).capacity(totals.rows);
 
   std::multimap<int64_t, GameRecord> newest;
@@ -38,7 +37,7 @@ void inherit_window(const RunFolder& run, const RunSettings& settings, const Pat
   bool is_its_run = totals.generation == 0;
   const auto consider = [&](const GameRecord& game) {
     is_its_run |= !game.networks.empty() && generation_in(totals.run_id, game.networks.front());
-    if (is_played_after(game, totals) || is_atari_go(rules_named(game.rules)) != atari) return;
+    if (is_played_after(game, totals) || rules_named(game.rules).variant != variant) return;
     newest.emplace(game.time, game);
     rows += row_count(game);
     while (rows - row_count(newest.begin()->second) >= wanted) {

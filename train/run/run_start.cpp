@@ -102,9 +102,10 @@ std::string selfplay_origin(const RunSettings& settings, const Model& earlier) {
     others.insert(past->size);
     others.insert(past->other_sizes.begin(), past->other_sizes.end());
   }
-  others.erase(settings.game.size);
-  return origin_text({settings.game.size, settings.game.komi, {others.begin(), others.end()}},
-                     settings.game.rules);
+  others.erase(settings.game.shape.width);
+  return origin_text(
+      {settings.game.shape.width, settings.game.komi, {others.begin(), others.end()}},
+      settings.game.rules);
 }
 
 void leave_fixed_set(const RunSettings& settings, Model& network) {

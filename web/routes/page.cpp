@@ -10,7 +10,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-Json server_json(const Engines& engines, const GameOptions& game) {
+Json server_json(const Engines& engines, const GameSpec& game) {
   Json rules = Json::array();
   for (const std::string& name : rule_set_names()) {
     rules.push_back({{"name", name},
@@ -33,14 +33,14 @@ Json server_json(const Engines& engines, const GameOptions& game) {
           {"levels", levels},
           {"searches", engines.lent()},
           {"game",
-           {{"size", game.size},
+           {{"size", game.shape.width},
             {"rules", game.rules},
             {"level", has_level ? Json(settings.play.level) : Json()}}}};
 }
 
 }  // namespace
 
-std::vector<Route> page_routes(const Engines& engines, const GameOptions& game) {
+std::vector<Route> page_routes(const Engines& engines, const GameSpec& game) {
   return {
       {Route::Method::get, "/",
        [](const Client&) { return Reply{"text/html; charset=utf-8", std::string(board_page())}; }},

@@ -102,7 +102,8 @@ Json new_game(const Fields& fields) {
 Json play(const Fields& fields) {
   Line line(fields);
   const Move move = line.vertex(fields.text("move"));
-  if (line.position.winner()) throw Error("the first capture has ended the game");
+  if (line.position.winner())
+    throw Error("{} has ended the game", line.position.variant()->winning_event());
   if (!line.position.is_legal(move)) throw Error("{}", why_illegal(line.position, move));
   if (!fields.has("seconds")) return play_on(std::move(line), move, std::nullopt);
   return play_on(std::move(line), move, fields.number("seconds", 0, 0, 1e9));

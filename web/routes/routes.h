@@ -14,7 +14,7 @@ std::vector<Route> record_routes();
 std::vector<Route> file_routes(const Engines& engines);
 std::vector<Route> engine_routes(Engines& engines);
 std::vector<Route> run_routes(const RunFolder& run);
-std::vector<Route> page_routes(const Engines& engines, const GameOptions& game);
+std::vector<Route> page_routes(const Engines& engines, const GameSpec& game);
 
 nlohmann::json position_json(const Line& line);
 // The reply to a move, which may have been timed: its node and the position, or a loss on time.
