@@ -1,11 +1,11 @@
 keima_module(base
   SOURCES build_info.cpp gzip_reader.cpp random.cpp text.cpp thread_pool.cpp
-  COLD config_file.cpp csv.cpp encoding.cpp iconv_decoder.cpp legacy_encodings.cpp options.cpp
-       zip_reader.cpp os/file_search.cpp os/files.cpp os/line_reader.cpp os/process.cpp
-       os/replacing.cpp os/system.cpp os/write_guard.cpp
+  COLD config_file.cpp csv.cpp encoding.cpp options.cpp zip_reader.cpp os/file_search.cpp
+       os/files.cpp os/line_reader.cpp os/process.cpp os/replacing.cpp
+       os/system.cpp os/write_guard.cpp
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE miniz::miniz spdlog::spdlog tomlplusplus::tomlplusplus utf8proc::utf8proc ZLIB::ZLIB
-          ${CMAKE_DL_LIBS})
+          ICU::i18n ICU::uc ${CMAKE_DL_LIBS})
 
 # Every preset is built in, so that each kind of install has them.
 file(GLOB preset_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/configs/*.toml")

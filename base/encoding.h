@@ -12,10 +12,11 @@ struct DecodedText {
   int faults = 0;  // Damaged characters. Each has become U+FFFD.
 };
 
-bool is_utf16(std::string_view bytes);
+// Whether the bytes are valid UTF-8 with no zero byte, which would be a sign of UTF-16.
+bool is_utf8_text(std::string_view bytes);
 
-// Trusts a byte-order mark, then the encoding that the text is said to have unless the bytes speak
-// clearly against it, and otherwise takes the likeliest of UTF-8, UTF-16 and the legacy encodings.
+// A byte-order mark decides the encoding, and then the name that the text states. Text with neither
+// is UTF-8 if it is valid as such, and otherwise ICU detects its encoding.
 DecodedText decode_text(std::string_view bytes, std::string_view stated = "");
 
 // CR LF, LF CR and a lone CR become LF.

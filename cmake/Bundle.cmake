@@ -19,6 +19,8 @@ bundled(cxxopts::cxxopts)
 bundled(fmt::fmt FILE fmt DEFINES FMT_SHARED)
 bundled(keima::httplib NEEDS Threads::Threads)
 bundled(hwy::hwy FILE hwy DEFINES HWY_SHARED_DEFINE)
+bundled(ICU::i18n FILE icui18n)
+bundled(ICU::uc FILE icuuc)
 bundled(miniz::miniz FILE miniz)
 bundled(nlohmann_json::nlohmann_json)
 bundled(spdlog::spdlog FILE spdlog

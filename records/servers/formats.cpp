@@ -39,7 +39,8 @@ std::vector<RecordLine> split_lines(std::string_view text) {
 std::string head_of(std::string_view bytes) {
   bytes = bytes.substr(0, kSniffedBytes);
   while (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
-  std::string head = is_utf16(bytes) ? decode_text(bytes).text : std::string(bytes);
+  const bool may_be_utf16 = bytes.find('\0') != std::string_view::npos;
+  std::string head = may_be_utf16 ? decode_text(bytes).text : std::string(bytes);
   head.resize(std::min(head.find("(;"), head.size()));
   return with_plain_line_ends(std::move(head));
 }
@@ -73,7 +74,9 @@ bool parse_server_records(std::string_view bytes, const SgfTreeVisitor& visit) {
       kServerFormats, [&](const ServerFormat& each) { return each.matches(head_lines); });
   if (format == kServerFormats.end()) return false;
 
-  DecodedText decoded = decode_text(bytes, stated_encoding(head_lines));
+  // The header describes the client, and stays as it is when someone converts the file to Unicode.
+  const bool is_converted = is_utf8_text(bytes) || bytes.substr(0, 2).find('\0') != bytes.npos;
+  DecodedText decoded = decode_text(bytes, is_converted ? "" : stated_encoding(head_lines));
   const std::string text = with_plain_line_ends(std::move(decoded.text));
   const std::vector<RecordLine> lines = split_lines(text);
   for (const RecordLine& line : lines) {

@@ -37,7 +37,8 @@ bool ends_between_properties(std::string_view bytes) {
 // A stretch starts at each game whose CA differs from the one before.
 std::vector<Stretch> find_stretches(std::string_view bytes) {
   std::vector<Stretch> stretches(1);
-  if (is_utf16(bytes)) return stretches;
+  // Fox writes UTF-8 without a CA, and damages so many characters that a detector would miss it.
+  if (bytes.find("AP[foxwq]") != kNone) stretches[0].stated = "UTF-8";
   size_t previous = 0;
   for (size_t at = 0; (at = bytes.find("CA[", at)) != kNone; at += 3) {
     const std::string_view value = bytes.substr(at + 3, kMaxNameBytes);
@@ -59,7 +60,7 @@ std::vector<std::string> warnings_of(const DecodedText& decoded, std::string_vie
   if (decoded.is_guess) {
     const std::string cause =
         stated.empty() ? "no encoding is stated"
-                       : fmt::format("CA[{}] does not fit the text", one_line(to_utf8(stated)));
+                       : fmt::format("CA[{}] names no usable encoding", one_line(to_utf8(stated)));
     warnings.push_back(fmt::format("{}; it is read as {}", cause, decoded.encoding));
   }
   if (decoded.faults > 0) {

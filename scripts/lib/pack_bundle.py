@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-HEADER_FOLDERS = ["fmt", "gtest", "hwy", "miniz", "nlohmann", "spdlog", "toml++"]
+HEADER_FOLDERS = ["fmt", "gtest", "hwy", "miniz", "nlohmann", "spdlog", "toml++", "unicode"]
 HEADER_FILES = [
     "cxxopts.hpp",
     "httplib.h",
@@ -16,11 +16,15 @@ HEADER_FILES = [
     "zstd.h",
     "zstd_errors.h",
 ]
-LIBRARIES = ["fmt", "gtest", "gtest_main", "hwy", "miniz", "spdlog", "utf8proc", "z", "zstd"]
+LIBRARIES = [
+    *("fmt", "gtest", "gtest_main", "hwy", "icudata", "icui18n", "icuuc"),
+    *("miniz", "spdlog", "utf8proc", "z", "zstd"),
+]
 SHIPPED_PACKAGES = [
     "cpp-httplib",
     "cxxopts",
     "fmt",
+    "icu",
     "libhwy",
     "libutf8proc",
     "miniz",

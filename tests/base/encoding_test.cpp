@@ -9,18 +9,14 @@ namespace {
 
 using namespace std::string_view_literals;
 
+// tests/cli/test_sgf.py tries the East Asian encodings, with Python's codecs as the reference.
 TEST(Encoding, IsGuessedWhenNoneIsStated) {
   for (const auto& [bytes, text, encoding] :
-       {std::tuple("Hrab\xe1nek cr\xe9\xe9"sv, "Hrabánek créé", "Latin-1"),
-        {"[Andr\xe9][5\xbd]", "[André][5½]", "Latin-1"},
-        {"\xb9\xc5\xc1\xa6", "古力", "GBK"},
-        {"\xc0\xcc\xbc\xbc\xb5\xb9", "이세돌", "EUC-KR"},
-        {"\x88\xe4\x8e\x52", "井山", "Shift-JIS"},
-        {"\xa9\x50\xab\x54\xbe\xb1", "周俊勳", "Big5"},
-        {"\xc8\xd7\xcc\xcc", "盤面", "EUC-JP"},
-        {"碁\xe6\xb4?", "碁\ufffd", "UTF-8"},
-        {"a\0b\0\xe9\0"sv, "abé", "UTF-16"},
-        {"\0a\0b\0\xe9"sv, "abé", "UTF-16"}}) {
+       {std::tuple("Il a gagn\xe9 la partie par abandon"sv, "Il a gagné la partie par abandon",
+                   "ISO-8859-1"),
+        {"José", "José", "UTF-8"},
+        {"a\0b\0c\0d\0\xe9\0"sv, "abcdé", "UTF-16LE"},
+        {"\0a\0b\0c\0d\0\xe9"sv, "abcdé", "UTF-16BE"}}) {
     const DecodedText decoded = decode_text(bytes);
     EXPECT_EQ(decoded.text, text);
     EXPECT_EQ(decoded.encoding, encoding) << text;
@@ -28,10 +24,23 @@ TEST(Encoding, IsGuessedWhenNoneIsStated) {
   }
 }
 
+// ICU's first choices for these are EBCDIC and UTF-16.
+TEST(Encoding, AGuessFromTooLittleTextKeepsTheSyntax) {
+  for (const char* names : {"\xc3\xd6\xc1\xa4]PW[\xb1\xe8\xc0\xba\xc1\xf6",
+                            "\xb5\xb3\xd2\xe3\xb7\xc9]PW[\xc1\xac\xd0\xa6"}) {
+    const std::string text = decode_text(fmt::format("(;PB[{}]\r\n;B[pd]C[];W[dd])", names)).text;
+    EXPECT_TRUE(text.starts_with("(;PB[") && text.ends_with(";W[dd])")) << text;
+  }
+}
+
 TEST(Encoding, AStatedOneIsTrusted) {
   for (const auto& [bytes, stated, text] :
        {std::tuple("\xb9\xc5\xc1\xa6", "ks_c_5601-1987", "뮴제"),
         {"\xca\xb1\xd4\xbd", "gb2312", "时越"},
+        {"\x86\xb4", "GB2312", "喆"},
+        {"\x8c\x63", "euc-kr", "똠"},
+        {"\x8c\x63", "cp949", "똠"},
+        {"\x80\xe9", "ISO8859_1", "€é"},
         {"\xe7\xcf", "KOI8-R", "Го"},
         {"\x1b$B8k\x1b(B", "ISO-2022-JP", "碁"},
         {"\xef\xbb\xbfé", "Big5", "é"},
@@ -42,15 +51,16 @@ TEST(Encoding, AStatedOneIsTrusted) {
   }
 }
 
-TEST(Encoding, AWrongOneIsSurvived) {
-  for (const auto& [bytes, stated, text] : {std::tuple("古力 柯洁", "GB2312", "古力 柯洁"),
-                                            {"José", "ISO-8859-1", "José"},
-                                            {"Jos\xe9", "UTF-8", "José"},
-                                            {"Jos\xe9", "UTF-16", "José"},
-                                            {"Jos\xe9", "nonsense", "José"},
-                                            {"\xb9\xc5\xc1\xa6", "ISO-8859-1", "古力"}}) {
-    const DecodedText decoded = decode_text(bytes, stated);
-    EXPECT_EQ(decoded.text, text) << stated;
+TEST(Encoding, BytesThatDoNotFitTheStatedOneAreCounted) {
+  const DecodedText decoded = decode_text("Jos\xe9 and Zo\xeb", "UTF-8");
+  EXPECT_EQ(decoded.text, "Jos\ufffd and Zo\ufffd");
+  EXPECT_EQ(decoded.faults, 2);
+}
+
+TEST(Encoding, AnUnusableNameIsIgnored) {
+  for (const char* stated : {"UTF-16", "IBM037", "nonsense", "../table", "\xff"}) {
+    const DecodedText decoded = decode_text("José", stated);
+    EXPECT_EQ(decoded.text, "José") << stated;
     EXPECT_TRUE(decoded.is_guess) << stated;
   }
 }

@@ -51,9 +51,15 @@ def test_a_servers_record_and_its_copy_give_the_game(
 @pytest.mark.parametrize("name", [*SERVER_FILES, "A1B2.sgfs"])
 def test_other_line_ends_and_encodings_give_the_same_copy(tmp_path, name):
     text = (RECORDS / name).read_text()
-    names = {"euc_kr": "신진서", "gbk": "马晓春", "cp932": "井山裕太"}
+    # The detector needs more text than a usual name has.
+    names = {
+        "euc-kr": "흑이 두터운 바둑입니다 신진서",
+        "gbk": "黑棋这一手很严厉的马晓春",
+        "sjis": "ソフトの予想は表のゾーン井山裕太",
+    }
     for legacy, player in names.items():
         named = text.replace("ann", player).replace("PB[n1]", f"PB[{player}]")
+        named = named.replace("Lang=SJIS", f"Lang={legacy}")
         folder = tmp_path / legacy
         folder.mkdir()
         for encoding in ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", legacy]:

@@ -82,14 +82,10 @@ def test_a_copy_replaces_no_input_and_no_other_copy(tmp_path):
 
 SAMPLES = [
     ("cp932", "井山裕太", "一力遼", "ソフトの予想は表のゾーン"),
-    ("cp932", "趙治勲", "依田紀基", ""),
     ("euc_jp", "藤沢秀行", "坂田栄男", "黒の大きな手です"),
     ("gbk", "聂卫平", "马晓春", "黑棋这一手很严厉"),
-    ("gbk", "党毅飞", "连笑", ""),
     ("big5", "許皓鋐", "林君諺", "這手棋的功用是蓋住白棋"),
-    ("big5", "王元均", "黑嘉嘉", ""),
     ("euc_kr", "신진서", "변상일", "흑이 두터운 바둑입니다"),
-    ("euc_kr", "최정", "김은지", ""),
     ("cp1252", "Jürgen Weiß", "Noël André", "Très bien joué, ça va"),
     ("utf-8", "柯洁", "신진서", "Très bien"),
     ("utf-16-le", "柯洁", "신진서", "Très bien"),
@@ -106,6 +102,24 @@ def test_an_encoding_that_is_not_stated_is_found(tmp_path, encoding, black, whit
     assert "no encoding is stated" in game["warnings"][0]
     copy = sgf.Sgf_game.from_bytes((tmp_path / "out/a.sgf").read_bytes())
     assert (copy.get_charset(), copy.get_root()[0].get("C")) == ("UTF-8", comment)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "black", "white"),
+    [
+        ("Shift_JIS", "趙治勲", "依田紀基"),
+        ("GBK", "党毅飞", "连笑"),
+        ("Big5", "王元均", "黑嘉嘉"),
+        ("EUC-KR", "최정", "김은지"),
+    ],
+)
+def test_two_names_alone_need_a_stated_encoding(tmp_path, encoding, black, white):
+    for name, stated in [("a.sgf", f"CA[{encoding}]"), ("b.sgf", "")]:
+        text = f"(;{stated}PB[{black}]PW[{white}];B[pd];W[dd])"
+        (tmp_path / name).write_bytes(text.encode(encoding))
+    stated, guessed = games(tmp_path)
+    assert (stated["players"], stated["warnings"]) == ({"black": black, "white": white}, [])
+    assert guessed["moves"] == 2 and "no encoding is stated" in guessed["warnings"][0]
 
 
 def test_a_copy_keeps_variations_comments_and_unknown_properties(tmp_path):

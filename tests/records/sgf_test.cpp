@@ -43,10 +43,10 @@ TEST(Sgf, FilesAsTheyAreReallySavedReadAsTheCleanOne) {
        {"\xef\xbb\xbf(\r\n;SZ[9]\r\nPB[Åsa]PW[a\\]\\\r\nb]RE[W+R]AB[aa]\r\n[ba]AW[ii];W[cd];B[];W["
         "ee])\r\n",
         "Date: today (GMT) (;-)\n"
-        "(SiZe[9]PB[\xc5sa]PW[a\\]b]RE[W+R]AddBlack[aa:ba]AW[ii];White[cd];B[tt];W[ee])",
+        "(SiZe[9]CA[Latin1]PB[\xc5sa]PW[a\\]b]RE[W+R]AddBlack[aa:ba]AW[ii];White[cd];B[tt];W[ee])",
         "(;PB[ Åsa "
         "]PW[a\\]b]RE[W+R]SZ[9:9];AB[aa:ca]AE[ca]AW[ii](;W[cd](;B[](;W[ee])(;W[ff]C[)]))))",
-        "(;SZ[9]C[\xe4\xb8]PB[Åsa]PW[a\\]b]RE[W+R]AB[aa][ba]AW[ii];W[cd];B[];W[ee]",
+        "(;CA[UTF-8]SZ[9]C[\xe4\xb8]PB[Åsa]PW[a\\]b]RE[W+R]AB[aa][ba]AW[ii];W[cd];B[];W[ee]",
         "(;;sz [9]KM[]HA[1]PB[Åsa]PW[a\\]b]AB[aa]AW[ii]AB[ba]W[c\rd]B[pass];W[EE]RE[W+R])"}) {
     EXPECT_EQ(reread(variant), clean) << variant;
     EXPECT_EQ(reread(clean_copy(variant)), clean) << variant;
@@ -142,11 +142,11 @@ TEST(SgfKomi, KeimasOwnIsTakenAtItsWord) {
 }
 
 TEST(SgfEncoding, ASecondByteMayBeABackslashOrABracket) {
-  for (const std::string stated : {"", "CA[Shift_JIS]", "CA[UTF-8]"}) {
+  for (const std::string stated : {"CA[Shift_JIS]", "CA[sjis]"}) {
     const SgfGame game = game_of("(;PB[\x83\x5c]PW[\x83\x5d\x83\x93]" + stated + ";B[aa])");
     EXPECT_EQ(game.black_name, "ソ");
     EXPECT_EQ(game.white_name, "ゾン");
-    EXPECT_EQ(game.warnings.empty(), stated == "CA[Shift_JIS]");
+    EXPECT_TRUE(game.warnings.empty());
   }
 }
 
@@ -158,12 +158,11 @@ TEST(SgfEncoding, EachGameOfACollectionHasItsOwn) {
             (Strings{"古", "박", "é"}));
 }
 
-TEST(SgfEncoding, ANameThatIsCutInACharacterKeepsTheRest) {
-  const SgfGame game = game_of("(;PB[我不\xe4]PW[b])");
+TEST(SgfEncoding, ANameThatFoxCutInACharacterKeepsTheRest) {
+  const SgfGame game = game_of("(;PB[我不\xe4]PW[b]AP[foxwq])");
   EXPECT_EQ(game.black_name, "我不\ufffd");
   EXPECT_EQ(game.white_name, "b");
-  EXPECT_EQ(game.warnings, (Strings{"no encoding is stated; it is read as UTF-8",
-                                    "the UTF-8 text has 1 damaged character"}));
+  EXPECT_EQ(game.warnings, (Strings{"the UTF-8 text has 1 damaged character"}));
 }
 
 TEST(SgfCleaning, KeepsTheTreeAndMendsTheSpelling) {
