@@ -1,3 +1,6 @@
+import json
+
+from program import ROOT
 from server import Server
 from sgfmill import common, sgf_moves
 
@@ -167,19 +170,28 @@ def test_a_game_with_continuous_coupons_goes_through_an_auction(visit, server):
     assert game.get_main_sequence()[5].get_raw("CM") == b"bid:5/2"
 
 
-def test_what_a_browser_stored_in_format_1_opens(visit, server):
-    nodes = [
-        {"parent": -1, "properties": {"SZ": ["9"], "KM": ["7.5"]}},
-        {"parent": 0, "properties": {"B": ["ee"], "C": ["kept"]}},
-    ]
-    game = {"human": "both", "level": 4, "network": "", "count": None, "resumedAt": None}
-    stored = {
-        "keima-1:play": {"nodes": nodes, "game": game | {"hopeless": 0, "offered": ""}},
-        "keima-1:review": {"nodes": nodes, "current": 1, "isUnsaved": True},
-    }
-    visit(server, "watch").page.evaluate(
-        "all => Object.keys(all).forEach(key => { localStorage[key] = JSON.stringify(all[key]); })",
-        stored,
+def test_what_a_browser_stored_with_0_15_opens(visit, server):
+    stored = json.loads((ROOT / "tests/fixtures/local-storage-0.15.json").read_bytes())
+    visit(server, "watch").page.evaluate("all => { Object.assign(localStorage, all); }", stored)
+
+    # The last move took a ko, so White may not take back.
+    game = visit(server)
+    stones = {"B B1", "B A2", "B B3", "B J8", "B C2", "W C1", "W D2", "W C3"}
+    assert game.stones() == stones
+    game.click("B2")
+    assert game.stones() == stones
+    game.click("E5")
+    saved = game.save()
+    assert (saved.get_komi(), saved.root.get("RU"), saved.root.get("TM")) == (
+        5.5,
+        "Japanese",
+        36000,
     )
-    assert visit(server).stones() == {"B E5"}
-    assert visit(server, "review").page.locator("#comment").input_value() == "kept"
+    assert saved.get_last_node().get_move() == ("w", (4, 4))
+
+    review = visit(server, "review")
+    assert review.stones() == {"B A9", "B E5", "W G3", "B D7"}
+    assert review.page.locator("#comment").input_value() == "mine ] \\"
+    saved = review.save()
+    assert saved.get_player_name("b") == "本因坊"
+    assert saved.root[0][1].get_raw("XY") == b"kept"

@@ -1,13 +1,19 @@
 """What users stored with any release must keep opening."""
 
+import json
 import shutil
 
-from program import ROOT, keima, keima_json, metrics
+import pytest
+from program import ROOT, keima, keima_json, metrics, settings, snapshot
 from safetensors.numpy import load_file
+
+FIXTURES = ROOT / "tests/fixtures"
+# What `net eval --precision fp32` of 0.15.0 printed, rounded to five places.
+OUTPUTS = list(map(json.loads, (FIXTURES / "outputs-0.15.jsonl").read_text().splitlines()))
 
 
 def test_a_run_of_format_1_opens_whole_and_resumes(tmp_path):
-    run = shutil.copytree(ROOT / "tests/fixtures/run-1", tmp_path / "run")
+    run = shutil.copytree(FIXTURES / "run-1", tmp_path / "run")
     assert keima_json("games", run) == {"games": 3, "positions": 86, "damaged": 0, "duplicates": 0}
     info = keima_json("net", "info", run / "latest.safetensors")
     assert (info["parameters"], info["generation"], info["steps"]) == (5277, 1, 108)
@@ -20,14 +26,63 @@ def test_a_run_of_format_1_opens_whole_and_resumes(tmp_path):
 
 
 def test_the_rating_games_of_a_run_of_format_1_are_not_played_again(tmp_path):
-    run = shutil.copytree(ROOT / "tests/fixtures/run-1", tmp_path / "run")
+    run = shutil.copytree(FIXTURES / "run-1", tmp_path / "run")
     report = keima_json("rate", run, "--games=2", "--visits=16")
     assert (report["played"], report["games"], report["pairs"][0]["a"]) == (0, 2, "gen1")
 
 
 def test_a_match_of_format_1_resumes(tmp_path):
-    folder = shutil.copytree(ROOT / "tests/fixtures/match-1", tmp_path / "match")
-    network = ROOT / "tests/fixtures/run-1/latest.safetensors"
+    folder = shutil.copytree(FIXTURES / "match-1", tmp_path / "match")
+    network = FIXTURES / "run-1/latest.safetensors"
     players = [f"--player=net={network}", "--with=net:exploration=2", "--player=a b=rollout"]
     report = keima_json("match", *players, "--size=5", "--games=4", "--out", folder)
     assert (report["played"], report["games"]) == (2, 4)
+
+
+def test_a_job_that_0_15_left_unfinished_goes_on_through_the_same_stages(tmp_path):
+    # It was stopped after two of four generations, in stage 2. Stage 3 starts at 300 rows.
+    run = shutil.copytree(FIXTURES / "run-0.15", tmp_path / "run")
+    kept = snapshot(run / "nets") | snapshot(run / "games") | snapshot(run / "ratings")
+    old_metrics = metrics(run)
+    done = keima("train", "--run", run, "--threads=1", *settings(train__decay_share=0))
+    assert "warning" not in done.stderr
+    assert "at generation 2, for 2 more" in done.stderr
+    assert "stage 2, with 4 visits" in done.stderr
+    assert kept.items() <= snapshot(run).items()
+
+    assert metrics(run)[:2] == old_metrics
+    third, fourth = metrics(run)[2:]
+    assert third["learning_rate"] == pytest.approx(0.008 * 0.5)
+    assert fourth["learning_rate"] == pytest.approx(0.008 * 0.35)
+    assert third["window_rows"] >= old_metrics[1]["window_rows"] + 2 * 60
+    assert fourth["window_rows"] >= third["window_rows"] + 4 * 60
+    assert fourth["games"] == keima_json("games", run)["games"]
+    # The optimiser has counted every step since the run began, so it was restored.
+    steps = load_file(run / "checkpoint.safetensors")["learner/muon/steps"].sum()
+    assert steps == fourth["samples"] / 16
+
+
+def test_the_rating_games_of_0_15_are_not_played_again(tmp_path):
+    run = shutil.copytree(FIXTURES / "run-0.15", tmp_path / "run")
+    report = keima_json("rate", run, "--games=2", "--visits=8")
+    assert (report["played"], report["games"]) == (0, 6)
+
+
+def test_a_match_of_0_15_resumes_and_keeps_its_games(tmp_path):
+    folder = shutil.copytree(FIXTURES / "match-0.15", tmp_path / "match")
+    kept = snapshot(folder)
+    players = [f"--player=new={FIXTURES / 'run-0.15'}", "--player=random", "--player=rollout"]
+    flags = [*players, "--visits=20", "--with=rollout:visits=10", "--size=5", "--out", folder]
+    report = keima_json("match", *flags, "--games=4")
+    assert (report["played"], report["games"]) == (6, 12)
+    assert kept.items() <= snapshot(folder).items()
+
+
+@pytest.mark.parametrize("released", OUTPUTS, ids=lambda released: released["network"])
+def test_a_network_gives_the_outputs_that_it_gave_in_0_15(tmp_path, released):
+    record = tmp_path / "position.sgf"
+    record.write_text(released["sgf"])
+    flags = ["--net", FIXTURES / released["network"], "--device=cpu", "--precision=fp32"]
+    outputs = keima_json("net", "eval", record, *flags)
+    for name in ["winrate", "score", "policy", "ownership"]:
+        assert outputs[name] == pytest.approx(released[name], rel=1e-4, abs=5e-5), name
