@@ -30,9 +30,9 @@ std::string playing_settings(const Settings& settings) {
   std::string values;
   for (const Option& option : settings.options.all()) {
     const std::string section = option.key.substr(0, option.key.find('.'));
-    const bool is_pace =
+    const bool leaves_play_alone =
         option.key == "selfplay.batch_size" || option.key == "selfplay.save_seconds";
-    if ((section == "game" || section == "search" || section == "selfplay") && !is_pace)
+    if ((section == "game" || section == "search" || section == "selfplay") && !leaves_play_alone)
       values += option.get() + "\n";
   }
   return values;

@@ -1,6 +1,7 @@
 #include <spdlog/spdlog.h>
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "api/networks.h"
@@ -70,10 +71,13 @@ std::string progress_text(const TrainingProgress& progress, Source source, bool 
   return text + ", " + short_count(progress.samples_per_second) + " samples/s";
 }
 
-// What a program that feeds the learner needs, to pace its workers.
-std::string intake_line(const TrainingProgress& progress) {
-  return fmt::format(R"({{"intake":{{"waiting":{},"games":{},"rows":{},"generation_rows":{}}}}})",
-                     progress.lacks_rows, progress.games, progress.rows, progress.generation_rows);
+// keima.cluster reads this, to tell when its workers are ahead of the learner.
+nlohmann::ordered_json intake_json(const TrainingProgress& progress) {
+  return {{"intake",
+           {{"waiting", progress.lacks_rows},
+            {"games", progress.games},
+            {"rows", progress.rows},
+            {"generation_rows", progress.generation_rows}}}};
 }
 
 std::string limit_text(const JobClock& job) {
@@ -241,19 +245,20 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
     run.require_same_folder_at_times();
     return stop_requested();
   };
-  std::string intake;
+  nlohmann::ordered_json intake;
   observer.on_progress = [&](const TrainingProgress& progress) {
     progress_line.update(
         [&] { return progress_text(progress, source, settings.rating.share > 0); });
     if (!line.has("intake")) return;
-    const std::string before = std::exchange(intake, intake_line(progress));
-    if (intake != before) print_line(intake);
+    const nlohmann::ordered_json before = std::exchange(intake, intake_json(progress));
+    if (intake != before) print_json(intake);
   };
   std::optional<Losses> held_out;
   observer.on_generation = [&](const GenerationMetrics& metrics) {
     if (source == Source::fixed_set) held_out = metrics.fresh;
-    spdlog::debug("{}", to_json(metrics));
-    if (line.has("json")) print_line(to_json(metrics));
+    const nlohmann::ordered_json json = to_json(metrics);
+    spdlog::debug("{}", json.dump());
+    if (line.has("json")) print_json(json);
   };
   TrainingLoop loop(run, settings, std::move(start), std::move(data), observer);
 

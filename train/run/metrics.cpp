@@ -25,7 +25,7 @@ constexpr std::array<std::pair<const char*, double Losses::*>, 7> kLosses = {{
 
 }  // namespace
 
-std::string to_json(const GenerationMetrics& metrics) {
+nlohmann::ordered_json to_json(const GenerationMetrics& metrics) {
   nlohmann::ordered_json line = {
       {"generation", metrics.totals.generation},
       {"seconds", rounded(metrics.totals.seconds, 1e3)},
@@ -57,12 +57,12 @@ std::string to_json(const GenerationMetrics& metrics) {
   add("elo_high", metrics.rating.has_value(), rounded(rating.elo.high(), 10));
   add("trend", metrics.rating.has_value(), rating.trend);
   line["leg_rating_seconds"] = rounded(metrics.rating_seconds, 1e3);
-  return line.dump();
+  return line;
 }
 
 void append_metrics(const Path& path, const GenerationMetrics& metrics) {
   const AppendFile file(path);
-  file.write(to_json(metrics) + "\n");
+  file.write(to_json(metrics).dump() + "\n");
   file.sync();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 
@@ -34,7 +35,7 @@ struct GenerationMetrics {
   double rating_seconds = 0;
 };
 
-std::string to_json(const GenerationMetrics& metrics);
+nlohmann::ordered_json to_json(const GenerationMetrics& metrics);
 // Adds the line to the file, and syncs it.
 void append_metrics(const Path& path, const GenerationMetrics& metrics);
 // Drops a last line that a crash cut short, so that the next one starts clean.
