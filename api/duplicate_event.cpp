@@ -7,8 +7,8 @@
 #include "api/exact_endgames.h"
 #include "api/networks.h"
 #include "base/error.h"
-#include "core/variants/coupons.h"
 #include "base/text.h"
+#include "core/variants/coupons.h"
 #include "engine/coupon_play.h"
 #include "records/sgf/reader.h"
 

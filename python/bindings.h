@@ -19,7 +19,6 @@ namespace keima::python {
 namespace py = pybind11;
 
 using FloatArray = py::array_t<float, py::array::c_style | py::array::forcecast>;
-using SettingList = std::vector<std::pair<std::string, std::string>>;
 
 template <typename Value>
 py::array_t<Value> to_array(const std::vector<Value>& values, std::vector<py::ssize_t> shape) {

@@ -160,9 +160,8 @@ Model without_gil(const Make& make) {
   return model;
 }
 
-Model new_network(const SettingList& given) {
-  Settings settings;
-  for (const auto& [key, value] : given) settings.options.set(key, value);
+Model new_network(const std::vector<Assignment>& arguments) {
+  const Settings settings(GivenSettings{.values = arguments});
   const uint64_t seed = settings.engine.seed < 0 ? fresh_seed() : settings.engine.seed;
   const NetOptions net = settings.net;
   return without_gil(

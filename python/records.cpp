@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "api/given_settings.h"
 #include "base/error.h"
 #include "core/notation.h"
 #include "net/features/codec.h"
@@ -49,11 +50,11 @@ py::dict row_arrays(const std::vector<TrainingRow>& rows) {
                       to_array(std::vector<uint8_t>(count, !rows[0].ownership.empty()), {count}));
 }
 
-TargetOptions target_options(const SettingList& given) {
+TargetOptions target_options(const std::vector<Assignment>& given) {
   TrainOptions train;
   Options options;
   train.declare(options);
-  for (const auto& [key, value] : given) options.set(key, value);
+  GivenSettings{.values = given}.apply(options);
   return train.targets;
 }
 
@@ -61,7 +62,7 @@ py::tuple game_part(const std::vector<TrainingRow>& rows, double lot) {
   return py::make_tuple(rows.empty() ? py::object(py::none()) : row_arrays(rows), lot);
 }
 
-void read_rows(const Path& path, const SettingList& targets, const py::object& take) {
+void read_rows(const Path& path, const std::vector<Assignment>& targets, const py::object& take) {
   const TargetOptions options = target_options(targets);
   LongCall call;
   call.run([&] {
@@ -121,7 +122,7 @@ void bind_records(py::module_& module) {
   module.def("parse_record", [](const std::string& frame) { return from_frame(frame); });
   module.def("read_records", &read_records);
   module.def("read_rows", &read_rows);
-  module.def("record_rows", [](const GameRecord& game, const SettingList& targets) {
+  module.def("record_rows", [](const GameRecord& game, const std::vector<Assignment>& targets) {
     return game_part(encode_game(game, default_encoder(), target_options(targets)), lot_of(game));
   });
   module.def("game_rows", [](const SgfGame& game) {

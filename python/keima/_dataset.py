@@ -45,7 +45,7 @@ class Dataset:
         targets = {"train.outcome_share": outcome_share, "train.td_lambda": td_lambda}
         sources = [games] if isinstance(games, str | os.PathLike) else games
         # A game that comes twice has one lot.
-        by_lot = {lot: rows for rows, lot in encode(sources, _settings.pairs(targets)) if rows}
+        by_lot = {lot: rows for rows, lot in encode(sources, _settings.arguments(targets)) if rows}
         if not by_lot:
             where = f" in {games}" if isinstance(games, str | os.PathLike) else ""
             raise Error(f"there are no moves to learn from{where}")
@@ -121,7 +121,7 @@ def row_of(batch: dict[str, Floats], row: int) -> dict[str, Floats]:
 
 
 def encode(
-    sources: Iterable[Game | FilePath], targets: list[tuple[str, str]]
+    sources: Iterable[Game | FilePath], targets: list[_core.Assignment]
 ) -> list[tuple[Rows | None, float]]:
     """Each game's rows, and the number that decides whether it is held out."""
     parts: list[tuple[Rows | None, float]] = []

@@ -63,7 +63,9 @@ def match(
         "engine.threads": threads,
         "engine.seed": seed,
     }
-    request.settings = _settings.given("a match", config, settings, named, default_threads(*networks))
+    request.settings = _settings.given(
+        "a match", config, settings, named, default_threads(*networks)
+    )
     request.games, request.sprt, request.anchor = games, sprt, anchor or ""
     request.openings = _settings.optional_path(openings)
     with ExitStack() as stack:

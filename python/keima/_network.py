@@ -67,7 +67,7 @@ class Network(Wrapper):
     def new(cls, blocks: int = 4, channels: int = 32, *, seed: int | None = None) -> Network:
         """Keima's own architecture, with random weights."""
         given = {"net.blocks": blocks, "net.channels": channels, "engine.seed": seed}
-        return cls._of(_core.new_network(_settings.pairs(given)))
+        return cls._of(_core.new_network(_settings.arguments(given)))
 
     def save(self, path: FilePath) -> None:
         _core.write_file(_settings.path(path), self._own.serialise())
