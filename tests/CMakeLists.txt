@@ -24,14 +24,10 @@ add_subdirectory(match)
 add_subdirectory(train)
 add_subdirectory(gtp)
 add_subdirectory(pinned)
+add_subdirectory(fuzz)
 
 add_executable(feeding_benchmark benchmarks/feeding.cpp)
 target_link_libraries(feeding_benchmark PRIVATE keima_train)
-
-# It links only under Clang, with -fsanitize=fuzzer-no-link in the flags: see docs/building.md.
-add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.cpp)
-target_link_libraries(fuzzer PRIVATE keima_gtp)
-target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 
 # Only scripts/neon-test links this. It is a target so that the lint knows its flags.
 add_library(arm_stand_ins OBJECT EXCLUDE_FROM_ALL support/arm_stand_ins.cpp)

@@ -17,6 +17,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char* kFormat = "keima-network";
 constexpr const char* kFormatVersion = "1";
+constexpr int kMaxGraphDepth = 16;
 constexpr int64_t kMaxFileBytes = int64_t{4} << 30;
 
 // In the order of Op.
@@ -31,7 +32,11 @@ void parse_graph(const std::string& text, Model& model) {
     if (!indices.contains(name)) throw Error("its graph uses '{}' before defining it", name);
     return indices[name];
   };
-  const Json graph = Json::parse(text);
+  // An ordered object copies its members as it grows, and copying recurses.
+  const Json graph = Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
+    if (depth > kMaxGraphDepth) throw Error("its graph is nested over {} deep", kMaxGraphDepth);
+    return true;
+  });
   for (const Json& entry : graph.at("nodes")) {
     const auto op_name = entry.at("op").get<std::string>();
     const auto* op = std::ranges::find(kOpNames, op_name);

@@ -4,12 +4,11 @@ import gzip
 
 import numpy as np
 
-WIDTH, INNER, POOLED = 16, 12, 8
-
 
 class Writer:
-    def __init__(self, version, binary):
+    def __init__(self, version, binary, widths):
         self.version, self.binary = version, binary
+        self.width, self.inner, self.pooled = widths
         self.random, self.parts = np.random.default_rng(version), []
 
     def words(self, *words):
@@ -55,9 +54,9 @@ class Writer:
         self.activation()
 
     def board_bias(self, inputs, outputs, side):
-        self.conv(side, inputs, POOLED)
-        self.norm(POOLED)
-        self.matrix(3 * POOLED, outputs)
+        self.conv(side, inputs, self.pooled)
+        self.norm(self.pooled)
+        self.matrix(3 * self.pooled, outputs)
 
     def block(self, kind, width):
         self.words(kind)
@@ -66,14 +65,14 @@ class Writer:
         nested = kind == "nested_bottleneck_block"
         self.named(*([2] if nested else []))
         self.norm(width)
-        self.conv(1 if nested else 3, width, INNER)
+        self.conv(1 if nested else 3, width, self.inner)
         if kind == "gpool_block":
-            self.board_bias(width, INNER, 3)
+            self.board_bias(width, self.inner, 3)
         if nested:
-            self.block("gpool_block", INNER)
-            self.block("ordinary_block", INNER)
-        self.norm(INNER)
-        return self.conv(1 if nested else 3, INNER, width)
+            self.block("gpool_block", self.inner)
+            self.block("ordinary_block", self.inner)
+        self.norm(self.inner)
+        return self.conv(1 if nested else 3, self.inner, width)
 
     def attention(self, width):
         self.named(2, 1, 8, 4, 1, 0)
@@ -84,48 +83,50 @@ class Writer:
         self.named(100)
 
     def feed_forward(self, width):
-        self.named(width, INNER, 1)
+        self.named(width, self.inner, 1)
         self.named(width, 1e-6)
         self.scales(width)
-        for inputs, outputs in [(width, INNER), (width, INNER), (INNER, width)]:
+        for inputs, outputs in [(width, self.inner), (width, self.inner), (self.inner, width)]:
             self.matrix(inputs, outputs)
 
     def trunk(self):
         kinds = ["ordinary_block", "gpool_block", "nested_bottleneck_block"]
         if self.version >= 17:
             kinds[:2] = ["transformer_attention_block", "transformer_ffn_block"]
-        self.words("trunk", len(kinds), WIDTH, INNER, INNER, POOLED, POOLED)
+        self.words(
+            "trunk", len(kinds), self.width, self.inner, self.inner, self.pooled, self.pooled
+        )
         self.words(*[0] * (6 if self.version >= 15 else 0))
-        self.conv(5 if self.version < 10 else 3, 22, WIDTH)
-        self.matrix(19, WIDTH)
+        self.conv(5 if self.version < 10 else 3, 22, self.width)
+        self.matrix(19, self.width)
         for kind in kinds:
-            self.block(kind, WIDTH)
-        self.norm(WIDTH)
+            self.block(kind, self.width)
+        self.norm(self.width)
 
     def heads(self):
         policies = 1 if self.version < 12 else 4 if self.version == 16 else 2
         self.named(*([policies, 0, 0, 0] if self.version >= 17 else []))
-        self.conv(1, WIDTH, INNER)
-        self.board_bias(WIDTH, INNER, 1)
-        self.norm(INNER)
-        self.conv(1, INNER, policies)
+        self.conv(1, self.width, self.inner)
+        self.board_bias(self.width, self.inner, 1)
+        self.norm(self.inner)
+        self.conv(1, self.inner, policies)
         if self.version >= 15:
-            self.matrix(3 * POOLED, INNER, bias=True)
+            self.matrix(3 * self.pooled, self.inner, bias=True)
             self.activation()
-        self.matrix(INNER if self.version >= 15 else 3 * POOLED, policies)
+        self.matrix(self.inner if self.version >= 15 else 3 * self.pooled, policies)
 
         self.named(*([0, 0, 0] if self.version >= 17 else []))
-        self.conv(1, WIDTH, POOLED)
-        self.norm(POOLED)
-        self.matrix(3 * POOLED, INNER, bias=True)
+        self.conv(1, self.width, self.pooled)
+        self.norm(self.pooled)
+        self.matrix(3 * self.pooled, self.inner, bias=True)
         self.activation()
-        self.matrix(INNER, 3, bias=True)
-        self.matrix(INNER, 6 if self.version >= 9 else 4, bias=True)
-        self.conv(1, POOLED, 1)
+        self.matrix(self.inner, 3, bias=True)
+        self.matrix(self.inner, 6 if self.version >= 9 else 4, bias=True)
+        self.conv(1, self.pooled, 1)
 
 
-def unpacked_network(version, binary=True, options=(0,) * 8):
-    writer = Writer(version, binary)
+def unpacked_network(version, binary=True, options=(0,) * 8, widths=(16, 12, 8)):
+    writer = Writer(version, binary, widths)
     writer.words(f"random-{version}", version, 22, 19)
     if version >= 13:
         writer.words(20, 21, 22, 23, 40, 0.25, 150)

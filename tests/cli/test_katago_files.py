@@ -6,13 +6,20 @@ import random
 import pytest
 from katago import Case, keima_outputs, write_cases
 from katago_file import unpacked_network
-from program import keima, keima_json
+from program import ROOT, keima, keima_json
 
 PLAIN = unpacked_network(15)
 TEXT = unpacked_network(15, binary=False)
 PACKED = gzip.compress(PLAIN)
 HEADER = PLAIN[: PLAIN.index(b"trunk")]
 PAGE = b"\xef\xbb\xbf\n<!DOCTYPE html>\n<html><title>Networks</title></html>"
+
+
+@pytest.mark.parametrize("name", ["8.txt.gz", "15.bin.gz", "17.bin.gz"])
+def test_the_fuzzers_examples_are_what_our_writer_makes(name):
+    version, form, _ = name.split(".")
+    written = unpacked_network(int(version), binary=form == "bin", widths=(4, 2, 2))
+    assert gzip.decompress((ROOT / "tests/fixtures/katago" / name).read_bytes()) == written
 
 
 def test_the_packing_and_the_name_do_not_matter(tmp_path):
