@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "net/eval/komi_adapter.h"
 #include "net/format/network_file.h"
-#include "net/format/training_origin.h"
 #include "train/run/run_folder.h"
 #include "variants/coupon_adapter.h"
 
@@ -28,7 +27,7 @@ Model named_network(const std::string& name) {
 std::unique_ptr<Evaluator> evaluator_for_clients(const Model& model, const EngineOptions& engine,
                                                  const PlayOptions& play) {
   std::unique_ptr<Evaluator> evaluator = with_coupon_adapter(make_evaluator(model, engine));
-  const std::optional<TrainingOrigin> origin = origin_of(model);
+  const std::optional<SelfplayOrigin>& origin = model.metadata.selfplay;
   if (!origin) return evaluator;
   return with_komi_adapter(std::move(evaluator), origin->komi - play.komi_reach,
                            origin->komi + play.komi_reach);

@@ -19,6 +19,6 @@ keima_module(net
           format/katago/layers.cpp format/katago/tokens.cpp graph/architecture.cpp graph/growth.cpp
   COLD eval/engine_options.cpp eval/size_warning.cpp format/file_kind.cpp format/katago/blocks.cpp
        format/katago/reader.cpp format/network_file.cpp format/tensor_file.cpp
-       format/training_origin.cpp
+       format/metadata.cpp
   PUBLIC keima_core keima_model keima_torch_loader spdlog::spdlog
   PRIVATE keima_cpu nlohmann_json::nlohmann_json)

@@ -31,12 +31,21 @@ py::dict tensors_of(const Model& model) {
   return tensors;
 }
 
-Model with_tensors(Model model, const std::map<std::string, FloatArray>& tensors,
-                   std::map<std::string, std::string> notes) {
-  model.notes = std::move(notes);
-  model.tensors.clear();
-  for (const auto& [name, array] : tensors)
+Model with_tensors(Model model, const std::map<std::string, FloatArray>& tensors) {
+  const TensorMap before = std::exchange(model.tensors, {});
+  bool is_changed = false;
+  for (const auto& [name, array] : tensors) {
     model.tensors[name] = {{array.shape(), array.shape() + array.ndim()}, to_vector(array)};
+    is_changed = is_changed || model.tensors[name] != before.at(name);
+  }
+  if (is_changed) {
+    // It is no longer that generation of that run, and may have learnt from any games.
+    std::erase_if(model.notes, [](const auto& note) {
+      return note.first != "blocks" && note.first != "channels";
+    });
+    model.metadata.selfplay.reset();
+    model.metadata.fixed_set = false;
+  }
   try {
     validate(model);
   } catch (const Error& error) {

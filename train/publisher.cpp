@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/build_info.h"
+#include "net/format/metadata.h"
 #include "train/rating/gate.h"
 #include "train/run/repair.h"
 #include "train/run/run_start.h"
@@ -57,9 +58,12 @@ void Publisher::publish(TrainedGeneration generation) {
   write_totals(totals, network);
   network.notes["keima_version"] = version();
   network.notes["keima_commit"] = commit();
-  network.notes["trained_on"] = data_.is_fixed()
-                                    ? "a fixed set of games"
-                                    : selfplay_origin(settings_, state_.checkpoint.network);
+  Metadata& metadata = network.metadata;
+  metadata.fixed_set = data_.is_fixed();
+  metadata.selfplay.reset();
+  if (!metadata.fixed_set)
+    metadata.selfplay = selfplay_origin(settings_, state_.checkpoint.network);
+  network.notes["trained_on"] = training_summary(metadata);
 
   Checkpoint checkpoint = {
       .network = std::move(network),

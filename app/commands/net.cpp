@@ -9,6 +9,7 @@
 #include "base/os/replacing.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "net/format/metadata.h"
 #include "net/format/network_file.h"
 #include "net/graph/architecture.h"
 
@@ -34,6 +35,7 @@ void print_network(const Model& model, bool as_json) {
   info.erase(kNewNetworkNote);
   info["parameters"] = model.parameter_count();
   info["encoder"] = model.encoder;
+  info["capabilities"] = Json::parse(metadata_json(model.metadata));
   if (as_json) return print_json(info);
   for (const auto& [key, value] : info.items()) {
     const std::string text = value.is_string() ? value.get<std::string>() : value.dump();

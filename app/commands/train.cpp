@@ -17,7 +17,6 @@
 #include "base/text.h"
 #include "net/backend/torch_library.h"
 #include "net/format/network_file.h"
-#include "net/format/training_origin.h"
 #include "train/foreign_files.h"
 #include "train/run/lineage.h"
 #include "train/run/parent_window.h"
@@ -92,10 +91,6 @@ bool gives_a_limit(const CommandLine& line) {
   Settings given;
   line.settings().apply_values(given.options);
   return given.options.was_set("train.minutes") || given.options.was_set("train.generations");
-}
-
-bool learnt_from_fixed_set(const Model& network) {
-  return network.notes.contains("trained_on") && !origin_of(network);
 }
 
 // A run needs its parent only to begin, so the command still resumes once that has been deleted.
@@ -230,8 +225,7 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
   }
   if (gives_a_limit(line)) start.job = {};
   const RunTotals at_start = read_totals(start.network);
-  if (source != Source::fixed_set && at_start.generation > 0 &&
-      learnt_from_fixed_set(start.network)) {
+  if (source != Source::fixed_set && at_start.generation > 0 && start.network.metadata.fixed_set) {
     spdlog::warn("this run learnt from a fixed set; without --games it goes on by self-play");
     leave_fixed_set(settings, start.network);
   }

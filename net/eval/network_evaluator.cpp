@@ -3,7 +3,6 @@
 #include <spdlog/spdlog.h>
 
 #include "base/random.h"
-#include "net/graph/katago_format.h"
 
 namespace keima {
 
@@ -13,14 +12,14 @@ NetworkEvaluator::NetworkEvaluator(const Model& model, std::unique_ptr<Backend> 
       decoder_(make_decoder(model)),
       backend_(std::move(backend)),
       seed_(seed),
-      is_katago_(model.decoder == katago::kOutputs),
+      metadata_(model.metadata),
       size_warning_(model) {}
 
 Capabilities NetworkEvaluator::capabilities(Shape shape) const {
   return {.suits_board = size_warning_.suits(shape),
           .is_usual_board = size_warning_.is_usual(shape),
-          .knows_endings = is_katago_,
-          .takes_playout_advantage = is_katago_,
+          .knows_endings = metadata_.knows_endings,
+          .takes_playout_advantage = metadata_.takes_playout_advantage,
           .useful_batch = backend_->useful_rows(shape.width, shape.height)};
 }
 
@@ -33,7 +32,7 @@ void NetworkEvaluator::submit(Batch& batch) {
   if (batch.requests.empty()) return;
   const Shape shape = batch.requests.front().position->shape();
   size_warning_.check(shape);
-  if (!is_katago_ && batch.requests.front().playout_advantage != 0)
+  if (!metadata_.takes_playout_advantage && batch.requests.front().playout_advantage != 0)
     std::call_once(advantage_warning_,
                    [] { spdlog::warn("only KataGo's networks heed a playout advantage"); });
   InputRows& input = batch.inference.input;

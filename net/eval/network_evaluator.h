@@ -29,7 +29,7 @@ class NetworkEvaluator final : public Evaluator {
   std::unique_ptr<Decoder> decoder_;
   std::unique_ptr<Backend> backend_;
   std::optional<uint64_t> seed_;
-  bool is_katago_;
+  Metadata metadata_;
   SizeWarning size_warning_;
   std::once_flag advantage_warning_;
 };

@@ -4,12 +4,10 @@
 
 #include <algorithm>
 
-#include "net/format/training_origin.h"
-
 namespace keima {
 
 SizeWarning::SizeWarning(const Model& model) {
-  const std::optional<TrainingOrigin> origin = origin_of(model);
+  const std::optional<SelfplayOrigin>& origin = model.metadata.selfplay;
   if (!origin) return;
   smallest_ = main_size_ = largest_ = origin->size;
   for (const int size : origin->other_sizes) {

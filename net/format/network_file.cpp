@@ -8,6 +8,7 @@
 #include "net/features/codec.h"
 #include "net/format/file_kind.h"
 #include "net/format/katago/reader.h"
+#include "net/format/metadata.h"
 #include "net/format/tensor_file.h"
 
 namespace keima {
@@ -18,6 +19,7 @@ using Json = nlohmann::ordered_json;
 constexpr const char* kFormat = "keima-network";
 constexpr const char* kFormatVersion = "1";
 constexpr int kMaxGraphDepth = 16;
+constexpr const char* kMetadataKey = "capabilities";
 constexpr int64_t kMaxFileBytes = int64_t{4} << 30;
 
 // In the order of Op.
@@ -76,7 +78,9 @@ Model to_model(TensorFile file) {
   } catch (const Json::exception&) {
     throw Error("its graph is damaged");
   }
+  const auto stated = file.metadata.extract(kMetadataKey);
   model.notes = std::move(file.metadata);
+  model.metadata = stated ? parse_metadata(stated.mapped()) : convert_old_metadata(model);
   model.tensors = std::move(file.tensors);
   return model;
 }
@@ -121,6 +125,10 @@ std::string serialise_network(const Model& model) {
   file.metadata["encoder"] = model.encoder;
   file.metadata["decoder"] = model.decoder;
   file.metadata["graph"] = graph_text(model);
+  // `net new` knows its own files by a hash of their bytes, so an untrained network's stay the
+  // same.
+  if (model.metadata != Metadata() || convert_old_metadata(model) != Metadata())
+    file.metadata[kMetadataKey] = metadata_json(model.metadata);
   return serialise(file);
 }
 

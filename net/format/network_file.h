@@ -8,8 +8,8 @@
 
 namespace keima {
 
-// A Model as a safetensors file, with its graph and notes in the metadata. Tensors that the graph
-// does not use travel along, which is how a checkpoint carries the optimiser.
+// A Model as a safetensors file, with its graph, Metadata and notes in the header. Tensors that the
+// graph does not use travel along, which is how a checkpoint carries the optimiser.
 std::string serialise_network(const Model& model);
 void save_network(const Path& path, const Model& model);
 // The JSON that the file holds as `graph`.

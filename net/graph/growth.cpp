@@ -59,6 +59,7 @@ Model grown(const Model& network, NetworkSize size, uint64_t seed) {
       copy_layer(network.tensors.at(spec.name), is_pooled ? 2 : 1, larger.tensors.at(spec.name));
     }
   }
+  larger.metadata = network.metadata;
   larger.notes.insert(network.notes.begin(), network.notes.end());
   return larger;
 }

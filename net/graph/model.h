@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "net/graph/metadata.h"
+
 namespace keima {
 
 struct Tensor {
@@ -59,7 +61,6 @@ constexpr float kSizeSquareOffset = 0.1F;
 constexpr float kNormEpsilon = 1e-5F;
 constexpr int kMaxChannels = 8192;
 constexpr int kMaxNodes = 4096;
-constexpr int kMaxPlanes = 32;  // A point's planes are the bits of one word.
 
 struct Node {
   std::string name;
@@ -88,7 +89,8 @@ struct Model {
   std::vector<Node> nodes;
   std::vector<Output> outputs;
   TensorMap tensors;
-  std::map<std::string, std::string> notes;  // Size and training origin, for people and tools.
+  Metadata metadata;
+  std::map<std::string, std::string> notes;  // Its size and history, for people and tools.
 
   const Tensor& tensor(const Node& node, std::string_view part) const;
   Tensor& tensor(const Node& node, std::string_view part);

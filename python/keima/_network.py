@@ -106,11 +106,7 @@ class Network(Wrapper):
         if unknown := tensors.keys() - ours.keys():
             raise UsageError(f"the network has no tensor '{min(unknown)}'")
         given = {name: np.asarray(values, np.float32) for name, values in tensors.items()}
-        notes = self.notes
-        if not all(np.array_equal(values, ours[name]) for name, values in given.items()):
-            # It is no longer that generation of that run.
-            notes = {key: notes[key] for key in ("blocks", "channels") if key in notes}
-        return self._of(self._own.with_tensors(ours | given, notes))
+        return self._of(self._own.with_tensors(ours | given))
 
     def __call__(
         self,

@@ -38,13 +38,24 @@ Model last_move_detector() {
 
 TEST(NetworkEvaluator, ALargerBoardThatItHasSeldomSeenSuitsButIsNotUsual) {
   Model model = make_residual_network(1, 8, 1);
-  model.notes["trained_on"] = "self-play on 9x9, cgos rules, komi 7 (also on sizes 7, 19)";
+  model.metadata.selfplay = {.size = 9, .other_sizes = {7, 19}, .komi = 7, .rules = "cgos"};
   const auto evaluator = make_evaluator(model, cpu_engine(1));
   for (int size = 2; size <= 25; ++size) {
     const Capabilities capabilities = evaluator->capabilities({size, size});
     EXPECT_EQ(capabilities.suits_board, size >= 7 && size <= 19) << size;
     EXPECT_EQ(capabilities.is_usual_board, size >= 7 && size <= 9) << size;
   }
+}
+
+TEST(NetworkEvaluator, CanDoWhatItsNetworkSays) {
+  Model model = make_residual_network(1, 8, 1);
+  const auto capabilities = [&] {
+    return make_evaluator(model, cpu_engine(1))->capabilities({9, 9});
+  };
+  EXPECT_FALSE(capabilities().knows_endings);
+  model.metadata.knows_endings = true;
+  EXPECT_TRUE(capabilities().knows_endings);
+  EXPECT_FALSE(capabilities().takes_playout_advantage);
 }
 
 TEST(NetworkEvaluator, UndoesItsSymmetryAndDecodesEveryHead) {

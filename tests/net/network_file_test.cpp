@@ -48,6 +48,63 @@ TEST(NetworkFile, Features2KeepTheirMeaning) {
   expect_same_meaning("keima-2.safetensors", {7, 7}, {-565.5566, 61.1271, 161.0430, 2.9336});
 }
 
+std::string with_header(const std::string& key, const std::string& value) {
+  TensorFile file = parse_tensor_file(serialise_network(small_network()));
+  file.metadata[key] = value;
+  return serialise(file);
+}
+
+TEST(NetworkFile, ReadsCapabilitiesAsDocumentedAndWritesThemBack) {
+  const Model model = parse_network(with_header("capabilities", R"({
+      "selfplay": {"size": 13, "other_sizes": [9, 19], "komi": -0.5, "rules": "japanese"},
+      "knows_endings": true, "from_a_later_release": [1]})"),
+                                    "n");
+  const Metadata expected = {.selfplay = SelfplayOrigin{13, {9, 19}, -0.5, "japanese"},
+                             .knows_endings = true};
+  EXPECT_EQ(model.metadata, expected);
+  EXPECT_EQ(parse_network(serialise_network(model), "n"), model);
+}
+
+TEST(NetworkFile, CapabilitiesOutrankTheNoteForPeople) {
+  Model model = small_network();
+  model.notes["trained_on"] = "self-play on 9x9, cgos rules, komi 7";
+  EXPECT_EQ(parse_network(serialise_network(model), "n").metadata, Metadata());
+}
+
+TEST(NetworkFile, BadCapabilitiesAreRefusedWithTheirKey) {
+  for (const auto& [json, cause] : std::map<std::string, std::string>{
+           {"{", "not a JSON object"},
+           {R"({"knows_endings": 1})", "'knows_endings' in its capabilities must be true or false"},
+           {R"({"selfplay": 9})", "'selfplay'"},
+           {R"({"selfplay": {"size": 1e99}})", "'size'"},
+           {R"({"selfplay": {"size": 9, "other_sizes": [99]}})", "'other_sizes'"},
+           {R"({"selfplay": {"size": 9, "komi": "7"}})", "'komi'"},
+           {R"({"selfplay": {"size": 9, "komi": 7}})", "'rules'"}}) {
+    EXPECT_TRUE(refused(with_header("capabilities", json), cause)) << json;
+  }
+}
+
+TEST(NetworkFile, OlderFilesGainCapabilitiesAndKeepTheirChecksum) {
+  const std::map<std::string, Metadata> expected = {
+      {"keima-2.safetensors", {.selfplay = SelfplayOrigin{7, {}, 7, "cgos"}}},
+      {"katago-1.safetensors",
+       {.selfplay = std::nullopt, .knows_endings = true, .takes_playout_advantage = true}}};
+  for (const auto& [name, metadata] : expected) {
+    const Path path = KEIMA_SOURCE_DIR "/tests/fixtures/" + name;
+    const Model model = load_network(path);
+    EXPECT_EQ(model.metadata, metadata) << name;
+    const Model again = parse_network(serialise_network(model), name);
+    EXPECT_EQ(again, model) << name;
+    EXPECT_EQ(checksum(again.tensors), stated_checksum(path)) << name;
+  }
+  const auto converted = [](const std::string& note) {
+    return parse_network(with_header("trained_on", note), "n").metadata;
+  };
+  EXPECT_EQ(converted("self-play on 9x9, aga rules, komi 7.5 (also on sizes 7, 19)").selfplay,
+            (SelfplayOrigin{9, {7, 19}, 7.5, "aga"}));
+  EXPECT_TRUE(converted("a fixed set of games").fixed_set);
+}
+
 TEST(NetworkFile, EveryCutIsRefused) {
   const std::string bytes = serialise_network(small_network());
   EXPECT_TRUE(refused("", "empty"));

@@ -9,7 +9,6 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "net/format/tensor_file.h"
-#include "net/format/training_origin.h"
 #include "net/graph/architecture.h"
 #include "train/learner/learner_choice.h"
 #include "train/run/stages.h"
@@ -90,22 +89,22 @@ Model with_reply_head(const Model& network, uint64_t seed) {
   const NetworkSize size = residual_size(network).value();
   Model larger = make_residual_network(size.blocks, size.channels, seed, true, network.encoder);
   for (const auto& [name, tensor] : network.tensors) larger.tensors[name] = tensor;
+  larger.metadata = network.metadata;
   larger.notes = network.notes;
   return larger;
 }
 
 // The sizes that the network has met before stay among its other sizes.
-std::string selfplay_origin(const RunSettings& settings, const Model& earlier) {
+SelfplayOrigin selfplay_origin(const RunSettings& settings, const Model& earlier) {
   std::set<int> others;
   for (const SizeShare other : settings.selfplay.size_shares()) others.insert(other.size);
-  if (const std::optional<TrainingOrigin> past = origin_of(earlier)) {
+  if (const std::optional<SelfplayOrigin>& past = earlier.metadata.selfplay) {
     others.insert(past->size);
     others.insert(past->other_sizes.begin(), past->other_sizes.end());
   }
-  others.erase(settings.game.shape.width);
-  return origin_text(
-      {settings.game.shape.width, settings.game.komi, {others.begin(), others.end()}},
-      settings.game.rules);
+  const int size = settings.game.shape.width;
+  others.erase(size);
+  return {size, {others.begin(), others.end()}, settings.game.komi, settings.game.rules};
 }
 
 void leave_fixed_set(const RunSettings& settings, Model& network) {

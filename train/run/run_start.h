@@ -17,8 +17,8 @@ bool has_parent(const Model& network);
 bool gains_reply_head(const NetOptions& options, const Model& network);
 // The network with that head. Its other outputs do not change.
 Model with_reply_head(const Model& network, uint64_t seed);
-// The note "trained_on" for self-play that follows the `earlier` network.
-std::string selfplay_origin(const RunSettings& settings, const Model& earlier);
+// What a network says of the self-play that follows the `earlier` network.
+SelfplayOrigin selfplay_origin(const RunSettings& settings, const Model& earlier);
 // Gives a run that turns from a fixed set to self-play the age that a child of it would have.
 void leave_fixed_set(const RunSettings& settings, Model& network);
 

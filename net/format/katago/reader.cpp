@@ -175,6 +175,8 @@ Model read_network(std::string_view bytes, int64_t max_bytes) {
   Model model;
   model.encoder = kFeatures;
   model.decoder = kOutputs;
+  model.metadata.knows_endings = true;
+  model.metadata.takes_playout_advantage = true;
   model.notes = {{"name", one_line(name)}, {"katago_version", std::to_string(version)}};
   Reader(tokens, version, model).read();
   return model;

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace keima {
+
+// The self-play that a network last learnt from.
+struct SelfplayOrigin {
+  int size = 0;                  // The board of most games.
+  std::vector<int> other_sizes;  // They include those of its earlier self-play.
+  double komi = 0;
+  std::string rules;  // A rule set's name.
+
+  bool operator==(const SelfplayOrigin&) const = default;
+};
+
+// What a network says that it can do, beyond the inputs and heads that its graph shows. Code asks
+// this, and never guesses from where a network came from. An untrained network claims nothing.
+struct Metadata {
+  std::optional<SelfplayOrigin> selfplay;  // Without it, no size or komi is known to be unsuitable.
+  bool fixed_set = false;                  // It last learnt from a fixed set of games.
+  // It has learnt games that end with dead stones on the board, and under territory rules.
+  bool knows_endings = false;
+  bool takes_playout_advantage = false;
+
+  bool operator==(const Metadata&) const = default;
+};
+
+}  // namespace keima
