@@ -172,9 +172,7 @@ Model without_gil(const Make& make) {
 Model new_network(const std::vector<Assignment>& arguments) {
   const Settings settings(GivenSettings{.values = arguments});
   const uint64_t seed = settings.engine.seed < 0 ? fresh_seed() : settings.engine.seed;
-  const NetOptions net = settings.net;
-  return without_gil(
-      [&] { return make_residual_network(net.blocks, net.channels, seed, net.reply_head); });
+  return without_gil([&] { return settings.net.make_network(seed); });
 }
 
 }  // namespace

@@ -15,39 +15,45 @@
 namespace keima::python {
 namespace {
 
+// A target that is not known is zeros.
+template <typename Number>
+std::vector<Number> targets_of(const std::vector<TrainingRow>& rows, std::string_view name) {
+  const Head& head = head_named(name);
+  std::vector<Number> all;
+  for (const TrainingRow& row : rows) {
+    std::vector<float> target = row.target(head);
+    target.resize(head.size(row.shape.area()));
+    for (const float value : target) all.push_back(static_cast<Number>(value));
+  }
+  return all;
+}
+
 // Compact arrays, which the package's Dataset expands. They are all of one game, so of one size.
 py::dict row_arrays(const std::vector<TrainingRow>& rows) {
   const Shape shape = rows.front().shape;
   std::vector<uint32_t> planes;
   std::vector<float> globals;
-  std::vector<uint16_t> policy;
-  std::vector<float> value;
-  std::vector<float> score;
-  std::vector<int8_t> ownership;
-  const auto append = [](auto& all, const auto& more) {
-    all.insert(all.end(), more.begin(), more.end());
-  };
   for (const TrainingRow& row : rows) {
-    append(planes, row.planes);
-    append(globals, row.globals);
-    append(policy, row.policy);
-    append(value, row.value_target());
-    score.push_back(row.value.score);
-    append(ownership, row.ownership);
+    planes.insert(planes.end(), row.planes.begin(), row.planes.end());
+    globals.insert(globals.end(), row.globals.begin(), row.globals.end());
   }
-  ownership.resize(rows.size() * shape.area());
 
   const py::ssize_t count = std::ssize(rows);
+  const auto is_known = [&](std::string_view name) {
+    return to_array(std::vector<uint8_t>(count, !rows[0].target(head_named(name)).empty()),
+                    {count});
+  };
   using py::literals::operator""_a;
-  return py::dict("planes"_a = to_array(
-                      planes, {count, default_encoder().word_count(), shape.height, shape.width}),
-                  "globals"_a = to_array(globals, {count, default_encoder().global_count()}),
-                  "policy"_a = to_array(policy, {count, shape.area() + 1}),
-                  "value"_a = to_array(value, {count, 3}), "score"_a = to_array(score, {count}),
-                  "ownership"_a = to_array(ownership, {count, shape.height, shape.width}),
-                  "has_score"_a = to_array(std::vector<uint8_t>(count, rows[0].has_score), {count}),
-                  "has_ownership"_a =
-                      to_array(std::vector<uint8_t>(count, !rows[0].ownership.empty()), {count}));
+  return py::dict(
+      "planes"_a =
+          to_array(planes, {count, default_encoder().word_count(), shape.height, shape.width}),
+      "globals"_a = to_array(globals, {count, default_encoder().global_count()}),
+      "policy"_a = to_array(targets_of<uint16_t>(rows, "policy"), {count, shape.area() + 1}),
+      "value"_a = to_array(targets_of<float>(rows, "value"), {count, 3}),
+      "score"_a = to_array(targets_of<float>(rows, "score"), {count}),
+      "ownership"_a =
+          to_array(targets_of<int8_t>(rows, "ownership"), {count, shape.height, shape.width}),
+      "has_score"_a = is_known("score"), "has_ownership"_a = is_known("ownership"));
 }
 
 TargetOptions target_options(const std::vector<Assignment>& given) {
@@ -126,7 +132,7 @@ void bind_records(py::module_& module) {
     return game_part(encode_game(game, default_encoder(), target_options(targets)), lot_of(game));
   });
   module.def("game_rows", [](const SgfGame& game) {
-    return game_part(encode_sgf_game(game, default_encoder(), false), lot_of(game));
+    return game_part(encode_sgf_game(game, default_encoder(), {}), lot_of(game));
   });
   module.attr("plane_count") = default_encoder().plane_count();
   module.attr("held_out_share") = kHeldOutShare;

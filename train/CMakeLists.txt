@@ -1,6 +1,8 @@
 # What both learners build on.
-keima_module(learning KIND cold SOURCES learner/learner_state.cpp learner/learning_rule.cpp
-  PUBLIC keima_model)
+keima_module(learning SOURCES data/heads.cpp
+  COLD learner/learner_state.cpp learner/learning_rule.cpp
+  PUBLIC keima_model
+  PRIVATE keima_core)
 
 add_subdirectory(learner/cpu)
 
@@ -13,7 +15,7 @@ keima_module(train
        run/checkpoint.cpp run/data_source.cpp run/fixed_games.cpp run/latest_network.cpp
        run/lineage.cpp run/metrics.cpp run/parent_window.cpp run/repair.cpp run/rollback.cpp
        run/run_folder.cpp run/run_start.cpp run/schedule.cpp run/stages.cpp run/train_options.cpp
-  PUBLIC keima_match
+  PUBLIC keima_learning keima_match
   PRIVATE keima_cpu_learner nlohmann_json::nlohmann_json)
 
 set(shared "${PROJECT_SOURCE_DIR}/web/shared")

@@ -7,8 +7,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "net/graph/growth.h"
 #include "train/learner/learner_choice.h"
-#include "train/run/run_start.h"
 
 namespace keima {
 namespace {
@@ -65,11 +65,11 @@ void Trainer::start_learner(const std::optional<NetworkSize>& growth) {
   learner_stage_ = state_.stage.index;
   learner_.reset();
   Model network = state_.checkpoint.network;
-  const bool gains_head = gains_reply_head(settings_.net, network);
-  if (gains_head) network = with_reply_head(network, random_.next());
+  const std::vector<HeadShape> new_heads = settings_.net.heads_to_add(network);
+  if (!new_heads.empty()) network = with_heads(network, new_heads, random_.next());
   if (growth) network = grown(network, *growth, random_.next());
   learner_ = choose_learner(network, settings, settings_.engine);
-  if (growth || gains_head || state_.checkpoint.learner.empty()) {
+  if (growth || !new_heads.empty() || state_.checkpoint.learner.empty()) {
     warmup_start_ = state_.totals.steps;
   } else {
     learner_->restore(state_.checkpoint.learner);

@@ -35,6 +35,8 @@ void print_network(const Model& model, bool as_json) {
   info.erase(kNewNetworkNote);
   info["parameters"] = model.parameter_count();
   info["encoder"] = model.encoder;
+  info["heads"] = Json::array();
+  for (const HeadShape& head : heads_of(model)) info["heads"].push_back(head.name);
   info["capabilities"] = Json::parse(metadata_json(model.metadata));
   if (as_json) return print_json(info);
   for (const auto& [key, value] : info.items()) {
@@ -64,8 +66,7 @@ void run_new(const CommandLine& line) {
   require_replaceable(out, line.has("force"), "an untrained network from `net new`",
                       [&] { return std::filesystem::is_empty(out) || is_new_network(out); });
   const uint64_t seed = settings.engine.seed < 0 ? fresh_seed() : settings.engine.seed;
-  Model model = make_residual_network(settings.net.blocks, settings.net.channels, seed,
-                                      settings.net.reply_head);
+  Model model = settings.net.make_network(seed);
   model.notes[kNewNetworkNote] = new_network_mark(model);
   if (out.has_parent_path()) make_folder(out.parent_path());
   save_network(out, model);

@@ -174,17 +174,25 @@ void require_reachable_network(const RunFolder& run, const CommandLine& line,
     load_config(run.config(), given.options);
   line.settings().apply(given.options);
   require_reachable_size(given, settings, network);
-
-  const bool has_head = network.has_output("reply") || gains_reply_head(settings.net, network);
-  if (given.options.was_set("net.reply_head") && settings.net.reply_head != has_head) {
-    throw UsageError("net.reply_head is {}, but the network {}", settings.net.reply_head,
-                     has_head ? "has that head, and cannot lose it; set train.reply_weight to 0"
-                              : "has a design that cannot gain that head");
+  if (given.options.was_set("net.encoder") && settings.net.encoder != network.encoder) {
+    throw UsageError("net.encoder is {}, but the network has {}, and cannot change its inputs",
+                     settings.net.encoder, network.encoder);
   }
+
   Settings flags;
   line.settings().apply_values(flags.options);
-  if (flags.options.was_set("train.reply_weight") && !has_head)
-    throw UsageError("train.reply_weight needs a reply head; add --set net.reply_head=true");
+  for (const Head& head : all_heads()) {
+    const std::string switch_key = fmt::format("net.{}_head", head.name);
+    const std::string weight_key = fmt::format("train.{}_weight", head.name);
+    const bool has_head = will_have_head(settings.net, network, head);
+    if (given.options.was_set(switch_key) && settings.net.extra_heads[head] != has_head) {
+      throw UsageError("{} is {}, but the network {}", switch_key, !has_head,
+                       has_head ? "has that head, and cannot lose it; set " + weight_key + " to 0"
+                                : "has a design that cannot gain that head");
+    }
+    if (flags.options.was_set(weight_key) && !has_head)
+      throw UsageError("{} needs a {} head; add --set {}=true", weight_key, head.name, switch_key);
+  }
 }
 
 }  // namespace keima

@@ -15,32 +15,31 @@
 namespace keima {
 namespace {
 
-using Json = nlohmann::json;
-
 void require(bool holds, std::string_view key, std::string_view expected) {
   if (!holds) throw Error("'{}' in its capabilities must be {}", key, expected);
 }
 
 bool is_board_size(int64_t size) { return size >= kMinSize && size <= kMaxSize; }
 
-int read_size(const Json& value, std::string_view key) {
+int read_size(const nlohmann::json& value, std::string_view key) {
   require(value.is_number_integer() && is_board_size(value.get<int64_t>()), key,
           fmt::format("a board size from {} to {}", kMinSize, kMaxSize));
   return value;
 }
 
-bool read_flag(Json& object, const char* key) {
+bool read_flag(nlohmann::json& object, const char* key) {
   require(object[key].is_null() || object[key].is_boolean(), key, "true or false");
   return object[key].is_boolean() && object[key].get<bool>();
 }
 
-SelfplayOrigin read_selfplay(Json& object) {
+SelfplayOrigin read_selfplay(nlohmann::json& object) {
   require(object.is_object(), "selfplay", "an object or null");
   SelfplayOrigin origin;
   origin.size = read_size(object["size"], "size");
-  const Json& others = object["other_sizes"];
+  const nlohmann::json& others = object["other_sizes"];
   require(others.is_null() || others.is_array(), "other_sizes", "a list");
-  for (const Json& size : others) origin.other_sizes.push_back(read_size(size, "other_sizes"));
+  for (const nlohmann::json& size : others)
+    origin.other_sizes.push_back(read_size(size, "other_sizes"));
   require(object["komi"].is_number(), "komi", "a number");
   origin.komi = object["komi"];
   require(object["rules"].is_string(), "rules", "a rule set's name");
@@ -68,10 +67,10 @@ std::optional<SelfplayOrigin> parse_old_summary(const std::string& summary) {
 }  // namespace
 
 std::string metadata_json(const Metadata& metadata) {
-  Json json = {{"selfplay", nullptr},
-               {"fixed_set", metadata.fixed_set},
-               {"knows_endings", metadata.knows_endings},
-               {"takes_playout_advantage", metadata.takes_playout_advantage}};
+  nlohmann::json json = {{"selfplay", nullptr},
+                         {"fixed_set", metadata.fixed_set},
+                         {"knows_endings", metadata.knows_endings},
+                         {"takes_playout_advantage", metadata.takes_playout_advantage}};
   if (const std::optional<SelfplayOrigin>& origin = metadata.selfplay) {
     json["selfplay"] = {{"size", origin->size},
                         {"other_sizes", origin->other_sizes},
@@ -81,8 +80,8 @@ std::string metadata_json(const Metadata& metadata) {
   return json.dump();
 }
 
-Metadata parse_metadata(std::string_view json) {
-  Json object = Json::parse(json, nullptr, /*allow_exceptions=*/false);
+Metadata parse_metadata(std::string_view text) {
+  nlohmann::json object = nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
   if (!object.is_object()) throw Error("its capabilities are not a JSON object");
   Metadata metadata;
   if (!object["selfplay"].is_null()) metadata.selfplay = read_selfplay(object["selfplay"]);

@@ -10,7 +10,7 @@ namespace keima {
 
 std::string metadata_json(const Metadata& metadata);
 // Throws an Error that names the key at fault. A missing key claims nothing.
-Metadata parse_metadata(std::string_view json);
+Metadata parse_metadata(std::string_view text);
 
 // The note "trained_on" of a trained network, which is for people to read.
 std::string training_summary(const Metadata& metadata);

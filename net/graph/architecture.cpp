@@ -40,7 +40,15 @@ int residual_block(ModelBuilder& net, const std::string& name, int input, int ch
   return net.relu(name + ".relu", net.add(name + ".add", branch, input));
 }
 
-void heads(ModelBuilder& net, int trunk, int channels, bool reply_head) {
+// Those that the decoder reads.
+std::vector<HeadShape> playing_heads() {
+  return {{"policy", HeadLayout::moves},
+          {"value", HeadLayout::vector, 3},
+          {"score", HeadLayout::vector},
+          {"ownership", HeadLayout::points}};
+}
+
+void add_heads(ModelBuilder& net, int trunk, int channels, const std::vector<HeadShape>& heads) {
   const int width = std::clamp(channels / 32 * 16, 16, 64);
 
   const int value = norm_relu(net, "value", net.conv("value.conv", trunk, width, 1));
@@ -51,32 +59,60 @@ void heads(ModelBuilder& net, int trunk, int channels, bool reply_head) {
   const int conv = net.conv("policy.conv", trunk, width, 1);
   const int policy = norm_relu(net, "policy", net.broadcast("policy.broadcast", conv, bias));
 
-  net.output("policy", net.conv("policy.out", policy, 1, 1, kOutputGain));
-  net.output("pass", net.linear("pass.out", hidden, 1, kOutputGain));
-  net.output("value", net.linear("value.out", hidden, 3, kOutputGain));
-  net.output("score", net.linear("score.out", hidden, 1, kOutputGain));
-  net.output("ownership", net.conv("ownership.out", value, 1, 1, kOutputGain));
-  if (!reply_head) return;
-  net.output("reply", net.conv("reply.out", policy, 1, 1, kOutputGain));
-  net.output("reply_pass", net.linear("reply_pass.out", hidden, 1, kOutputGain));
+  const auto vector_output = [&](const std::string& name, int size) {
+    net.output(name, net.linear(name + ".out", hidden, size, kOutputGain));
+  };
+  for (const HeadShape& head : heads) {
+    if (!head.is_spatial()) {
+      vector_output(head.name, head.channels);
+      continue;
+    }
+    const bool is_over_moves = head.layout == HeadLayout::moves;
+    const int features = is_over_moves ? policy : value;
+    net.output(head.name, net.conv(head.name + ".out", features, 1, 1, kOutputGain));
+    if (is_over_moves) vector_output(head.pass_output(), 1);
+  }
 }
 
 }  // namespace
 
-Model make_residual_network(int blocks, int channels, uint64_t seed, bool reply_head,
-                            std::string_view encoder) {
+Model make_residual_network(int blocks, int channels, uint64_t seed,
+                            const std::vector<HeadShape>& extra_heads, std::string_view encoder) {
   ModelBuilder net(seed);
   int trunk = stem(net, encoder_named(encoder), channels);
   for (int block = 1; block <= blocks; ++block) {
     trunk = residual_block(net, "block" + std::to_string(block), trunk, channels, block % 3 == 2);
   }
-  heads(net, trunk, channels, reply_head);
+  std::vector<HeadShape> heads = playing_heads();
+  heads.insert(heads.end(), extra_heads.begin(), extra_heads.end());
+  add_heads(net, trunk, channels, heads);
 
   Model model = net.model();
   model.encoder = encoder;
   model.decoder = kKeimaOutputs;
   model.notes = {{"blocks", std::to_string(blocks)}, {"channels", std::to_string(channels)}};
   return model;
+}
+
+std::vector<HeadShape> heads_of(const Model& model) {
+  std::vector<HeadShape> heads;
+  for (const auto& [name, node] : model.outputs) {
+    HeadShape head = {name, HeadLayout::vector, model.nodes[node].channels};
+    if (model.is_spatial(node))
+      head.layout = model.has_output(head.pass_output()) ? HeadLayout::moves : HeadLayout::points;
+    heads.push_back(head);
+  }
+  for (const HeadShape& head : std::vector(heads)) {
+    if (head.layout != HeadLayout::moves) continue;
+    std::erase_if(heads, [&](const HeadShape& other) { return other.name == head.pass_output(); });
+  }
+  return heads;
+}
+
+std::vector<HeadShape> extra_heads_of(const Model& model) {
+  std::vector<HeadShape> heads = heads_of(model);
+  for (const HeadShape& head : playing_heads()) std::erase(heads, head);
+  return heads;
 }
 
 }  // namespace keima

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
+#include "net/graph/head_shape.h"
 #include "net/graph/keima_format.h"
 #include "net/graph/model.h"
 
@@ -13,10 +15,15 @@ namespace keima {
 //   value      vector, 3    logits of win, draw and loss
 //   score      vector, 1    the final lead, in units of score_unit(area)
 //   ownership  spatial, 1   tanh of it is 1 for our point and -1 for theirs
-// A reply head adds `reply` and `reply_pass`: the same as the policy, for the opponent's next move.
-// Only training reads them.
-Model make_residual_network(int blocks, int channels, uint64_t seed, bool reply_head = false,
+// The extra heads follow these, and only training reads them.
+Model make_residual_network(int blocks, int channels, uint64_t seed,
+                            const std::vector<HeadShape>& extra_heads = {},
                             std::string_view encoder = kDefaultEncoder);
+
+// The heads that any network's outputs make up, in order.
+std::vector<HeadShape> heads_of(const Model& model);
+// The same without the four above.
+std::vector<HeadShape> extra_heads_of(const Model& model);
 
 // Pooled means do not grow with the board, so the score's unit must.
 constexpr float score_unit(int area) { return static_cast<float>(area) / 4; }

@@ -33,8 +33,8 @@ std::optional<NetworkSize> residual_size(const Model& network) {
   if (stem == nullptr || std::ranges::count(encoders_for_new_networks(), network.encoder) == 0)
     return std::nullopt;
   const auto blocks = static_cast<int>(std::ranges::count(network.nodes, Op::add, &Node::op));
-  const Model own = make_residual_network(blocks, stem->channels, 0, network.has_output("reply"),
-                                          network.encoder);
+  const Model own =
+      make_residual_network(blocks, stem->channels, 0, extra_heads_of(network), network.encoder);
   if (own.nodes != network.nodes || own.outputs != network.outputs ||
       own.decoder != network.decoder) {
     return std::nullopt;
@@ -46,7 +46,7 @@ Model grown(const Model& network, NetworkSize size, uint64_t seed) {
   const NetworkSize old = residual_size(network).value();
   Model larger = make_residual_network(std::max(old.blocks, size.blocks),
                                        std::max(old.channels, size.channels), seed,
-                                       network.has_output("reply"), network.encoder);
+                                       extra_heads_of(network), network.encoder);
   for (const Node& node : larger.nodes) {
     if (node_named(network, node.name) == nullptr) {
       // A block then passes its input on, which a ReLU has already made positive.
@@ -61,6 +61,17 @@ Model grown(const Model& network, NetworkSize size, uint64_t seed) {
   }
   larger.metadata = network.metadata;
   larger.notes.insert(network.notes.begin(), network.notes.end());
+  return larger;
+}
+
+Model with_heads(const Model& network, const std::vector<HeadShape>& added, uint64_t seed) {
+  const NetworkSize size = residual_size(network).value();
+  std::vector<HeadShape> heads = extra_heads_of(network);
+  heads.insert(heads.end(), added.begin(), added.end());
+  Model larger = make_residual_network(size.blocks, size.channels, seed, heads, network.encoder);
+  for (const auto& [name, tensor] : network.tensors) larger.tensors[name] = tensor;
+  larger.metadata = network.metadata;
+  larger.notes = network.notes;
   return larger;
 }
 

@@ -82,11 +82,13 @@ TEST(Pinned, SelfplayGames) {
 }
 
 TEST(Pinned, TrainingSteps) {
-  const Model model = make_residual_network(2, 16, 1, /*reply_head=*/true);
+  const Model model = make_residual_network(2, 16, 1, {head_named("reply").shape()});
   const Encoder& encoder = encoder_for(model);
+  TargetOptions targets;
+  targets.extra_heads["reply"] = true;
   ReplayWindow window({});
   for (const GameRecord& game : varied_games(RootMethod::gumbel))
-    window.add(encode_game(game, encoder, {.with_reply = true}));
+    window.add(encode_game(game, encoder, targets));
   EXPECT_EQ(window.size(), 2150);
 
   for (const std::string& target : cpu_vector_targets()) {
@@ -101,11 +103,11 @@ TEST(Pinned, TrainingSteps) {
       losses = learner->step(batch, 0.003);
       EXPECT_NEAR(losses.total, total, 2e-3);
     }
-    EXPECT_NEAR(losses.policy, 4.2498, 1e-3);
-    EXPECT_NEAR(losses.value, 0.9121, 1e-3);
-    EXPECT_NEAR(losses.score, 0.0286, 1e-3);
-    EXPECT_NEAR(losses.ownership, 0.691, 1e-3);
-    EXPECT_NEAR(losses.reply, 4.2698, 1e-3);
+    EXPECT_NEAR(losses.heads["policy"], 4.2498, 1e-3);
+    EXPECT_NEAR(losses.heads["value"], 0.9121, 1e-3);
+    EXPECT_NEAR(losses.heads["score"], 0.0286, 1e-3);
+    EXPECT_NEAR(losses.heads["ownership"], 0.691, 1e-3);
+    EXPECT_NEAR(losses.heads["reply"], 4.2698, 1e-3);
   }
 }
 

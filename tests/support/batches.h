@@ -17,9 +17,10 @@ inline TrainingBatch turned(const TrainingBatch& batch) {
   };
   TrainingBatch result = batch;
   turn(batch.input.planes, result.input.planes, moves - 1);
-  turn(batch.policy, result.policy, moves);
-  turn(batch.reply, result.reply, moves);
-  turn(batch.ownership, result.ownership, moves - 1);
+  for (const Head& head : all_heads()) {
+    if (head.is_spatial())
+      turn(batch.targets[head].values, result.targets[head].values, head.size(moves - 1));
+  }
   result.symmetries.clear();
   result.symmetry_of_row.clear();
   return result;

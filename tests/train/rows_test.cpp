@@ -38,12 +38,12 @@ TEST(TrainingRows, ValuesMixTheResultWithLaterSearchesForTheSideToMove) {
   const auto rows = encode_game(short_game(5), kEncoder, {.outcome_share = 0.25, .td_lambda = 0.5});
   ASSERT_EQ(rows.size(), 2);
   // Black's later wins are 0.6 at the second move and 0.55 at the first; its leads are 2 and 1.
-  EXPECT_NEAR(rows[0].value.win, 0.25 + 0.75 * 0.55, 1e-6);
-  EXPECT_NEAR(rows[1].value.loss(), 0.25 + 0.75 * 0.6, 1e-6);
-  EXPECT_NEAR(rows[0].value.score, 0.25 * 6 + 0.75 * 1, 1e-6);
-  EXPECT_NEAR(rows[1].value.score, -(0.25 * 6 + 0.75 * 2), 1e-6);
-  EXPECT_EQ(rows[0].ownership[1], 1);
-  EXPECT_EQ(rows[1].ownership[1], -1);
+  EXPECT_NEAR(rows[0].target(head_named("value"))[0], 0.25 + 0.75 * 0.55, 1e-6);
+  EXPECT_NEAR(rows[1].target(head_named("value"))[2], 0.25 + 0.75 * 0.6, 1e-6);
+  EXPECT_NEAR(rows[0].target(head_named("score"))[0], 0.25 * 6 + 0.75 * 1, 1e-6);
+  EXPECT_NEAR(rows[1].target(head_named("score"))[0], -(0.25 * 6 + 0.75 * 2), 1e-6);
+  EXPECT_EQ(rows[0].target(head_named("ownership"))[1], 1);
+  EXPECT_EQ(rows[1].target(head_named("ownership"))[1], -1);
 }
 
 TEST(TrainingRows, AWeightIsTheMeanNumberOfRows) {
@@ -72,12 +72,13 @@ TEST(TrainingBatch, ASymmetryMovesInputsPolicyAndOwnershipTogether) {
       const uint32_t planes = batch.input.planes[point];
       const bool marked = (planes >> KeimaEncoder::last_move & 1) != 0;
       EXPECT_EQ((planes & 1) != 0, point % 6 < 4 && point / 6 < 4);
-      EXPECT_EQ(batch.policy[point], marked ? 0.75F : 0);
-      EXPECT_EQ(batch.ownership[point], marked ? -1 : 0);
+      EXPECT_EQ(batch.targets["policy"].values[point], marked ? 0.75F : 0);
+      EXPECT_EQ(batch.targets["ownership"].values[point], marked ? -1 : 0);
       if (marked) images.insert(point);
     }
-    EXPECT_EQ(batch.policy[36], 0.25F);
-    EXPECT_EQ(batch.score[0], small.value.score / score_unit(16));
+    EXPECT_EQ(batch.targets["policy"].values[36], 0.25F);
+    EXPECT_EQ(batch.targets["score"].values[0],
+              small.target(head_named("score"))[0] / score_unit(16));
   }
   EXPECT_EQ(images.size(), 8);
 }
@@ -87,7 +88,7 @@ TEST(ReplayWindow, GrowsByThePublishedFormulaAndDropsTheOldest) {
   TrainingRow row = encode_game(short_game(4), kEncoder, {})[0];
   const auto fill_to = [&](int count) {
     while (window.rows_added() < count) {
-      row.value.score = score_unit(16) * static_cast<float>(window.rows_added());
+      row.globals = {static_cast<float>(window.rows_added())};
       window.add({row});
     }
     return window.size();
@@ -99,8 +100,8 @@ TEST(ReplayWindow, GrowsByThePublishedFormulaAndDropsTheOldest) {
   TrainingBatch batch;
   for (const int newest : {10, 600, 10'000}) {
     window.sample(8000, newest, random, batch);
-    EXPECT_EQ(std::ranges::min(batch.score), 5000 - std::min(newest, 600));
-    EXPECT_EQ(std::ranges::max(batch.score), 4999);
+    EXPECT_EQ(std::ranges::min(batch.input.globals), 5000 - std::min(newest, 600));
+    EXPECT_EQ(std::ranges::max(batch.input.globals), 4999);
   }
 }
 
@@ -141,17 +142,21 @@ TEST(StoredGames, TheWindowTakesTheNewestGamesWhicheverShardHoldsThem) {
 }
 
 TEST(Rows, TheReplyIsTheNextMovesTargetUnderTheSameSymmetry) {
-  const std::vector<TrainingRow> rows = encode_game(short_game(3), kEncoder, {.with_reply = true});
+  TargetOptions options;
+  options.extra_heads["reply"] = true;
+  const std::vector<TrainingRow> rows = encode_game(short_game(3), kEncoder, options);
   TrainingBatch batch;
   for (int symmetry = 0; symmetry < 8; ++symmetry) {
     fill_batch({{&rows[0], symmetry}, {&rows[1], symmetry}}, batch);
     batch = turned(batch);
-    std::vector<float> expected(batch.policy.begin() + 10, batch.policy.end());
+    const std::vector<float>& policy = batch.targets["policy"].values;
+    std::vector<float> expected(policy.begin() + 10, policy.end());
     expected.resize(20);
-    EXPECT_EQ(batch.reply, expected);
+    EXPECT_EQ(batch.targets["reply"].values, expected);
+    EXPECT_EQ(batch.targets["reply"].known, (std::vector<float>{1, 0}));
   }
   fill_batch({{&rows[1], 0}}, batch);
-  EXPECT_TRUE(batch.reply.empty());
+  EXPECT_TRUE(batch.targets["reply"].values.empty());
 }
 
 }  // namespace

@@ -1,11 +1,13 @@
 #pragma once
 
+#include "train/data/heads.h"
+
 namespace keima {
 
 struct TargetOptions {
   double outcome_share = 0.3;
   double td_lambda = 0.9;
-  bool with_reply = false;  // The network decides this.
+  PerHead<bool> extra_heads = {};  // Those beyond the required ones. The network decides this.
 };
 
 struct WindowOptions {

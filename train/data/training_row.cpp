@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <map>
 #include <numeric>
 
@@ -10,6 +11,7 @@
 #include "base/random.h"
 #include "net/graph/architecture.h"
 #include "records/sgf/result.h"
+#include "train/data/example.h"
 
 namespace keima {
 namespace {
@@ -32,23 +34,68 @@ std::vector<Value> value_targets(const GameRecord& game, const TargetOptions& op
   return targets;
 }
 
-// `reply` may be empty. The value and the ownership are for Black.
-TrainingRow encode_row(const Position& position, const Encoder& encoder,
-                       std::span<const TargetShare> policy, std::span<const TargetShare> reply,
-                       const Value& value, const std::vector<int8_t>& ownership) {
-  const Shape shape = position.shape();
-  const Color player = position.to_move();
-  const int moves = shape.area() + 1;
+// Calls `work` with a value of the type that stores the head's target, and with what 1 stands for.
+template <typename Work>
+void with_storage(const Head& head, const Work& work) {
+  switch (head.layout()) {
+    case HeadLayout::moves:
+      return work(uint16_t{}, 1.0F);
+    case HeadLayout::points:
+      return work(int8_t{}, 1.0F / 64);
+    case HeadLayout::vector:
+      return work(float{}, 1.0F);
+  }
+}
+
+void pack(const Head& head, std::span<const float> target, std::vector<std::byte>& bytes) {
+  with_storage(head, [&](auto stored, float step) {
+    const size_t start = bytes.size();
+    bytes.resize(start + target.size() * sizeof(stored));
+    for (size_t i = 0; i < target.size(); ++i) {
+      stored = static_cast<decltype(stored)>(target[i] / step);
+      std::memcpy(&bytes[start + i * sizeof(stored)], &stored, sizeof(stored));
+    }
+  });
+}
+
+// Calls `visit` with each head that the row knows, and leaves its target in `target` meanwhile.
+template <typename Visit>
+void unpack_each(const TrainingRow& row, std::vector<float>& target, const Visit& visit) {
+  const std::span<const Head> heads = all_heads();
+  const std::byte* bytes = row.targets.data();
+  for (size_t index = 0; index < heads.size(); ++index) {
+    if (!row.known[index]) continue;
+    target.resize(heads[index].size(row.shape.area()));
+    with_storage(heads[index], [&](auto stored, float step) {
+      for (float& value : target) {
+        std::memcpy(&stored, bytes, sizeof(stored));
+        bytes += sizeof(stored);
+        value = step * static_cast<float>(stored);
+      }
+    });
+    visit(heads[index]);
+  }
+}
+
+TrainingRow encode_row(const Example& example, const Encoder& encoder,
+                       const TargetOptions& options) {
+  const Shape shape = example.position->shape();
   TrainingRow row = {.shape = shape,
-                     .value = player == Color::black ? value : value.for_opponent(),
+                     .known = {},
                      .planes = std::vector<uint32_t>(encoder.word_count() * shape.area()),
                      .globals = std::vector<float>(encoder.global_count()),
-                     .policy = std::vector<uint16_t>(reply.empty() ? moves : 2 * moves),
-                     .ownership = ownership};
-  encoder.encode(position, Symmetry(0, shape), row.planes, row.globals);
-  for (const auto& [move, share] : policy) row.policy[shape.index(move)] = share;
-  for (const auto& [move, share] : reply) row.policy[moves + shape.index(move)] = share;
-  for (int8_t& owner : row.ownership) owner = static_cast<int8_t>(owner * sign(player));
+                     .targets = {}};
+  encoder.encode(*example.position, Symmetry(0, shape), row.planes, row.globals);
+  const std::span<const Head> heads = all_heads();
+  std::vector<float> target;
+  for (size_t index = 0; index < heads.size(); ++index) {
+    const Head& head = heads[index];
+    if (!head.is_required && !options.extra_heads[head]) continue;
+    target.assign(head.size(shape.area()), 0);
+    row.known[index] = head.target(example, target);
+    if (row.known[index]) pack(head, target, row.targets);
+  }
+  row.targets.shrink_to_fit();
   return row;
 }
 
@@ -66,19 +113,33 @@ std::vector<TargetShare> only_move(const SgfGame::Node* node) {
 }
 
 // Copies a row's points to the corner of a board that is `width` wide, times `unit`.
-template <typename From, typename To>
-void place_points(const From* from, Shape shape, To* to, int width, To unit = 1) {
+template <typename Number>
+void place_points(const Number* from, Shape shape, Number* to, int width, Number unit = 1) {
   for (int y = 0; y < shape.height; ++y) {
-    for (int x = 0; x < shape.width; ++x)
-      to[y * width + x] = unit * static_cast<To>(from[y * shape.width + x]);
+    for (int x = 0; x < shape.width; ++x) to[y * width + x] = unit * from[y * shape.width + x];
   }
 }
 
-// Both end with the pass.
-void place_policy(std::span<const uint16_t> shares, Shape shape, Shape board, float* to) {
-  const float unit = 1 / static_cast<float>(std::accumulate(shares.begin(), shares.end(), 0));
-  place_points(shares.data(), shape, to, board.width, unit);
-  to[board.area()] = unit * static_cast<float>(shares.back());
+// From a row's own board and units to those of the batch.
+void place_target(const Head& head, std::span<const float> target, Shape shape, Shape board,
+                  float* to) {
+  switch (head.layout()) {
+    case HeadLayout::moves: {
+      const int total = std::transform_reduce(target.begin(), target.end(), 0, std::plus(),
+                                              [](float share) { return static_cast<int>(share); });
+      const float unit = 1 / static_cast<float>(total);
+      place_points(target.data(), shape, to, board.width, unit);
+      to[board.area()] = unit * target.back();
+      break;
+    }
+    case HeadLayout::points:
+      place_points(target.data(), shape, to, board.width);
+      break;
+    case HeadLayout::vector:
+      for (const float value : target)
+        *to++ = head.in_points ? value / score_unit(shape.area()) : value;
+      break;
+  }
 }
 
 // The pass, and points beyond the row's own board, stay where they are.
@@ -92,6 +153,15 @@ void append_symmetry(int number, Shape shape, Shape board, std::vector<int32_t>&
 }
 
 }  // namespace
+
+std::vector<float> TrainingRow::target(const Head& head) const {
+  std::vector<float> each;
+  std::vector<float> wanted;
+  unpack_each(*this, each, [&](const Head& known_head) {
+    if (&known_head == &head) wanted = each;
+  });
+  return wanted;
+}
 
 int row_count(const GameRecord& game, int move) {
   return static_cast<int>(game.moves[move].weight + Random(mix(game.id, move)).uniform());
@@ -112,11 +182,15 @@ std::vector<TrainingRow> encode_game(const GameRecord& game, const Encoder& enco
     const Turn turn = game.moves[move].turn;
     position.set_to_move(turn.player);
     if (const int count = row_count(game, move); count > 0) {
-      const MoveRecord* next = options.with_reply ? reply_to(game.moves, move) : nullptr;
-      const auto reply = next != nullptr ? next->target : std::span<const TargetShare>();
-      rows.insert(rows.end(), count,
-                  encode_row(position, encoder, game.moves[move].target, reply, values[move],
-                             game.ownership));
+      const MoveRecord* next = reply_to(game.moves, move);
+      const Example example = {
+          .position = &position,
+          .policy = game.moves[move].target,
+          .reply = next != nullptr ? next->target : std::span<const TargetShare>(),
+          .value = values[move],
+          .game = &game,
+          .move = move};
+      rows.insert(rows.end(), count, encode_row(example, encoder, options));
     }
     position.play(turn.move);
   }
@@ -124,7 +198,7 @@ std::vector<TrainingRow> encode_game(const GameRecord& game, const Encoder& enco
 }
 
 std::vector<TrainingRow> encode_sgf_game(const SgfGame& game, const Encoder& encoder,
-                                         bool with_reply) {
+                                         const TargetOptions& options) {
   if (game.coupons.in_use()) throw Error("networks do not learn Coupon Go");
   const std::optional<SgfResult> stated = parse_result(game.result);
   const SgfResult result = stated.value_or(SgfResult());
@@ -132,12 +206,17 @@ std::vector<TrainingRow> encode_sgf_game(const SgfGame& game, const Encoder& enc
                     result.lead.value_or(0)};
   std::vector<TrainingRow> rows;
   for_each_legal_move(game, [&](const Position& position, size_t move) {
-    const SgfGame::Node* reply = with_reply ? reply_to(game.moves, move) : nullptr;
-    TrainingRow& row = rows.emplace_back(
-        encode_row(position, encoder, only_move(&game.moves[move]), only_move(reply), value, {}));
-    // A loss on time says nothing of the board.
-    row.has_value = stated && !result.forfeited;
-    row.has_score = result.lead.has_value();
+    const std::vector<TargetShare> policy = only_move(&game.moves[move]);
+    const std::vector<TargetShare> reply = only_move(reply_to(game.moves, move));
+    const Example example = {.position = &position,
+                             .policy = policy,
+                             .reply = reply,
+                             .value = value,
+                             // A loss on time says nothing of the board.
+                             .has_value = stated && !result.forfeited,
+                             .has_score = result.lead.has_value(),
+                             .move = static_cast<int>(move)};
+    rows.push_back(encode_row(example, encoder, options));
   });
   return rows;
 }
@@ -153,16 +232,15 @@ void fill_batch(const std::vector<AugmentedRow>& rows, TrainingBatch& batch) {
   InputRows& input = batch.input;
   input = {board.width, board.height, count, std::vector<uint32_t>(count * words * area), {}};
   batch.padded = false;
-  batch.policy.assign(count * (area + 1), 0);
-  batch.ownership.assign(count * area, 0);
-  batch.reply.clear();
-  batch.value.clear();
-  batch.score.clear();
-  batch.known.clear();
+  for (const Head& head : all_heads()) {
+    batch.targets[head].values.clear();
+    batch.targets[head].known.assign(count, 0);
+  }
   batch.symmetries.clear();
   batch.symmetry_of_row.clear();
 
   std::map<std::array<int, 3>, int> listed;
+  std::vector<float> target;
   for (int i = 0; i < count; ++i) {
     const TrainingRow& row = *rows[i].row;
     const auto [symmetry, is_new] = listed.try_emplace(
@@ -174,23 +252,19 @@ void fill_batch(const std::vector<AugmentedRow>& rows, TrainingBatch& batch) {
       place_points(&row.planes[word * row.shape.area()], row.shape,
                    &input.planes[(i * words + word) * area], board.width);
     }
-    if (!row.ownership.empty())
-      place_points(row.ownership.data(), row.shape, &batch.ownership[i * area], board.width);
-    const size_t moves = row.shape.area() + 1;
-    const std::span shares(row.policy);
-    place_policy(shares.first(moves), row.shape, board, &batch.policy[i * (area + 1)]);
-    if (shares.size() > moves) {
-      batch.reply.resize(batch.policy.size());
-      place_policy(shares.last(moves), row.shape, board, &batch.reply[i * (area + 1)]);
-    }
     input.globals.insert(input.globals.end(), row.globals.begin(), row.globals.end());
-    std::ranges::copy(row.value_target(), std::back_inserter(batch.value));
-    batch.known.insert(batch.known.end(),
-                       {row.has_score ? 1.0F : 0, row.ownership.empty() ? 0 : 1.0F});
-    batch.score.push_back(row.value.score / score_unit(row.shape.area()));
+    unpack_each(row, target, [&](const Head& head) {
+      auto& [values, known] = batch.targets[head];
+      values.resize(count * head.size(area));
+      place_target(head, target, row.shape, board, &values[i * head.size(area)]);
+      known[i] = 1;
+    });
     batch.padded |= row.shape != board;
   }
-  if (std::ranges::count(batch.known, 0) == 0) batch.known.clear();
+  for (const Head& head : all_heads()) {
+    std::vector<float>& known = batch.targets[head].known;
+    if (std::ranges::count(known, 0) == 0) known.clear();
+  }
 }
 
 }  // namespace keima

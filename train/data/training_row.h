@@ -1,6 +1,7 @@
 #pragma once
 
-#include <array>
+#include <bitset>
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -14,18 +15,15 @@ namespace keima {
 // One encoded position with its targets, for the side to move, under no symmetry.
 struct TrainingRow {
   Shape shape;
-  Value value;
+  std::bitset<kMaxHeads> known;  // The rows of the table of heads that it has a target for.
   std::vector<uint32_t> planes;
   std::vector<float> globals;
-  std::vector<uint16_t> policy;   // In proportion to the probabilities. The reply's may follow.
-  std::vector<int8_t> ownership;  // Empty if it is not known.
-  bool has_value = true;
-  bool has_score = true;
+  // Those targets in order, each in the smallest type that its loss allows, since a replay window
+  // holds millions of rows.
+  std::vector<std::byte> targets;
 
-  // Win, draw and loss. Zeros, which make no loss, if they are not known.
-  std::array<float, 3> value_target() const {
-    return has_value ? std::array{value.win, value.draw, value.loss()} : std::array<float, 3>();
-  }
+  // As Head::target gave it. Empty if it is not known.
+  std::vector<float> target(const Head& head) const;
 };
 
 // How many rows a move makes: its weight, rounded by a chance that the game's id decides.
@@ -38,7 +36,7 @@ std::vector<TrainingRow> encode_game(const GameRecord& game, const Encoder& enco
 // A row for each legal move, with that move as the policy and the record's result as the value.
 // Throws if the game cannot be replayed.
 std::vector<TrainingRow> encode_sgf_game(const SgfGame& game, const Encoder& encoder,
-                                         bool with_reply);
+                                         const TargetOptions& options);
 
 struct AugmentedRow {
   const TrainingRow* row = nullptr;

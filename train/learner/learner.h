@@ -20,12 +20,8 @@ class StagedBatch {
 // Means over the rows. `total` is the weighted sum that training lowers.
 struct Losses {
   double total = 0;
-  double policy = 0;     // Cross entropy.
-  double value = 0;      // Cross entropy.
-  double score = 0;      // Huber.
-  double ownership = 0;  // Cross entropy, the mean over the board.
-  double reply = 0;      // Cross entropy, if the network has that head.
-  double accuracy = 0;   // The share of rows whose likeliest move is the target's.
+  PerHead<double> heads = {};  // Zero for a head that the network or the rows lack.
+  double accuracy = 0;         // The share of rows whose likeliest move is the target's.
 };
 
 enum class Optimiser : uint8_t { muon, adamw, sgd };
@@ -36,10 +32,7 @@ struct LearnerSettings {
   double weight_decay = 0.05;
   // The published weights are a moving average over about this many steps. 1 turns that off.
   int average_steps = 16;
-  double value_weight = 2;
-  double score_weight = 2;
-  double ownership_weight = 4;
-  double reply_weight = 0.15;
+  PerHead<double> head_weights = default_head_weights();
 };
 
 // Training has diverged.

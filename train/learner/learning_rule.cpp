@@ -19,15 +19,17 @@ double Muon::scale(int64_t rows, int64_t columns) {
   return kTypicalAdamUpdate * std::sqrt(std::max(rows, columns));
 }
 
-TrainedOutputs::TrainedOutputs(const Model& model)
-    : policy(model.output_index("policy", true, 1)),
-      pass(model.output_index("pass", false, 1)),
-      value(model.output_index("value", false, kOutcomes)),
-      score(model.output_index("score", false, 1)),
-      ownership(model.output_index("ownership", true, 1)) {
-  if (!model.has_output("reply")) return;
-  reply = model.output_index("reply", true, 1);
-  reply_pass = model.output_index("reply_pass", false, 1);
+std::vector<TrainedHead> trained_heads(const Model& model, const LearnerSettings& settings) {
+  std::vector<TrainedHead> heads;
+  for (const Head& head : all_heads()) {
+    if (!head.is_required && !model.has_output(head.name)) continue;
+    TrainedHead trained = {&head, settings.head_weights[head],
+                           model.output_index(head.name, head.is_spatial(), head.channels)};
+    if (head.layout() == HeadLayout::moves)
+      trained.pass_output = model.output_index(head.shape().pass_output(), false, 1);
+    heads.push_back(trained);
+  }
+  return heads;
 }
 
 void require_valid(const LearnerSettings& settings, int threads) {

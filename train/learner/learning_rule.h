@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "train/learner/learner.h"
 
 // The numbers and checks of a training step, which every learner follows.
 namespace keima {
 
-constexpr int kOutcomes = 3;
 constexpr double kHuberDelta = 0.5;
 constexpr double kAdamBeta2 = 0.99;
 constexpr double kAdamEpsilon = 1e-8;
@@ -27,19 +27,17 @@ struct Muon {
   static double scale(int64_t rows, int64_t columns);
 };
 
-// Places in a Model's outputs.
-struct TrainedOutputs {
-  // Throws an Error if the model lacks an output, or has one of the wrong shape.
-  explicit TrainedOutputs(const Model& model);
-
-  int policy;
-  int pass;
-  int value;
-  int score;
-  int ownership;
-  int reply = -1;
-  int reply_pass = -1;
+// A head, with its places in a Model's outputs.
+struct TrainedHead {
+  const Head* head = nullptr;
+  double weight = 0;
+  int output = 0;
+  int pass_output = -1;  // For a head over moves.
 };
+
+// The model's heads, in the order of the table. Throws an Error if the model lacks a required
+// output, or has one of the wrong shape.
+std::vector<TrainedHead> trained_heads(const Model& model, const LearnerSettings& settings);
 
 void require_valid(const LearnerSettings& settings, int threads);
 void require_learning_rate(double rate);

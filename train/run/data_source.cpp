@@ -20,7 +20,8 @@ namespace {
 
 TargetOptions targets_for(const Model& network, const RunSettings& settings) {
   TargetOptions targets = settings.train.targets;
-  targets.with_reply = network.has_output("reply") || gains_reply_head(settings.net, network);
+  for (const Head& head : all_heads())
+    targets.extra_heads[head] = will_have_head(settings.net, network, head);
   return targets;
 }
 

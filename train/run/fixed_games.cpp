@@ -110,7 +110,7 @@ class FixedSet {
     for (const SgfGame& game : games) {
       if (!seen_keys_.insert(symmetric_key(game)).second) continue;
       std::vector<TrainingRow> rows;
-      attempt(place, [&] { rows = encode_sgf_game(game, encoder_, targets_.with_reply); });
+      attempt(place, [&] { rows = encode_sgf_game(game, encoder_, targets_); });
       if (!rows.empty()) add(std::move(rows), lot_of(game));
     }
     return std::ssize(games);

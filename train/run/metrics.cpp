@@ -1,9 +1,7 @@
 #include "train/run/metrics.h"
 
-#include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
-#include <span>
 #include <sstream>
 
 #include "base/text.h"
@@ -13,15 +11,20 @@ namespace {
 
 constexpr int64_t kMaxMetricsBytes = 1 << 30;
 
-constexpr std::array<std::pair<const char*, double Losses::*>, 7> kLosses = {{
-    {"loss", &Losses::total},
-    {"policy_loss", &Losses::policy},
-    {"value_loss", &Losses::value},
-    {"score_loss", &Losses::score},
-    {"ownership_loss", &Losses::ownership},
-    {"move_accuracy", &Losses::accuracy},
-    {"reply_loss", &Losses::reply},
-}};
+// A head that not every network has is listed only once it has been trained.
+void add_losses(const std::string& prefix, const std::optional<Losses>& losses,
+                const Losses& trained, nlohmann::ordered_json& line) {
+  const Losses values = losses.value_or(Losses());
+  const auto add = [&](const std::string& name, double value) {
+    line[prefix + name] = losses ? nlohmann::ordered_json(rounded(value, 1e6)) : nullptr;
+  };
+  add("loss", values.total);
+  for (const Head& head : all_heads()) {
+    if (head.is_required || trained.heads[head] > 0)
+      add(std::string(head.name) + "_loss", values.heads[head]);
+  }
+  add("move_accuracy", values.accuracy);
+}
 
 }  // namespace
 
@@ -36,13 +39,8 @@ nlohmann::ordered_json to_json(const GenerationMetrics& metrics) {
       {"samples_per_second", std::round(metrics.samples_per_second)},
       {"learning_rate", rounded(metrics.learning_rate, 1e12)},
   };
-  const auto losses =
-      std::span(kLosses).first(kLosses.size() - (metrics.trained.reply > 0 ? 0 : 1));
-  for (const auto& [name, loss] : losses) line[name] = rounded(metrics.trained.*loss, 1e6);
-  for (const auto& [name, loss] : losses) {
-    auto& entry = line[std::string("fresh_") + name];
-    if (metrics.fresh) entry = rounded((*metrics.fresh).*loss, 1e6);
-  }
+  add_losses("", metrics.trained, metrics.trained, line);
+  add_losses("fresh_", metrics.fresh, metrics.trained, line);
   const auto add = [&](const char* name, bool known, auto value) {
     line[name] = known ? nlohmann::ordered_json(value) : nullptr;
   };
@@ -97,7 +95,10 @@ std::map<int, RunTotals> totals_by_generation(const Path& path) {
 
 void MeanLosses::add(const Losses& losses) {
   ++count_;
-  for (const auto& [name, loss] : kLosses) mean_.*loss += (losses.*loss - mean_.*loss) / count_;
+  const auto update = [&](double& mean, double value) { mean += (value - mean) / count_; };
+  update(mean_.total, losses.total);
+  update(mean_.accuracy, losses.accuracy);
+  for (const Head& head : all_heads()) update(mean_.heads[head], losses.heads[head]);
 }
 
 std::optional<Losses> MeanLosses::mean() const {

@@ -9,7 +9,6 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "net/format/tensor_file.h"
-#include "net/graph/architecture.h"
 #include "train/learner/learner_choice.h"
 #include "train/run/stages.h"
 
@@ -37,9 +36,7 @@ bool started_from(const Model& network, const Model& parent) {
 }
 
 Model first_network(const RunSettings& settings, const std::optional<Model>& parent) {
-  const NetOptions& net = settings.net;
-  if (!parent)
-    return make_residual_network(net.blocks, net.channels, settings.engine.seed, net.reply_head);
+  if (!parent) return settings.net.make_network(settings.engine.seed);
   require_trainable(*parent);
   Model network = split_checkpoint(*parent).network;
   network.notes[kParentNote] = network_name(*parent);
@@ -81,17 +78,9 @@ Checkpoint starting_point(const RunFolder& run, const RunSettings& settings,
 
 bool has_parent(const Model& network) { return network.notes.contains(kParentNote); }
 
-bool gains_reply_head(const NetOptions& options, const Model& network) {
-  return options.reply_head && !network.has_output("reply") && residual_size(network);
-}
-
-Model with_reply_head(const Model& network, uint64_t seed) {
-  const NetworkSize size = residual_size(network).value();
-  Model larger = make_residual_network(size.blocks, size.channels, seed, true, network.encoder);
-  for (const auto& [name, tensor] : network.tensors) larger.tensors[name] = tensor;
-  larger.metadata = network.metadata;
-  larger.notes = network.notes;
-  return larger;
+bool will_have_head(const NetOptions& options, const Model& network, const Head& head) {
+  return network.has_output(head.name) ||
+         std::ranges::count(options.heads_to_add(network), head.shape()) > 0;
 }
 
 // The sizes that the network has met before stay among its other sizes.

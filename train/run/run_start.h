@@ -13,10 +13,8 @@ Checkpoint starting_point(const RunFolder& run, const RunSettings& settings,
                           std::optional<Checkpoint> stored, const std::optional<Model>& parent);
 // Whether the network's run began with --from.
 bool has_parent(const Model& network);
-// Whether the settings ask for a reply head that the network lacks, and can be given.
-bool gains_reply_head(const NetOptions& options, const Model& network);
-// The network with that head. Its other outputs do not change.
-Model with_reply_head(const Model& network, uint64_t seed);
+// Whether the network has the head, or training under these options will add it.
+bool will_have_head(const NetOptions& options, const Model& network, const Head& head);
 // What a network says of the self-play that follows the `earlier` network.
 SelfplayOrigin selfplay_origin(const RunSettings& settings, const Model& earlier);
 // Gives a run that turns from a fixed set to self-play the age that a child of it would have.

@@ -1,5 +1,10 @@
 #include "train/run/train_options.h"
 
+#include <fmt/format.h>
+
+#include "net/features/codec.h"
+#include "net/graph/architecture.h"
+#include "net/graph/growth.h"
 #include "train/run/stages.h"
 
 namespace keima {
@@ -8,9 +13,31 @@ void NetOptions::declare(Options& options) {
   options.add("net.blocks", blocks, 1, kMostBlocks,
               "Residual blocks in a new network. A run's network grows to have at least these");
   options.add("net.channels", channels, 1, kMostChannels, "Its channels, likewise");
-  options.add("net.reply_head", reply_head,
-              "A new network also learns to predict the opponent's reply");
+  options.add_choice("net.encoder", encoder, encoders_for_new_networks(),
+                     "The input features of a new network");
+  for (const Head& head : all_heads()) {
+    if (head.is_required) continue;
+    options.add(fmt::format("net.{}_head", head.name), extra_heads[head],
+                fmt::format("A new network also learns to predict {}", head.predicts));
+  }
   options.add("net.grow", grow, "The network grows as its run reaches later stages");
+}
+
+Model NetOptions::make_network(uint64_t seed) const {
+  std::vector<HeadShape> shapes;
+  for (const Head& head : all_heads()) {
+    if (extra_heads[head]) shapes.push_back(head.shape());
+  }
+  return make_residual_network(blocks, channels, seed, shapes, encoder);
+}
+
+std::vector<HeadShape> NetOptions::heads_to_add(const Model& network) const {
+  std::vector<HeadShape> shapes;
+  for (const Head& head : all_heads()) {
+    if (extra_heads[head] && !network.has_output(head.name) && residual_size(network))
+      shapes.push_back(head.shape());
+  }
+  return shapes;
 }
 
 void TrainOptions::declare(Options& options) {
@@ -50,13 +77,13 @@ void TrainOptions::declare(Options& options) {
               "later searches' values");
   options.add("train.td_lambda", targets.td_lambda, 0, 1,
               "In that mean, each move's weight over that of the move before");
-  options.add("train.value_weight", learner.value_weight, 0, 100,
-              "The value loss's weight, where the policy's is 1");
-  options.add("train.score_weight", learner.score_weight, 0, 100, "The score loss's weight");
-  options.add("train.ownership_weight", learner.ownership_weight, 0, 100,
-              "The ownership loss's weight");
-  options.add("train.reply_weight", learner.reply_weight, 0, 100,
-              "The reply loss's weight, if the network has that head");
+  for (const Head& head : all_heads()) {
+    if (&head == &policy_head()) continue;
+    options.add(
+        fmt::format("train.{}_weight", head.name), learner.head_weights[head], 0, 100,
+        fmt::format("The {} loss's weight, {}", head.name,
+                    head.is_required ? "where the policy's is 1" : "if the network has that head"));
+  }
   options.add("train.gate_games", gate_games, 0, 1'000'000,
               "Games that a new network plays against the one in use, to replace it. With 0, every "
               "network does");

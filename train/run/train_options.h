@@ -4,6 +4,7 @@
 
 #include "base/options.h"
 #include "net/eval/engine_options.h"
+#include "net/graph/keima_format.h"
 #include "selfplay/selfplay_options.h"
 #include "train/data/data_options.h"
 #include "train/learner/learner.h"
@@ -19,10 +20,15 @@ struct NetOptions {
 
   int blocks = 2;
   int channels = 32;
-  bool reply_head = false;
+  std::string encoder = std::string(kDefaultEncoder);
+  PerHead<bool> extra_heads;  // Those beyond the required ones.
   bool grow = true;
 
   void declare(Options& options);
+  // With random weights.
+  Model make_network(uint64_t seed) const;
+  // The heads that these ask for, and that the network lacks and can be given.
+  std::vector<HeadShape> heads_to_add(const Model& network) const;
 };
 
 struct TrainOptions {

@@ -104,7 +104,7 @@ TEST(Learner, TwoThreadsTakeTheSameStep) {
 
 TEST(Learner, ClipsAFreakGradient) {
   LearnerSettings settings = kPlainDescent;
-  settings.value_weight = 1e6;
+  settings.head_weights["value"] = 1e6;
   const Model model = small_network();
   const auto learner = make_learner(model, settings);
   learner->step(random_batch(model, 4, 4, 4, 1), 1);
@@ -123,8 +123,8 @@ TEST(Learner, ABadStepThrowsAndChangesNothing) {
   const TrainingBatch good = random_batch(model, 4, 4, 4, 1);
   std::vector<TrainingBatch> bad(4, random_batch(model, 4, 4, 4, 2));
   bad[0].input.globals[3] = std::numeric_limits<float>::quiet_NaN();
-  bad[1].score[1] = std::numeric_limits<float>::infinity();
-  bad[2].policy.pop_back();
+  bad[1].targets["score"].values[1] = std::numeric_limits<float>::infinity();
+  bad[2].targets["policy"].values.pop_back();
   bad[3] = {};
 
   const auto learner = make_learner(model);

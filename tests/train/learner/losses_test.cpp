@@ -9,8 +9,8 @@ namespace keima {
 namespace {
 
 TEST(Losses, MatchTheirDefinitions) {
-  const LearnerSettings settings = {.value_weight = 0.7, .score_weight = 2, .ownership_weight = 3};
-  const Model model = small_network();
+  const LearnerSettings settings = {.head_weights = head_weights(0.7, 2, 3)};
+  const Model model = network_with_every_head(3, 7);
   const TrainingBatch batch = random_batch(model, 5, 3, 9, 1);
   const auto learner = make_learner(model, settings);
   expect_near(learner->measure(batch),
@@ -20,19 +20,25 @@ TEST(Losses, MatchTheirDefinitions) {
 }
 
 TEST(Losses, LeaveOutTargetsThatAreNotKnown) {
-  const Model model = small_network();
+  const Model model = network_with_every_head(3, 7);
   const TrainingBatch known = random_batch(model, 4, 3, 2, 1);
-  TrainingBatch unknown = known;
-  std::ranges::fill(unknown.value, 0);
-  std::ranges::fill(unknown.score, 0);
-  TrainingBatch both = join(known, unknown);
-  both.known = {1, 1, 1, 1, 0, 0, 0, 0};
   const Losses whole = reference_losses(model, known, {}, Statistics::running);
-  const Losses half = make_learner(model, {})->measure(both);
-  EXPECT_NEAR(half.policy, whole.policy, 1e-4);
-  EXPECT_NEAR(half.value, whole.value / 2, 1e-4);
-  EXPECT_NEAR(half.score, whole.score / 2, 1e-4);
-  EXPECT_NEAR(half.ownership, whole.ownership / 2, 1e-4);
+  const auto learner = make_learner(model, {});
+  for (const Head& head : all_heads()) {
+    const auto expect_share = [&](const TrainingBatch& batch, double share) {
+      Losses expected = whole;
+      expected.heads[head] *= share;
+      expected.total -= (1 - share) * head.weight * whole.heads[head];
+      expect_near(learner->measure(batch), expected);
+    };
+    TrainingBatch unknown = known;
+    std::ranges::fill(unknown.targets[head].values, 0);
+    TrainingBatch both = join(known, unknown);
+    both.targets[head].known = {1, 1, 0, 0};
+    expect_share(both, 0.5);
+    both.targets[head] = {};
+    expect_share(both, 0);
+  }
 }
 
 TEST(Losses, GradientMatchesFiniteDifferences) {
@@ -78,9 +84,9 @@ TEST(Padding, WeighsBoardsOfDifferentSizesEqually) {
   const auto learner = make_learner(model);
   const Losses a = learner->measure(small);
   const Losses b = learner->measure(large);
-  expect_near(learner->measure(join(pad(small, 5, 5), large)),
-              {(a.total + b.total) / 2, (a.policy + b.policy) / 2, (a.value + b.value) / 2,
-               (a.score + b.score) / 2, (a.ownership + b.ownership) / 2});
+  Losses mean = {.total = (a.total + b.total) / 2};
+  for (const Head& head : all_heads()) mean.heads[head] = (a.heads[head] + b.heads[head]) / 2;
+  expect_near(learner->measure(join(pad(small, 5, 5), large)), mean);
 }
 
 TEST(Padding, WorksInBf16) {

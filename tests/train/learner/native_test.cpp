@@ -4,17 +4,12 @@
 #include <cmath>
 
 #include "net/backend/cpu/cpu_backend.h"
-#include "net/graph/architecture.h"
 #include "net/graph/model_builder.h"
 #include "tests/train/learner/training_support.h"
 #include "train/learner/cpu/cpu_learner.h"
 
 namespace keima {
 namespace {
-
-Model residual_network(int blocks, int channels) {
-  return with_random_tensors(make_residual_network(blocks, channels, 1, /*reply_head=*/true), 2);
-}
 
 // Among many values, one is so near zero that rounding decides whether a ReLU passes its gradient.
 Model without_relus(Model model) {
@@ -34,7 +29,7 @@ TrainingBatch mixed_batch(const Model& model) {
 }
 
 TEST(NativeLearner, TakesTheSameStepOnAnyTargetAndThreads) {
-  const Model model = without_relus(residual_network(3, 20));
+  const Model model = without_relus(network_with_every_head(3, 20));
   const TrainingBatch batch = mixed_batch(model);
   const auto lone = make_cpu_learner(model, kPlainDescent, 1);
   const Losses losses = lone->step(batch, 1);
@@ -48,7 +43,7 @@ TEST(NativeLearner, TakesTheSameStepOnAnyTargetAndThreads) {
 }
 
 TEST(NativeLearner, GivesTheSameBitsWhateverCameBefore) {
-  const Model model = residual_network(3, 20);
+  const Model model = network_with_every_head(3, 20);
   const auto fresh = make_cpu_learner(model, {}, 3);
   const auto used = make_cpu_learner(model, {}, 3);
   TrainingBatch poison = random_batch(model, 15, 15, 9, 1);
@@ -59,7 +54,7 @@ TEST(NativeLearner, GivesTheSameBitsWhateverCameBefore) {
 }
 
 TEST(NativeLearner, KnowsWhatItCannotTrain) {
-  Model model = residual_network(1, 4);
+  Model model = network_with_every_head(1, 4);
   EXPECT_TRUE(cpu_learner_trains(model));
   std::ranges::find(model.nodes, Op::relu, &Node::op)->op = Op::mish;
   EXPECT_FALSE(cpu_learner_trains(model));
@@ -101,8 +96,7 @@ Model random_graph(uint64_t seed) {
   return with_random_tensors(net.model(), seed);
 }
 
-void expect_the_gradients_of_torch(const Model& model, TrainingBatch batch) {
-  batch.reply = batch.policy;
+void expect_the_gradients_of_torch(const Model& model, const TrainingBatch& batch) {
   const auto torch = make_torch_learner(model, kPlainDescent);
   const auto native = make_cpu_learner(model, kPlainDescent, 2);
   const Losses expected = torch->step(batch, 1);
@@ -116,11 +110,11 @@ void expect_the_gradients_of_torch(const Model& model, TrainingBatch batch) {
 TEST(NativeLearner, AgreesWithLibTorch) {
   for (const int channels : {5, 32, 48, 96}) {  // Between them, every size of tile.
     SCOPED_TRACE(channels);
-    const Model model = residual_network(channels < 48 ? 3 : 1, channels);
+    const Model model = network_with_every_head(channels < 48 ? 3 : 1, channels);
     expect_the_gradients_of_torch(model, random_batch(model, 2, 3, 3, 1));
     expect_the_gradients_of_torch(without_relus(model), mixed_batch(model));
   }
-  const Model narrow = without_relus(residual_network(1, 4));
+  const Model narrow = without_relus(network_with_every_head(1, 4));
   for (const int size : {2, 21, 25})
     expect_the_gradients_of_torch(narrow, random_batch(narrow, size, size, 3, 1));
   for (int seed = 0; seed < 40; ++seed) {

@@ -150,20 +150,17 @@ TEST_P(EveryOptimiser, OverfitsASmallBatch) {
   const bool sgd = GetParam() == Optimiser::sgd;
   for (const Precision precision : {Precision::fp32, Precision::bf16}) {
     if (precision == Precision::bf16 && !is_testing_torch()) continue;
-    const LearnerSettings settings = {.optimiser = GetParam(),
-                                      .weight_decay = 1e-4,
-                                      .value_weight = 1,
-                                      .score_weight = 0.5,
-                                      .ownership_weight = 1.5};
+    const LearnerSettings settings = {
+        .optimiser = GetParam(), .weight_decay = 1e-4, .head_weights = head_weights(1, 0.5, 1.5)};
     const auto learner = make_learner(model, settings, 1, precision);
     const Losses before = learner->measure(batch);
     for (int step = 0; step < 80; ++step) learner->step(batch, sgd ? 0.05 : 0.01);
     const Losses after = learner->measure(batch);
     // The soft targets' own entropy is most of what remains.
-    EXPECT_LT(after.policy, 0.55 * before.policy);
-    EXPECT_LT(after.value, 0.7 * before.value);
-    EXPECT_LT(after.score, 0.05 * before.score);
-    EXPECT_LT(after.ownership, 0.45 * before.ownership);
+    EXPECT_LT(after.heads["policy"], 0.55 * before.heads["policy"]);
+    EXPECT_LT(after.heads["value"], 0.7 * before.heads["value"]);
+    EXPECT_LT(after.heads["score"], 0.05 * before.heads["score"]);
+    EXPECT_LT(after.heads["ownership"], 0.45 * before.heads["ownership"]);
   }
 }
 

@@ -3,7 +3,6 @@
 #include <cmath>
 #include <future>
 
-#include "net/graph/architecture.h"
 #include "tests/support/batches.h"
 #include "tests/train/learner/training_support.h"
 
@@ -11,9 +10,8 @@ namespace keima {
 namespace {
 
 TEST(Staging, TurnsInputsAndEveryTargetAsTheBatchSays) {
-  const Model model = with_random_tensors(make_residual_network(3, 7, 1, /*reply_head=*/true), 2);
+  const Model model = network_with_every_head(3, 7);
   TrainingBatch batch = random_batch(model, 3, 2, 5, 1);
-  batch.reply = random_batch(model, 3, 2, 5, 2).policy;
   const TrainingBatch upright = batch;
   // The last is not its own inverse.
   batch.symmetries = {0, 1, 2, 3, 4, 5, 6, 2, 1, 0, 5, 4, 3, 6, 1, 2, 3, 4, 5, 0, 6};
@@ -22,7 +20,7 @@ TEST(Staging, TurnsInputsAndEveryTargetAsTheBatchSays) {
   const auto learner = make_learner(model);
   const Losses losses = learner->measure(batch);
   expect_near(losses, learner->measure(turned(batch)));
-  EXPECT_GT(losses.reply, 0);
+  EXPECT_GT(losses.heads["reply"], 0);
   EXPECT_GT(std::abs(losses.total - learner->measure(upright).total), 1e-3);
 }
 

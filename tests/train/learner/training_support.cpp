@@ -24,6 +24,16 @@ void append_distribution(std::vector<float>& values, int size, Random& random) {
   for (const double weight : weights) values.push_back(static_cast<float>(weight / sum));
 }
 
+void append_target(const Head& head, int area, Random& random, std::vector<float>& values) {
+  const auto size = static_cast<int>(head.size(area));
+  if (head.loss == Loss::move_cross_entropy || head.loss == Loss::class_cross_entropy)
+    return append_distribution(values, size, random);
+  for (int i = 0; i < size; ++i) {
+    const double x = random.normal();
+    values.push_back(static_cast<float>(head.loss == Loss::huber ? x : std::tanh(3 * x)));
+  }
+}
+
 double cross_entropy(const std::vector<double>& logits, const float* probabilities) {
   double sum = 0;
   for (const double logit : logits) sum += std::exp(logit);
@@ -44,7 +54,33 @@ double ownership_entropy(double output, double target) {
          (1 - target) / 2 * std::log((1 - predicted) / 2);
 }
 
+double row_loss(Loss loss, const std::vector<double>& outputs, const float* target) {
+  if (loss == Loss::move_cross_entropy || loss == Loss::class_cross_entropy)
+    return cross_entropy(outputs, target);
+  double sum = 0;
+  for (size_t i = 0; i < outputs.size(); ++i)
+    sum += loss == Loss::huber ? huber(outputs[i] - target[i])
+                               : ownership_entropy(outputs[i], target[i]);
+  return sum / static_cast<double>(outputs.size());
+}
+
 }  // namespace
+
+PerHead<double> head_weights(double value, double score, double ownership) {
+  PerHead<double> weights = default_head_weights();
+  weights["value"] = value;
+  weights["score"] = score;
+  weights["ownership"] = ownership;
+  return weights;
+}
+
+Model network_with_every_head(int blocks, int channels) {
+  std::vector<HeadShape> extra;
+  for (const Head& head : all_heads()) {
+    if (!head.is_required) extra.push_back(head.shape());
+  }
+  return with_random_tensors(make_residual_network(blocks, channels, 1, extra), 2);
+}
 
 Model small_network() { return with_random_tensors(make_residual_network(3, 7, 1), 2); }
 
@@ -53,11 +89,9 @@ TrainingBatch random_batch(const Model& model, int width, int height, int count,
   TrainingBatch batch;
   batch.input = random_rows(model, width, height, count, seed);
   for (int row = 0; row < count; ++row) {
-    append_distribution(batch.policy, width * height + 1, random);
-    append_distribution(batch.value, 3, random);
-    batch.score.push_back(static_cast<float>(random.normal()));
-    for (int point = 0; point < width * height; ++point) {
-      batch.ownership.push_back(static_cast<float>(std::tanh(3 * random.normal())));
+    for (const Head& head : all_heads()) {
+      if (!model.has_output(head.name)) continue;
+      append_target(head, width * height, random, batch.targets[head].values);
     }
   }
   return batch;
@@ -70,20 +104,21 @@ TrainingBatch pad(const TrainingBatch& batch, int width, int height) {
   padded.padded = true;
   padded.input.width = width;
   padded.input.height = height;
-  const size_t words = from.planes.size() / from.count / from.width / from.height;
-  padded.input.planes.assign(from.count * words * area, 0);
-  padded.ownership.assign(from.count * area, 0);
-  padded.policy.assign(from.count * (area + 1), 0);
-  const int from_area = from.width * from.height;
-  for (int row = 0; row < from.count; ++row) {
-    for (int point = 0; point < from_area; ++point) {
-      const int to = point / from.width * width + point % from.width;
-      for (size_t board = row * words; board < (row + 1) * words; ++board)
-        padded.input.planes[board * area + to] = from.planes[board * from_area + point];
-      padded.ownership[row * area + to] = batch.ownership[row * from_area + point];
-      padded.policy[row * (area + 1) + to] = batch.policy[row * (from_area + 1) + point];
+  const size_t from_area = from.width * from.height;
+  // Each board is followed by `extra` values, which stay last.
+  const auto moved = [&]<typename Number>(const std::vector<Number>& boards, size_t extra) {
+    std::vector<Number> result(boards.size() / (from_area + extra) * (area + extra));
+    for (size_t i = 0; i < boards.size(); ++i) {
+      const size_t point = i % (from_area + extra);
+      const size_t to = point < from_area ? point / from.width * width + point % from.width : area;
+      result[i / (from_area + extra) * (area + extra) + to] = boards[i];
     }
-    padded.policy[row * (area + 1) + area] = batch.policy[row * (from_area + 1) + from_area];
+    return result;
+  };
+  padded.input.planes = moved(from.planes, 0);
+  for (const Head& head : all_heads()) {
+    if (head.is_spatial())
+      padded.targets[head].values = moved(batch.targets[head].values, head.size(area) - area);
   }
   return padded;
 }
@@ -95,10 +130,7 @@ TrainingBatch join(TrainingBatch a, const TrainingBatch& b) {
   a.input.count += b.input.count;
   append(a.input.planes, b.input.planes);
   append(a.input.globals, b.input.globals);
-  append(a.policy, b.policy);
-  append(a.value, b.value);
-  append(a.score, b.score);
-  append(a.ownership, b.ownership);
+  for (const Head& head : all_heads()) append(a.targets[head].values, b.targets[head].values);
   return a;
 }
 
@@ -122,38 +154,32 @@ Losses reference_losses(const Model& model, const TrainingBatch& batch,
   const std::vector<std::vector<double>> outputs =
       reference_outputs(model, batch.input, statistics);
   const int rows = batch.input.count;
-  const ptrdiff_t area = batch.input.width * batch.input.height;
   Losses losses;
   for (ptrdiff_t row = 0; row < rows; ++row) {
-    const auto output = [&](const char* name) {
+    const auto output = [&](std::string_view name) {
       const std::vector<double>& all = outputs[model.output_index(name)];
       const ptrdiff_t size = std::ssize(all) / rows;
       return std::vector<double>(all.begin() + row * size, all.begin() + (row + 1) * size);
     };
-    std::vector<double> moves = output("policy");
-    moves.push_back(output("pass")[0]);
-    losses.policy += cross_entropy(moves, &batch.policy[row * (area + 1)]) / rows;
-    losses.value += cross_entropy(output("value"), &batch.value[row * 3]) / rows;
-    losses.score += huber(output("score")[0] - batch.score[row]) / rows;
-    const std::vector<double> ownership = output("ownership");
-    for (ptrdiff_t point = 0; point < area; ++point) {
-      losses.ownership += ownership_entropy(ownership[point], batch.ownership[row * area + point]) /
-                          static_cast<double>(rows * area);
+    for (const Head& head : all_heads()) {
+      if (!model.has_output(head.name)) continue;
+      std::vector<double> values = output(head.name);
+      if (head.layout() == HeadLayout::moves)
+        values.push_back(output(head.shape().pass_output())[0]);
+      const float* target = &batch.targets[head].values[row * values.size()];
+      const double loss = row_loss(head.loss, values, target) / rows;
+      losses.heads[head] += loss;
+      losses.total += settings.head_weights[head] * loss;
     }
   }
-  losses.total = losses.policy + settings.value_weight * losses.value +
-                 settings.score_weight * losses.score +
-                 settings.ownership_weight * losses.ownership;
   return losses;
 }
 
 void expect_near(const Losses& actual, const Losses& expected) {
   constexpr double kTolerance = 1e-4;
   EXPECT_NEAR(actual.total, expected.total, kTolerance);
-  EXPECT_NEAR(actual.policy, expected.policy, kTolerance);
-  EXPECT_NEAR(actual.value, expected.value, kTolerance);
-  EXPECT_NEAR(actual.score, expected.score, kTolerance);
-  EXPECT_NEAR(actual.ownership, expected.ownership, kTolerance);
+  for (const Head& head : all_heads())
+    EXPECT_NEAR(actual.heads[head], expected.heads[head], kTolerance) << head.name;
 }
 
 void expect_near(const Model& actual, const Model& expected, double tolerance) {

@@ -9,6 +9,8 @@ namespace keima {
 
 // Random everywhere, with a pooling block.
 Model small_network();
+Model network_with_every_head(int blocks, int channels);
+// It has a target for each of the model's heads.
 TrainingBatch random_batch(const Model& model, int width, int height, int count, uint64_t seed);
 // Moves each board to the top left corner of a larger one.
 TrainingBatch pad(const TrainingBatch& batch, int width, int height);
@@ -22,15 +24,15 @@ std::unique_ptr<Learner> make_torch_learner(const Model& model, const LearnerSet
 std::unique_ptr<Learner> make_learner(const Model& model, const LearnerSettings& settings = {},
                                       int threads = 1, Precision precision = Precision::fp32);
 
+PerHead<double> head_weights(double value, double score, double ownership);
+
 // With these, a step at a rate of 1 subtracts the gradient from network().
 // The losses' weights are small, so that it is not clipped.
-constexpr LearnerSettings kPlainDescent = {.optimiser = Optimiser::sgd,
-                                           .momentum = 0,
-                                           .weight_decay = 0,
-                                           .average_steps = 1,
-                                           .value_weight = 0.8,
-                                           .score_weight = 0.2,
-                                           .ownership_weight = 1.5};
+inline const LearnerSettings kPlainDescent = {.optimiser = Optimiser::sgd,
+                                              .momentum = 0,
+                                              .weight_decay = 0,
+                                              .average_steps = 1,
+                                              .head_weights = head_weights(0.8, 0.2, 1.5)};
 
 // The losses by their definitions, from the reference interpreter. The batch must not be padded.
 Losses reference_losses(const Model& model, const TrainingBatch& batch,

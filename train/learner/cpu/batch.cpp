@@ -10,7 +10,6 @@
 #include "net/backend/cpu/layout.h"
 #include "net/backend/cpu/tiling.h"
 #include "net/backend/packed_planes.h"
-#include "train/learner/learning_rule.h"
 
 namespace keima::cpu {
 namespace {
@@ -30,12 +29,10 @@ void check_sizes(const TrainingBatch& batch, const Model& model) {
   const size_t area = input.width * input.height;
   check(input.planes, plane_words(model.input_channels(Op::planes)) * area);
   check(input.globals, model.input_channels(Op::globals));
-  check(batch.policy, area + 1);
-  check(batch.reply, area + 1, true);
-  check(batch.value, kOutcomes);
-  check(batch.score, 1);
-  check(batch.ownership, area);
-  check(batch.known, 2, true);
+  for (const Head& head : all_heads()) {
+    check(batch.targets[head].values, head.size(area), true);
+    check(batch.targets[head].known, 1, true);
+  }
   check(batch.symmetry_of_row, 1, true);
 }
 
@@ -81,14 +78,19 @@ void append_row(const TrainingBatch& batch, size_t row, std::span<const int32_t>
   const std::span planes = own(batch.input.planes);
   for (size_t first = 0; first < planes.size(); first += batch.input.width * batch.input.height)
     gather(chunk.planes, planes.subspan(first), chunk.area());
-  gather(chunk.ownership, own(batch.ownership), chunk.area());
-  gather(chunk.policy, own(batch.policy), chunk.area() + 1);
-  if (!batch.reply.empty()) gather(chunk.reply, own(batch.reply), chunk.area() + 1);
   copy(chunk.globals, batch.input.globals);
-  copy(chunk.value, batch.value);
-  copy(chunk.score, batch.score);
-  copy(chunk.known, batch.known);
-  chunk.known.resize(2 * ++chunk.rows, 1);
+  for (const Head& head : all_heads()) {
+    const HeadTargets& from = batch.targets[head];
+    HeadTargets& to = chunk.targets[head];
+    if (from.values.empty()) continue;
+    if (head.is_spatial()) {
+      gather(to.values, own(from.values), head.size(chunk.area()));
+    } else {
+      copy(to.values, from.values);
+    }
+    copy(to.known, from.known);
+  }
+  ++chunk.rows;
 }
 
 }  // namespace

@@ -16,12 +16,7 @@ struct Chunk {
   size_t rows = 0;
   std::vector<uint32_t> planes;
   std::vector<float> globals;
-  std::vector<float> policy;
-  std::vector<float> reply;  // May be empty.
-  std::vector<float> value;
-  std::vector<float> score;
-  std::vector<float> ownership;
-  std::vector<float> known;
+  PerHead<HeadTargets> targets;
 
   size_t area() const { return width * height; }
 };

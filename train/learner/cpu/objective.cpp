@@ -26,9 +26,9 @@ double cross_entropy(std::span<float> logits, const float* target, float weight)
   return mass * std::log(total) - hit;
 }
 
-// The output's tanh is 2p - 1, where p is the chance that the point is ours. So p's logit is twice
+// The output's tanh is 2p - 1, where p is the chance of a target of 1. So p's logit is twice
 // the output.
-double ownership_loss(OutputView output, std::span<const float> target, float weight) {
+double point_cross_entropy(OutputView output, std::span<const float> target, float weight) {
   const auto share = 1 / static_cast<float>(target.size());
   double loss = 0;
   double product = 1;  // Saves a logarithm a point. No factor is over 2, and no board has 1,000.
@@ -44,81 +44,90 @@ double ownership_loss(OutputView output, std::span<const float> target, float we
   return (loss + std::log(product)) * share;
 }
 
-double huber(double error) {
-  const double size = std::abs(error);
-  return size < kHuberDelta ? size * size / 2 : kHuberDelta * (size - kHuberDelta / 2);
+// `weight` and `share` stay apart, so that the gradient is rounded to a float only once.
+double huber(OutputView output, std::span<const float> target, double weight, double share) {
+  const auto count = static_cast<double>(target.size());
+  double loss = 0;
+  for (size_t i = 0; i < target.size(); ++i) {
+    const double error = output.values[i] - target[i];
+    const double size = std::abs(error);
+    loss += size < kHuberDelta ? size * size / 2 : kHuberDelta * (size - kHuberDelta / 2);
+    output.gradient[i] =
+        static_cast<float>(weight * std::clamp(error, -kHuberDelta, kHuberDelta) * share / count);
+  }
+  return loss / count;
 }
 
-OutputView from_point(OutputView output, size_t point) {
-  return {output.values + point * kBlock, output.gradient + point * kBlock};
+// Copies a row's logits for the points and the pass, which is how the target is laid out.
+void gather_moves(OutputView points, OutputView pass, std::span<float> logits) {
+  for (size_t i = 0; i + 1 < logits.size(); ++i) logits[i] = points.values[i * kBlock];
+  logits.back() = *pass.values;
+}
+
+void scatter_moves(std::span<const float> gradient, OutputView points, OutputView pass) {
+  for (size_t i = 0; i + 1 < gradient.size(); ++i) points.gradient[i * kBlock] = gradient[i];
+  *pass.gradient = gradient.back();
+}
+
+bool agree_on_best(std::span<const float> logits, std::span<const float> target) {
+  return std::ranges::max_element(logits) - logits.begin() ==
+         std::ranges::max_element(target) - target.begin();
+}
+
+OutputView advanced(OutputView output, size_t floats) {
+  return {output.values + floats, output.gradient + floats};
 }
 
 }  // namespace
 
 void Objective::add(const Chunk& chunk, std::span<const OutputView> outputs, size_t batch_rows,
                     Losses& losses) const {
-  const size_t area = chunk.area();
   const double share = 1 / static_cast<double>(batch_rows);
-  const auto weighted = [&](double weight) { return static_cast<float>(weight * share); };
-  std::vector<float> logits(area + 1);
-  for (size_t row = 0; row < chunk.rows; ++row) {
-    const auto board = [&](int output) { return from_point(outputs[output], row * area); };
-    const auto vector = [&](int output) { return from_point(outputs[output], row); };
-    const auto gather_moves = [&](int points, int pass) {
-      for (size_t i = 0; i < area; ++i) logits[i] = board(points).values[i * kBlock];
-      logits[area] = *vector(pass).values;
-    };
-    const auto move_loss = [&](int points, int pass, const float* target, double weight) {
-      const double loss = cross_entropy(logits, target, weighted(weight));
-      for (size_t i = 0; i < area; ++i) board(points).gradient[i * kBlock] = logits[i];
-      *vector(pass).gradient = logits[area];
-      return loss;
-    };
-
-    const std::span policy(&chunk.policy[row * (area + 1)], area + 1);
-    gather_moves(index_.policy, index_.pass);
-    if (std::ranges::max_element(logits) - logits.begin() ==
-        std::ranges::max_element(policy) - policy.begin()) {
-      losses.accuracy += share;
+  std::vector<float> logits(chunk.area() + 1);
+  for (const TrainedHead& trained : heads_) {
+    const Head& head = *trained.head;
+    const HeadTargets& targets = chunk.targets[head];
+    if (targets.values.empty()) continue;
+    const size_t size = head.size(chunk.area());
+    const size_t stride = (head.is_spatial() ? chunk.area() : 1) * padded(head.channels);
+    const auto weight = static_cast<float>(trained.weight * share);
+    double& loss = losses.heads[head];
+    for (size_t row = 0; row < chunk.rows; ++row) {
+      if (!targets.known.empty() && targets.known[row] == 0) continue;
+      const std::span target(&targets.values[row * size], size);
+      const OutputView output = advanced(outputs[trained.output], row * stride);
+      switch (head.loss) {
+        case Loss::move_cross_entropy: {
+          const OutputView pass = advanced(outputs[trained.pass_output], row * kBlock);
+          gather_moves(output, pass, logits);
+          if (&head == &policy_head() && agree_on_best(logits, target)) losses.accuracy += share;
+          loss += share * cross_entropy(logits, target.data(), weight);
+          scatter_moves(logits, output, pass);
+          break;
+        }
+        case Loss::class_cross_entropy:
+          std::copy_n(output.values, size, output.gradient);
+          loss += share * cross_entropy({output.gradient, size}, target.data(), weight);
+          break;
+        case Loss::huber:
+          loss += share * huber(output, target, trained.weight, share);
+          break;
+        case Loss::point_cross_entropy:
+          loss += share * point_cross_entropy(output, target, weight);
+          break;
+      }
     }
-    losses.policy += share * move_loss(index_.policy, index_.pass, policy.data(), 1);
-    if (index_.reply >= 0 && !chunk.reply.empty()) {
-      gather_moves(index_.reply, index_.reply_pass);
-      losses.reply += share * move_loss(index_.reply, index_.reply_pass,
-                                        &chunk.reply[row * (area + 1)], settings_.reply_weight);
-    }
-
-    const OutputView value = vector(index_.value);
-    std::copy_n(value.values, kOutcomes, value.gradient);
-    losses.value +=
-        share * cross_entropy({value.gradient, kOutcomes}, &chunk.value[row * kOutcomes],
-                              weighted(settings_.value_weight));
-
-    // Where it is not known, the target is zero too.
-    const float has_score = chunk.known[2 * row];
-    const double error = *vector(index_.score).values * has_score - chunk.score[row];
-    losses.score += share * huber(error);
-    *vector(index_.score).gradient =
-        has_score * weighted(settings_.score_weight * std::clamp(error, -kHuberDelta, kHuberDelta));
-
-    const float has_ownership = chunk.known[2 * row + 1];
-    losses.ownership +=
-        share * has_ownership *
-        ownership_loss(board(index_.ownership), {&chunk.ownership[row * area], area},
-                       has_ownership * weighted(settings_.ownership_weight));
   }
 }
 
 Losses Objective::total(std::span<const Losses> parts) const {
   Losses sum;
-  for (const Losses& part : parts) {
-    for (const auto loss : {&Losses::policy, &Losses::value, &Losses::score, &Losses::ownership,
-                            &Losses::reply, &Losses::accuracy}) {
-      sum.*loss += part.*loss;
-    }
+  for (const Losses& part : parts) sum.accuracy += part.accuracy;
+  for (const TrainedHead& trained : heads_) {
+    double& loss = sum.heads[*trained.head];
+    for (const Losses& part : parts) loss += part.heads[*trained.head];
+    sum.total += trained.weight * loss;
   }
-  sum.total = sum.policy + settings_.value_weight * sum.value + settings_.score_weight * sum.score +
-              settings_.ownership_weight * sum.ownership + settings_.reply_weight * sum.reply;
   return sum;
 }
 

@@ -15,62 +15,77 @@ at::Tensor cross_entropy(const at::Tensor& logits, const at::Tensor& probabiliti
   return logits.log_softmax(1).mul(probabilities).sum().div(-logits.size(0));
 }
 
-// The output's tanh is 2p - 1, where p is the chance that the point is ours. So p's logit is twice
+// The output's tanh is 2p - 1, where p is the chance of a target of 1. So p's logit is twice
 // the output.
-at::Tensor ownership_loss(const at::Tensor& output, const at::Tensor& target,
-                          const at::Tensor& on_board, const at::Tensor& known) {
+at::Tensor point_cross_entropy(const at::Tensor& output, const at::Tensor& target,
+                               const at::Tensor& on_board, const at::Tensor& known) {
   at::Tensor weight;
   if (on_board.defined()) weight = on_board.div(on_board.mean(1, /*keepdim=*/true));
   if (known.defined()) weight = weight.defined() ? weight.mul(known) : known;
   return at::binary_cross_entropy_with_logits(output.mul(2), target.add(1).div(2), weight);
 }
 
+at::Tensor move_logits(const at::Tensor& points, const at::Tensor& pass,
+                       const at::Tensor& on_board) {
+  const at::Tensor logits =
+      on_board.defined() ? points.masked_fill(on_board.eq(0), kOffBoardLogit) : points;
+  return at::cat({logits, pass}, 1);
+}
+
 }  // namespace
 
 // One copy, since each waits for the GPU.
 Losses LossTensors::values() const {
+  std::vector<at::Tensor> tensors = {total.detach(), accuracy};
+  for (const Head& head : all_heads()) {
+    if (heads[head].defined()) tensors.push_back(heads[head].detach());
+  }
   std::vector<float> all;
-  download(at::stack({total.detach(), policy.detach(), value.detach(), score.detach(),
-                      ownership.detach(), reply.detach(), accuracy}),
-           all);
-  return {all[0], all[1], all[2], all[3], all[4], all[5], all[6]};
+  download(at::stack(tensors), all);
+  Losses losses = {.total = all[0], .accuracy = all[1]};
+  size_t next = 2;
+  for (const Head& head : all_heads()) {
+    if (heads[head].defined()) losses.heads[head] = all[next++];
+  }
+  return losses;
 }
 
 Objective::Objective(const Model& model, const LearnerSettings& settings)
-    : settings_(settings), index_(model) {}
+    : heads_(trained_heads(model, settings)) {}
 
 LossTensors Objective::operator()(const std::vector<at::Tensor>& outputs,
                                   const DeviceBatch& batch) const {
   const at::Tensor& mask = batch.input.mask;
   const at::Tensor on_board = mask.defined() ? mask.flatten(1).to(at::kFloat) : at::Tensor();
-  const auto move_logits = [&](int points, int pass) {
-    at::Tensor logits = outputs[points].flatten(1);
-    if (on_board.defined()) logits = logits.masked_fill(on_board.eq(0), kOffBoardLogit);
-    return at::cat({logits, outputs[pass]}, 1);
-  };
-  const auto known = [&](int column) {
-    return batch.known.defined() ? batch.known.narrow(1, column, 1) : at::Tensor();
-  };
-  const at::Tensor policy = move_logits(index_.policy, index_.pass);
-  // Where it is not known, the target is zero too.
-  const at::Tensor score =
-      batch.known.defined() ? outputs[index_.score].mul(known(0)) : outputs[index_.score];
-
   LossTensors losses;
-  losses.policy = cross_entropy(policy, batch.policy);
-  losses.accuracy = policy.argmax(1).eq(batch.policy.argmax(1)).mean(at::kFloat);
-  losses.value = cross_entropy(outputs[index_.value], batch.value);
-  losses.score = at::huber_loss(score, batch.score, at::Reduction::Mean, kHuberDelta);
-  losses.ownership =
-      ownership_loss(outputs[index_.ownership].flatten(1), batch.ownership, on_board, known(1));
-  losses.total = losses.policy.add(losses.value, settings_.value_weight)
-                     .add(losses.score, settings_.score_weight)
-                     .add(losses.ownership, settings_.ownership_weight);
-  if (index_.reply >= 0 && batch.reply.defined()) {
-    losses.reply = cross_entropy(move_logits(index_.reply, index_.reply_pass), batch.reply);
-    losses.total = losses.total.add(losses.reply, settings_.reply_weight);
-  } else {
-    losses.reply = losses.accuracy.new_zeros({});
+  losses.total = losses.accuracy = outputs.front().new_zeros({});
+  for (const TrainedHead& trained : heads_) {
+    const Head& head = *trained.head;
+    // A target that is not known is zeros, which make no cross entropy over moves or classes.
+    const auto& [target, known] = batch.targets[head];
+    if (!target.defined()) continue;
+    const at::Tensor output = outputs[trained.output].flatten(1);
+    at::Tensor& loss = losses.heads[head];
+    switch (head.loss) {
+      case Loss::move_cross_entropy: {
+        const at::Tensor logits = move_logits(output, outputs[trained.pass_output], on_board);
+        if (&head == &policy_head())
+          losses.accuracy = logits.argmax(1).eq(target.argmax(1)).mean(at::kFloat);
+        loss = cross_entropy(logits, target);
+        break;
+      }
+      case Loss::class_cross_entropy:
+        loss = cross_entropy(output, target);
+        break;
+      case Loss::huber:
+        loss = at::huber_loss(known.defined() ? output.mul(known) : output, target,
+                              at::Reduction::Mean, kHuberDelta);
+        break;
+      case Loss::point_cross_entropy:
+        loss = point_cross_entropy(output, target, on_board, known);
+        break;
+    }
+    losses.total = losses.total.add(loss, trained.weight);
   }
   return losses;
 }

@@ -12,11 +12,7 @@ namespace keima {
 // Losses that are still on their device, where `total` can be differentiated.
 struct LossTensors {
   at::Tensor total;
-  at::Tensor policy;
-  at::Tensor value;
-  at::Tensor score;
-  at::Tensor ownership;
-  at::Tensor reply;
+  PerHead<at::Tensor> heads;  // Undefined for a head that the network or the rows lack.
   at::Tensor accuracy;
 
   Losses values() const;
@@ -32,8 +28,7 @@ class Objective {
   LossTensors operator()(const std::vector<at::Tensor>& outputs, const DeviceBatch& batch) const;
 
  private:
-  LearnerSettings settings_;
-  TrainedOutputs index_;
+  std::vector<TrainedHead> heads_;
 };
 
 }  // namespace keima

@@ -42,12 +42,14 @@ DeviceBatch stage_batch(const TrainingBatch& batch, const Graph& graph, at::Devi
   DeviceBatch staged;
   staged.input = graph.expand(words.view({rows.count, -1, rows.height, rows.width}),
                               floats(rows.globals, graph.global_count()), batch.padded);
-  staged.policy = turned(floats(batch.policy, area + 1));
-  if (!batch.reply.empty()) staged.reply = turned(floats(batch.reply, area + 1));
-  staged.value = floats(batch.value, 3);
-  staged.score = floats(batch.score, 1);
-  staged.ownership = turned(floats(batch.ownership, area));
-  if (!batch.known.empty()) staged.known = floats(batch.known, 2);
+  for (const Head& head : all_heads()) {
+    const HeadTargets& from = batch.targets[head];
+    DeviceTargets& to = staged.targets[head];
+    if (from.values.empty()) continue;
+    to.values = floats(from.values, static_cast<int64_t>(head.size(area)));
+    if (head.is_spatial()) to.values = turned(to.values);
+    if (!from.known.empty()) to.known = floats(from.known, 1);
+  }
   return staged;
 }
 

@@ -5,15 +5,15 @@
 
 namespace keima {
 
-// The targets are laid out as TrainingBatch's.
+// As HeadTargets, with undefined tensors where that is empty. `known` is [rows, 1].
+struct DeviceTargets {
+  at::Tensor values;
+  at::Tensor known;
+};
+
 struct DeviceBatch final : StagedBatch {
   GraphInput input;
-  at::Tensor policy;
-  at::Tensor reply;  // May be undefined.
-  at::Tensor value;
-  at::Tensor score;
-  at::Tensor ownership;
-  at::Tensor known;  // May be undefined.
+  PerHead<DeviceTargets> targets;
 };
 
 // The result shares no memory with `batch`. On a GPU it is ready in the order of the current

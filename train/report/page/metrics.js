@@ -42,6 +42,18 @@ function lossChart(runs, title, key) {
   return generationChart(title, series, { format: formatExact });
 }
 
+/** A chart for each head that any run's metrics name. @param {Run[]} runs */
+function headCharts(runs) {
+  const keys = runs.flatMap(run => run.metrics.flatMap(line => Object.keys(line)));
+  // The keys are in alphabetical order, and these two matter most.
+  return [...new Set(["policy_loss", "value_loss", ...keys])]
+    .filter(key => key.endsWith("_loss") && !key.startsWith("fresh_"))
+    .map(key => {
+      const name = key.slice(0, -"_loss".length).replaceAll("_", " ");
+      return lossChart(runs, name.charAt(0).toUpperCase() + name.slice(1), key);
+    });
+}
+
 /** @param {Run[]} runs @param {string} title @param {string} key */
 function speedChart(runs, title, key) {
   const chart = metricChart(runs, title, key, { format: formatCount, fromZero: true });
@@ -82,13 +94,7 @@ function fillLosses(section, runs) {
     explanation,
     [
       lossChart(runs, "Total", "loss"),
-      lossChart(runs, "Policy", "policy_loss"),
-      lossChart(runs, "Value", "value_loss"),
-      lossChart(runs, "Score", "score_loss"),
-      lossChart(runs, "Ownership", "ownership_loss"),
-      ...(runs.some(run => run.metrics.some(line => line.reply_loss))
-        ? [lossChart(runs, "Opponent's reply", "reply_loss")]
-        : []),
+      ...headCharts(runs),
       metricChart(runs, "Learning rate", "learning_rate", { format: formatExact, fromZero: true }),
     ],
     [

@@ -1,0 +1,90 @@
+#include "train/data/heads.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "train/data/example.h"
+
+namespace keima {
+namespace {
+
+bool move_target(std::span<const TargetShare> shares, Shape shape, std::span<float> target) {
+  for (const auto& [move, share] : shares) target[shape.index(move)] = share;
+  return !shares.empty();
+}
+
+bool policy_target(const Example& example, std::span<float> target) {
+  return move_target(example.policy, example.position->shape(), target);
+}
+
+bool value_target(const Example& example, std::span<float> target) {
+  const Value value = example.our_value();
+  std::ranges::copy(std::array{value.win, value.draw, value.loss()}, target.begin());
+  return example.has_value;
+}
+
+bool score_target(const Example& example, std::span<float> target) {
+  target[0] = example.our_value().score;
+  return example.has_score;
+}
+
+bool ownership_target(const Example& example, std::span<float> target) {
+  if (example.game == nullptr || example.game->ownership.empty()) return false;
+  const int us = sign(example.position->to_move());
+  for (size_t point = 0; point < target.size(); ++point)
+    target[point] = static_cast<float>(us * example.game->ownership[point]);
+  return true;
+}
+
+bool reply_target(const Example& example, std::span<float> target) {
+  return move_target(example.reply, example.position->shape(), target);
+}
+
+// Stored networks and settings use these names, so a row is never renamed or removed.
+constexpr std::array kHeads = {
+    Head{.name = "policy",
+         .target = policy_target,
+         .loss = Loss::move_cross_entropy,
+         .is_required = true},
+    Head{.name = "value",
+         .target = value_target,
+         .loss = Loss::class_cross_entropy,
+         .channels = 3,
+         .weight = 2,
+         .is_required = true},
+    Head{.name = "score",
+         .target = score_target,
+         .loss = Loss::huber,
+         .in_points = true,
+         .weight = 2,
+         .is_required = true},
+    Head{.name = "ownership",
+         .target = ownership_target,
+         .loss = Loss::point_cross_entropy,
+         .weight = 4,
+         .is_required = true},
+    Head{.name = "reply",
+         .target = reply_target,
+         .loss = Loss::move_cross_entropy,
+         .weight = 0.15,
+         .predicts = "the opponent's reply"},
+};
+static_assert(kHeads.size() <= kMaxHeads);
+
+}  // namespace
+
+std::span<const Head> all_heads() { return kHeads; }
+
+const Head& head_named(std::string_view name) {
+  const auto* found = std::ranges::find(kHeads, name, &Head::name);
+  if (found == kHeads.end()) throw Error("there is no head '{}'", name);
+  return *found;
+}
+
+PerHead<double> default_head_weights() {
+  PerHead<double> weights;
+  for (const Head& head : kHeads) weights[head] = head.weight;
+  return weights;
+}
+
+}  // namespace keima
