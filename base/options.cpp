@@ -111,8 +111,9 @@ void Options::add_indexed(std::string key, const std::vector<std::string>& names
     if (found != names.end()) set(static_cast<int>(found - names.begin()));
     return found != names.end();
   };
-  std::string allowed =
-      fmt::format("{} or {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
+  std::string allowed = names.back();
+  if (names.size() > 1)
+    allowed = fmt::format("{} or {}", fmt::join(names.begin(), names.end() - 1, ", "), allowed);
   options_.push_back({std::move(key), std::move(allowed), std::move(help), true,
                       [names, get] { return names[get()]; }, set_name});
 }
