@@ -1,6 +1,6 @@
 # keima_page(SOURCE MACRO HTML … STYLE … SCRIPTS …) joins the parts of a web page into one file,
 # and defines MACRO as its path in SOURCE, which embeds it. For scripts/lint it writes, in pages/
-# of the build folder, the joined script and a TypeScript project that lists its parts.
+# of the build folder, a list of the scripts and a TypeScript project of them.
 function(keima_page source macro)
   cmake_parse_arguments(PARSE_ARGV 2 arg "" "HTML;STYLE" "SCRIPTS")
   file(READ "${arg_HTML}" page)
@@ -10,14 +10,15 @@ function(keima_page source macro)
   foreach(part IN LISTS arg_SCRIPTS)
     file(READ "${part}" text)
     string(APPEND script "${text}\n")
-    cmake_path(ABSOLUTE_PATH part)
-    list(APPEND paths "\"${part}\"")
+    cmake_path(ABSOLUTE_PATH part NORMALIZE)
+    list(APPEND paths "${part}")
   endforeach()
-  list(JOIN paths ", " paths)
+  list(JOIN paths "\n" lines)
+  list(JOIN paths "\", \"" paths)
   string(TOLOWER "${macro}" name)
-  file(WRITE "${PROJECT_BINARY_DIR}/pages/${name}.js" "${script}")
+  file(WRITE "${PROJECT_BINARY_DIR}/pages/${name}.txt" "${lines}\n")
   file(WRITE "${PROJECT_BINARY_DIR}/pages/${name}.json"
-    "{\"extends\": \"${PROJECT_SOURCE_DIR}/tsconfig.json\", \"files\": [${paths}]}\n")
+    "{\"extends\": \"${PROJECT_SOURCE_DIR}/tsconfig.json\", \"files\": [\"${paths}\"]}\n")
 
   string(REPLACE "/*STYLE*/" "${style}" page "${page}")
   string(REPLACE "/*SCRIPT*/" "${script}" page "${page}")

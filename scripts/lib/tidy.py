@@ -11,6 +11,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +28,7 @@ class Unit:
     directory: Path
     compiler: str
     flags: tuple[str, ...]
+    common_header: Path | None  # It lists the libraries' headers that the build precompiles.
 
     @functools.cached_property
     def files(self) -> frozenset[Path]:
@@ -67,11 +69,13 @@ def read_units(build: Path, together: bool) -> list[Unit]:
         # CMake ends every command with -o OBJECT -c SOURCE. The compiler's own warnings are left to
         # the build, since clang's differ from GCC's.
         flags = [flag for flag in flags[: flags.index("-o")] if not flag.startswith("-W")]
-        # Clang cannot read GCC's precompiled headers, which would hide a missing #include anyway.
+        # Clang cannot read GCC's precompiled headers.
+        header = None
         if "-include" in flags:
+            header = Path(entry["directory"], flags[flags.index("-include") + 1])
             del flags[flags.index("-include") : flags.index("-include") + 2]
         for source in [Path(entry["file"])] if together else members(Path(entry["file"])):
-            units.append(Unit(source, Path(entry["directory"]), compiler, tuple(flags)))
+            units.append(Unit(source, Path(entry["directory"]), compiler, tuple(flags), header))
     return units
 
 
@@ -95,9 +99,20 @@ def system_flags(compiler: str) -> list[str]:
     ]
 
 
-def run_tidy(clang_tidy: str, unit: Unit) -> str:
+def precompile(clang: str, header: Path, units: list[Unit], output: Path) -> Path:
+    """Parses the libraries' headers once, which is half of the work on each file."""
+    [unit] = [unit for unit in units if unit.source == Path(f"{header}.cxx")]
+    flags = [*unit.flags, *system_flags(unit.compiler), "-w", "-fpch-instantiate-templates"]
+    command = [clang, *flags, "-x", "c++-header", str(header), "-o", str(output)]
+    subprocess.run(command, cwd=unit.directory, check=True)
+    return output
+
+
+def run_tidy(clang_tidy: str, unit: Unit, precompiled: Path | None) -> str:
     """Returns the findings, which are empty if the file is clean."""
     flags = [*unit.flags, *system_flags(unit.compiler), "-w"]
+    if precompiled:
+        flags += ["-include-pch", str(precompiled)]
     command = [clang_tidy, "--quiet", str(unit.source), "--", *flags]
     result = subprocess.run(
         command, cwd=unit.directory, capture_output=True, text=True, errors="replace"
@@ -126,12 +141,16 @@ def main() -> int:
         action="store_true",
         help="check files in the build's batches: much quicker, but blind to a missing #include",
     )
+    parser.add_argument(
+        "--clang", help="precompile headers with this: quicker, and blind in the same way"
+    )
     parser.add_argument("files", type=Path, nargs="+")
     args = parser.parse_args()
 
     root = Path.cwd()
     files = {file.resolve() for file in args.files}
-    units = select(read_units(args.build, args.together), files)
+    all_units = read_units(args.build, args.together)
+    units = select(all_units, files)
     unbuilt = {file for file in files if file.suffix == ".cpp"} - {
         source for unit in units for source in members(unit.source)
     }
@@ -142,19 +161,31 @@ def main() -> int:
     # host CPU that --version goes on to name.
     about = subprocess.check_output([args.clang_tidy, "--version"], text=True)
     tool = "".join(re.findall(r"version \S+", about)) + Path(__file__).read_text()
+    tool += "precompiled" if args.clang else ""
     args.cache.mkdir(parents=True, exist_ok=True)
     stale = [unit for unit in units if not (args.cache / unit.key(root, tool)).exists()]
 
+    precompiled: dict[Path | None, Path] = {}
+
     def check(unit: Unit) -> str:
         key = unit.key(root, tool)
-        findings = run_tidy(args.clang_tidy, unit)
+        findings = run_tidy(args.clang_tidy, unit, precompiled.get(unit.common_header))
         # A file that was edited meanwhile may not be the one that was found clean.
         if not findings and key == unit.key(root, tool):
             (args.cache / key).touch()
         return findings
 
     shown: set[str] = set()
-    with ThreadPoolExecutor(args.jobs) as pool:
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(args.jobs) as pool:
+        headers = {unit.common_header for unit in stale if args.clang}
+        pending = {
+            header: pool.submit(
+                precompile, args.clang, header, all_units, Path(scratch, f"{i}.pch")
+            )
+            for i, header in enumerate(filter(None, headers))
+        }
+        for header, future in pending.items():
+            precompiled[header] = future.result()
         for done, (unit, findings) in enumerate(zip(stale, pool.map(check, stale), strict=True), 1):
             print(f"[{done}/{len(stale)}] {unit.source.relative_to(root)}", file=sys.stderr)
             # A finding in a header comes back from every source that includes it.

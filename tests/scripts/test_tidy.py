@@ -13,6 +13,7 @@ import pytest
 TIDY = Path(__file__).resolve().parents[2] / "scripts/lib/tidy.py"
 FAKE = """#!/bin/bash
 [[ $1 != --version ]] || { echo "LLVM version ${VERSION:-1}"; exit; }
+echo "$*" >>"${0%/*}/calls"
 ! grep -q BAD "$2" || { echo "$2:1:1: error: bad"; exit 1; }
 """
 FILES = {
@@ -120,3 +121,22 @@ def test_a_batch_is_checked_as_one_and_again_when_a_member_changes(tidy, project
     assert tidy(project, flags=["--together"]) == (0, set())
     (project / "core/deep.h").write_text("// changed")
     assert tidy(project, flags=["--together"]) == (0, {"Unity/unity_0_cxx.cxx"})
+
+
+def test_a_header_that_the_build_precompiles_is_parsed_once(tidy, project, tmp_path):
+    header = project / "cmake_pch.hxx"
+    commands = json.loads((project / "compile_commands.json").read_text())
+    commands.append(commands[0] | {"file": f"{header}.cxx"})
+    (project / "cmake_pch.hxx.cxx").touch()
+    for entry in commands:
+        entry["command"] = entry["command"].replace(" -o ", f" -include {header} -o ")
+    (project / "compile_commands.json").write_text(json.dumps(commands))
+    clang = tmp_path / "clang"
+    clang.write_text(f'#!/bin/bash\necho "${{@: -1}}" >>{tmp_path}/outputs')
+    clang.chmod(0o755)
+
+    assert tidy(project, flags=["--clang", clang]) == (0, {"core/a.cpp", "core/b.cpp"})
+    [output] = (tmp_path / "outputs").read_text().split()
+    assert (tmp_path / "calls").read_text().count(f"-include-pch {output}") == 2
+    # That run could not have found a missing #include, so its results do not count for this one.
+    assert tidy(project) == (0, {"core/a.cpp", "core/b.cpp"})

@@ -11,6 +11,7 @@ function formatClock(seconds) {
 
 class MoveClock {
   /** @type {Position} */
+  // @ts-expect-error: it is set when the view is first shown.
   position;
 
   /** @param {() => void} onExpiry */

@@ -89,10 +89,13 @@ function drawPosition(position, dead) {
 
 class Goban {
   /** @type {Size} */
+  // @ts-expect-error: it is set when the view is first shown.
   size;
   /** @type {SVGSVGElement} */
+  // @ts-expect-error: it is set when the view is first shown.
   board;
   /** @type {Position} */
+  // @ts-expect-error: it is set when the view is first shown.
   position;
 
   /**

@@ -15,8 +15,10 @@ function describeMistake({ player, move, points_lost: points, winrate_lost: winr
 
 class GameGraph {
   /** @type {WeakMap<GameNode, Review|Mistake>} */
+  // @ts-expect-error: it is set when the view is first shown.
   reviews;
   /** @type {?GameNode} */
+  // @ts-expect-error: it is set when the view is first shown.
   end;
   /** @type {?number} */
   frame = null;

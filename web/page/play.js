@@ -52,10 +52,13 @@ function describeCount(count) {
 
 class PlayView {
   /** @type {GameNode} */
+  // @ts-expect-error: it is set when the view is first shown.
   root;
   /** @type {PlayState} */
+  // @ts-expect-error: it is set when the view is first shown.
   game;
   /** @type {Position} */
+  // @ts-expect-error: it is set when the view is first shown.
   position;
 
   /** @param {Server} server @param {(list: ListedNodes) => void} onReview */

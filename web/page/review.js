@@ -6,8 +6,10 @@ const WHEEL_PIXELS_A_MOVE = 40;
 
 class ReviewView {
   /** @type {GameNode} */
+  // @ts-expect-error: it is set when the view is first shown.
   root;
   /** @type {GameNode} */
+  // @ts-expect-error: it is set when the view is first shown.
   current;
 
   /** @type {?{node: GameNode, position: Position}} It follows `current` once the server answers. */

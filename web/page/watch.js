@@ -8,6 +8,7 @@ const REPLAYS = 4;
 /** A small board that plays one game after another. */
 class Replay {
   /** @type {RunGame} */
+  // @ts-expect-error: it is set when the view is first shown.
   game;
 
   /** @param {(sgf: string) => void} onChoose */
