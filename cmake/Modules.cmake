@@ -17,7 +17,8 @@ function(keima_code_kind kind)
     target_compile_options(keima_${kind}_flags INTERFACE $<$<CONFIG:Release>:-O1>)
     set_target_properties(keima_${kind}_flags PROPERTIES KEIMA_LIGHT ON)
     if(KEIMA_SANITIZE)
-      target_compile_options(keima_${kind}_flags INTERFACE -O0)
+      # This leaves less code to instrument than -O0 does, so it both compiles and runs faster.
+      target_compile_options(keima_${kind}_flags INTERFACE -Og)
     endif()
   endif()
 

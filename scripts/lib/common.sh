@@ -39,3 +39,5 @@ source "$root/scripts/lib/environment.sh"
 source "$root/scripts/lib/system.sh"
 # shellcheck source=scripts/lib/build.sh
 source "$root/scripts/lib/build.sh"
+# shellcheck source=scripts/lib/testing.sh
+source "$root/scripts/lib/testing.sh"

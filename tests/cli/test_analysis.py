@@ -169,6 +169,7 @@ def test_a_failed_write_ends_endless_searches_with_an_error():
         assert "No space left" in process.stderr.read()
 
 
+@pytest.mark.slow
 def test_katrain_analyses_a_game(tmp_path):
     katrain = os.environ.get("KEIMA_KATRAIN")
     if not katrain:

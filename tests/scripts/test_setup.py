@@ -1,6 +1,7 @@
-"""scripts/keima and scripts/setup, on a copy of the scripts, with a conda that installs fakes."""
+"""The scripts that set up, build and test, on a copy, with a conda that installs fakes."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -49,6 +50,7 @@ class Checkout:
             "path/nvidia-smi": "[[ -n $HAS_GPU ]]",
             "fakes/cmake": CMAKE,
             "fakes/ninja": NINJA,
+            "fakes/ctest": "[[ -z $CTEST_FAILS ]]",
             "fakes/python": "",
         }
         for name, body in fakes.items():
@@ -236,3 +238,27 @@ def test_jobs_are_bounded_by_memory_and_cores(checkout, megabytes, jobs):
     nproc.write_text("#!/bin/sh\necho 8\n")
     nproc.chmod(0o755)
     assert checkout.helper(f"available_memory_mb() {{ echo {megabytes}; }}; job_count") == jobs
+
+
+def test_the_quick_tests_leave_out_the_slow_ones_and_their_downloads(checkout):
+    assert checkout.run(checkout.root / "scripts/test", "--quick").returncode == 0
+    assert "--label-exclude slow" in checkout.calls("ctest")[0]
+    assert any("-m pytest -m not slow" in call for call in checkout.calls("python"))
+    assert "katago" not in (checkout.folder / "calls").read_text()
+
+
+@pytest.mark.parametrize("failing", [None, "test", "sanitize", "lint"])
+def test_ci_runs_and_times_every_phase_even_if_one_fails(checkout, failing):
+    shutil.copytree(SCRIPTS.parent / ".ci", checkout.root / ".ci")
+    for name in ["gnugo", "chromium"]:
+        (checkout.folder / "path" / name).touch(0o755)
+    for name in ["sanitize", "lint"]:
+        script = f"#!/bin/bash\necho {name} ran\nexit {int(name == failing)}\n"
+        (checkout.root / "scripts" / name).write_text(script)
+    result = checkout.run(checkout.root / ".ci/run", CTEST_FAILS="1" * (failing == "test"))
+    assert result.returncode == (1 if failing else 0), result.stderr
+    assert not failing or result.stderr.endswith(f"failed: scripts/{failing}\n")
+    assert "sanitize ran" in result.stdout and "lint ran" in result.stdout
+    summary = result.stdout.partition("The phases")[2]
+    for phase in ["environment", "build", "C++ tests", "Python tests", "lint *", "total"]:
+        assert len(re.findall(rf"^{re.escape(phase)} +\d+ s", summary, re.M)) == 1
