@@ -1,5 +1,5 @@
 keima_module(api KIND cold
-  SOURCES duplicate_event.cpp exact_endgames.cpp given_settings.cpp match_session.cpp networks.cpp
+  SOURCES duplicate_event.cpp given_settings.cpp match_session.cpp networks.cpp
           players.cpp settings.cpp sprt_watch.cpp
   PUBLIC keima_gtp keima_train nlohmann_json::nlohmann_json)
 

@@ -4,13 +4,13 @@
 
 #include <cmath>
 
-#include "api/exact_endgames.h"
 #include "api/networks.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "core/variants/coupons.h"
-#include "engine/coupon_play.h"
 #include "records/sgf/reader.h"
+#include "variants/coupon_adviser.h"
+#include "variants/playing.h"
 
 namespace keima {
 namespace {
@@ -39,8 +39,8 @@ SgfGame to_board(SgfGame record, size_t before_end) {
 // same when the match is resumed.
 void add_usual_stacks(std::vector<SgfGame>& boards) {
   const EngineOptions engine = EngineOptions{.device = "cpu", .threads = 1, .seed = 0}.resolved();
-  const auto evaluator = evaluator_for_clients(built_in_network(), engine, {});
-  CouponAdviser adviser(*evaluator, {}, oracle_maker({}));
+  const auto evaluator = playing_evaluator(built_in_network(), engine, {});
+  CouponAdviser adviser(*evaluator, {}, /*exact_endgames=*/true);
   for (SgfGame& board : boards) {
     const double temperature =
         adviser.temperature(replay(board, rules_of(board)), {kVisitsForStack});

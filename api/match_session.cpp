@@ -120,7 +120,8 @@ MatchSession::MatchSession(const MatchRequest& request)
   given.defaults.push_back({"play.visits", std::to_string(kDefaultMatchVisits)});
   const Settings settings(
       given, {"engine", "game", "search", "match", "play.visits", "play.seconds", "play.level",
-              "play.exact_endgames", "play.playout_advantage", "play.batch_size"});
+              "play.exact_endgames", "play.playout_advantage", "play.batch_size", "play.komi_reach",
+              "play.early_stop"});
   require_consistent(request, settings.match);
 
   const Conditions conditions = make_conditions(request, settings, out_);

@@ -4,10 +4,8 @@
 
 #include "base/embedded_file.h"
 #include "base/text.h"
-#include "net/eval/komi_adapter.h"
 #include "net/format/network_file.h"
 #include "train/run/run_folder.h"
-#include "variants/coupon_adapter.h"
 
 KEIMA_EMBED_FILE(built_in_network_bytes, KEIMA_DEFAULT_NETWORK)
 
@@ -22,15 +20,6 @@ Path network_file(const Path& path) {
 Model named_network(const std::string& name) {
   if (name == "default" && !std::filesystem::is_regular_file(name)) return built_in_network();
   return load_network(network_file(name));
-}
-
-std::unique_ptr<Evaluator> evaluator_for_clients(const Model& model, const EngineOptions& engine,
-                                                 const PlayOptions& play) {
-  std::unique_ptr<Evaluator> evaluator = with_coupon_adapter(make_evaluator(model, engine));
-  const std::optional<SelfplayOrigin>& origin = model.metadata.selfplay;
-  if (!origin) return evaluator;
-  return with_komi_adapter(std::move(evaluator), origin->komi - play.komi_reach,
-                           origin->komi + play.komi_reach);
 }
 
 std::string describe(const EngineOptions& engine) {

@@ -3,7 +3,6 @@
 #include <string>
 
 #include "base/os/files.h"
-#include "engine/play_options.h"
 #include "net/eval/engine_options.h"
 #include "net/graph/model.h"
 
@@ -14,9 +13,6 @@ Model built_in_network();
 Path network_file(const Path& path);
 // A file, a run folder, or "default" for the built-in network where no file has that name.
 Model named_network(const std::string& name);
-// A network that is ready for games at any komi, and with coupons. The engine must be resolved.
-std::unique_ptr<Evaluator> evaluator_for_clients(const Model& model, const EngineOptions& engine,
-                                                 const PlayOptions& play);
 
 // Such as "native int16 (AVX2) on cpu, 2 threads", for resolved options.
 std::string describe(const EngineOptions& engine);

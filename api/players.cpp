@@ -1,15 +1,15 @@
 #include "api/players.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <map>
 
-#include "api/exact_endgames.h"
 #include "api/networks.h"
 #include "api/settings.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "match/agent.h"
+#include "match/match_player.h"
 #include "net/format/network_file.h"
 
 namespace keima {
@@ -19,6 +19,8 @@ constexpr size_t kMaxNameBytes = 64;
 constexpr std::string_view kOutsidePrefix = "gtp:";
 // One rollout says little, so the search must spread its visits widely.
 constexpr double kRolloutCPuct = 8;
+constexpr std::array<std::string_view, 4> kPlayerKeysOfGtp = {
+    "gtp.lag", "gtp.clock_seconds", "gtp.resign_winrate", "gtp.opening_temperature"};
 
 bool is_outside(const std::string& spec) { return spec.starts_with(kOutsidePrefix); }
 
@@ -60,7 +62,8 @@ std::string own_key(const std::string& word) {
   std::vector<std::string> keys;
   for (const Option& option : defaults.options.all()) {
     const std::string& key = option.key;
-    if (!key.starts_with("play.") && !key.starts_with("search.") && !key.starts_with("engine."))
+    if (!key.starts_with("play.") && !key.starts_with("search.") && !key.starts_with("engine.") &&
+        std::ranges::count(kPlayerKeysOfGtp, key) == 0)
       continue;
     if (key == word || key.ends_with("." + word)) return key;
     keys.push_back(key);
@@ -83,34 +86,49 @@ Path network_path(const std::string& spec) {
   return network_file(path);
 }
 
-Thinking thinking_of(const Entrant& entrant, const Settings& own, const Conditions& conditions) {
-  Thinking thinking{own.play_limits(conditions.match.has_clock()), own.search};
+// It starts from what `keima gtp` would do with the same settings.
+PlayerSettings settings_of(const Entrant& entrant, const Settings& own,
+                           const Conditions& conditions) {
+  const EngineOptions machine = own.engine.resolved();
+  PlayerSettings settings = for_match(own.player_settings(machine, conditions.match.has_clock()));
+  PlayOptions& play = settings.play;
   if (has_own(entrant, "play.seconds") && !has_own(entrant, "play.visits") &&
-      thinking.play.seconds != kNoLimit)
-    thinking.play.visits = kNoLimit;
+      play.seconds != kNoLimit)
+    play.visits = kNoLimit;
   // A level means what it does in GTP, whatever a match's default visits are.
   if (own.options.was_set("play.level") && !own.options.was_set("play.visits") &&
-      thinking.play.visits != kNoLimit)
-    thinking.play.visits = PlayOptions().visits;
-  // One leaf at a time is the strongest for a number of visits, and lets games share batches.
-  if (thinking.play.visits != kNoLimit && !own.options.was_set("play.batch_size"))
-    thinking.play.batch_size = 1;
-  thinking.make_oracle = oracle_maker(own.play);
-  if (has_own(entrant, "engine.threads")) thinking.threads = own.engine.resolved().threads;
+      play.visits != kNoLimit)
+    play.visits = PlayOptions().visits;
+  if (play.visits == kNoLimit || own.options.was_set("play.batch_size"))
+    play.batch_size = own.play.batch_size;
+  // The [gtp] section of a config file is for the GTP engine, so these count only as a player's
+  // own.
+  if (has_own(entrant, "gtp.lag")) play.lag = own.play.lag;
+  if (has_own(entrant, "gtp.clock_seconds")) play.clock_seconds = own.play.clock_seconds;
+  if (has_own(entrant, "gtp.resign_winrate")) play.resign_winrate = own.play.resign_winrate;
+  if (has_own(entrant, "gtp.opening_temperature"))
+    play.opening_temperature = own.play.opening_temperature;
+  if (has_own(entrant, "engine.threads")) settings.threads = machine.threads;
   if (entrant.spec == "rollout" && !own.options.was_set("search.exploration"))
-    thinking.search.c_puct = kRolloutCPuct;
-  return thinking;
+    settings.search.c_puct = kRolloutCPuct;
+  return settings;
 }
 
 // Defaults are left out, so that a match can go on under a later release.
-void note_settings(const Entrant& entrant, const Settings& own, Identity& identity) {
+void note_settings(const Entrant& entrant, const GivenSettings& common, const Settings& own,
+                   Identity& identity) {
   for (const Option& option : own.options.all()) {
     const std::string& key = option.key;
     const bool changes_play = key.starts_with("search.") || key == "play.batch_size" ||
                               key == "play.level" || key == "play.exact_endgames" ||
-                              key == "play.playout_advantage" || key == "engine.precision";
-    if ((changes_play && own.options.was_set(key)) ||
-        (key == "engine.threads" && has_own(entrant, key)))
+                              key == "play.early_stop" || key == "play.playout_advantage" ||
+                              key == "engine.precision";
+    const bool counts_if_own = key == "engine.threads" || key.starts_with("gtp.");
+    // A folder of 0.15.0 lacks the komi_reach of its config file, and must still resume.
+    const bool is_given_reach =
+        key == "play.komi_reach" && (common.has(key) || has_own(entrant, key));
+    if (is_given_reach || (changes_play && own.options.was_set(key)) ||
+        (counts_if_own && has_own(entrant, key)))
       identity[key] = option.get();
   }
 }
@@ -126,18 +144,18 @@ Competitor make_player(Entrant entrant, const GivenSettings& common, const Condi
     setting.key = own_key(setting.key);
     own.options.set(setting.key, setting.value);
   }
-  const Thinking thinking = thinking_of(entrant, own, conditions);
+  const PlayerSettings settings = settings_of(entrant, own, conditions);
   Competitor player;
   if (entrant.factory) {
-    player = entrant.factory(entrant.name, own.engine.resolved(), thinking);
+    player = entrant.factory(entrant.name, own.engine.resolved(), settings);
   } else if (entrant.spec == "rollout") {
-    player = rollout_player(entrant.name, own.engine.seed, thinking);
+    player = rollout_player(entrant.name, own.engine.seed, settings);
   } else {
     const Model model =
         entrant.spec == "default" ? built_in_network() : load_network(network_path(entrant.spec));
-    player = network_player(entrant.name, model, own.engine.resolved(), thinking);
+    player = network_player(entrant.name, model, own.engine.resolved(), settings);
   }
-  note_settings(entrant, own, player.identity);
+  note_settings(entrant, common, own, player.identity);
   return player;
 }
 

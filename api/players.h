@@ -10,16 +10,17 @@
 
 namespace keima {
 
-// Makes a player from its name, its resolved engine and its way of thinking.
+// Makes a player from its name, its resolved engine and its settings.
 using CompetitorFactory =
-    std::function<Competitor(const std::string&, const EngineOptions&, const Thinking&)>;
+    std::function<Competitor(const std::string&, const EngineOptions&, const PlayerSettings&)>;
 
 // One player of a match, as the user describes it.
 struct Entrant {
   std::string name;
   // A network file, a run folder, "default", "random", "rollout" or "gtp:COMMAND".
   std::string spec = {};
-  // Its own settings of [play], [search] and [engine]. A key may lack its section.
+  // Its own settings of [play], [search] and [engine], and the Player's keys of [gtp]. A key may
+  // lack its section.
   std::vector<Assignment> settings = {};
   // Stands in for the spec, for a player that exists only in the caller's memory.
   CompetitorFactory factory = nullptr;

@@ -1,6 +1,5 @@
 #include "api/settings.h"
 
-#include "api/exact_endgames.h"
 #include "base/error.h"
 
 namespace keima {
@@ -15,15 +14,14 @@ PlayOptions Settings::play_limits(bool has_clock) const {
   return limits;
 }
 
-PlayerSettings Settings::thinking(const EngineOptions& machine) const {
-  return {.play = play_limits(),
+PlayerSettings Settings::player_settings(const EngineOptions& machine, bool has_clock) const {
+  return {.play = play_limits(has_clock),
           .clock_lifts_visits = !options.was_set("play.visits"),
           .search = search,
-          .gtp = gtp,
           .analysis_width = analysis.width,
           .threads = machine.threads,
           .seed = static_cast<uint64_t>(machine.seed),
-          .make_oracle = oracle_maker(play)};
+          .make_adviser = adviser_factory(variants)};
 }
 
 }  // namespace keima

@@ -2,12 +2,14 @@
 
 #include "api/given_settings.h"
 #include "base/options.h"
+#include "engine/analysis/analysis_options.h"
 #include "engine/play_options.h"
 #include "engine/player.h"
 #include "engine/review/review_options.h"
 #include "gtp/gtp_options.h"
 #include "match/conditions.h"
 #include "train/run/train_options.h"
+#include "variants/playing.h"
 
 namespace keima {
 
@@ -15,6 +17,7 @@ namespace keima {
 struct Settings : RunSettings {
   Settings() {
     declare(options);
+    variants.declare(options);
     play.declare(options);
     gtp.declare(options);
     analysis.declare(options);
@@ -33,8 +36,9 @@ struct Settings : RunSettings {
   // end a move.
   PlayOptions play_limits(bool has_clock = false) const;
   // For a Player on that resolved machine.
-  PlayerSettings thinking(const EngineOptions& machine) const;
+  PlayerSettings player_settings(const EngineOptions& machine, bool has_clock = false) const;
 
+  VariantOptions variants;
   PlayOptions play;
   GtpOptions gtp;
   AnalysisOptions analysis;

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "core/scoring.h"
-#include "core/variants/atari_go.h"
-#include "core/variants/coupons.h"
+#include "engine/adviser.h"
 #include "engine/ending/sensible_moves.h"
 
 namespace keima {
@@ -28,7 +27,7 @@ bool may_be_needless(const Position& position, Evaluator& evaluator) {
   bool has_ko = false;
   board.for_each_point([&](Move move, Cell) { has_ko |= position.legality(move) == Legality::ko; });
   return !has_ko &&
-         is_nearly_over(position, first_impression(position, evaluator, [] { return true; }));
+         is_nearly_over(position, quick_dead_stones(position, evaluator, [] { return true; }));
 }
 
 const Edge& root_edge(const Search& search, Move move) {
@@ -42,7 +41,7 @@ float lead_after(const Search& search, Move move, Evaluator& evaluator,
                  const std::function<bool()>& is_hurried) {
   const Tree& tree = search.tree();
   Position position = search.position();
-  set_coupons(position, {});
+  position.set_variant(nullptr);
   position.set_rules({position.rules().ko, position.rules().suicide}, 0);
   const Edge* edge = &root_edge(search, move);
   for (int ply = 0; ply < kLineLength && edge != nullptr; ++ply) {
@@ -50,7 +49,7 @@ float lead_after(const Search& search, Move move, Evaluator& evaluator,
     edge = tree.most_visited(*edge);
   }
   return lead_of(search.position().to_move(), position,
-                 first_impression(position, evaluator, is_hurried).dead);
+                 quick_dead_stones(position, evaluator, is_hurried).dead);
 }
 
 Value searched_value(const Search& search, Move move) {
@@ -88,10 +87,8 @@ std::optional<SearchResult> PassCheck::conclude(const std::function<bool()>& is_
                                                               evaluator_, is_hurried);
     return keeps ? doubted_ : result;
   }
-  // A coupon that is worth nothing stands for the pass.
   plan_.moves = better_moves(result.move.is_point() ? result.move : Move::pass(), is_hurried);
-  if (coupons_of(search_.position()).any_left())
-    std::ranges::replace(plan_.moves, Move::pass(), Move::coupon());
+  std::ranges::replace(plan_.moves, Move::pass(), pass_move(search_.position()));
   if (plan_.moves.empty() || std::ranges::count(plan_.moves, result.move) > 0) return result;
   doubted_ = std::move(result);
   search_.start(plan_);
@@ -101,15 +98,13 @@ std::optional<SearchResult> PassCheck::conclude(const std::function<bool()>& is_
 std::vector<Move> PassCheck::better_moves(Move choice, const std::function<bool()>& is_hurried) {
   const Position& position = search_.position();
   const Rules& rules = position.rules();
-  // Atari-Go has no dead stones, and while coupons have a value the end has not come.
-  if (is_atari_go(rules) || coupons_of(position).top() != 0) return {};
   if (!rules.removes_dead_stones && !cleans_up_)
     return choice.is_pass() ? captures_before_passing() : std::vector<Move>();
   if (!choice.is_pass() && !cleans_up_ && !may_be_needless(position, evaluator_)) return {};
   // The search of a count is worth its time only where a count may follow.
   const bool may_end = choice.is_pass() || position.pass_ends_game();
   const DeadStoneEstimate estimate =
-      (may_end ? judge : first_impression)(position, evaluator_, is_hurried);
+      (may_end ? estimate_dead_stones : quick_dead_stones)(position, evaluator_, is_hurried);
 
   const auto is_theirs = [&](Move stone) {
     return position.board().at(stone) != position.to_move();
@@ -141,7 +136,7 @@ std::vector<Move> PassCheck::last_moves(Move choice, const DeadStoneEstimate& es
 std::vector<Move> PassCheck::captures_before_passing() const {
   const Position& position = search_.position();
   if (standing_lead(position) > 0) return {};
-  const std::vector<Move> dead = first_impression(position, evaluator_, [] { return true; }).dead;
+  const std::vector<Move> dead = quick_dead_stones(position, evaluator_, [] { return true; }).dead;
   return must_capture(position, dead) ? capturing_moves(position, dead) : std::vector<Move>();
 }
 

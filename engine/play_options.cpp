@@ -9,13 +9,9 @@ void PlayOptions::declare(Options& options) {
               "The most time for a move. Giving this alone lifts the limit on visits");
   options.add("play.level", level, 1, kFullLevel,
               "Strength, from 1 for a beginner to 10 for all that the visits and time allow");
-  options.add("play.exact_endgames", exact_endgames,
-              "In Coupon Go and for temperatures, use the exact analysis wherever it solves the "
-              "whole board");
-  options.add(
-      "play.komi_reach", komi_reach, 0, kNoLimit,
-      "In GTP and analysis, a network sees a komi no further than this from its training's, "
-      "and its lead is corrected for the rest");
+  options.add("play.komi_reach", komi_reach, 0, kNoLimit,
+              "A network sees a komi no further than this from its training's, "
+              "and its lead is corrected for the rest");
   options.add("play.playout_advantage", playout_advantage, -kMaxPlayoutAdvantage,
               kMaxPlayoutAdvantage,
               "A KataGo network plays as if it had 2 to this power times its opponent's playouts, "
@@ -23,6 +19,18 @@ void PlayOptions::declare(Options& options) {
   options.add("play.batch_size", batch_size, 1, 4096,
               "The most leaves of one search that a thread evaluates at once. It takes fewer where "
               "more would be no faster");
+  options.add("play.early_stop", early_stop,
+              "End a search once the visits or the time that are left cannot change its move");
+  options.add("gtp.lag", lag, 0, 3600,
+              "Seconds that each move leaves on the clock, for delay on the way");
+  options.add("gtp.clock_seconds", clock_seconds, 0, kNoLimit,
+              "The most time for a move on a clock, unless play.seconds is set");
+  options.add(
+      "gtp.resign_winrate", resign_winrate, 0, 0.5,
+      "Resign a game that is well behind and has stayed below this win rate. 0 never resigns");
+  options.add("gtp.opening_temperature", opening_temperature, 0, 10,
+              "Opening moves that are about as good as the best are drawn by visits to the power "
+              "1 / this. 0 always plays the best");
 }
 
 }  // namespace keima

@@ -10,15 +10,20 @@ namespace keima {
 constexpr double kMaxPlayoutAdvantage = 3;
 constexpr int kFullLevel = 10;
 
-// How hard a player thinks.
+// The settings of a Player that users can change.
 struct PlayOptions {
   double visits = 1600;
   double seconds = kNoLimit;
   int level = kFullLevel;
   int batch_size = 8;
-  bool exact_endgames = true;
   double komi_reach = 8;
   double playout_advantage = 0;
+  bool early_stop = true;
+  // The keys of these four are in [gtp].
+  double lag = 0.3;
+  double clock_seconds = 60;
+  double resign_winrate = 0.02;
+  double opening_temperature = 0.6;
 
   void declare(Options& options);
   int visit_limit() const { return static_cast<int>(std::min(visits, 2e9)); }

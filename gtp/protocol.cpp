@@ -73,8 +73,7 @@ void Session::start_new_game() {
 
 void serve_gtp(Session& session) {
   while (true) {
-    const bool ponders =
-        session.engine.settings().gtp.ponder && session.pondered == session.game.position();
+    const bool ponders = session.options.ponder && session.pondered == session.game.position();
     if (ponders && !session.input.is_ready())
       session.engine.ponder(session.game.position(), [&] { return session.input.is_ready(); });
     const std::optional<std::string> line = session.input.next();

@@ -7,6 +7,7 @@
 #include "engine/player.h"
 #include "gtp/game.h"
 #include "gtp/game_saver.h"
+#include "gtp/gtp_options.h"
 
 namespace keima {
 
@@ -19,6 +20,7 @@ struct Session {
   GameSaver saver;
   LineReader input;
   std::ostream& output;
+  GtpOptions options = {};
   std::array<Clock, 2> clocks = {};
   // The position after the engine's last move, while it is worth thinking about.
   std::optional<Position> pondered = {};

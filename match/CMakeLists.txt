@@ -1,7 +1,8 @@
 keima_module(match
-  SOURCES baselines.cpp batched_game.cpp own_agent.cpp thinker.cpp rating/elo.cpp
+  SOURCES baselines.cpp batched_game.cpp rating/elo.cpp
   COLD conditions.cpp competitor.cpp game_result.cpp gtp_client.cpp match_folder.cpp openings.cpp
-       outside_agent.cpp referee.cpp result_files.cpp schedule.cpp table.cpp tournament.cpp
+       outside_player.cpp own_player.cpp referee.cpp result_files.cpp schedule.cpp table.cpp
+       tournament.cpp
        duplicate/matchpoints.cpp duplicate/table.cpp rating/margin.cpp rating/sprt.cpp
        rating/standings.cpp rating/standings_json.cpp
   PUBLIC keima_selfplay

@@ -1,9 +1,8 @@
 #include "match/baselines.h"
 
-#include <algorithm>
-
 #include "base/random.h"
 #include "core/scoring.h"
+#include "engine/ending/sensible_moves.h"
 #include "net/features/keima_encoder.h"
 
 namespace keima {
@@ -11,12 +10,6 @@ namespace {
 
 constexpr float kUnlikelyLogit = -20;
 constexpr int kRolloutMovesPerPoint = 3;
-
-bool is_sensible(const Position& position, Move move, Cell cell) {
-  const Board& board = position.board();
-  return !board.is_true_eye(cell, position.to_move()) &&
-         !board.is_suicide(cell, position.to_move()) && position.is_legal(move);
-}
 
 Move random_sensible_move(const Position& position, Random& random, std::vector<Move>& empty) {
   const Board& board = position.board();
@@ -33,28 +26,6 @@ Move random_sensible_move(const Position& position, Random& random, std::vector<
 
 }  // namespace
 
-std::vector<Move> sensible_moves(const Position& position) {
-  std::vector<Move> moves;
-  position.board().for_each_point([&](Move move, Cell cell) {
-    if (position.board().at(cell) == Color::empty && is_sensible(position, move, cell))
-      moves.push_back(move);
-  });
-  if (moves.empty()) moves.push_back(Move::pass());
-  return moves;
-}
-
-std::vector<Move> moves_to_play_out(const Position& position) {
-  std::vector<Move> moves = sensible_moves(position);
-  if (moves.front().is_pass()) return moves;
-  const Board& board = position.board();
-  const Owners owners = area_owners(board);
-  const auto fills_neutral_point = [&](Move move) {
-    return can_fill_dame(board, owners, board.cell(move), position.to_move());
-  };
-  if (std::ranges::none_of(moves, fills_neutral_point)) moves.push_back(Move::pass());
-  return moves;
-}
-
 uint64_t UniformEvaluator::key(const Position& position) const {
   return KeimaEncoder().key(position);
 }
@@ -69,11 +40,11 @@ void UniformEvaluator::submit(Batch& batch) {
       result.policy[position.shape().index(move)] = 0;
     result.value = {0.5F, 0, 0};
     result.ownership.assign(request.with_ownership ? area : 0, 0);
-    judge(position, request.key, result);
+    estimate(position, request.key, result);
   }
 }
 
-void RolloutEvaluator::judge(const Position& position, uint64_t key, Evaluation& result) const {
+void RolloutEvaluator::estimate(const Position& position, uint64_t key, Evaluation& result) const {
   Random random(mix(seed_, key));
   Position game = position;
   std::vector<Move> scratch;

@@ -5,13 +5,6 @@
 // Evaluators with no network.
 namespace keima {
 
-// The legal moves that fill none of the player's own true eyes, or else the pass.
-std::vector<Move> sensible_moves(const Position& position);
-
-// The same, with the pass as soon as no neutral point can be filled without self-atari. The
-// liberties of dead stones are neutral, so those stones are captured first.
-std::vector<Move> moves_to_play_out(const Position& position);
-
 // Its policy is even over the sensible moves, and every game is even.
 class UniformEvaluator : public Evaluator {
  public:
@@ -21,8 +14,8 @@ class UniformEvaluator : public Evaluator {
 
  private:
   // Sets the value, and the ownership if that is not empty.
-  virtual void judge(const Position& /*position*/, uint64_t /*key*/, Evaluation& /*result*/) const {
-  }
+  virtual void estimate(const Position& /*position*/, uint64_t /*key*/,
+                        Evaluation& /*result*/) const {}
 };
 
 // Its value is the result of one game of sensible moves at random.
@@ -31,7 +24,7 @@ class RolloutEvaluator final : public UniformEvaluator {
   explicit RolloutEvaluator(uint64_t seed) : seed_(seed) {}
 
  private:
-  void judge(const Position& position, uint64_t key, Evaluation& result) const override;
+  void estimate(const Position& position, uint64_t key, Evaluation& result) const override;
 
   uint64_t seed_;
 };

@@ -6,24 +6,35 @@ BatchedGame::BatchedGame(const Conditions& conditions, Fixture fixture, Sink sin
     : fixture_(std::move(fixture)),
       sink_(std::move(sink)),
       referee_(conditions, fixture_),
-      thinkers_{Thinker(*fixture_.black, referee_.position(), mix(fixture_.seed, 0)),
-                Thinker(*fixture_.white, referee_.position(), mix(fixture_.seed, 1))} {
-  mover().start_move(referee_.is_playing_on());
+      players_{make_player(*fixture_.black), make_player(*fixture_.white)} {
+  start_move();
+}
+
+Player BatchedGame::make_player(const Competitor& competitor) const {
+  return {competitor.evaluator,
+          competitor.settings_for(referee_.position().rules(), fixture_.seed)};
+}
+
+void BatchedGame::start_move() {
+  mover().start_move(referee_.position(), Clock(), referee_.request());
 }
 
 bool BatchedGame::play_move() {
-  const std::optional<Move> move = mover().finish_search();
-  if (!move) return true;
-  referee_.play(*move);
-  for (Thinker& thinker : thinkers_) thinker.observe(*move);
-  if (referee_.phase() == Referee::Phase::marking) {
-    referee_.mark_dead(thinkers_[0].dead_stones(), thinkers_[1].dead_stones());
+  const std::optional<Decision> decision = mover().finish_search();
+  if (!decision) return true;
+  const Position& position = referee_.position();
+  if (decision->resigns) {
+    referee_.lose(position.to_move(), Referee::Loss::resignation);
+  } else {
+    referee_.play(decision->move);
   }
+  if (referee_.phase() == Referee::Phase::marking)
+    referee_.mark_dead(players_[0].removed_stones(position), players_[1].removed_stones(position));
   if (referee_.phase() == Referee::Phase::over) {
     sink_(referee_.record());
     return false;
   }
-  mover().start_move(referee_.is_playing_on());
+  start_move();
   return true;
 }
 

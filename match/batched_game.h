@@ -4,7 +4,6 @@
 #include <functional>
 
 #include "match/referee.h"
-#include "match/thinker.h"
 #include "search/scheduler.h"
 
 namespace keima {
@@ -21,12 +20,14 @@ class BatchedGame final : public ScheduledGame {
   bool play_move() override;
 
  private:
-  Thinker& mover() { return thinkers_[static_cast<int>(referee_.position().to_move())]; }
+  Player make_player(const Competitor& competitor) const;
+  void start_move();
+  Player& mover() { return players_[static_cast<int>(referee_.position().to_move())]; }
 
   Fixture fixture_;
   Sink sink_;
   Referee referee_;
-  std::array<Thinker, 2> thinkers_;
+  std::array<Player, 2> players_;
 };
 
 }  // namespace keima

@@ -3,24 +3,15 @@
 #include <memory>
 #include <string>
 
-#include "engine/endgame_oracle.h"
-#include "engine/play_options.h"
+#include "engine/player.h"
 #include "match/conditions.h"
 #include "net/eval/engine_options.h"
-#include "search/search_options.h"
 
 namespace keima {
 
-// How one of Keima's own players thinks.
-struct Thinking {
-  PlayOptions play = {.batch_size = 1};
-  SearchOptions search = {};
-  int threads = 1;
-  OracleMaker make_oracle = nullptr;
-  // Under area rules it passes only once no neutral point is left to fill, and names no dead
-  // stones. Young networks would else pass at once, and their games would all end alike.
-  bool plays_out = false;
-};
+// Changes what differs from the GTP engine by default. A match supplies the openings, wants every
+// game counted, and has no network between a player and its clock.
+PlayerSettings for_match(PlayerSettings settings);
 
 struct Competitor {
   enum class Kind : uint8_t { network, random, rollout, outside };
@@ -29,27 +20,26 @@ struct Competitor {
   Kind kind = Kind::network;
   Identity identity;
   std::shared_ptr<Evaluator> evaluator = {};  // Null for an outside engine.
-  Thinking thinking = {};
+  PlayerSettings settings = {};
   std::string command = {};  // An outside engine's, for the shell.
 
   // Whether its search can give one leaf at a time, whenever the scheduler comes to it.
   bool can_be_batched() const {
-    return kind != Kind::outside && thinking.play.seconds == kNoLimit &&
-           thinking.play.batch_size == 1 && thinking.threads == 1;
+    return kind != Kind::outside && settings.play.seconds == kNoLimit &&
+           settings.play.batch_size == 1 && settings.threads == 1;
   }
+  // Those of its Player in one game.
+  PlayerSettings settings_for(const Rules& rules, uint64_t seed) const;
 };
 
 using CompetitorHandle = std::shared_ptr<const Competitor>;
 
-// The engine's seed is mixed with the name, so that two copies of a player differ as two runs of
-// a program would.
-EngineOptions own_engine(EngineOptions engine, const std::string& name);
 // A match's folder knows it by its description.
 Competitor evaluator_player(std::string name, std::string description,
-                            std::shared_ptr<Evaluator> evaluator, const Thinking& thinking);
+                            std::shared_ptr<Evaluator> evaluator, const PlayerSettings& settings);
 Competitor network_player(const std::string& name, const Model& model, const EngineOptions& engine,
-                          const Thinking& thinking);
-Competitor rollout_player(std::string name, uint64_t seed, const Thinking& thinking);
+                          const PlayerSettings& settings);
+Competitor rollout_player(std::string name, uint64_t seed, const PlayerSettings& settings);
 Competitor random_player(std::string name);
 Competitor outside_player(std::string name, std::string command);
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/os/process.h"
-#include "match/agent.h"
+#include "match/match_player.h"
 
 namespace keima {
 
@@ -16,7 +16,7 @@ class GtpClient {
     std::string text;
   };
 
-  GtpClient(const Competitor& player, Agent::ShouldStop should_stop)
+  GtpClient(const Competitor& player, MatchPlayer::ShouldStop should_stop)
       : name_(player.name), process_(player.command), should_stop_(std::move(should_stop)) {}
   GtpClient(const GtpClient&) = delete;
   GtpClient& operator=(const GtpClient&) = delete;
@@ -31,7 +31,7 @@ class GtpClient {
 
   std::string name_;
   ChildProcess process_;
-  Agent::ShouldStop should_stop_;
+  MatchPlayer::ShouldStop should_stop_;
   std::string output_;
   bool awaits_reply_ = false;
   bool has_replied_ = false;

@@ -22,6 +22,10 @@ class Referee {
 
   Phase phase() const { return phase_; }
   bool is_playing_on() const { return phase_ == Phase::playing_on; }
+  // What is asked of the side to move.
+  MoveRequest request() const {
+    return is_playing_on() ? MoveRequest::clean_up : MoveRequest::play;
+  }
   const Position& position() const { return position_; }
   const SgfGame& record() const { return record_; }
 

@@ -46,7 +46,10 @@ bool Schedule::deal(const CompetitorHandle& black, const CompetitorHandle& white
                     const SgfGame& opening) {
   if (folder_.find(black->name, white->name, round)) return false;
   const uint64_t names = mix(hash_text(black->name), hash_text(white->name));
-  dealt_.push_back({black, white, round, opening, mix(mix(seed_, names), round)});
+  // One game of a pair has the seed itself, so that `keima gtp --seed` can repeat its moves.
+  const bool is_first = round == 1 && black->name < white->name;
+  dealt_.push_back(
+      {black, white, round, opening, is_first ? seed_ : mix(mix(seed_, names), round)});
   return true;
 }
 

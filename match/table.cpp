@@ -12,10 +12,10 @@ namespace {
 class LiveGame {
  public:
   LiveGame(const Conditions& conditions, const Fixture& fixture,
-           const std::array<Agent*, 2>& agents)
+           const std::array<MatchPlayer*, 2>& players)
       : options_(conditions.match),
         referee_(conditions, fixture),
-        agents_(agents),
+        players_(players),
         seed_(fixture.seed) {
     clocks_.fill(Clock(options_.time_control()));
   }
@@ -23,7 +23,7 @@ class LiveGame {
   const SgfGame& play() {
     try {
       for (const Color color : {Color::black, Color::white}) {
-        call(color).begin_game(referee_, mix(seed_, static_cast<int>(color)));
+        call(color).begin_game(referee_, seed_);
       }
       while (referee_.phase() != Referee::Phase::over) {
         referee_.phase() == Referee::Phase::marking ? mark_dead_stones() : take_turn();
@@ -35,7 +35,7 @@ class LiveGame {
   }
 
  private:
-  Agent& call(Color color) { return *agents_[static_cast<int>(last_called_ = color)]; }
+  MatchPlayer& call(Color color) { return *players_[static_cast<int>(last_called_ = color)]; }
 
   void take_turn() {
     const Color mover = referee_.position().to_move();
@@ -70,7 +70,7 @@ class LiveGame {
 
   const MatchOptions& options_;
   Referee referee_;
-  std::array<Agent*, 2> agents_;
+  std::array<MatchPlayer*, 2> players_;
   uint64_t seed_;
   std::array<Clock, 2> clocks_;
   std::array<double, 2> overruns_{};
@@ -81,24 +81,25 @@ class LiveGame {
 
 SgfGame Table::play(const Fixture& fixture) {
   SgfGame record =
-      LiveGame(conditions_, fixture, {&agent(fixture.black), &agent(fixture.white)}).play();
+      LiveGame(conditions_, fixture, {&seated(fixture.black), &seated(fixture.white)}).play();
   if (const GameResult result = result_of(record).value(); result.forfeited) {
     // A batch system signals every process of a job, and the engine may be the first to go.
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
     if (should_stop_()) throw Interrupted();
-    agents_.erase(result.black_points == 0 ? fixture.black : fixture.white);
+    players_.erase(result.black_points == 0 ? fixture.black : fixture.white);
   }
   // Trees are large, and cheap to make again.
-  std::erase_if(agents_,
+  std::erase_if(players_,
                 [](const auto& entry) { return entry.first->kind != Competitor::Kind::outside; });
   return record;
 }
 
-Agent& Table::agent(const CompetitorHandle& player) {
-  std::unique_ptr<Agent>& agent = agents_[player];
-  const auto make = player->kind == Competitor::Kind::outside ? make_outside_agent : make_own_agent;
-  if (!agent) agent = make(*player, conditions_, should_stop_);
-  return *agent;
+MatchPlayer& Table::seated(const CompetitorHandle& player) {
+  std::unique_ptr<MatchPlayer>& seat = players_[player];
+  const auto make =
+      player->kind == Competitor::Kind::outside ? make_outside_player : make_own_player;
+  if (!seat) seat = make(*player, conditions_, should_stop_);
+  return *seat;
 }
 
 }  // namespace keima

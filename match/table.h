@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "match/agent.h"
+#include "match/match_player.h"
 
 namespace keima {
 
@@ -11,18 +11,18 @@ namespace keima {
 // outlive it.
 class Table {
  public:
-  Table(const Conditions& conditions, Agent::ShouldStop should_stop)
+  Table(const Conditions& conditions, MatchPlayer::ShouldStop should_stop)
       : conditions_(conditions), should_stop_(std::move(should_stop)) {}
 
   // Throws Interrupted if it is stopped.
   SgfGame play(const Fixture& fixture);
 
  private:
-  Agent& agent(const CompetitorHandle& player);
+  MatchPlayer& seated(const CompetitorHandle& player);
 
   const Conditions& conditions_;
-  Agent::ShouldStop should_stop_;
-  std::map<CompetitorHandle, std::unique_ptr<Agent>> agents_;
+  MatchPlayer::ShouldStop should_stop_;
+  std::map<CompetitorHandle, std::unique_ptr<MatchPlayer>> players_;
 };
 
 }  // namespace keima

@@ -34,16 +34,16 @@ py::object to_python(const nlohmann::ordered_json& json) {
 // The factory is called without the GIL, so it refers to the network and does not own it.
 CompetitorFactory factory_for(const py::object& network, const std::string& description) {
   if (const Model* model = as_model(network)) {
-    return [model](const std::string& name, const EngineOptions& engine, const Thinking& thinking) {
-      return network_player(name, *model, engine, thinking);
+    return [model](const std::string& name, const EngineOptions& engine,
+                   const PlayerSettings& settings) {
+      return network_player(name, *model, engine, settings);
     };
   }
   return [function = py::handle(network), description](
-             const std::string& name, const EngineOptions& engine, const Thinking& thinking) {
+             const std::string& name, const EngineOptions& engine, const PlayerSettings& settings) {
     const py::gil_scoped_acquire gil;
     const auto owned = py::reinterpret_borrow<py::object>(function);
-    return evaluator_player(name, description, function_evaluator(owned, own_engine(engine, name)),
-                            thinking);
+    return evaluator_player(name, description, function_evaluator(owned, engine), settings);
   };
 }
 

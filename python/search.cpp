@@ -6,14 +6,12 @@
 #include "api/settings.h"
 #include "base/error.h"
 #include "core/notation.h"
-#include "engine/levels.h"
-#include "engine/pass_check.h"
+#include "engine/player.h"
 #include "python/bindings.h"
 #include "python/function_evaluator.h"
 #include "python/game_in_progress.h"
 #include "python/long_call.h"
-#include "search/parallel_search.h"
-#include "search/report.h"
+#include "variants/coupon_adapter.h"
 
 namespace keima::python {
 namespace {
@@ -30,46 +28,46 @@ py::dict move_info_dict(const MoveInfo& move_info, Shape shape) {
 class Searcher {
  public:
   Searcher(const py::object& network, GivenSettings given) : given_(std::move(given)) {
-    const Settings settings(
-        given_, {"engine", "search", "play.visits", "play.seconds", "play.level", "play.batch_size",
-                 "play.komi_reach", "play.playout_advantage"});
+    // Unless it is told otherwise, a search takes all its visits and gives its best move.
+    given_.defaults.push_back({"play.early_stop", "false"});
+    const Settings settings(given_, {"engine", "search", "play", "gtp.opening_temperature"});
     engine_ = settings.engine.resolved();
     const Model* model = as_model(network);
-    evaluator_ = model != nullptr ? evaluator_for_clients(*model, engine_, settings.play)
-                                  : function_evaluator(network, engine_);
+    evaluator_ = model != nullptr ? playing_evaluator(*model, engine_, settings.play)
+                                  : with_coupon_adapter(function_evaluator(network, engine_));
   }
 
-  py::dict search(const GameInProgress& game, const std::vector<Assignment>& limits) const {
+  py::dict search(const GameInProgress& game, const std::vector<Assignment>& limits,
+                  bool reuses_tree) {
     Settings settings(given_);
     GivenSettings{.values = limits}.apply(settings.options);
-    const PlayOptions play = settings.play_limits();
-
+    PlayerSettings playing = settings.player_settings(engine_);
+    if (!given_.has("gtp.opening_temperature")) playing.play.opening_temperature = 0;
     Position position = game.position();
     if (position.is_over()) position = resumed(std::move(position));
-    Search search(position, settings.search);
-    SearchPlan plan;
-    plan.visits = play.visit_limit();
-    plan.seed = engine_.seed;
-    plan.ownership = OwnershipDetail::root;
-    plan.prunes = true;
-    plan.playout_advantage = play.playout_advantage;
+
+    // The GIL guards `kept_`, and a second thread that finds it taken starts a tree of its own.
+    std::unique_ptr<Player> player = reuses_tree ? std::move(kept_) : nullptr;
+    if (!player) player = std::make_unique<Player>(evaluator_, playing);
+    player->settings().play = playing.play;
 
     std::optional<SearchReport> report;
-    std::optional<SearchResult> result;
+    Decision decision;
     LongCall call;
-    const Stopwatch clock;
-    const auto is_late = [&] { return call.should_stop() || clock.seconds() >= play.seconds; };
+    // A second search, by the pass check, looks at only a few of the moves.
+    const auto keep_first = [&](const SearchReport& found) {
+      if (!report) report = found;
+    };
     call.run([&] {
-      Random random(mix(engine_.seed, position.board().hash()));
-      hold_to_level(play.level, position, *evaluator_, random, plan);
-      PassCheck pass_check(search, *evaluator_, plan);
-      while (!result) {
-        run_search(search, *evaluator_, {engine_.threads, play.batch_size}, is_late);
-        if (!report) report = make_report(search, {.min_moves = 1});
-        result = pass_check.conclude(is_late);
-      }
+      decision = player->choose_move(position, Clock(), MoveRequest::suggest,
+                                     {.should_stop = [&] { return call.should_stop(); },
+                                      .on_report = keep_first,
+                                      .shape = {.min_moves = 1},
+                                      .ownership = OwnershipDetail::root,
+                                      .prunes = true});
     });
-    return analysis(report.value(), result.value().move, position.shape());
+    if (reuses_tree) kept_ = std::move(player);
+    return analysis(report.value(), decision.move, position.shape());
   }
 
  private:
@@ -99,7 +97,8 @@ class Searcher {
 
   GivenSettings given_;
   EngineOptions engine_;
-  std::unique_ptr<Evaluator> evaluator_;
+  std::shared_ptr<Evaluator> evaluator_;
+  std::unique_ptr<Player> kept_;  // With the tree of the last search that asked for reuse.
 };
 
 }  // namespace

@@ -9,19 +9,19 @@ constexpr double kDecisiveVisits = 2;
 
 }  // namespace
 
-bool is_decided(const Search& search, double visits_to_come) {
-  const Root* root = search.root();
-  if (root == nullptr) return false;
-  const int best = root->best();
+bool is_decided(const Root& root, double visits_to_come) {
+  if (root.size() == 1) return root.child(0).visits > 0;
+  const TreeNode& node = root.tree[Tree::kRoot];
+  const double margin = root.visit_worth == kNoLimit ? 1 : kDecisiveVisits;
+  const double unknown = visits_to_come + node.in_flight;
+  // For most of a search, this spares the look at every move.
+  if (node.visits <= margin * unknown) return false;
+  const int best = root.best();
   int rival = 0;
-  for (int move = 0; move < root->size(); ++move) {
-    if (move != best) rival = std::max(rival, root->child(move).visits);
+  for (int move = 0; move < root.size(); ++move) {
+    if (move != best) rival = std::max(rival, root.child(move).visits);
   }
-  const int visits = root->child(best).visits;
-  const int in_flight = search.tree()[Tree::kRoot].in_flight;
-  const double margin = root->visit_worth == kNoLimit ? 1 : kDecisiveVisits;
-  return visits > 0 &&
-         (root->size() == 1 || visits > margin * (rival + visits_to_come + in_flight));
+  return root.child(best).visits > margin * (rival + unknown);
 }
 
 }  // namespace keima

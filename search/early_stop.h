@@ -1,11 +1,11 @@
 #pragma once
 
-#include "search/search.h"
+#include "search/root_policy.h"
 
 namespace keima {
 
-// Whether so many more visits would leave every other move with under half of the best one's, or
-// where visits alone decide, with fewer.
-bool is_decided(const Search& search, double visits_to_come);
+// Whether so many more visits, and those in flight, would leave every other move with under half of
+// the best one's visits. Where visits alone choose the move, it is enough that they leave it fewer.
+bool is_decided(const Root& root, double visits_to_come);
 
 }  // namespace keima

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <ranges>
 
+#include "search/early_stop.h"
 #include "search/puct.h"
 #include "search/root_policy.h"
 #include "search/softmax.h"
@@ -19,6 +20,7 @@ class PuctRoot final : public RootPolicy {
            Random& random)
       : root_(root),
         visits_(visits),
+        stops_early_(options.stops_early),
         temperature_(options.temperature),
         forcing_(static_cast<float>(options.forced_playouts)),
         search_(search) {
@@ -39,7 +41,8 @@ class PuctRoot final : public RootPolicy {
       tries += count;
       if (count > 0) tried_prior += root_.moves[move].prior;
     }
-    if (tries >= visits_) return kNothingNow;
+    if (tries >= visits_ || (stops_early_ && is_decided(root_, visits_ - tries)))
+      return kNothingNow;
     const Puct puct(root_.tree[Tree::kRoot], root_.player, tried_prior, search_);
     int best = 0;
     float best_priority = -std::numeric_limits<float>::infinity();
@@ -121,6 +124,7 @@ class PuctRoot final : public RootPolicy {
 
   const Root& root_;
   int visits_;
+  bool stops_early_;
   double temperature_;
   float forcing_;
   SearchOptions search_;

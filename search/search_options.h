@@ -35,6 +35,7 @@ struct RootOptions {
   double noise_total = 10.83;
   double forced_playouts = 0;  // PUCT: the k of Wu (2019). 0 turns them off.
   double temperature = 0;      // PUCT: the move is drawn by visits^(1/temperature).
+  bool stops_early = false;    // PUCT: it ends once the visits left cannot change the move.
 };
 
 }  // namespace keima

@@ -1,5 +1,5 @@
 keima_module(web KIND cold
-  SOURCES engines.cpp http_server.cpp json_routes.cpp line.cpp line_clock.cpp record_json.cpp
+  SOURCES http_server.cpp json_routes.cpp line.cpp line_clock.cpp player_pool.cpp record_json.cpp
           routes/engine.cpp routes/file.cpp routes/page.cpp routes/record.cpp routes/run.cpp
   PUBLIC keima_api
   PRIVATE keima::httplib)

@@ -10,7 +10,7 @@
 #include "base/thread_pool.h"
 #include "net/backend/device_queue.h"
 #include "net/features/codec.h"
-#include "search/parallel_search.h"
+#include "search/driver.h"
 #include "search/softmax.h"
 #include "selfplay/worker.h"
 

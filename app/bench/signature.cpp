@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "search/parallel_search.h"
+#include "search/driver.h"
 
 namespace keima {
 namespace {

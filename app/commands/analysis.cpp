@@ -12,6 +12,7 @@
 #include "base/os/files.h"
 #include "base/os/system.h"
 #include "base/text.h"
+#include "gtp/analysis/query.h"
 #include "gtp/analysis/server.h"
 
 namespace keima {
@@ -44,7 +45,7 @@ void run_analysis(const CommandLine& line) {
       {"engine", "search", "analysis", "play.komi_reach", "play.batch_size"});
   const EngineOptions machine = settings.engine.resolved();
   const std::unique_ptr<Evaluator> evaluator =
-      evaluator_for_clients(chosen_network(line), machine, settings.play);
+      playing_evaluator(chosen_network(line), machine, settings.play);
   spdlog::info("Keima {} started, ready to begin handling requests: {}", version(),
                describe(machine));
   serve_analysis(*evaluator,

@@ -1,6 +1,5 @@
 #include <fmt/ranges.h>
 
-#include "api/exact_endgames.h"
 #include "api/networks.h"
 #include "api/settings.h"
 #include "app/commands/commands.h"
@@ -9,6 +8,7 @@
 #include "app/output/console.h"
 #include "core/notation.h"
 #include "core/variants/coupons.h"
+#include "variants/exact_endgames.h"
 
 namespace keima {
 namespace {
@@ -79,7 +79,7 @@ void run_endgame(const CommandLine& line) {
   const Settings settings(line.settings(),
                           {"engine", "review.endgame_nodes", "match.coupons", "play.komi_reach"});
   const auto evaluator =
-      evaluator_for_clients(chosen_network(line), settings.engine.resolved(), settings.play);
+      playing_evaluator(chosen_network(line), settings.engine.resolved(), settings.play);
   for_each_problem(line, false, [&](const ProblemFile& problem) {
     value_endgame(line, settings, *evaluator, problem);
   });

@@ -16,12 +16,14 @@ void run_gtp(const CommandLine& line) {
   Settings settings(line.settings(), {"engine", "game", "search", "play", "gtp", "analysis.width"});
   settings.gtp.ponder |= line.has("ponder");
   const EngineOptions machine = settings.engine.resolved();
-  const PlayerSettings thinking = settings.thinking(machine);
+  const PlayerSettings playing = settings.player_settings(machine);
   const Position start = settings.game.empty_position();
-  Session session{
-      Player(evaluator_for_clients(chosen_network(line), machine, settings.play), thinking),
-      Game(start.shape(), start.rules(), start.komi()), GameSaver(line.text("save")),
-      LineReader(read_standard_input, kMaxGtpLineBytes), standard_output()};
+  Session session{Player(playing_evaluator(chosen_network(line), machine, settings.play), playing),
+                  Game(start.shape(), start.rules(), start.komi()),
+                  GameSaver(line.text("save")),
+                  LineReader(read_standard_input, kMaxGtpLineBytes),
+                  standard_output(),
+                  settings.gtp};
   session.force = line.has("force");
   spdlog::info("Keima {} is ready for GTP: {}", version(), describe(machine));
   serve_gtp(session);

@@ -71,8 +71,8 @@ class RecordReviewer {
       : line_(line),
         settings_(settings),
         terms_(terms_key(line, settings, network)),
-        engine_(evaluator_for_clients(network, machine, settings.play),
-                for_study(settings.thinking(machine))) {}
+        engine_(playing_evaluator(network, machine, settings.play),
+                for_study(settings.player_settings(machine))) {}
 
   // A game's findings are printed once they are in the copy.
   void review(const SgfInput& input, const RecordFile& file, SgfCopies& copies) {

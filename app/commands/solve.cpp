@@ -3,7 +3,6 @@
 #include <ranges>
 #include <utility>
 
-#include "api/exact_endgames.h"
 #include "api/networks.h"
 #include "api/settings.h"
 #include "app/commands/commands.h"
@@ -15,6 +14,7 @@
 #include "core/notation.h"
 #include "endgame/life_and_death.h"
 #include "engine/ending/dead_stones.h"
+#include "variants/exact_endgames.h"
 
 namespace keima {
 namespace {
@@ -87,7 +87,7 @@ void run_solve(const CommandLine& line) {
   const Settings settings(line.settings(), {"engine", "game.komi", "play.komi_reach"});
   const double seconds = line.number("seconds", kUsualSolveSeconds, 0, kNoLimit);
   const auto evaluator =
-      evaluator_for_clients(chosen_network(line), settings.engine.resolved(), settings.play);
+      playing_evaluator(chosen_network(line), settings.engine.resolved(), settings.play);
   for_each_problem(line, true, [&](const ProblemFile& problem) {
     const Stopwatch own = std::exchange(clock, std::nullopt).value_or(Stopwatch());
     Position position = replay_as_recorded(problem.game, rules_named("chinese"));

@@ -128,8 +128,8 @@ DeadStoneEstimate network_estimate(const Position& position, Evaluator& evaluato
   return by_network(position, evaluator, [] { return false; });
 }
 
-DeadStoneEstimate first_impression(const Position& position, Evaluator& evaluator,
-                                   const std::function<bool()>& should_stop) {
+DeadStoneEstimate quick_dead_stones(const Position& position, Evaluator& evaluator,
+                                    const std::function<bool()>& should_stop) {
   DeadStoneEstimate estimate =
       evaluator.capabilities(position.shape()).knows_endings
           ? by_network(position, evaluator, should_stop)
@@ -139,8 +139,8 @@ DeadStoneEstimate first_impression(const Position& position, Evaluator& evaluato
   return estimate;
 }
 
-DeadStoneEstimate judge(const Position& position, Evaluator& evaluator,
-                        const std::function<bool()>& should_stop) {
+DeadStoneEstimate estimate_dead_stones(const Position& position, Evaluator& evaluator,
+                                       const std::function<bool()>& should_stop) {
   // Life and death depend on the stones and the rules alone, so there is no komi.
   const StandardView view(position.board());
   const Rules& rules = position.rules();

@@ -20,12 +20,12 @@ DeadStoneEstimate network_estimate(const Position& position, Evaluator& evaluato
 
 // Weighs the network's ownership with rollouts, unless it knows endings. It is quick enough for
 // every move, and `should_stop` hurries it.
-DeadStoneEstimate first_impression(const Position& position, Evaluator& evaluator,
-                                   const std::function<bool()>& should_stop);
+DeadStoneEstimate quick_dead_stones(const Position& position, Evaluator& evaluator,
+                                    const std::function<bool()>& should_stop);
 
-// The judgement of a count, which settles each doubtful group by search and proof. It may take a
+// The estimate for a count, which settles each doubtful group by search and proof. It may take a
 // second. Unless it is hurried, it is the same for every orientation, colouring and komi.
-DeadStoneEstimate judge(
+DeadStoneEstimate estimate_dead_stones(
     const Position& position, Evaluator& evaluator,
     const std::function<bool()>& should_stop = [] { return false; });
 

@@ -4,11 +4,9 @@
 
 #include "core/scoring.h"
 #include "core/seki.h"
-#include "core/variants/atari_go.h"
-#include "core/variants/coupons.h"
 #include "engine/ending/sensible_moves.h"
+#include "search/driver.h"
 #include "search/objective.h"
-#include "search/parallel_search.h"
 
 namespace keima {
 namespace {
@@ -97,7 +95,7 @@ bool can_gain(const Position& position, const DeadStoneEstimate& estimate, Color
   if (evaluator.capabilities(position.shape()).knows_endings)
     return best.value.score > kExpertsNoisePoints;
   for (const Move move : best.line) trial.play(move);
-  return lead_of(player, trial, judge(trial, evaluator, should_stop).dead) > 0;
+  return lead_of(player, trial, estimate_dead_stones(trial, evaluator, should_stop).dead) > 0;
 }
 
 }  // namespace
@@ -112,8 +110,7 @@ bool may_be_finished(const Position& position, std::span<const float> ownership)
   if (position.is_over()) return true;
   const Board& board = position.board();
   const int stones = board.stone_count(Color::black) + board.stone_count(Color::white);
-  if (is_atari_go(position.rules()) || coupons_of(position).in_use() ||
-      stones * kMostPointsPerStone < board.shape().area())
+  if (position.variant() != nullptr || stones * kMostPointsPerStone < board.shape().area())
     return false;
   if (!position.rules().removes_dead_stones && has_open_point(board, area_owners(board)))
     return false;
@@ -154,13 +151,13 @@ std::optional<FinalCount> final_count(const Position& position, Evaluator& evalu
   const bool removes_dead = position.rules().removes_dead_stones;
   if (position.is_over()) {
     if (!removes_dead || position.winner()) return count_of(position, {}, options);
-    const DeadStoneEstimate estimate = judge(position, evaluator, should_stop);
+    const DeadStoneEstimate estimate = estimate_dead_stones(position, evaluator, should_stop);
     if (should_stop()) return std::nullopt;
     return count_of(position, estimate.dead, options);
   }
-  if (!is_nearly_over(position, first_impression(position, evaluator, [] { return true; })))
+  if (!is_nearly_over(position, quick_dead_stones(position, evaluator, [] { return true; })))
     return std::nullopt;
-  const DeadStoneEstimate estimate = judge(position, evaluator, should_stop);
+  const DeadStoneEstimate estimate = estimate_dead_stones(position, evaluator, should_stop);
   if (!is_quiet(position.board(), estimate) || (!removes_dead && !estimate.dead.empty()))
     return std::nullopt;
   for (const Color player : {Color::black, Color::white}) {

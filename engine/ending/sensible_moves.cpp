@@ -30,6 +30,28 @@ bool is_sacrifice_in_seki(const Board& board, const Groups& groups, Cell cell, C
 
 }  // namespace
 
+std::vector<Move> sensible_moves(const Position& position) {
+  std::vector<Move> moves;
+  position.board().for_each_point([&](Move move, Cell cell) {
+    if (position.board().at(cell) == Color::empty && is_sensible(position, move, cell))
+      moves.push_back(move);
+  });
+  if (moves.empty()) moves.push_back(Move::pass());
+  return moves;
+}
+
+std::vector<Move> moves_to_play_out(const Position& position) {
+  std::vector<Move> moves = sensible_moves(position);
+  if (moves.front().is_pass()) return moves;
+  const Board& board = position.board();
+  const Owners owners = area_owners(board);
+  const auto fills_neutral_point = [&](Move move) {
+    return can_fill_dame(board, owners, board.cell(move), position.to_move());
+  };
+  if (std::ranges::none_of(moves, fills_neutral_point)) moves.push_back(Move::pass());
+  return moves;
+}
+
 std::vector<Move> capturing_moves(const Position& position, std::span<const Move> dead) {
   const Board& board = position.board();
   const Color us = position.to_move();

@@ -8,6 +8,20 @@
 // The moves that make sense at the end of a game.
 namespace keima {
 
+// Whether the move is legal, and neither fills one of the player's true eyes nor is suicide.
+inline bool is_sensible(const Position& position, Move move, Cell cell) {
+  const Board& board = position.board();
+  return !board.is_true_eye(cell, position.to_move()) &&
+         !board.is_suicide(cell, position.to_move()) && position.is_legal(move);
+}
+
+// All such moves, or else the pass.
+std::vector<Move> sensible_moves(const Position& position);
+
+// The same, with the pass as soon as no neutral point can be filled without self-atari. The
+// liberties of dead stones are neutral, so those stones are captured first.
+std::vector<Move> moves_to_play_out(const Position& position);
+
 // Those that work towards capturing the opponent's `dead` stones. None fills a true eye.
 std::vector<Move> capturing_moves(const Position& position, std::span<const Move> dead);
 

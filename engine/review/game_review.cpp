@@ -8,7 +8,6 @@
 
 #include "base/error.h"
 #include "core/scoring.h"
-#include "core/variants/coupons.h"
 #include "engine/ending/finished_game.h"
 
 namespace keima {
@@ -21,8 +20,8 @@ constexpr int kBetterLineLength = 8;
 
 class Reviewer {
  public:
-  Reviewer(Player& engine, const ReviewOptions& options, const ReviewWatch& watch)
-      : engine_(engine), options_(options), watch_(watch) {}
+  Reviewer(Player& player, const ReviewOptions& options, const ReviewCallbacks& callbacks)
+      : player_(player), options_(options), callbacks_(callbacks) {}
 
   void add(const Position& position, Turn turn, int number, bool is_last, bool closes_game) {
     // Set-up or play out of turn may come between two moves.
@@ -32,16 +31,16 @@ class Reviewer {
     next.play(turn.move);
     steps_.push_back({{number, turn, {}}, &before, &add_stage(next, is_last), closes_game});
 
-    if (watch_.with_temperature)
+    if (callbacks_.with_temperature)
       steps_.back().review.temperature =
-          engine_.temperature(next, options_.visits, watch_.should_stop);
+          player_.temperature(next, options_.visits, callbacks_.should_stop);
 
     // A move can seem sound until its reply proves to be no mistake, so verdicts travel backwards.
     for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
       const Value old = step->before->best.value;
-      judge(*step);
-      if (watch_.should_stop()) return;
-      watch_.on_move(step->review);
+      check_for_mistake(*step);
+      if (callbacks_.should_stop()) return;
+      callbacks_.on_move(step->review);
       if (step->before->best.value == old) return;
     }
   }
@@ -88,14 +87,14 @@ class Reviewer {
       stage.best.value = Value::of_result(score(position));
     } else {
       stage.best = search(position, options_.visits);
-      if (is_last) stage.count = count_if_finished(engine_, position, {watch_.should_stop});
+      if (is_last) stage.count = count_if_finished(player_, position, {callbacks_.should_stop});
     }
     return stage;
   }
 
   MoveInfo search(Position position, int visits, MoveBans bans = {}) {
-    if (coupons_of(position).is_bidding() || coupons_of(position).is_spent()) {
-      const Value value = engine_.evaluator().evaluate(position).value;
+    if (!player_.adviser().can_search(position)) {
+      const Value value = player_.evaluator().evaluate(position).value;
       return {.move = Move::pass(),
               .value = position.to_move() == Color::black ? value : value.for_opponent()};
     }
@@ -104,7 +103,7 @@ class Reviewer {
     const auto keep = [&](const SearchReport& report) {
       best = report.moves.empty() ? report.position : report.moves.front();
     };
-    engine_.analyse(position, {.should_stop = watch_.should_stop,
+    player_.analyse(position, {.should_stop = callbacks_.should_stop,
                                .on_report = keep,
                                .shape = {.max_moves = 1, .line_length = kBetterLineLength},
                                .bans = std::move(bans),
@@ -114,13 +113,11 @@ class Reviewer {
 
   // A move that turns out much worse or better than the search expected is weighed against the
   // best other move, with a deeper search of each.
-  void judge(Step& step) {
+  void check_for_mistake(Step& step) {
     const auto [player, move] = step.review.turn;
     Stage& before = *step.before;
     Stage& after = *step.after;
-    // The search does not see which points of territory can still be filled for nothing.
-    const bool is_beyond_it = coupons_of(before.position).top() < 0;
-    if (!step.alternative && !is_beyond_it &&
+    if (!step.alternative && player_.adviser().can_compare_moves(before.position) &&
         std::abs(step.against(before.best).cost) >= options_.mistake_cost) {
       if (!after.is_settled) after.best = search(after.position, kSecondLook * options_.visits);
       MoveBans bans;
@@ -139,9 +136,9 @@ class Reviewer {
       step.review.mistake = std::move(mistake);
   }
 
-  Player& engine_;
+  Player& player_;
   const ReviewOptions& options_;
-  const ReviewWatch& watch_;
+  const ReviewCallbacks& callbacks_;
   std::deque<Stage> stages_;  // Steps point into it.
   std::vector<Step> steps_;
 };
@@ -154,16 +151,17 @@ void check_review_length(const SgfGame& game) {
               game.moves.size());
 }
 
-std::vector<MoveReview> review_game(const SgfGame& game, Player& engine,
-                                    const ReviewOptions& options, const ReviewWatch& watch) {
+std::vector<MoveReview> review_game(const SgfGame& game, Player& player,
+                                    const ReviewOptions& options,
+                                    const ReviewCallbacks& callbacks) {
   check_review_length(game);
   const auto length = std::ssize(game.moves);
   auto last_stone = length;
   while (last_stone > 0 && game.moves[last_stone - 1].turn.move.is_pass()) --last_stone;
-  Reviewer reviewer(engine, options, watch);
+  Reviewer reviewer(player, options, callbacks);
   for_each_move(game, [&](const Position& position, size_t index) {
     const int number = static_cast<int>(index) + 1;
-    if (number >= watch.first_move && !watch.should_stop())
+    if (number >= callbacks.first_move && !callbacks.should_stop())
       reviewer.add(position, game.moves[index].turn, number, number == length, number > last_stone);
   });
   return reviewer.reviews();

@@ -28,7 +28,7 @@ struct MoveReview {
   std::optional<double> temperature = {};  // After the move.
 };
 
-struct ReviewWatch {
+struct ReviewCallbacks {
   int first_move = 1;
   bool with_temperature = false;
   // Hears of each move in turn, and again if later moves change the verdict on it.
@@ -45,8 +45,8 @@ inline PlayerSettings for_study(PlayerSettings settings) {
 // Throws for a game that is too long.
 void check_review_length(const SgfGame& game);
 // Throws for that too, or if it cannot be replayed. A review that is stopped is shorter.
-std::vector<MoveReview> review_game(const SgfGame& game, Player& engine,
-                                    const ReviewOptions& options, const ReviewWatch& watch);
+std::vector<MoveReview> review_game(const SgfGame& game, Player& player,
+                                    const ReviewOptions& options, const ReviewCallbacks& callbacks);
 
 // The costliest first.
 std::vector<MoveReview> mistakes_of(const std::vector<MoveReview>& moves);

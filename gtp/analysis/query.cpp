@@ -211,17 +211,6 @@ std::string with_colour_in_full(const std::string& value) {
 
 }  // namespace
 
-double Query::advantage_of(Color player) const {
-  const View other = player == Color::black ? View::white : View::black;
-  return options.advantage_for == other ? -options.playout_advantage : options.playout_advantage;
-}
-
-Position Query::Start::position() const {
-  Position start(set_up_board(shape, stones), rules, komi);
-  start.set_to_move(player);
-  return start;
-}
-
 Query parse_query(const Json& json, const AnalysisOptions& defaults) {
   Fields fields(json);
   Query query{json.at("id"), read_start(fields)};

@@ -75,31 +75,25 @@ Json move_info(const Query& query, const MoveInfo& move, float caution) {
 
 }  // namespace
 
-Json analysis_reply(const Query& query, int turn, const Search& search,
-                    const std::optional<FinalCount>& count, bool is_final) {
-  const Position& position = search.position();
-  const Color view = query.options.view == View::side_to_move
-                         ? position.to_move()
-                         : static_cast<Color>(query.options.view);
-  SearchReport report = make_report(search, {.view = view, .line_length = query.line_length});
-  if (count) report = counted_report(std::move(report), *count, view);
-  Json reply = {{"id", query.id},
-                {"turnNumber", turn},
-                {"isDuringSearch", !is_final},
-                {"rootInfo", root_info(position, report.position)},
-                {"moveInfos", Json::array()}};
+Json analysis_reply(const TurnAnalysis& found) {
+  const Query& query = found.query;
+  Json reply = {{"id", query.id}, {"turnNumber", found.turn}, {"isDuringSearch", !found.is_final}};
+  if (!found.report) {
+    reply["noResults"] = true;
+    return reply;
+  }
+  const SearchReport& report = *found.report;
+  const Color player = found.position->to_move();
+  reply["rootInfo"] = root_info(*found.position, report.position);
+  reply["moveInfos"] = Json::array();
   for (const MoveInfo& move : report.moves) {
-    Json info = move_info(query, move, view == position.to_move() ? 1 : -1);
+    Json info = move_info(query, move, query.view_for(player) == player ? 1 : -1);
     info["order"] = reply["moveInfos"].size();
     reply["moveInfos"].push_back(std::move(info));
   }
   if (query.with_ownership) reply["ownership"] = numbers(report.position.ownership, 1e4);
   if (query.with_policy) reply["policy"] = numbers(report.policy, 1e9);
   return reply;
-}
-
-Json empty_reply(const Query& query, int turn) {
-  return {{"id", query.id}, {"turnNumber", turn}, {"isDuringSearch", false}, {"noResults", true}};
 }
 
 }  // namespace keima

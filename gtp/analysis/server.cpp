@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "gtp/analysis/outbox.h"
+#include "gtp/analysis/reply.h"
 
 namespace keima {
 namespace {
@@ -45,8 +46,9 @@ class Server {
             evaluator,
             {settings.search,
              settings.analysis.searches > 0 ? settings.analysis.searches : 2 * settings.threads,
-             settings.batch_size},
-            [this](const Json& json) { send(json); }, [this] { return outbox_.is_full(); }),
+             settings.batch_size, settings.seed},
+            [this](const TurnAnalysis& found) { send(analysis_reply(found)); },
+            [this] { return outbox_.is_full(); }),
         outbox_(settings.max_unread_bytes),
         senders_(1 + settings.threads) {}
 

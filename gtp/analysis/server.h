@@ -3,7 +3,9 @@
 #include <iosfwd>
 
 #include "base/os/line_reader.h"
-#include "gtp/analysis/pool.h"
+#include "engine/analysis/analysis_options.h"
+#include "net/eval/evaluator.h"
+#include "search/search_options.h"
 
 namespace keima {
 
@@ -13,6 +15,7 @@ struct ServerSettings {
   int threads = 1;
   int batch_size = 1;
   bool finishes_queries = true;  // At the end of the input.
+  uint64_t seed = 0;
   // Reading pauses while the waiting queries take this much memory, and searching pauses while so
   // many bytes of replies are unread.
   int64_t max_queue_bytes = 100 << 20;

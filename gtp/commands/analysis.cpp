@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "core/notation.h"
+#include "engine/ending/dead_stones.h"
 #include "engine/ending/finished_game.h"
 #include "gtp/commands/commands.h"
 #include "search/softmax.h"
@@ -193,7 +194,7 @@ std::string board_of_numbers(std::span<const float> values, Shape shape) {
 
 std::string show_ownership(Session& session, Arguments /*arguments*/) {
   const Position& position = session.game.position();
-  const DeadStoneEstimate estimate = judge(position, session.engine.evaluator());
+  const DeadStoneEstimate estimate = estimate_dead_stones(position, session.engine.evaluator());
   return board_of_numbers(estimate.ownership[static_cast<int>(position.to_move())],
                           position.shape());
 }

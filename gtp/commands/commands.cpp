@@ -22,12 +22,10 @@ std::string nothing(Session& /*session*/, Arguments /*arguments*/) { return ""; 
 
 std::string protocol_version(Session& /*session*/, Arguments /*arguments*/) { return "2"; }
 
-std::string engine_name(Session& session, Arguments /*arguments*/) {
-  return session.engine.settings().gtp.name;
-}
+std::string engine_name(Session& session, Arguments /*arguments*/) { return session.options.name; }
 
 std::string engine_version(Session& session, Arguments /*arguments*/) {
-  const std::string& given = session.engine.settings().gtp.version;
+  const std::string& given = session.options.version;
   return given.empty() ? version() : given;
 }
 

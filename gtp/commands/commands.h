@@ -28,7 +28,7 @@ std::span<const GtpCommand> setting_commands();
 
 // Chooses and plays a move, or resigns, and gives the reply's word.
 std::string generate_move(Session& session, Color player, SearchCallbacks callbacks,
-                          bool cleans_up = false);
+                          MoveRequest request = MoveRequest::play);
 
 std::string run_gtp_command(Session& session, std::string_view name, Arguments arguments);
 

@@ -30,7 +30,7 @@ std::string genmove(Session& session, Arguments arguments) {
 }
 
 std::string genmove_cleanup(Session& session, Arguments arguments) {
-  return generate_move(session, parse_color(arguments[0]), {}, /*cleans_up=*/true);
+  return generate_move(session, parse_color(arguments[0]), {}, MoveRequest::clean_up);
 }
 
 std::string reg_genmove(Session& session, Arguments arguments) {
@@ -38,7 +38,7 @@ std::string reg_genmove(Session& session, Arguments arguments) {
   const Position position = session.game.position_for(player);
   const SearchCallbacks callbacks{[&] { return is_interrupted(session); }};
   const Decision decision = session.engine.choose_move(
-      position, session.clocks[static_cast<int>(player)], false, callbacks);
+      position, session.clocks[static_cast<int>(player)], MoveRequest::suggest, callbacks);
   return vertex_text(decision.move, position.shape());
 }
 
@@ -103,19 +103,18 @@ constexpr GtpCommand kPlayCommands[] = {
 }  // namespace
 
 std::string generate_move(Session& session, Color player, SearchCallbacks callbacks,
-                          bool cleans_up) {
+                          MoveRequest request) {
   const Stopwatch stopwatch;
-  Player& engine = session.engine;
   Clock& clock = session.clocks[static_cast<int>(player)];
   const Position position = session.game.position_for(player);
   callbacks.should_stop = [&] { return is_interrupted(session); };
-  const Decision decision = engine.choose_move(position, clock, cleans_up, callbacks);
+  const Decision decision = session.engine.choose_move(position, clock, request, callbacks);
   clock.spend(stopwatch.seconds());
-  session.saver.note_player(player, engine.settings().gtp.name);
+  session.saver.note_player(player, session.options.name);
   session.pondered.reset();
 
   // The board stays as it is, so that a client which goes on is not a move behind.
-  if (!cleans_up && engine.should_resign(position, decision)) {
+  if (decision.resigns) {
     session.game.set_result(player == Color::black ? "W+R" : "B+R");
     return "resign";
   }

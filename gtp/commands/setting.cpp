@@ -53,45 +53,56 @@ std::string limit_text(double limit) { return fmt::format("{:.16g}", std::min(li
 
 struct Parameter {
   std::string_view name;
-  std::string (*get)(const PlayerSettings&);
-  void (*set)(PlayerSettings&, const std::string&);
+  std::string (*get)(Session&);
+  void (*set)(Session&, const std::string&);
 };
 
-std::string get_visits(const PlayerSettings& settings) { return limit_text(settings.play.visits); }
+PlayOptions& play_options(Session& session) { return session.engine.settings().play; }
 
-void set_visits(PlayerSettings& settings, const std::string& word) {
-  settings.play.visits = std::floor(parse_limit(word, 1));
-  settings.clock_lifts_visits = false;
+std::string get_visits(Session& session) { return limit_text(play_options(session).visits); }
+
+void set_visits(Session& session, const std::string& word) {
+  play_options(session).visits = std::floor(parse_limit(word, 1));
+  session.engine.settings().clock_lifts_visits = false;
+}
+
+void set_seconds(Session& session, const std::string& word) {
+  PlayOptions& play = play_options(session);
+  play.seconds = parse_limit(word, 0);
+  if (session.engine.settings().clock_lifts_visits)
+    play.visits = play.seconds == kNoLimit ? PlayOptions().visits : kNoLimit;
+}
+
+void set_playout_advantage(Session& session, const std::string& word) {
+  const double advantage = parse_within(word, -kMaxPlayoutAdvantage, kMaxPlayoutAdvantage);
+  const Shape shape = session.game.position().shape();
+  if (advantage != 0 && !session.engine.evaluator().capabilities(shape).takes_playout_advantage)
+    throw Error("this network has no playoutDoublingAdvantage but 0");
+  play_options(session).playout_advantage = advantage;
 }
 
 constexpr Parameter kParameters[] = {
     {"maxVisits", get_visits, set_visits},
     {"maxPlayouts", get_visits, set_visits},
-    {"maxTime", [](const PlayerSettings& all) { return limit_text(all.play.seconds); },
-     [](PlayerSettings& all, const std::string& word) {
-       all.play.seconds = parse_limit(word, 0);
-       if (all.clock_lifts_visits)
-         all.play.visits = all.play.seconds == kNoLimit ? PlayOptions().visits : kNoLimit;
+    {"maxTime", [](Session& session) { return limit_text(play_options(session).seconds); },
+     set_seconds},
+    {"numSearchThreads",
+     [](Session& session) { return std::to_string(session.engine.settings().threads); },
+     [](Session& session, const std::string& word) {
+       session.engine.settings().threads = static_cast<int>(parse_within(word, 1, 1024));
      }},
-    {"numSearchThreads", [](const PlayerSettings& all) { return std::to_string(all.threads); },
-     [](PlayerSettings& all, const std::string& word) {
-       all.threads = static_cast<int>(parse_within(word, 1, 1024));
+    {"ponderingEnabled", [](Session& session) { return fmt::to_string(session.options.ponder); },
+     [](Session& session, const std::string& word) {
+       session.options.ponder = parse_switch(word);
      }},
-    {"ponderingEnabled", [](const PlayerSettings& all) { return fmt::to_string(all.gtp.ponder); },
-     [](PlayerSettings& all, const std::string& word) { all.gtp.ponder = parse_switch(word); }},
     {"analysisWideRootNoise",
-     [](const PlayerSettings& all) { return fmt::to_string(all.analysis_width); },
-     [](PlayerSettings& all, const std::string& word) {
-       all.analysis_width = parse_within(word, 0, 5);
+     [](Session& session) { return fmt::to_string(session.engine.settings().analysis_width); },
+     [](Session& session, const std::string& word) {
+       session.engine.settings().analysis_width = parse_within(word, 0, 5);
      }},
     {"playoutDoublingAdvantage",
-     [](const PlayerSettings& all) { return fmt::to_string(all.play.playout_advantage); },
-     [](PlayerSettings& all, const std::string& word) {
-       const double advantage = parse_within(word, -kMaxPlayoutAdvantage, kMaxPlayoutAdvantage);
-       if (advantage != 0 && !all.takes_playout_advantage)
-         throw Error("this network has no playoutDoublingAdvantage but 0");
-       all.play.playout_advantage = advantage;
-     }},
+     [](Session& session) { return fmt::to_string(play_options(session).playout_advantage); },
+     set_playout_advantage},
 };
 
 const Parameter& parameter_named(const std::string& name) {
@@ -101,11 +112,11 @@ const Parameter& parameter_named(const std::string& name) {
 }
 
 std::string get_parameter(Session& session, Arguments arguments) {
-  return parameter_named(arguments[0]).get(session.engine.settings());
+  return parameter_named(arguments[0]).get(session);
 }
 
 std::string set_parameter(Session& session, Arguments arguments) {
-  parameter_named(arguments[0]).set(session.engine.settings(), arguments[1]);
+  parameter_named(arguments[0]).set(session, arguments[1]);
   return "";
 }
 

@@ -58,11 +58,20 @@ class Engine:
         self._own = _core.Searcher(held, given)
 
     def search(
-        self, position: Position, *, visits: int | None = None, seconds: float | None = None
+        self,
+        position: Position,
+        *,
+        visits: int | None = None,
+        seconds: float | None = None,
+        reuse_tree: bool = False,
     ) -> Analysis:
-        """It stops at whichever limit comes first. With neither, that is 1,600 visits."""
+        """It stops at whichever limit comes first. With neither, that is 1,600 visits.
+
+        With `reuse_tree`, it goes on from the tree of the last such search, as `genmove` does, if
+        the position follows from that one by a few moves. The visits that it keeps count too.
+        """
         limits = _settings.arguments({"play.visits": visits, "play.seconds": seconds})
-        found = self._own.search(core_position(position), limits)
+        found = self._own.search(core_position(position), limits, reuse_tree)
         found["candidates"] = [Candidate(**each) for each in found["candidates"]]
         return Analysis(**found)
 

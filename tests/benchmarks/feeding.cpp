@@ -7,7 +7,7 @@
 #include "net/backend/device_queue.h"
 #include "net/eval/network_evaluator.h"
 #include "net/graph/architecture.h"
-#include "search/parallel_search.h"
+#include "search/driver.h"
 #include "selfplay/worker.h"
 #include "tests/support/host_device.h"
 #include "train/data/replay_window.h"

@@ -16,7 +16,7 @@ TEST(DeadStoneEstimate, IsTheSameInEveryViewOfABoard) {
   UninformedEvaluator evaluator;
   const Position game = random_position({7, 7}, 40, 1, rules_named("japanese"));
   const Shape shape = game.shape();
-  const std::vector<Move> dead = judge(game, evaluator).dead;
+  const std::vector<Move> dead = estimate_dead_stones(game, evaluator).dead;
   ASSERT_FALSE(dead.empty());
   for (int view = 1; view < 16; view += 3) {
     Board board(shape);
@@ -28,7 +28,7 @@ TEST(DeadStoneEstimate, IsTheSameInEveryViewOfABoard) {
       if (std::ranges::count(dead, shape.move(from)) > 0) expected.insert(to);
     });
     std::set<int> found;
-    for (const Move stone : judge(Position(board, game.rules(), 3), evaluator).dead)
+    for (const Move stone : estimate_dead_stones(Position(board, game.rules(), 3), evaluator).dead)
       found.insert(shape.index(stone));
     EXPECT_EQ(found, expected) << view;
   }
@@ -52,8 +52,10 @@ TEST(DeadStoneEstimate, TheSideWithNoEyeInATripleKoIsDeadOnlyUnderJapaneseRules)
   const Board board = diagram(
       "..OXXOOX.. ..OX.XOX.. ..OXXOOX.. ..OX.XOX.. ..OXXOOX.. ..OXO.OX.. ..OXXOOX.. ..OXOOOX.. "
       "..OXO.OX..");
-  EXPECT_EQ(judge(Position(board, rules_named("chinese"), 0), evaluator).dead.size(), 0);
-  const std::vector<Move> dead = judge(Position(board, rules_named("japanese"), 0), evaluator).dead;
+  EXPECT_EQ(estimate_dead_stones(Position(board, rules_named("chinese"), 0), evaluator).dead.size(),
+            0);
+  const std::vector<Move> dead =
+      estimate_dead_stones(Position(board, rules_named("japanese"), 0), evaluator).dead;
   EXPECT_EQ(dead.size(), 15);
   for (const Move stone : dead) EXPECT_EQ(board.at(stone), Color::black);
 }

@@ -6,6 +6,7 @@
 #include "gtp/analysis/server.h"
 #include "tests/support/evaluators.h"
 #include "tests/support/gtp_session.h"
+#include "variants/playing.h"
 
 // Each takes any bytes, and gives what the engine wrote. Mutation tests and fuzzers share them.
 namespace keima {
@@ -23,6 +24,7 @@ inline std::string exercise_gtp(std::string_view bytes) {
   settings.search.tree_mb = 1;
   settings.count_seconds = 0.002;
   settings.play.seconds = 0.002;
+  settings.make_adviser = adviser_factory({.exact_endgames = false});
   return Conversation(std::make_unique<HashEvaluator>(), settings,
                       Position(Shape{5, 5}, rules_named("chinese"), 7))
       .talk(std::string(bytes));

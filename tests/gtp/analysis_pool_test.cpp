@@ -5,7 +5,7 @@
 #include "base/parallel.h"
 #include "core/notation.h"
 #include "core/rules_text.h"
-#include "gtp/analysis/pool.h"
+#include "gtp/analysis/reply.h"
 #include "tests/support/evaluators.h"
 
 namespace keima {
@@ -26,7 +26,7 @@ std::vector<Json> replies_to(Evaluator& evaluator, const std::vector<Query>& que
                              int threads) {
   std::vector<Json> replies;
   AnalysisPool pool(evaluator, {{}, searches, 8},
-                    [&](const Json& reply) { replies.push_back(reply); });
+                    [&](const TurnAnalysis& found) { replies.push_back(analysis_reply(found)); });
   for (const Query& each : queries) pool.add(each);
   pool.close();
   run_parallel(threads, [&](int, const std::atomic<bool>&) { pool.work(); });

@@ -21,7 +21,7 @@ template <typename Fake = HashEvaluator>
 Conversation make_engine(const std::string& rules = "chinese", int visits = 50) {
   PlayerSettings settings;
   settings.play.visits = visits;
-  settings.gtp.resign_winrate = 0;
+  settings.play.resign_winrate = 0;
   return {std::make_unique<Fake>(), settings, Position(Shape{9, 9}, rules_named(rules), 7)};
 }
 
@@ -215,7 +215,7 @@ TEST(Player, AResignationLeavesTheBoardAsItWas) {
     }
   };
   Conversation engine = make_engine<Gloomy>("chinese", 5);
-  engine.session().engine.settings().gtp.resign_winrate = 0.02;
+  engine.session().engine.settings().play.resign_winrate = 0.02;
   Position before = engine.position();
   while (engine.talk("genmove b") != "= resign\n\n") {
     ASSERT_NE(engine.talk("genmove w"), "= resign\n\n");
@@ -248,16 +248,16 @@ TEST(Player, KeepsItsPlayoutAdvantageWhileItPonders) {
 TEST(Player, ManyThreadsAnalysePonderAndPlay) {
   Conversation engine = make_engine("japanese", 300);
   engine.session().engine.settings().threads = 3;
-  Player& thinker = engine.session().engine;
+  Player& player = engine.session().engine;
   int reports = 0;
-  thinker.analyse(engine.position(), {[&] { return reports >= 3; },
-                                      [&](const SearchReport&) { ++reports; },
-                                      0.002,
-                                      {},
-                                      OwnershipDetail::each_move});
+  player.analyse(engine.position(), {[&] { return reports >= 3; },
+                                     [&](const SearchReport&) { ++reports; },
+                                     0.002,
+                                     {},
+                                     OwnershipDetail::each_move});
   engine.talk("genmove b");
   int looks = 0;
-  thinker.ponder(engine.position(), [&] { return ++looks > 10; });
+  player.ponder(engine.position(), [&] { return ++looks > 10; });
   EXPECT_TRUE(engine.talk("kata-genmove_analyze w").starts_with("=\ninfo move "));
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "engine/ending/sensible_moves.h"
 #include "match/baselines.h"
 #include "match/table.h"
 #include "tests/support/diagram.h"
@@ -13,9 +14,9 @@ namespace {
 const Conditions kSmall{{{5, 5}, "cgos", 3.5}, {.opening_moves = 2}};
 
 CompetitorHandle rollout(const char* name, int visits) {
-  Thinking thinking;
-  thinking.play.visits = visits;
-  return std::make_shared<Competitor>(rollout_player(name, 1, thinking));
+  PlayerSettings settings = for_match({});
+  settings.play.visits = visits;
+  return std::make_shared<Competitor>(rollout_player(name, 1, settings));
 }
 
 std::map<Path, std::string> files_in(const ScratchFolder& folder) {

@@ -5,7 +5,7 @@
 #include "core/variants/coupons.h"
 #include "net/backend/cpu/cpu_backend.h"
 #include "net/graph/architecture.h"
-#include "search/parallel_search.h"
+#include "search/driver.h"
 #include "tests/support/games.h"
 #include "train/data/replay_window.h"
 #include "train/learner/cpu/cpu_learner.h"

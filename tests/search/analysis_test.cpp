@@ -2,8 +2,7 @@
 
 #include <numeric>
 
-#include "search/early_stop.h"
-#include "search/parallel_search.h"
+#include "search/driver.h"
 #include "search/report.h"
 #include "tests/support/diagram.h"
 #include "tests/support/evaluators.h"
@@ -85,10 +84,13 @@ TEST(EarlyStop, NeverChangesTheMove) {
   for (int seed = 0; seed < 20; ++seed) {
     HashEvaluator evaluator(seed);
     Search search(kEmpty, {});
-    search.start(plan_of(400));
-    run_search(search, evaluator, {}, [&] { return is_decided(search, 400 - search.visits()); });
+    SearchPlan plan = plan_of(400);
+    plan.root.stops_early = true;
+    search.start(plan);
+    run_search(search, evaluator, {});
     const Move early = search.result().move;
     saved += 400 - search.visits();
+    search.start(plan_of(400));
     run_search(search, evaluator, {});
     EXPECT_EQ(search.result().move, early);
   }

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <map>
 
-#include "search/parallel_search.h"
+#include "search/driver.h"
 #include "tests/support/evaluators.h"
 
 namespace keima {

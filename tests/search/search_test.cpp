@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "search/parallel_search.h"
+#include "search/driver.h"
 #include "tests/support/diagram.h"
 #include "tests/support/evaluators.h"
 #include "tests/support/scratch.h"

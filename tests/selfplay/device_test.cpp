@@ -7,7 +7,7 @@
 #include "net/eval/engine_options.h"
 #include "net/eval/network_evaluator.h"
 #include "net/graph/architecture.h"
-#include "search/parallel_search.h"
+#include "search/driver.h"
 #include "tests/net/reference/reference.h"
 #include "tests/support/games.h"
 #include "tests/support/host_device.h"

@@ -30,10 +30,11 @@ CompetitorHandle generation_player(int generation, const Path& network, EngineOp
                                    int visits, const SearchOptions& search) {
   engine.cache_mb = std::min(engine.cache_mb, kMaxCacheMb);
   engine.seed = 0;
-  Thinking thinking{.search = search, .plays_out = true};
-  thinking.play.visits = visits;
+  // Young networks would otherwise pass at once, and their games would all end alike.
+  PlayerSettings settings = for_match({.search = search, .ending = EndingStyle::played_out});
+  settings.play.visits = visits;
   return std::make_shared<Competitor>(
-      network_player(player_name(generation, network), load_network(network), engine, thinking));
+      network_player(player_name(generation, network), load_network(network), engine, settings));
 }
 
 std::vector<int> every_nth(const std::vector<int>& generations, int every) {

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "api/exact_endgames.h"
 #include "base/stopwatch.h"
 #include "base/text.h"
 #include "core/notation.h"
@@ -9,6 +8,7 @@
 #include "engine/ending/finished_game.h"
 #include "engine/review/annotation.h"
 #include "records/sgf/values.h"
+#include "variants/exact_endgames.h"
 #include "web/line_clock.h"
 #include "web/routes/routes.h"
 
@@ -21,9 +21,9 @@ constexpr double kReportSeconds = 0.15;
 constexpr int kCandidates = 10;
 constexpr const char* kJsonLines = "application/x-ndjson";
 
-Json generate_move(Engines& engines, const Fields& fields, const Client& client) {
+Json generate_move(PlayerPool& players, const Fields& fields, const Client& client) {
   Line line(fields);
-  const std::shared_ptr<Player> engine = engines.lend(fields, Engines::Purpose::play);
+  const std::shared_ptr<Player> engine = players.lend(fields, PlayerPool::Purpose::play);
   int& level = engine->settings().play.level;
   level = fields.whole("level", level, 1, kFullLevel);
   const Color player = line.position.to_move();
@@ -31,11 +31,10 @@ Json generate_move(Engines& engines, const Fields& fields, const Client& client)
   resignation = Resignation(fields.whole("hopeless", 0, 0, 1'000'000));
 
   const Stopwatch stopwatch;
-  const bool cleans_up = line.first_ending().has_value();
+  const MoveRequest request = line.first_ending() ? MoveRequest::clean_up : MoveRequest::play;
   const Decision decision =
-      engine->choose_move(line.position, clock_of(line, player), cleans_up, {client.is_gone});
-  if (!cleans_up && engine->should_resign(line.position, decision))
-    return {{"result", sgf_value(opponent(player)) + "+R"}};
+      engine->choose_move(line.position, clock_of(line, player), request, {client.is_gone});
+  if (decision.resigns) return {{"result", sgf_value(opponent(player)) + "+R"}};
   Json reply = play_on(std::move(line), decision.move, stopwatch.seconds());
   reply["hopeless"] = resignation.hopeless_moves();
   return reply;
@@ -107,7 +106,7 @@ std::vector<Move> marked_dead(const Line& line, const Fields& fields) {
   return dead;
 }
 
-Json count_game(Engines& engines, const Fields& fields) {
+Json count_game(PlayerPool& players, const Fields& fields) {
   const Line whole(fields);
   const std::optional<Line> disputed = disputed_line(whole);
   const Line& line = disputed ? *disputed : whole;
@@ -116,7 +115,7 @@ Json count_game(Engines& engines, const Fields& fields) {
   if (fields.has("dead")) {
     dead = marked_dead(line, fields);
   } else {
-    const std::shared_ptr<Player> engine = engines.lend(fields, Engines::Purpose::study);
+    const std::shared_ptr<Player> engine = players.lend(fields, PlayerPool::Purpose::study);
     dead = engines_dead(whole, disputed, *engine);
   }
   const BoardCount counted = count_board(position, dead);
@@ -169,19 +168,19 @@ Json analysis_json(const SearchReport& report, Shape shape) {
   return json;
 }
 
-Reply analyse_position(Engines& engines, const Client& client) {
+Reply analyse_position(PlayerPool& players, const Client& client) {
   const Fields fields(client.body);
   const Line line(fields);
   Position position = line.position;
   if (coupons_of(position).is_bidding() || coupons_of(position).is_spent()) return {kJsonLines};
   if (position.is_over()) position.resume();
-  const int most = engines.settings().review.live_visits;
+  const int most = players.settings().review.live_visits;
   SearchCallbacks callbacks{.should_stop = client.is_gone,
                             .interval = kReportSeconds,
                             .shape = {.max_moves = kCandidates},
                             .ownership = OwnershipDetail::root,
                             .visits = fields.whole("visits", most, 1, most)};
-  const std::shared_ptr<Player> engine = engines.lend(fields, Engines::Purpose::study);
+  const std::shared_ptr<Player> engine = players.lend(fields, PlayerPool::Purpose::study);
   return {kJsonLines, "", [=](const Reply::Send& send) mutable {
             callbacks.on_report = [&](const SearchReport& report) {
               send(json_text(analysis_json(report, position.shape())));
@@ -191,27 +190,27 @@ Reply analyse_position(Engines& engines, const Client& client) {
           }};
 }
 
-Reply value_endgame(Engines& engines, const Client& client) {
+Reply value_endgame(PlayerPool& players, const Client& client) {
   const Fields fields(client.body);
   const Line line(fields);
   const Position position = replay_as_recorded(line.game, rules_named("japanese"));
-  const std::shared_ptr<Player> engine = engines.lend(fields, Engines::Purpose::study);
+  const std::shared_ptr<Player> engine = players.lend(fields, PlayerPool::Purpose::study);
   SafetyAdvice advice = advice_from(engine->evaluator(), position);
   advice.marked = marked_stones(line.tree.nodes.back(), position.board());
-  EndgameAnalyser analyser(engines.settings().review.endgame_nodes);
+  EndgameAnalyser analyser(players.settings().review.endgame_nodes);
   const Endgame endgame = analyser.analyse(position, advice);
   return {"application/json", endgame_json(position, endgame, analyser.table()).dump() + "\n"};
 }
 
-Reply review_line(Engines& engines, const Client& client) {
+Reply review_line(PlayerPool& players, const Client& client) {
   const Fields fields(client.body);
   const SgfGame game = Line(fields).game;
   check_review_length(game);
-  ReviewWatch callbacks{.first_move = fields.whole("first_move", 1, 1, kMaxReviewedMoves),
-                        .with_temperature = fields.flag("temperature"),
-                        .should_stop = client.is_gone};
-  const ReviewOptions options = engines.settings().review;
-  const std::shared_ptr<Player> engine = engines.lend(fields, Engines::Purpose::study);
+  ReviewCallbacks callbacks{.first_move = fields.whole("first_move", 1, 1, kMaxReviewedMoves),
+                            .with_temperature = fields.flag("temperature"),
+                            .should_stop = client.is_gone};
+  const ReviewOptions options = players.settings().review;
+  const std::shared_ptr<Player> engine = players.lend(fields, PlayerPool::Purpose::study);
   return {kJsonLines, "", [=](const Reply::Send& send) mutable {
             callbacks.on_move = [&](const MoveReview& move) {
               send(json_text(review_json(move, game.shape)));
@@ -222,18 +221,18 @@ Reply review_line(Engines& engines, const Client& client) {
 
 }  // namespace
 
-std::vector<Route> engine_routes(Engines& engines) {
+std::vector<Route> engine_routes(PlayerPool& players) {
   constexpr auto kPost = Route::Method::post;
   return {
       {kPost, "/api/genmove",
        [&](const Client& client) {
-         return json_reply(generate_move(engines, Fields(client.body), client));
+         return json_reply(generate_move(players, Fields(client.body), client));
        }},
-      json_route("/api/count", [&](const Fields& fields) { return count_game(engines, fields); }),
+      json_route("/api/count", [&](const Fields& fields) { return count_game(players, fields); }),
       {kPost, "/api/analyse",
-       [&](const Client& client) { return analyse_position(engines, client); }},
-      {kPost, "/api/endgame", [&](const Client& client) { return value_endgame(engines, client); }},
-      {kPost, "/api/review", [&](const Client& client) { return review_line(engines, client); }}};
+       [&](const Client& client) { return analyse_position(players, client); }},
+      {kPost, "/api/endgame", [&](const Client& client) { return value_endgame(players, client); }},
+      {kPost, "/api/review", [&](const Client& client) { return review_line(players, client); }}};
 }
 
 }  // namespace keima

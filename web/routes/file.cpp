@@ -70,7 +70,7 @@ MoveReview review_from_json(const Fields& fields, const SgfGame& game, int numbe
   return review;
 }
 
-void add_reviews(const Engines& engines, const Fields& fields, SgfTree& tree) {
+void add_reviews(const PlayerPool& players, const Fields& fields, SgfTree& tree) {
   const Json& list = fields.list("reviews");
   if (list.empty()) return;
   SgfGame game = read_main_line(tree);
@@ -87,25 +87,25 @@ void add_reviews(const Engines& engines, const Fields& fields, SgfTree& tree) {
   }
   const std::string generation = fields.text("network", "");
   std::string terms =
-      review_terms(generation.empty() ? engines.name() : "of generation " + one_line(generation),
-                   engines.settings().review.visits, game);
+      review_terms(generation.empty() ? players.name() : "of generation " + one_line(generation),
+                   players.settings().review.visits, game);
   if (reviews.size() < game.moves.size())
     terms += fmt::format(" The review ends at move {}.", reviews.size());
   annotate(tree, game.shape, reviews, terms);
 }
 
-Json save_game(const Engines& engines, const Fields& fields) {
+Json save_game(const PlayerPool& players, const Fields& fields) {
   SgfTree tree = cleaned(tree_from_json(fields.list("nodes")));
-  if (fields.has("reviews")) add_reviews(engines, fields, tree);
+  if (fields.has("reviews")) add_reviews(players, fields, tree);
   return {{"sgf", sgf_text(tree)}};
 }
 
 }  // namespace
 
-std::vector<Route> file_routes(const Engines& engines) {
+std::vector<Route> file_routes(const PlayerPool& players) {
   return {
       {Route::Method::post, "/api/open", open_games},
-      json_route("/api/save", [&](const Fields& fields) { return save_game(engines, fields); })};
+      json_route("/api/save", [&](const Fields& fields) { return save_game(players, fields); })};
 }
 
 }  // namespace keima

@@ -10,7 +10,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-Json server_json(const Engines& engines, const GameSpec& game) {
+Json server_json(const PlayerPool& players, const GameSpec& game) {
   Json rules = Json::array();
   for (const std::string& name : rule_set_names()) {
     rules.push_back({{"name", name},
@@ -20,18 +20,18 @@ Json server_json(const Engines& engines, const GameSpec& game) {
   Json levels = Json::array();
   for (int level = 1; level <= kFullLevel; ++level) levels.push_back(describe_level(level));
   Json run;
-  if (const std::optional<RunFolder>& folder = engines.run()) {
+  if (const std::optional<RunFolder>& folder = players.run()) {
     run = {{"name", std::filesystem::weakly_canonical(folder->root()).filename().string()},
            {"generations", folder->generations()}};
   }
-  const Settings& settings = engines.settings();
+  const Settings& settings = players.settings();
   const bool has_level = settings.options.was_set("play.level");
   return {{"version", version()},
-          {"network", engines.name()},
+          {"network", players.name()},
           {"run", run},
           {"rules", rules},
           {"levels", levels},
-          {"searches", engines.lent()},
+          {"searches", players.lent()},
           {"game",
            {{"size", game.shape.width},
             {"rules", game.rules},
@@ -40,12 +40,12 @@ Json server_json(const Engines& engines, const GameSpec& game) {
 
 }  // namespace
 
-std::vector<Route> page_routes(const Engines& engines, const GameSpec& game) {
+std::vector<Route> page_routes(const PlayerPool& players, const GameSpec& game) {
   return {
       {Route::Method::get, "/",
        [](const Client&) { return Reply{"text/html; charset=utf-8", std::string(board_page())}; }},
       {Route::Method::get, "/api/server",
-       [&](const Client&) { return json_reply(server_json(engines, game)); }}};
+       [&](const Client&) { return json_reply(server_json(players, game)); }}};
 }
 
 }  // namespace keima

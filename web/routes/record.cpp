@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "api/exact_endgames.h"
 #include "base/text.h"
 #include "core/handicap.h"
 #include "core/notation.h"
@@ -11,6 +10,7 @@
 #include "core/variants/coupons.h"
 #include "records/sgf/values.h"
 #include "records/sgf/writer.h"
+#include "variants/exact_endgames.h"
 #include "web/line_clock.h"
 #include "web/record_json.h"
 #include "web/routes/routes.h"

@@ -2,19 +2,19 @@
 
 #include <vector>
 
-#include "web/engines.h"
 #include "web/http_server.h"
 #include "web/line.h"
+#include "web/player_pool.h"
 
 namespace keima {
 
 // All that needs no thought: positions, moves and set-up.
 std::vector<Route> record_routes();
 // These hold on to their arguments, which must outlive them.
-std::vector<Route> file_routes(const Engines& engines);
-std::vector<Route> engine_routes(Engines& engines);
+std::vector<Route> file_routes(const PlayerPool& players);
+std::vector<Route> engine_routes(PlayerPool& players);
 std::vector<Route> run_routes(const RunFolder& run);
-std::vector<Route> page_routes(const Engines& engines, const GameSpec& game);
+std::vector<Route> page_routes(const PlayerPool& players, const GameSpec& game);
 
 nlohmann::json position_json(const Line& line);
 // The reply to a move, which may have been timed: its node and the position, or a loss on time.

@@ -1,4 +1,4 @@
-#include "api/exact_endgames.h"
+#include "variants/exact_endgames.h"
 
 #include "core/notation.h"
 #include "core/variants/coupons.h"
@@ -10,27 +10,9 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-// A player meets many positions that are not yet solvable, and must give each up quickly.
-constexpr int kNodesInPlay = 4000;
-
 // In the orders of their enumerations.
 constexpr std::array kSafetyNames = {"proven", "marked", "network"};
 constexpr std::array kStatusNames = {"solved", "too_large", "hard_ko"};
-
-class ExactOracle final : public EndgameOracle {
- public:
-  std::optional<Verdict> analyse(const Position& position, Evaluator& evaluator) override {
-    const std::optional<Endgame> endgame =
-        analyser_.solve(position, advice_from(evaluator, position));
-    if (!endgame) return std::nullopt;
-    return Verdict{endgame->regions.empty() ? -1 : to_double(endgame->temperature()),
-                   best_endgame_move(position, *endgame, analyser_.table()).move,
-                   endgame->safety == Safety::proven};
-  }
-
- private:
-  EndgameAnalyser analyser_{kNodesInPlay, HardKos::assume_no_threats};
-};
 
 // Its corners from temperature 0 up, as [temperature, value]. It is vertical above the last.
 Json wall_json(const Trajectory& wall) {
@@ -114,11 +96,6 @@ std::vector<Move> marked_stones(const SgfNode& node, const Board& board) {
     }
   }
   return stones;
-}
-
-OracleMaker oracle_maker(const PlayOptions& options) {
-  if (!options.exact_endgames) return nullptr;
-  return [] { return std::make_unique<ExactOracle>(); };
 }
 
 Json endgame_json(const Position& position, const Endgame& endgame, GameTable& table) {

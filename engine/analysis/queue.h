@@ -6,7 +6,7 @@
 #include <set>
 #include <tuple>
 
-#include "gtp/analysis/query.h"
+#include "engine/analysis/query.h"
 
 namespace keima {
 

@@ -22,19 +22,20 @@ class EngineTimeout : public EngineFault {
   using EngineFault::EngineFault;
 };
 
-// The match was stopped while an agent was thinking.
+// The match was stopped while a player was thinking.
 class Interrupted : public std::exception {};
 
 // How far a clock may run below zero, for the lag of pipes and of the machine.
 constexpr double kClockGraceSeconds = 1;
 
 // A player of one game at a time, on the caller's thread. Any call may throw an EngineFault.
-class Agent {
+class MatchPlayer {
  public:
   using ShouldStop = std::function<bool()>;
 
-  virtual ~Agent() = default;
+  virtual ~MatchPlayer() = default;
 
+  // Both players get the same seed.
   virtual void begin_game(const Referee& referee, uint64_t seed) = 0;
   // Gives nothing to resign.
   virtual std::optional<Move> choose_move(const Referee& referee, const Clock& clock) = 0;
@@ -42,11 +43,12 @@ class Agent {
   virtual std::vector<Move> dead_stones(const Position& position) = 0;
 };
 
-// The player and the conditions must outlive the agent.
-std::unique_ptr<Agent> make_own_agent(const Competitor& player, const Conditions& conditions,
-                                      Agent::ShouldStop should_stop);
-std::unique_ptr<Agent> make_outside_agent(const Competitor& player, const Conditions& conditions,
-                                          Agent::ShouldStop should_stop);
+// The player and the conditions must outlive the result.
+std::unique_ptr<MatchPlayer> make_own_player(const Competitor& player, const Conditions& conditions,
+                                             MatchPlayer::ShouldStop should_stop);
+std::unique_ptr<MatchPlayer> make_outside_player(const Competitor& player,
+                                                 const Conditions& conditions,
+                                                 MatchPlayer::ShouldStop should_stop);
 
 // Throws unless an outside engine starts and accepts the board, so that a mistyped command is an
 // error and not a string of forfeits.

@@ -1,14 +1,17 @@
-#include "engine/coupon_play.h"
+#include "variants/coupon_adviser.h"
 
 #include <cmath>
 
 #include "core/variants/coupons.h"
 #include "engine/ending/dead_stones.h"
-#include "engine/last_moves.h"
+#include "variants/ancient_ending.h"
+#include "variants/exact_endgames.h"
 
 namespace keima {
 namespace {
 
+// A player meets many positions that are not yet solvable, and must give each up quickly.
+constexpr int kNodesInPlay = 4000;
 constexpr int kRounds = 6;
 constexpr double kFirstGuess = 2;
 constexpr double kLeastCoupon = 0.1;
@@ -22,6 +25,33 @@ Position with_coupons_at(Position position, double value) {
 }
 
 }  // namespace
+
+// While coupons have a value, the end has not come.
+bool CouponAdviser::ends_as_go(const Position& position) const {
+  const Coupons& coupons = coupons_of(position);
+  return coupons.in_use() ? coupons.top() == 0 : Adviser::ends_as_go(position);
+}
+
+bool CouponAdviser::can_search(const Position& position) const {
+  return !coupons_of(position).is_bidding() && !coupons_of(position).is_spent();
+}
+
+// The search does not see which points of territory can still be filled for nothing.
+bool CouponAdviser::can_compare_moves(const Position& position) const {
+  return coupons_of(position).top() >= 0;
+}
+
+std::optional<CouponAdviser::Verdict> CouponAdviser::solve(const Position& position) {
+  if (!exact_endgames_) return std::nullopt;
+  EndgameAnalyser& analyser =
+      analyser_ ? *analyser_ : analyser_.emplace(kNodesInPlay, HardKos::assume_no_threats);
+  const std::optional<Endgame> endgame =
+      analyser.solve(position, advice_from(evaluator_, position));
+  if (!endgame) return std::nullopt;
+  return Verdict{endgame->regions.empty() ? -1 : to_double(endgame->temperature()),
+                 best_endgame_move(position, *endgame, analyser.table()).move,
+                 endgame->safety == Safety::proven};
+}
 
 // At the temperature, a stone and a coupon are as good as each other for whoever starts. Below it,
 // starting with a stone is worth up to twice the difference more than a coupon, to the two players
@@ -52,7 +82,7 @@ double CouponAdviser::searched_temperature(const Position& position, const Effor
 }
 
 double CouponAdviser::temperature(const Position& position, const Effort& effort) {
-  const auto verdict = oracle_ ? oracle_->analyse(position, evaluator_) : std::nullopt;
+  const std::optional<Verdict> verdict = solve(position);
   return verdict ? std::max(0.0, verdict->temperature) : searched_temperature(position, effort);
 }
 
@@ -60,7 +90,7 @@ std::optional<Move> CouponAdviser::move(const Position& position, const Effort& 
   const Coupons& coupons = coupons_of(position);
   if (!coupons.in_use()) return std::nullopt;
   if (coupons.is_spent()) return Move::pass();
-  const auto verdict = oracle_ ? oracle_->analyse(position, evaluator_) : std::nullopt;
+  const std::optional<Verdict> verdict = solve(position);
   if (coupons.is_bidding()) {
     if (verdict) return verdict->move;
     // An estimate must fall clearly each time, or the bidding would never end.
@@ -69,7 +99,7 @@ std::optional<Move> CouponAdviser::move(const Position& position, const Effort& 
     return coupons.nearest_bid(estimate > 0 || coupons.top() > 0.25 ? std::max(estimate, 0.0) : -1);
   }
   if (coupons.top() < 0) {
-    const std::vector<Move> dead = first_impression(position, evaluator_, effort.should_stop).dead;
+    const std::vector<Move> dead = quick_dead_stones(position, evaluator_, effort.should_stop).dead;
     if (verdict ? verdict->temperature < 0 : !is_intruded_on(position, dead))
       return costless_move(position, dead).value_or(Move::coupon());
   }

@@ -3,8 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "endgame/best_move.h"
-#include "engine/endgame_oracle.h"
-#include "engine/play_options.h"
+#include "net/eval/evaluator.h"
 #include "records/sgf/tree.h"
 
 // Joins the exact analysis, which knows no network, to those who have one.
@@ -15,9 +14,6 @@ SafetyAdvice advice_from(Evaluator& evaluator, const Position& position);
 std::vector<Move> marked_points(const SgfNode& node, Shape shape, const std::string& property);
 // Those that bear a triangle, a square, a circle or a cross.
 std::vector<Move> marked_stones(const SgfNode& node, const Board& board);
-
-// Null if the options turn exact endgames off.
-OracleMaker oracle_maker(const PlayOptions& options);
 
 // As `keima endgame --json` gives it.
 nlohmann::ordered_json endgame_json(const Position& position, const Endgame& endgame,

@@ -1,4 +1,4 @@
-#include "web/engines.h"
+#include "web/player_pool.h"
 
 #include <algorithm>
 
@@ -15,15 +15,15 @@ constexpr size_t kGenerationsKept = 3;
 
 }  // namespace
 
-Engines::Engines(const Settings& settings, const Model& model, std::string name,
-                 std::optional<RunFolder> run)
+PlayerPool::PlayerPool(const Settings& settings, const Model& model, std::string name,
+                       std::optional<RunFolder> run)
     : settings_(settings),
       machine_(settings.engine.resolved()),
-      own_(evaluator_for_clients(model, machine_, settings.play)),
+      own_(playing_evaluator(model, machine_, settings.play)),
       name_(std::move(name)),
       run_(std::move(run)) {}
 
-std::shared_ptr<Evaluator> Engines::evaluator_named(const std::string& name) {
+std::shared_ptr<Evaluator> PlayerPool::evaluator_named(const std::string& name) {
   if (name.empty()) return own_;
   if (!run_) throw Error("there are no generations, as the server was started without --run");
   const std::optional<int> generation = parse_number<int>(name);
@@ -40,22 +40,22 @@ std::shared_ptr<Evaluator> Engines::evaluator_named(const std::string& name) {
     loaded_.splice(loaded_.begin(), loaded_, found);
   } else {
     loaded_.push_front(
-        {file, written, evaluator_for_clients(load_network(file), machine_, settings_.play)});
+        {file, written, playing_evaluator(load_network(file), machine_, settings_.play)});
     if (loaded_.size() > kGenerationsKept) loaded_.pop_back();
   }
   return loaded_.front().evaluator;
 }
 
-std::shared_ptr<Player> Engines::lend(const Fields& fields, Purpose purpose) {
-  PlayerSettings thinking = settings_.thinking(machine_);
+std::shared_ptr<Player> PlayerPool::lend(const Fields& fields, Purpose purpose) {
+  PlayerSettings settings = settings_.player_settings(machine_);
   // Someone is waiting, so a clock only ever shortens a move.
-  thinking.clock_lifts_visits = false;
+  settings.clock_lifts_visits = false;
   // Games must differ, but studies with one seed share the cache.
-  if (purpose == Purpose::play) thinking.seed = mix(thinking.seed, ++moves_asked_);
-  if (purpose == Purpose::study) thinking = for_study(thinking);
-  auto engine = std::make_unique<Player>(evaluator_named(fields.text("network", "")), thinking);
+  if (purpose == Purpose::play) settings.seed = mix(settings.seed, ++moves_asked_);
+  if (purpose == Purpose::study) settings = for_study(settings);
+  auto player = std::make_unique<Player>(evaluator_named(fields.text("network", "")), settings);
   const bool is_one_too_many = ++lent_ > kMostLent;
-  std::shared_ptr<Player> loan(engine.release(), [this](Player* returned) {
+  std::shared_ptr<Player> loan(player.release(), [this](Player* returned) {
     delete returned;
     --lent_;
   });

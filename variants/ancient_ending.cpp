@@ -1,4 +1,4 @@
-#include "engine/last_moves.h"
+#include "variants/ancient_ending.h"
 
 #include <tuple>
 

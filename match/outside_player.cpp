@@ -21,9 +21,9 @@ int64_t whole_seconds(double seconds) {
 
 std::string excerpt(std::string_view reply) { return one_line(to_utf8(reply.substr(0, 60))); }
 
-class OutsideAgent final : public Agent {
+class OutsidePlayer final : public MatchPlayer {
  public:
-  OutsideAgent(const Competitor& player, const Conditions& conditions, ShouldStop should_stop)
+  OutsidePlayer(const Competitor& player, const Conditions& conditions, ShouldStop should_stop)
       : conditions_(conditions), client_(player, std::move(should_stop)) {}
 
   void clear_board() {
@@ -162,16 +162,17 @@ class OutsideAgent final : public Agent {
 
 }  // namespace
 
-std::unique_ptr<Agent> make_outside_agent(const Competitor& player, const Conditions& conditions,
-                                          Agent::ShouldStop should_stop) {
-  return std::make_unique<OutsideAgent>(player, conditions, std::move(should_stop));
+std::unique_ptr<MatchPlayer> make_outside_player(const Competitor& player,
+                                                 const Conditions& conditions,
+                                                 MatchPlayer::ShouldStop should_stop) {
+  return std::make_unique<OutsidePlayer>(player, conditions, std::move(should_stop));
 }
 
 void check_outside_engine(const Competitor& player, const Conditions& conditions) {
   try {
-    OutsideAgent agent(player, conditions, [] { return false; });
-    agent.clear_board();
-    if (conditions.has_coupons() && !agent.knows("keima-coupons"))
+    OutsidePlayer engine(player, conditions, [] { return false; });
+    engine.clear_board();
+    if (conditions.has_coupons() && !engine.knows("keima-coupons"))
       throw EngineFault("does not play Coupon Go");
   } catch (const EngineFault& fault) {
     throw Error("no game can start, as {} {}", player.name, fault.what());

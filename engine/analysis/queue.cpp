@@ -1,4 +1,4 @@
-#include "gtp/analysis/queue.h"
+#include "engine/analysis/queue.h"
 
 #include <algorithm>
 #include <limits>

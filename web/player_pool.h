@@ -14,13 +14,13 @@ namespace keima {
 
 // Lends each request a Player of its own, on the network that it names. Networks and their caches
 // are shared, so a position that was looked at before is quick.
-class Engines {
+class PlayerPool {
  public:
   enum class Purpose : uint8_t { play, study };
 
   // The settings must outlive it.
-  Engines(const Settings& settings, const Model& model, std::string name,
-          std::optional<RunFolder> run);
+  PlayerPool(const Settings& settings, const Model& model, std::string name,
+             std::optional<RunFolder> run);
 
   const Settings& settings() const { return settings_; }
   const EngineOptions& machine() const { return machine_; }
