@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import numpy
 import pytest
 from program import ROOT, keima, keima_json, metrics, settings, snapshot
 from safetensors.numpy import load_file
@@ -43,12 +44,19 @@ def test_a_job_that_0_15_left_unfinished_goes_on_through_the_same_stages(tmp_pat
     # It was stopped after two of four generations, in stage 2. Stage 3 starts at 300 rows.
     run = shutil.copytree(FIXTURES / "run-0.15", tmp_path / "run")
     kept = snapshot(run / "nets") | snapshot(run / "games") | snapshot(run / "ratings")
+    # A job starts by writing the newest generation again, which converts its metadata.
+    newest = run / "nets/000002.safetensors"
+    del kept[newest]
+    old_info = keima_json("net", "info", newest)
+    old_tensors = load_file(newest)
     old_metrics = metrics(run)
     done = keima("train", "--run", run, "--threads=1", *settings(train__decay_share=0))
     assert "warning" not in done.stderr
     assert "at generation 2, for 2 more" in done.stderr
     assert "stage 2, with 4 visits" in done.stderr
     assert kept.items() <= snapshot(run).items()
+    assert keima_json("net", "info", newest) == old_info
+    numpy.testing.assert_equal(load_file(newest), old_tensors)
 
     assert metrics(run)[:2] == old_metrics
     third, fourth = metrics(run)[2:]

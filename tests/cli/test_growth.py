@@ -123,6 +123,8 @@ def test_a_run_starts_from_a_network_on_a_larger_board(finished_run, tmp_path):
     child = info(tmp_path / "latest.safetensors")
     assert child["games"] == info(parent)["games"] + keima_json("games", tmp_path)["games"]
     assert child["trained_on"] == "self-play on 7x7, cgos rules, komi 7 (also on sizes 5)"
+    selfplay = {"size": 7, "other_sizes": [5], "komi": 7, "rules": "cgos"}
+    assert child["capabilities"]["selfplay"] == selfplay
 
     assert "Resuming" in keima(*command).stderr
     refused = keima("train", "--run", tmp_path, "--from=default", status=2)

@@ -352,6 +352,7 @@ def test_a_reply_head_is_added_on_resume_and_to_a_parent(run, finished_run, tmp_
         keima("train", "--run", folder, "--generations=1", *head, *flags)
         assert metrics(folder)[-1]["reply_loss"] > 0
         assert "reply.out.weight" in load_file(folder / "latest.safetensors")
+        assert info(folder)["heads"] == ["policy", "value", "score", "ownership", "reply"]
     second = "nets/000002.safetensors"
     numpy.testing.assert_equal(load_file(run / second), load_file(finished_run / second))
     assert "cannot lose it" in refused(run, *settings(net__reply_head="false"), status=2)
@@ -361,6 +362,7 @@ def test_a_reply_head_is_added_on_resume_and_to_a_parent(run, finished_run, tmp_
     ("command", "setting", "cause"),
     [
         ("train", "net.reply_head=true", "cannot gain that head"),
+        ("train", "net.encoder=keima-2", "cannot change its inputs"),
         ("train", "net.grow=true", "cannot grow"),
         ("train", "play.visits=5", "play.visits has no effect"),
         ("selfplay", "net.blocks=5", "net.blocks has no effect"),

@@ -139,3 +139,13 @@ def test_a_transformer_learns_to_beat_random(capsys):
     runpy.run_path(str(example), run_name="__main__")
     before, after = map(int, re.findall(r"(\d+)% against random", capsys.readouterr().out))
     assert after >= 80 and after > before
+
+
+def test_a_network_with_changed_weights_no_longer_claims_its_self_play(tmp_path):
+    shipped = keima.Network.load()
+    bias = shipped.tensors()["pass.out.bias"]
+    for change, is_claimed in [(0, True), (1, False)]:
+        shipped.with_tensors({"pass.out.bias": bias + change}).save(tmp_path / "net")
+        info = keima_json("net", "info", tmp_path / "net")
+        assert (info["capabilities"]["selfplay"] is not None) == is_claimed
+        assert ("trained_on" in info) == is_claimed
