@@ -1,6 +1,7 @@
 # The part that back ends and the Torch library build on.
 keima_module(model
   SOURCES graph/folding.cpp graph/model.cpp graph/model_builder.cpp
+  COLD graph/fused_graph.cpp graph/liveness.cpp
   PUBLIC keima_base)
 
 keima_module(torch_loader SOURCES backend/pytorch_package.cpp backend/torch_library.cpp

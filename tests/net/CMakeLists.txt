@@ -4,6 +4,9 @@ if(KEIMA_TORCH)
   add_subdirectory(torch)
 endif()
 
+keima_test(backend SOURCES fused_graph_test.cpp
+  LIBRARIES keima_net keima_test_cases)
+
 keima_test(net
   SOURCES encoder_test.cpp evaluator_test.cpp growth_test.cpp katago_encoder_test.cpp
           network_file_test.cpp

@@ -9,6 +9,7 @@
 #include "net/backend/cpu/layout.h"
 #include "net/backend/cpu/tiling.h"
 #include "net/backend/cpu/weights.h"
+#include "net/graph/fused_graph.h"
 
 namespace keima::cpu {
 

@@ -40,8 +40,6 @@ constexpr size_t kQueriesAtOnce = 18;
 // Rotary positions are tabulated for boards up to this.
 constexpr size_t kLongestSide = 32;
 
-enum class Activation : uint8_t { none, relu, mish, silu };
-
 // The greatest lengths of the two vectors of an int16 dot product, before rounding. Rounding adds
 // at most half the square root of the number of channels, and their product bounds every sum.
 constexpr float kActivationLength = 32'000;

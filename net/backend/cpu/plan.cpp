@@ -1,9 +1,7 @@
 #include "net/backend/cpu/plan.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <map>
 #include <utility>
 
 #include "net/backend/cpu/equalisation.h"
@@ -13,228 +11,139 @@
 namespace keima::cpu {
 namespace {
 
-// Builds the steps in the order of the nodes. Each value has its node's index as its buffer.
-class Fuser {
- public:
-  Fuser(Model model, std::vector<Precision> precisions)
-      : model_(std::move(model)), precisions_(std::move(precisions)), uses_(count_uses(model_)) {}
+Floats padded_copy(const std::vector<float>& values) {
+  Floats copy(padded(values.size()));
+  std::ranges::copy(values, copy.begin());
+  return copy;
+}
 
-  Plan fuse() {
-    for (int index = 0; index < model_.nodes.size(); ++index) {
-      steps_[index] = step_for(index);
-      steps_[index].output = value(index);
-    }
+// Chooses a kernel for each step of a fused graph, and lays out its weights.
+class Planner {
+ public:
+  Planner(Model model, std::vector<Precision> precisions)
+      : model_(std::move(model)),
+        precisions_(std::move(precisions)),
+        graph_(fuse(model_)),
+        memory_(plan_buffers(graph_.accesses(), graph_.shapes, BufferReuse::any_width)) {}
+
+  Plan plan() {
     Plan plan;
-    for (auto& [index, step] : steps_) {
-      if (step.kernel != Kernel::planes || uses_[index] > 0) plan.steps.push_back(std::move(step));
+    int rounded = kNoValue;  // The input of the latest dense step in int16.
+    for (const FusedStep& fused : graph_.steps) {
+      Step& step = plan.steps.emplace_back(step_for(fused));
+      if (step.kernel == Kernel::dense && step.precision == Precision::int16)
+        step.input_is_rounded = std::exchange(rounded, fused.inputs[0]) == fused.inputs[0];
     }
-    for (const Output& output : model_.outputs) plan.outputs.push_back(value(output.node));
+    for (const auto& [channels, spatial] : memory_.buffers)
+      plan.buffers.push_back({static_cast<int>(plan.buffers.size()), channels, spatial});
+    for (const int output : graph_.outputs) plan.outputs.push_back(value(output));
     return plan;
   }
 
  private:
-  Value value(int node) const {
-    return {node, static_cast<size_t>(model_.nodes[node].channels), model_.is_spatial(node)};
+  Value value(int index) const {
+    if (index == kNoValue) return {};
+    return {memory_.buffer_of[index], graph_.shapes[index].channels, graph_.shapes[index].spatial};
   }
 
-  Step step_for(int index) {
-    const Node& node = model_.nodes[index];
+  Step step_for(const FusedStep& fused) {
     Step step;
-    switch (node.op) {
-      case Op::planes:
+    if (!fused.inputs.empty()) step.input = value(fused.inputs[0]);
+    step.output = value(fused.output);
+    step.broadcast = value(fused.broadcast);
+    step.residual = value(fused.residual);
+    step.activation = fused.activation;
+    step.multiplier = value(fused.multiplier);
+    if (fused.node != kNoValue) {
+      step.op = node_of(fused).op;
+      step.precision = precisions_[fused.node];
+    }
+    if (has_epilogue(fused.kind)) {
+      const bool has_bias = fused.node != kNoValue && node_of(fused).bias;
+      step.bias = has_bias ? padded_copy(tensor(fused, "bias").values)
+                           : Floats(padded(step.output.channels));
+    }
+    set_kernel(fused, step);
+    return step;
+  }
+
+  void set_kernel(const FusedStep& fused, Step& step) {
+    switch (fused.kind) {
+      case StepKind::planes:
         step.kernel = Kernel::planes;
         break;
-      case Op::globals:
+      case StepKind::globals:
         step.kernel = Kernel::globals;
         break;
-      case Op::pool:
-      case Op::sized_pool:
-      case Op::mean_pool:
-        step = plain_step(Kernel::pool, node);
+      case StepKind::pool:
+        step.kernel = Kernel::pool;
         break;
-      case Op::rotate:
-        step = plain_step(Kernel::rotate, node);
-        step.weights = rotation_table(model_.tensor(node, "frequencies"));
+      case StepKind::rotate:
+        step.kernel = Kernel::rotate;
+        step.weights = rotation_table(tensor(fused, "frequencies"));
         break;
-      case Op::attention:
-        step = plain_step(Kernel::attention, node);
-        step.keys = value(node.inputs[1]);
-        step.values = value(node.inputs[2]);
-        step.attention = attention_shape(model_, node);
-        step.precision = precisions_[index];
+      case StepKind::attention:
+        step.kernel = Kernel::attention;
+        step.keys = value(fused.inputs[1]);
+        step.values = value(fused.inputs[2]);
+        step.attention = attention_shape(model_, node_of(fused));
         break;
-      case Op::rms_norm:
-      case Op::board_rms_norm:
-        step = plain_step(Kernel::rms_norm, node);
-        step.weights = by_channel(node, "weight");
-        step.bias = bias_of(node);
-        step.epsilon = node.epsilon;
+      case StepKind::input_convolution:
+        step.kernel = Kernel::stencil;
+        step.stencil = make_stencil(tensor(fused, "weight"));
         break;
-      case Op::conv:
-      case Op::linear:
-        step = layer(node, precisions_[index]);
+      case StepKind::convolution:
+        step.kernel = Kernel::winograd;
+        step.filters = std::move(tensor(fused, "weight"));
         break;
-      case Op::norm:
-        step = normalisation(node);
+      case StepKind::dense:
+        set_dense(fused, step);
         break;
-      case Op::relu:
-      case Op::mish:
-      case Op::silu:
-        step = extend(node.inputs[0]);
-        step.activation = activation_of(node.op);
+      case StepKind::rms_norm:
+        step.kernel = Kernel::rms_norm;
+        step.weights = padded_copy(tensor(fused, "weight").values);
+        step.epsilon = node_of(fused).epsilon;
         break;
-      case Op::add:
-        step = join(node, &Step::residual);
-        break;
-      case Op::multiply:
-        step = join(node, &Step::multiplier);
-        break;
-      case Op::broadcast:
-        step = extend(node.inputs[0], &Step::broadcast);
-        step.broadcast = value(node.inputs[1]);
+      case StepKind::norm:
+      case StepKind::copy:
+        set_scale(fused, step);
         break;
     }
-    return step;
   }
 
-  static Activation activation_of(Op op) {
-    if (op == Op::relu) return Activation::relu;
-    return op == Op::mish ? Activation::mish : Activation::silu;
-  }
-
-  Step plain_step(Kernel kernel, const Node& node) const {
-    Step step;
-    step.kernel = kernel;
-    step.op = node.op;
-    step.input = value(node.inputs[0]);
-    return step;
-  }
-
-  Floats by_channel(const Node& node, const char* part) const {
-    Floats values(padded(node.channels));
-    std::ranges::copy(model_.tensor(node, part).values, values.begin());
-    return values;
-  }
-
-  Floats bias_of(const Node& node) const {
-    return node.bias ? by_channel(node, "bias") : Floats(padded(node.channels));
-  }
-
-  Step layer(const Node& node, Precision precision) {
-    Tensor weight = std::move(model_.tensor(node, "weight"));
-    Step step = plain_step(Kernel::dense, node);
-    step.precision = precision;
-    step.bias = bias_of(node);
-    const bool is_pointwise = node.op == Op::linear || node.kernel == 1;
-    if (is_pointwise && node.channels == 1) {
+  void set_dense(const FusedStep& fused, Step& step) {
+    // Moving the weights out frees them once they are packed.
+    const Tensor weight = std::move(tensor(fused, "weight"));
+    if (step.output.channels == 1) {
       step.kernel = Kernel::project;
-      step.weights.resize(padded(weight.values.size()));
-      std::ranges::copy(weight.values, step.weights.begin());
-    } else if (is_pointwise) {
-      step.matrix = pack_matrix(weight, precision);
-    } else if (model_.nodes[node.inputs[0]].op == Op::planes) {
-      // It reads the bits, so it has no use for the planes as floats.
-      step.kernel = Kernel::stencil;
-      step.input = {};
-      --uses_[node.inputs[0]];
-      step.stencil = make_stencil(weight);
+      step.weights = padded_copy(weight.values);
     } else {
-      step.kernel = Kernel::winograd;
-      step.filters = std::move(weight);
+      step.kernel = Kernel::dense;
+      step.matrix = pack_matrix(weight, step.precision);
     }
-    return step;
   }
 
-  Step identity(int node) const {
-    Step step;
-    step.input = value(node);
-    step.weights.assign(padded(step.input.channels), 1);
-    step.bias.resize(padded(step.input.channels));
-    return step;
-  }
-
-  Step normalisation(const Node& node) const {
-    Step step = identity(node.inputs[0]);
-    for (int c = 0; c < node.channels; ++c) {
-      const auto part = [&](const char* name) { return model_.tensor(node, name).values[c]; };
+  void set_scale(const FusedStep& fused, Step& step) {
+    step.kernel = Kernel::scale;
+    step.weights.assign(padded(step.output.channels), 1);
+    if (fused.kind == StepKind::copy) return;
+    for (size_t c = 0; c < step.output.channels; ++c) {
+      const auto part = [&](const char* name) { return tensor(fused, name).values[c]; };
       step.weights[c] = part("weight") / std::sqrt(part("variance") + kNormEpsilon);
       step.bias[c] = part("bias") - part("mean") * step.weights[c];
     }
-    return step;
   }
 
-  // Whether the epilogue of the node's step can take on more work, with this operand if any.
-  bool has_room(int node, Value Step::* operand) const {
-    const Step& step = steps_.at(node);
-    const bool has_epilogue = !step.bias.empty();
-    const bool is_too_late = step.multiplier.exists() ||
-                             (step.activation != Activation::none && operand != &Step::multiplier);
-    return uses_[node] == 1 && has_epilogue && !is_too_late &&
-           (operand == nullptr || !(step.*operand).exists());
-  }
-
-  // Takes the node's step, which will now run later, or failing that starts one that copies it.
-  Step extend(int node, Value Step::* operand = nullptr) {
-    return has_room(node, operand) ? std::move(steps_.extract(node).mapped()) : identity(node);
-  }
-
-  // Either input's step may take the other as an operand.
-  Step join(const Node& node, Value Step::* operand) {
-    const int host = has_room(node.inputs[0], operand) ? 0 : 1;
-    Step step = extend(node.inputs[host], operand);
-    step.*operand = value(node.inputs[1 - host]);
-    return step;
+  const Node& node_of(const FusedStep& fused) const { return model_.nodes[fused.node]; }
+  Tensor& tensor(const FusedStep& fused, const char* part) {
+    return model_.tensor(node_of(fused), part);
   }
 
   Model model_;
-  std::vector<Precision> precisions_;
-  std::vector<int> uses_;
-  std::map<int, Step> steps_;  // By the node whose value each gives.
+  std::vector<Precision> precisions_;  // By node.
+  FusedGraph graph_;
+  BufferPlan memory_;
 };
-
-std::array<Value*, 6> operands(Step& step) {
-  return {&step.input, &step.keys, &step.values, &step.broadcast, &step.residual, &step.multiplier};
-}
-
-// Needs each value still to have a buffer of its own.
-void share_rounding(Plan& plan) {
-  int rounded = -1;
-  for (Step& step : plan.steps) {
-    if (step.kernel != Kernel::dense || step.precision != Precision::int16) continue;
-    step.input_is_rounded = std::exchange(rounded, step.input.buffer) == step.input.buffer;
-  }
-}
-
-// Gives each value a buffer whose last tenant will not be read again.
-void share_buffers(Plan& plan) {
-  std::map<int, size_t> last_read;
-  for (size_t now = 0; now < plan.steps.size(); ++now) {
-    for (const Value* operand : operands(plan.steps[now])) last_read[operand->buffer] = now;
-  }
-  for (const Value& output : plan.outputs) last_read[output.buffer] = plan.steps.size();
-
-  std::map<int, int> shared;
-  std::vector<size_t> busy_until;
-  for (size_t now = 0; now < plan.steps.size(); ++now) {
-    Step& step = plan.steps[now];
-    for (Value* operand : operands(step)) {
-      if (operand->exists()) operand->buffer = shared.at(operand->buffer);
-    }
-    const auto vacant = std::ranges::find_if(plan.buffers, [&](const Value& buffer) {
-      return buffer.spatial == step.output.spatial && busy_until[buffer.buffer] < now;
-    });
-    const int buffer = static_cast<int>(vacant - plan.buffers.begin());
-    if (vacant == plan.buffers.end()) {
-      plan.buffers.push_back({buffer, 0, step.output.spatial});
-      busy_until.push_back(0);
-    }
-    plan.buffers[buffer].channels = std::max(plan.buffers[buffer].channels, step.output.channels);
-    busy_until[buffer] = last_read[step.output.buffer];
-    shared[step.output.buffer] = buffer;
-    step.output.buffer = buffer;
-  }
-  for (Value& output : plan.outputs) output.buffer = shared.at(output.buffer);
-}
 
 }  // namespace
 
@@ -254,10 +163,7 @@ Plan make_plan(const Model& model, Precision precision) {
     equalise_channels(prepared);
     for (const int node : nodes_fit_for_int16(prepared)) precisions[node] = Precision::int16;
   }
-  Plan plan = Fuser(std::move(prepared), std::move(precisions)).fuse();
-  share_rounding(plan);
-  share_buffers(plan);
-  return plan;
+  return Planner(std::move(prepared), std::move(precisions)).plan();
 }
 
 }  // namespace keima::cpu

@@ -5,6 +5,7 @@
 
 #include "net/backend/backend.h"
 #include "net/backend/cpu/weights.h"
+#include "net/graph/fused_graph.h"
 #include "net/graph/model.h"
 
 namespace keima::cpu {
@@ -24,8 +25,7 @@ enum class Kernel : uint8_t {
   pool,
   rotate,
   attention,
-  // The rest end with an epilogue. It adds a bias, a broadcast and a residual, applies an
-  // activation, and multiplies.
+  // The rest add a bias, and then do a FusedStep's epilogue.
   stencil,   // A 3x3 or 5x5 convolution of the input planes.
   winograd,  // Any other 3x3 convolution.
   dense,     // A 1x1 convolution or a linear layer.
@@ -34,7 +34,7 @@ enum class Kernel : uint8_t {
   scale,  // A factor for each channel. It carries whatever could not be fused into the others.
 };
 
-// One pass over the activations, which does the work of one node or several.
+// A FusedStep with its kernel, its packed weights and its buffers.
 struct Step {
   Kernel kernel = Kernel::scale;
   Op op = Op::planes;                     // For the kind of a pool or an RMS norm.
@@ -67,7 +67,7 @@ struct Plan {
 // The most channels, padded, that such a step takes or gives.
 size_t widest_winograd(const Plan& plan);
 
-// Folds, equalises and fuses a valid model, and shares buffers between values that never meet.
+// Folds, equalises and fuses a valid model, and then packs each step's weights for its kernel.
 Plan make_plan(const Model& model, Precision precision);
 
 }  // namespace keima::cpu

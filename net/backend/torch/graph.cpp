@@ -11,9 +11,6 @@
 #include <c10/util/accumulate.h>
 
 #include <bit>
-#include <optional>
-#include <span>
-#include <utility>
 
 #include "base/error.h"
 #include "net/backend/packed_planes.h"
@@ -37,13 +34,35 @@ at::Tensor on_board_only(const at::Tensor& x, const GraphInput& input, const Lay
   return channels_first(padded.view(channels_last(x).sizes())).clone();
 }
 
-at::Tensor add_in_place(at::Tensor x, const std::vector<at::Tensor>& values,
-                        std::span<const int> addends, bool relu) {
-  for (const int index : addends) {
-    const at::Tensor& addend = values[index];
-    x.add_(addend.dim() == x.dim() ? addend : addend.to(x.scalar_type()).unsqueeze(2).unsqueeze(3));
+// Works in place on `x` where autograd allows it.
+at::Tensor apply_epilogue(const FusedStep& step, at::Tensor x,
+                          const std::vector<at::Tensor>& values) {
+  if (step.broadcast != kNoValue)
+    x.add_(values[step.broadcast].to(x.scalar_type()).unsqueeze(2).unsqueeze(3));
+  if (step.residual != kNoValue) x.add_(values[step.residual]);
+  if (step.activation == Activation::relu) x.relu_();
+  if (step.activation == Activation::mish) x = at::mish(x);
+  if (step.activation == Activation::silu) x = at::silu(x);
+  return step.multiplier == kNoValue ? x : x * values[step.multiplier];
+}
+
+bool epilogue_overwrites_input(const FusedStep& step) {
+  return step.broadcast != kNoValue || step.residual != kNoValue ||
+         step.activation == Activation::relu;
+}
+
+at::ScalarType scalar_type(Precision precision) {
+  switch (precision) {
+    case Precision::bf16:
+      return at::kBFloat16;
+    case Precision::fp16:
+      return at::kHalf;
+    case Precision::fp32:
+      return at::kFloat;
+    case Precision::int16:
+      break;
   }
-  return relu ? x.relu_() : x;
+  throw UsageError("the torch back end has no int16 precision; use fp32, bf16 or fp16");
 }
 
 }  // namespace
@@ -73,31 +92,21 @@ Graph::Graph(const Model& model, const TensorSource& source, at::Device device,
       global_count_(model.input_channels(Op::globals)),
       byte_bits_(bits_of_every_byte().to(device, spatial_type)),
       node_count_(model.nodes.size()) {
-  const std::vector<int> readers = count_uses(model);
-  // A step moves to the place of the last node it absorbs, where all its addends are ready.
-  std::vector<std::optional<Step>> steps(node_count_);
-  const auto is_open = [&](int node) {
-    return readers[node] == 1 && steps[node]->input >= 0 && !steps[node]->relu;
-  };
-  for (int index = 0; index < node_count_; ++index) {
-    const Node& node = model.nodes[index];
-    const bool adds = node.op == Op::add || node.op == Op::broadcast;
-    const bool absorbed = (adds || node.op == Op::relu) && is_open(node.inputs[0]);
-    Step step = absorbed ? *std::exchange(steps[node.inputs[0]], std::nullopt)
-                         : make_step(model, node, source);
-    if (adds) step.addends.push_back(node.inputs[1]);
-    step.relu = node.op == Op::relu;
-    step.result = index;
-    steps[index] = std::move(step);
+  const FusedGraph graph = fuse(model);
+  const std::vector<std::vector<int>> dying = last_uses(graph.accesses());
+  for (size_t i = 0; i < graph.steps.size(); ++i) {
+    steps_.push_back(make_step(model, graph.steps[i], source));
+    steps_.back().last_uses = dying[i];
   }
-  for (std::optional<Step>& step : steps) {
-    if (step) steps_.push_back(std::move(*step));
-  }
-  for (const Output& output : model.outputs) outputs_.push_back(output.node);
-  mark_last_uses();
+  outputs_ = graph.outputs;
 }
 
-Graph::Step Graph::make_step(const Model& model, const Node& node, const TensorSource& source) {
+Graph::Step Graph::make_step(const Model& model, const FusedStep& fused,
+                             const TensorSource& source) {
+  Step step;
+  step.fused = fused;
+  if (fused.node == kNoValue) return step;
+  const Node& node = model.nodes[fused.node];
   const auto part = [&](const char* suffix) {
     const std::string name = node.name + suffix;
     for (const TensorSpec& spec : tensor_specs(model, node)) {
@@ -105,9 +114,7 @@ Graph::Step Graph::make_step(const Model& model, const Node& node, const TensorS
     }
     return at::Tensor();
   };
-  Step step;
   step.op = node.op;
-  step.input = node.inputs.empty() ? -1 : node.inputs[0];
   step.weight = part(".weight");
   step.bias = part(".bias");
   step.mean = part(".mean");
@@ -115,22 +122,7 @@ Graph::Step Graph::make_step(const Model& model, const Node& node, const TensorS
   step.frequencies = part(".frequencies");
   step.epsilon = node.epsilon;
   if (node.op == Op::attention) step.attention = attention_shape(model, node);
-  if (node.op == Op::attention || node.op == Op::multiply)
-    step.operands.assign(node.inputs.begin() + 1, node.inputs.end());
   return step;
-}
-
-void Graph::mark_last_uses() {
-  std::vector<Step*> last_reader(node_count_);
-  for (Step& step : steps_) {
-    if (step.input >= 0) last_reader[step.input] = &step;
-    for (const int operand : step.operands) last_reader[operand] = &step;
-    for (const int addend : step.addends) last_reader[addend] = &step;
-  }
-  for (const int output : outputs_) last_reader[output] = nullptr;
-  for (int node = 0; node < node_count_; ++node) {
-    if (last_reader[node] != nullptr) last_reader[node]->last_uses.push_back(node);
-  }
 }
 
 int Graph::word_count() const { return static_cast<int>(plane_words(plane_count_)); }
@@ -162,7 +154,8 @@ GraphInput Graph::expand(const at::Tensor& planes, const at::Tensor& globals, bo
 std::vector<at::Tensor> Graph::run(const GraphInput& input, double statistics_rate) const {
   std::vector<at::Tensor> values(node_count_);
   for (const Step& step : steps_) {
-    values[step.result] = compute(step, values, input, statistics_rate);
+    values[step.fused.output] =
+        apply_epilogue(step.fused, compute(step, values, input, statistics_rate), values);
     // The next step then gets memory that is still in the cache.
     for (const int node : step.last_uses) values[node].reset();
   }
@@ -177,49 +170,53 @@ std::vector<at::Tensor> Graph::run(const GraphInput& input, double statistics_ra
 
 at::Tensor Graph::compute(const Step& step, const std::vector<at::Tensor>& values,
                           const GraphInput& input, double statistics_rate) {
-  if (step.input < 0) return step.op == Op::planes ? input.planes : input.globals;
-
-  const at::Tensor& x = values[step.input];
+  const std::vector<int>& inputs = step.fused.inputs;
+  const at::Tensor& x = inputs.empty() ? input.planes : values[inputs[0]];
   const bool padded = input.mask.defined();
-  const auto finish = [&](const at::Tensor& y) {
-    return add_in_place(y, values, step.addends, step.relu);
-  };
   const auto normalise = [&](const at::Tensor& y) {
     return at::batch_norm(y, step.weight, step.bias, step.mean, step.variance, statistics_rate > 0,
                           statistics_rate, kNormEpsilon, /*cudnn_enabled=*/true);
   };
 
-  switch (step.op) {
-    case Op::conv: {
+  switch (step.fused.kind) {
+    case StepKind::planes:
+      return input.planes;
+    case StepKind::globals:
+      return input.globals;
+    case StepKind::pool:
+      return pool(step.op, x, input.mask);
+    case StepKind::rotate:
+      return rotate(x, step.frequencies);
+    case StepKind::attention:
+      return attend(step.attention, x, values[inputs[1]], values[inputs[2]], input.mask);
+    case StepKind::input_convolution:
+    case StepKind::convolution:
       // Beyond a board's edge, its points must see zeros.
-      const at::Tensor source = padded && step.weight.size(2) > 1 ? x * input.mask : x;
-      return finish(convolve(source, step.weight, step.bias));
-    }
-    case Op::norm:
-      return finish(padded ? on_board_only(x, input, normalise) : normalise(x));
-    case Op::pool:
-    case Op::sized_pool:
-    case Op::mean_pool:
-      return finish(pool(step.op, x, input.mask));
-    case Op::mish:
-      return finish(at::mish(x));
-    case Op::silu:
-      return finish(at::silu(x));
-    case Op::multiply:
-      return finish(x * values[step.operands[0]]);
-    case Op::rms_norm:
-    case Op::board_rms_norm:
-      return finish(rms_normalise(step.op, x, input.mask, step.weight, step.bias, step.epsilon));
-    case Op::rotate:
-      return finish(rotate(x, step.frequencies));
-    case Op::attention:
-      return finish(attend(step.attention, x, values[step.operands[0]], values[step.operands[1]],
-                           input.mask));
-    case Op::linear:
-      return finish(at::linear(x, step.weight, step.bias));
-    default:  // An addition or a ReLU whose input others read too.
-      return finish(x.clone());
+      return convolve(padded ? x * input.mask : x, step.weight, step.bias);
+    case StepKind::dense:
+      return step.op == Op::linear ? at::linear(x, step.weight, step.bias)
+                                   : convolve(x, step.weight, step.bias);
+    case StepKind::norm:
+      return padded ? on_board_only(x, input, normalise) : normalise(x);
+    case StepKind::rms_norm:
+      return rms_normalise(step.op, x, input.mask, step.weight, step.bias, step.epsilon);
+    case StepKind::copy:
+      break;
   }
+  return epilogue_overwrites_input(step.fused) ? x.clone() : x;
+}
+
+Graph inference_graph(const Model& model, at::Device device, Precision precision) {
+  const Model folded = fold_normalisation(model);
+  const at::ScalarType type = scalar_type(precision);
+  const auto prepare = [&](const Node& node, const std::string& name) {
+    const Tensor& tensor = folded.tensors.at(name);
+    at::Tensor copy = upload(tensor.values, tensor.shape, device).clone();
+    if (node.op != Op::conv) return copy;
+    if (copy.dim() == 4) copy = copy.contiguous(at::MemoryFormat::ChannelsLast);
+    return copy.to(type);
+  };
+  return {folded, prepare, device, type};
 }
 
 }  // namespace keima

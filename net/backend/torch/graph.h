@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "net/backend/backend.h"
+#include "net/graph/fused_graph.h"
 #include "net/graph/model.h"
 
 namespace keima {
@@ -57,14 +58,10 @@ class Graph {
   std::vector<at::Tensor> run(const GraphInput& input, double statistics_rate = 0) const;
 
  private:
-  // A node with the additions and the ReLU that follow it, which are done in place.
+  // A FusedStep with its node's tensors.
   struct Step {
+    FusedStep fused;
     Op op = Op::planes;
-    int input = -1;
-    std::vector<int> operands;  // The node's other inputs, unless it adds them.
-    std::vector<int> addends;
-    bool relu = false;
-    int result = 0;
     std::vector<int> last_uses;  // Values that no later step needs.
     at::Tensor weight;
     at::Tensor bias;
@@ -75,8 +72,8 @@ class Graph {
     float epsilon = 0;
   };
 
-  static Step make_step(const Model& model, const Node& node, const TensorSource& source);
-  void mark_last_uses();
+  static Step make_step(const Model& model, const FusedStep& fused, const TensorSource& source);
+  // Gives the step's value before its epilogue.
   static at::Tensor compute(const Step& step, const std::vector<at::Tensor>& values,
                             const GraphInput& input, double statistics_rate);
 
@@ -88,5 +85,8 @@ class Graph {
   std::vector<int> outputs_;
   size_t node_count_;
 };
+
+// With its own copy of the weights: normalisation folded, and convolutions in that precision.
+Graph inference_graph(const Model& model, at::Device device, Precision precision);
 
 }  // namespace keima

@@ -86,10 +86,8 @@ at::Tensor attend(const AttentionShape& shape, const at::Tensor& queries, const 
   const at::Tensor mixed = at::scaled_dot_product_attention(
       by_head(queries, shape.heads), by_head(keys, shape.key_heads),
       by_head(values, shape.key_heads), visible);
-  const at::Tensor result = channels_first(
+  return channels_first(
       mixed.transpose(1, 2).reshape({queries.size(0), queries.size(2), queries.size(3), -1}));
-  // Later steps work in place, and the gradient needs this as it is.
-  return result.requires_grad() ? result.clone() : result;
 }
 
 }  // namespace keima

@@ -3,7 +3,7 @@
 #include <c10/core/InferenceMode.h>
 #include <torch/version.h>
 
-#include "net/backend/torch/inference_graph.h"
+#include "net/backend/torch/graph.h"
 #include "net/backend/torch/replays.h"
 #include "net/backend/torch/runtime.h"
 #include "net/backend/torch/torch_device.h"

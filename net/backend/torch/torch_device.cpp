@@ -16,7 +16,7 @@
 #include <thread>
 
 #include "net/backend/torch/capture_lock.h"
-#include "net/backend/torch/inference_graph.h"
+#include "net/backend/torch/graph.h"
 #include "net/backend/torch/replays.h"
 #include "net/backend/torch/runtime.h"
 

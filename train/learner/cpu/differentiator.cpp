@@ -75,7 +75,7 @@ void Differentiator::prepare(const CpuBatch& batch, const Floats& values) {
 }
 
 void Differentiator::pack_weights(const Instruction& instruction, std::span<const int> tile_sides) {
-  if (instruction.node == kNone) return;
+  if (instruction.node == kNoValue) return;
   [[maybe_unused]] const FlushSubnormals flush;
   const Parameter* weight = network_.parameters.of(instruction.node).weight;
   LayerWeights& weights = network_.layers[instruction.node].weights;

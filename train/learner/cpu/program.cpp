@@ -2,86 +2,76 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
+#include <iterator>
 #include <ranges>
+#include <stdexcept>
 #include <utility>
 
 #include "net/backend/cpu/layout.h"
-#include "net/graph/folding.h"
+#include "net/graph/fused_graph.h"
 
 namespace keima::cpu {
 namespace {
 
-Task task_of(const Model& model, const Node& node) {
-  if (node.op == Op::planes) return Task::planes;
-  if (node.op == Op::globals) return Task::globals;
-  if (node.op == Op::pool) return Task::pool;
-  if (node.op == Op::norm) return Task::normalise;
-  if (node.op == Op::linear || node.kernel == 1) return Task::dense;
-  return model.nodes[node.inputs[0]].op == Op::planes ? Task::stencil : Task::convolve;
+Task task_of(StepKind kind) {
+  switch (kind) {
+    case StepKind::planes:
+      return Task::planes;
+    case StepKind::globals:
+      return Task::globals;
+    case StepKind::pool:
+      return Task::pool;
+    case StepKind::input_convolution:
+      return Task::stencil;
+    case StepKind::convolution:
+      return Task::convolve;
+    case StepKind::dense:
+      return Task::dense;
+    case StepKind::norm:
+      return Task::normalise;
+    case StepKind::copy:
+      return Task::copy;
+    default:
+      throw std::logic_error("a step has no backward pass");
+  }
 }
 
-// By the node whose value each gives. A layer takes on the additions and the ReLU that follow it.
-std::map<int, Instruction> fuse(const Model& model) {
-  std::vector<int> uses = count_uses(model);
-  std::map<int, Instruction> steps;
-  const auto extend = [&](int node, int Instruction::* operand) {
-    const Instruction& step = steps.at(node);
-    const bool has_room = uses[node] == 1 && step.task >= Task::stencil && !step.relu &&
-                          (operand == nullptr || step.*operand == kNone);
-    return has_room ? steps.extract(node).mapped() : Instruction{.input = node};
-  };
-  for (int index = 0; index < model.nodes.size(); ++index) {
-    const Node& node = model.nodes[index];
-    Instruction step;
-    if (node.op == Op::relu) {
-      step = extend(node.inputs[0], nullptr);
-      step.relu = true;
-    } else if (node.op == Op::add || node.op == Op::broadcast) {
-      const auto operand = node.op == Op::add ? &Instruction::residual : &Instruction::broadcast;
-      step = extend(node.inputs[0], operand);
-      step.*operand = node.inputs[1];
-    } else {
-      step = {.task = task_of(model, node), .node = index};
-      if (step.task == Task::stencil) {
-        --uses[node.inputs[0]];  // It reads the bits.
-      } else if (!node.inputs.empty()) {
-        step.input = node.inputs[0];
-      }
-    }
-    step.output = index;
-    steps[index] = step;
-  }
-  std::erase_if(steps, [&](const auto& entry) {
-    return entry.second.task == Task::planes && uses[entry.first] == 0;
-  });
-  return steps;
+Instruction forward_instruction(const FusedStep& step) {
+  return {.task = task_of(step.kind),
+          .node = step.node,
+          .relu = step.activation == Activation::relu,
+          .input = step.inputs.empty() ? kNoValue : step.inputs[0],
+          .broadcast = step.broadcast,
+          .residual = step.residual,
+          .output = step.output};
 }
 
 // Writes a Program in which each value has a buffer of its own. A node's has the node's index.
 class Writer {
  public:
-  explicit Writer(const Model& model) : model_(model), gradients_(model.nodes.size(), kNone) {
-    for (int node = 0; node < model.nodes.size(); ++node)
-      program_.buffers.push_back({padded(model.nodes[node].channels), model.is_spatial(node)});
+  explicit Writer(const FusedGraph& graph)
+      : graph_(graph), gradients_(graph.shapes.size(), kNoValue) {
+    for (const auto& [channels, spatial] : graph.shapes)
+      program_.buffers.push_back({padded(channels), spatial});
   }
 
   Program write() {
-    const std::map<int, Instruction> steps = fuse(model_);
-    for (const Instruction& step : steps | std::views::values) {
+    std::vector<Instruction> steps;
+    std::ranges::transform(graph_.steps, std::back_inserter(steps), forward_instruction);
+    for (const Instruction& step : steps) {
       if (step.task == Task::normalise)
         emit({.task = Task::measure, .node = step.node, .input = step.input});
       emit(step);
     }
     emit({.task = Task::losses});
     program_.forward_end = program_.instructions.size();
-    for (const Output& output : model_.outputs) {
-      program_.outputs.push_back(output.node);
-      program_.output_gradients.push_back(like(output.node));
-      add_gradient(output.node, program_.output_gradients.back());
+    for (const int output : graph_.outputs) {
+      program_.outputs.push_back(output);
+      program_.output_gradients.push_back(like(output));
+      add_gradient(output, program_.output_gradients.back());
     }
-    for (const Instruction& step : steps | std::views::values | std::views::reverse) {
-      if (gradients_[step.output] != kNone && step.task > Task::globals) differentiate(step);
+    for (const Instruction& step : steps | std::views::reverse) {
+      if (gradients_[step.output] != kNoValue && step.task > Task::globals) differentiate(step);
     }
     return std::move(program_);
   }
@@ -90,7 +80,7 @@ class Writer {
   void emit(const Instruction& instruction) { program_.instructions.push_back(instruction); }
 
   int like(int value, bool keeps_points = true) {
-    Buffer buffer = program_.buffers[value];
+    ValueShape buffer = program_.buffers[value];
     buffer.spatial &= keeps_points;
     program_.buffers.push_back(buffer);
     return static_cast<int>(program_.buffers.size()) - 1;
@@ -104,7 +94,7 @@ class Writer {
   }
 
   void add_gradient(int node, int gradient) {
-    if (gradients_[node] == kNone) {
+    if (gradients_[node] == kNoValue) {
       gradients_[node] = gradient;
     } else {
       emit_towards(node, {.input = gradient});
@@ -121,8 +111,8 @@ class Writer {
     receipt.sums = like(step.output, /*keeps_points=*/false);
     emit(receipt);
     const int gradient = step.relu ? receipt.output : receipt.input;
-    if (step.broadcast != kNone) add_gradient(step.broadcast, receipt.sums);
-    if (step.residual != kNone) add_gradient(step.residual, gradient);
+    if (step.broadcast != kNoValue) add_gradient(step.broadcast, receipt.sums);
+    if (step.residual != kNoValue) add_gradient(step.residual, gradient);
     return gradient;
   }
 
@@ -139,7 +129,7 @@ class Writer {
     if (step.task == Task::copy) add_gradient(step.input, gradient);
   }
 
-  const Model& model_;
+  const FusedGraph& graph_;
   Program program_;
   std::vector<int> gradients_;  // The value that holds each node's so far.
 };
@@ -158,52 +148,32 @@ Operands operands_of(Program& program, Instruction& instruction) {
     for (int& gradient : program.output_gradients) operands.written.push_back(&gradient);
   }
   for (auto* list : {&operands.read, &operands.written})
-    std::erase_if(*list, [](const int* value) { return *value == kNone; });
+    std::erase_if(*list, [](const int* value) { return *value == kNoValue; });
   return operands;
 }
 
-// Gives each value the buffer that was vacated last, whose memory is the likeliest to be cached.
-void share_buffers(Program& program) {
-  const std::vector<Buffer> values = std::exchange(program.buffers, {});
-  std::vector<const Instruction*> last_user(values.size());
-  for (Instruction& instruction : program.instructions) {
-    const Operands operands = operands_of(program, instruction);
-    for (const auto& list : {operands.read, operands.written}) {
-      for (const int* value : list) last_user[*value] = &instruction;
-    }
-  }
+ValueAccess access_of(Program& program, Instruction& instruction) {
+  const Operands operands = operands_of(program, instruction);
+  ValueAccess access;
+  for (const int* value : operands.read) access.reads.push_back(*value);
+  for (const int* value : operands.written) access.writes.push_back(*value);
+  access.in_place =
+      instruction.task == Task::back_normalise ||
+      (instruction.task == Task::receive && program.buffers[instruction.input].spatial);
+  return access;
+}
 
-  std::vector<int> buffer_of(values.size());
-  std::map<std::pair<size_t, bool>, std::vector<int>> vacant;
-  const auto vacant_for = [&](int value) -> auto& {
-    return vacant[{values[value].channels, values[value].spatial}];
-  };
+// Replaces each value by the buffer that holds it.
+void share_buffers(Program& program) {
+  std::vector<ValueAccess> accesses;
+  for (Instruction& instruction : program.instructions)
+    accesses.push_back(access_of(program, instruction));
+  BufferPlan plan = plan_buffers(accesses, program.buffers, BufferReuse::same_width);
+  program.buffers = std::move(plan.buffers);
   for (Instruction& instruction : program.instructions) {
     const Operands operands = operands_of(program, instruction);
-    const auto vacate = [&](const std::vector<int*>& list) {
-      for (const int* value : list) {
-        if (last_user[*value] != &instruction) continue;
-        last_user[*value] = nullptr;
-        vacant_for(*value).push_back(buffer_of[*value]);
-      }
-    };
-    const bool works_in_place =
-        instruction.task == Task::back_normalise ||
-        (instruction.task == Task::receive && values[instruction.input].spatial);
-    if (works_in_place) vacate(operands.read);
-    for (const int* value : operands.written) {
-      std::vector<int>& choice = vacant_for(*value);
-      if (choice.empty()) {
-        choice.push_back(static_cast<int>(program.buffers.size()));
-        program.buffers.push_back(values[*value]);
-      }
-      buffer_of[*value] = choice.back();
-      choice.pop_back();
-    }
-    vacate(operands.read);
-    vacate(operands.written);
     for (const auto& list : {operands.read, operands.written}) {
-      for (int* value : list) *value = buffer_of[*value];
+      for (int* value : list) *value = plan.buffer_of[*value];
     }
   }
 }
@@ -217,7 +187,8 @@ bool has_backward_pass(const Node& node) {
 }
 
 Program make_program(const Model& model) {
-  Program program = Writer(model).write();
+  const FusedGraph graph = fuse(model);
+  Program program = Writer(graph).write();
   share_buffers(program);
   return program;
 }

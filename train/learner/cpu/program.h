@@ -3,11 +3,10 @@
 #include <cstdint>
 #include <vector>
 
+#include "net/graph/liveness.h"
 #include "net/graph/model.h"
 
 namespace keima::cpu {
-
-constexpr int kNone = -1;
 
 enum class Task : uint8_t {
   planes,
@@ -36,30 +35,25 @@ enum class Task : uint8_t {
 // One pass over the values of a few boards. The operands are places in Program::buffers.
 struct Instruction {
   Task task = Task::copy;
-  int node = kNone;  // The one whose tensors it uses.
+  int node = kNoValue;  // The one whose tensors it uses.
   bool relu = false;
-  int input = kNone;
-  int broadcast = kNone;
-  int residual = kNone;
-  int forward = kNone;  // The node's input.
-  int mask = kNone;
-  int output = kNone;
-  int sums = kNone;
+  int input = kNoValue;
+  int broadcast = kNoValue;
+  int residual = kNoValue;
+  int forward = kNoValue;  // The node's input.
+  int mask = kNoValue;
+  int output = kNoValue;
+  int sums = kNoValue;
 
   // It needs totals over the whole batch, so every board must have come this far.
   bool starts_phase() const { return task == Task::normalise || task == Task::back_normalise; }
 };
 
-struct Buffer {
-  size_t channels = 0;  // Padded.
-  bool spatial = false;
-};
-
 // A network's forward pass, its losses and its backward pass, in order.
 struct Program {
   std::vector<Instruction> instructions;
-  size_t forward_end = 0;  // Just after the losses.
-  std::vector<Buffer> buffers;
+  size_t forward_end = 0;           // Just after the losses.
+  std::vector<ValueShape> buffers;  // Their channels are padded.
   // For each of the Model's outputs: what the losses read, and where they put its gradient.
   std::vector<int> outputs;
   std::vector<int> output_gradients;

@@ -8,7 +8,7 @@ namespace keima::cpu {
 namespace {
 
 // A board's buffer starts with one more point, for the zeros that are off the board.
-size_t size_of(const Buffer& buffer, const Chunk& chunk) {
+size_t size_of(const ValueShape& buffer, const Chunk& chunk) {
   return (buffer.spatial ? 1 + chunk.rows * chunk.area() : chunk.rows) * buffer.channels;
 }
 
@@ -25,7 +25,7 @@ Runner::Runner(const Network& network)
     : network_(network),
       gradients_(network.parameters.size()),
       starts_(network.program.buffers.size()),
-      widest_(std::ranges::max(network.program.buffers, {}, &Buffer::channels).channels),
+      widest_(std::ranges::max(network.program.buffers, {}, &ValueShape::channels).channels),
       zeros_(widest_),
       ones_(widest_, 1.0F) {
   totals_.resize(2 * widest_);
@@ -34,7 +34,7 @@ Runner::Runner(const Network& network)
 
 size_t Runner::memory_for(const Chunk& chunk) const {
   size_t size = 0;
-  for (const Buffer& buffer : network_.program.buffers) size += size_of(buffer, chunk);
+  for (const ValueShape& buffer : network_.program.buffers) size += size_of(buffer, chunk);
   return size;
 }
 
@@ -62,7 +62,7 @@ void Runner::enter(const Chunk& chunk, float* memory) {
   chunk_ = &chunk;
   tiling_ = &tilings_.at({chunk.width, chunk.height});
   for (size_t i = 0; i < starts_.size(); ++i) {
-    const Buffer& buffer = network_.program.buffers[i];
+    const ValueShape& buffer = network_.program.buffers[i];
     starts_[i] = memory + (buffer.spatial ? buffer.channels : 0);
     memory += size_of(buffer, chunk);
   }
@@ -88,10 +88,10 @@ void Runner::run(std::span<const Instruction> instructions) {
 
 Pass Runner::pass_of(const Instruction& instruction) const {
   const auto buffer = [&](int index) {
-    return index == kNone ? Buffer() : network_.program.buffers[index];
+    return index == kNoValue ? ValueShape() : network_.program.buffers[index];
   };
-  const Buffer input = buffer(instruction.input);
-  const Buffer output = buffer(instruction.output);
+  const ValueShape input = buffer(instruction.input);
+  const ValueShape output = buffer(instruction.output);
   return {.rows = chunk_->rows,
           .points = input.spatial || output.spatial ? chunk_->area() : 1,
           .width = static_cast<size_t>(chunk_->width),
@@ -196,7 +196,7 @@ void Runner::sum_boards(const Instruction& instruction, const Pass& pass) {
   if (factors != nullptr) {
     add_rows(sums, pass.rows, pass.inputs, totals_.data());
     add_rows(products, pass.rows, pass.inputs, &totals_[pass.inputs]);
-  } else if (instruction.node != kNone) {
+  } else if (instruction.node != kNoValue) {
     if (const Parameter* bias = network_.parameters.of(instruction.node).bias)
       add_rows(sums, pass.rows, pass.inputs, &gradients_[bias->offset]);
   }
@@ -206,7 +206,7 @@ void Runner::find_losses() {
   const Program& program = network_.program;
   outputs_.clear();
   for (size_t i = 0; i < program.outputs.size(); ++i) {
-    const Buffer& buffer = program.buffers[program.output_gradients[i]];
+    const ValueShape& buffer = program.buffers[program.output_gradients[i]];
     outputs_.push_back({data(program.outputs[i]), data(program.output_gradients[i])});
     std::fill_n(outputs_.back().gradient,
                 chunk_->rows * (buffer.spatial ? chunk_->area() : 1) * buffer.channels, 0.0F);

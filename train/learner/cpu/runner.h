@@ -55,7 +55,7 @@ class Runner {
 
   void enter(const Chunk& chunk, float* memory);
   size_t memory_for(const Chunk& chunk) const;
-  float* data(int buffer) const { return buffer == kNone ? nullptr : starts_[buffer]; }
+  float* data(int buffer) const { return buffer == kNoValue ? nullptr : starts_[buffer]; }
   Pass pass_of(const Instruction& instruction) const;
   void execute(const Instruction& instruction, size_t& convolutions);
   void forward(const Instruction& instruction, Pass pass);
