@@ -23,7 +23,8 @@ Model named_network(const std::string& name) {
 }
 
 std::string describe(const EngineOptions& engine) {
-  const std::string target = engine.backend == "native" ? " (" + engine.vector_target + ")" : "";
+  const std::string target =
+      engine.factory().uses_cpu_kernels ? " (" + engine.vector_target + ")" : "";
   return fmt::format("{} {}{} on {}, {} thread{}", engine.backend, engine.precision, target,
                      engine.device, engine.threads, engine.threads == 1 ? "" : "s");
 }

@@ -12,6 +12,15 @@ if(KEIMA_TORCH)
   add_subdirectory(backend/torch)
 endif()
 
+keima_module(registry KIND cold SOURCES backend/backend_choice.cpp backend/registry.cpp
+  PUBLIC keima_model)
+
+# Each of these files registers one back end. A linker would drop them, since nothing refers to
+# them, so this library is linked whole.
+keima_module(backends KIND cold
+  SOURCES backend/native_factory.cpp backend/torch_factory.cpp
+  PRIVATE keima_cpu keima_registry keima_torch_loader)
+
 keima_module(net
   SOURCES backend/deferring_device.cpp backend/device_queue.cpp eval/cached_evaluator.cpp
           eval/komi_adapter.cpp eval/network_evaluator.cpp
@@ -21,5 +30,5 @@ keima_module(net
   COLD eval/engine_options.cpp eval/size_warning.cpp format/file_kind.cpp format/katago/blocks.cpp
        format/katago/reader.cpp format/network_file.cpp format/tensor_file.cpp
        format/metadata.cpp
-  PUBLIC keima_core keima_model keima_torch_loader spdlog::spdlog
-  PRIVATE keima_cpu nlohmann_json::nlohmann_json)
+  PUBLIC keima_core keima_model keima_registry keima_torch_loader spdlog::spdlog
+  PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,keima_backends> keima_cpu nlohmann_json::nlohmann_json)

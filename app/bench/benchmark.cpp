@@ -8,6 +8,7 @@
 #include "base/os/system.h"
 #include "base/stopwatch.h"
 #include "base/thread_pool.h"
+#include "net/backend/backend_choice.h"
 #include "net/backend/device_queue.h"
 #include "net/features/codec.h"
 #include "search/driver.h"
@@ -61,7 +62,7 @@ int best_batch_size(const Model& model, const EngineOptions& engine,
 // cuDNN takes up to a second to choose its algorithms for each size of batch.
 void meet_every_batch_size(const Model& model, const RunSettings& settings) {
   const EngineOptions& engine = settings.engine;
-  if (!engine.device.starts_with("cuda")) return;
+  if (device_kind(engine.device) != DeviceKind::gpu) return;
   const std::vector<Position> empty = {settings.game.empty_position()};
   for (const std::string& name : engine.devices()) {
     EngineOptions one = engine;

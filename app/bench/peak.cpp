@@ -14,7 +14,7 @@ constexpr int kTurns = 10;
 
 Peak measure_peak(const Model& model, const EngineOptions& engine, const InputRows& batch,
                   double seconds) {
-  const Precision precision = engine.precision == "int16" ? Precision::int16 : Precision::fp32;
+  const Precision precision = parse_precision(engine.precision);
   const double products = cpu_product_count(model, precision, batch.width, batch.height);
   const std::unique_ptr<Backend> backend = make_backend(model, engine);
   const double turn = seconds / kTurns;

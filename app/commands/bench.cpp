@@ -13,7 +13,6 @@
 #include "base/error.h"
 #include "base/os/system.h"
 #include "core/notation.h"
-#include "net/backend/torch_library.h"
 
 namespace keima {
 namespace {
@@ -48,7 +47,7 @@ EngineOptions reference_engine(EngineOptions engine) {
   engine.device = "cpu";
   engine.backend = "torch";
   engine.precision = "fp32";
-  return engine;
+  return engine.resolved();
 }
 
 void show_peak(const Peak& peak, const EngineOptions& engine, BenchReport& report) {
@@ -82,7 +81,8 @@ void run_bench(const CommandLine& line) {
   const double seconds = line.number("seconds", 12, 0.01, 86'400) / 5;
   const EngineOptions& engine = settings.engine = settings.engine.resolved();
   const Model model = chosen_network(line);
-  if (line.has("check")) torch_inference();
+  std::vector<EngineOptions> engines = {engine};
+  if (line.has("check")) engines.push_back(reference_engine(engine));
 
   BenchReport report(line.has("json"));
   report.add("CPU", cpu_name(), {{"cpu", cpu_name()}});
@@ -90,7 +90,7 @@ void run_bench(const CommandLine& line) {
              {{"device", engine.device},
               {"backend", engine.backend},
               {"precision", engine.precision},
-              {"vector_target", engine.backend == "native" ? engine.vector_target : ""},
+              {"vector_target", engine.factory().uses_cpu_kernels ? engine.vector_target : ""},
               {"threads", engine.threads}});
   report.add(
       "Work",
@@ -105,14 +105,12 @@ void run_bench(const CommandLine& line) {
   report.add("One search", fmt::format("{} visits/s", visits), {{"visits_per_second", visits}});
   const double evals = std::round(selfplay_rate(model, settings, seconds));
   report.add("Self-play", fmt::format("{} evals/s", evals), {{"selfplay_evals_per_second", evals}});
-  std::vector<EngineOptions> engines = {engine};
-  if (line.has("check")) engines.push_back(reference_engine(engine));
   const std::vector<NetworkRate> rates = network_rates(model, engines, positions, seconds);
   const NetworkRate& rate = rates.front();
   report.add(
       "Network", rate_text(rate),
       {{"evals_per_second", std::round(rate.evals_per_second)}, {"batch_size", rate.batch_size}});
-  if (engine.backend == "native") {
+  if (engine.factory().uses_cpu_kernels) {
     show_peak(measure_peak(model, engine, encode_rows(model, positions, rate.batch_size), seconds),
               engine, report);
   }

@@ -1,6 +1,8 @@
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "app/commands/commands.h"
 #include "app/flags.h"
@@ -9,41 +11,85 @@
 #include "base/os/system.h"
 #include "base/text.h"
 #include "net/backend/cpu/cpu_backend.h"
-#include "net/backend/torch_library.h"
+#include "net/backend/registry.h"
 
 namespace keima {
 namespace {
 
-void run_devices(const CommandLine& line) {
-  TorchAbilities torch;
-  std::string torch_text;
-  try {
-    torch = torch_inference().abilities();
-    torch_text = torch.version;
-  } catch (const Error& error) {
-    torch_text = fmt::format("none: {}", error.what());
+// What the back ends find, taken together.
+struct Survey {
+  std::vector<std::string> descriptions;  // One for each back end.
+  std::optional<std::string> torch_version;
+  bool has_cuda = false;
+  bool has_cuda_graphs = false;
+  int gpus = 0;
+};
+
+std::string describe_backend(const BackendFactory& backend, const BackendStatus& status) {
+  const auto precisions = [&](DeviceKind kind) {
+    std::vector<std::string> names;
+    for (const Precision precision : backend.precisions(kind))
+      names.push_back(precision_name(precision));
+    return fmt::to_string(fmt::join(names, ", "));
+  };
+  std::vector<std::string> parts;
+  if (backend.runs_on(DeviceKind::cpu))
+    parts.push_back(fmt::format("{} on the CPU", precisions(DeviceKind::cpu)));
+  if (status.gpus > 0) {
+    parts.push_back(
+        fmt::format("{} on {}", precisions(DeviceKind::gpu), counted(status.gpus, "GPU")));
+  } else if (backend.runs_on(DeviceKind::gpu)) {
+    parts.push_back(status.gpu_problem.empty() ? "no GPU" : "no GPU, as " + status.gpu_problem);
   }
+  return fmt::format("{}: {}", backend.name, fmt::join(parts, "; "));
+}
+
+Survey survey_backends() {
+  Survey survey;
+  for (const BackendFactory& backend : registered_backends()) {
+    try {
+      backend.load();
+      const BackendStatus status = backend.probe();
+      survey.descriptions.push_back(describe_backend(backend, status));
+      if (backend.uses_libtorch) survey.torch_version = status.version;
+      survey.has_cuda |= status.has_cuda;
+      survey.has_cuda_graphs |= status.has_cuda_graphs;
+      survey.gpus = std::max(survey.gpus, status.gpus);
+    } catch (const Error& error) {
+      survey.descriptions.push_back(fmt::format("{}: unavailable: {}", backend.name, error.what()));
+    }
+  }
+  return survey;
+}
+
+void run_devices(const CommandLine& line) {
+  const Survey survey = survey_backends();
   if (line.has("json")) {
-    nlohmann::ordered_json json = {
-        {"cpu", cpu_name()}, {"cores", core_count()}, {"vector_targets", cpu_vector_targets()},
-        {"torch", nullptr},  {"cuda", torch.cuda},    {"cuda_graphs", torch.cuda_graphs},
-        {"gpus", torch.gpus}};
-    if (!torch.version.empty()) json["torch"] = torch.version;
+    nlohmann::ordered_json json = {{"cpu", cpu_name()},
+                                   {"cores", core_count()},
+                                   {"vector_targets", cpu_vector_targets()},
+                                   {"torch", nullptr},
+                                   {"cuda", survey.has_cuda},
+                                   {"cuda_graphs", survey.has_cuda_graphs},
+                                   {"gpus", survey.gpus},
+                                   {"backends", backend_names()}};
+    if (survey.torch_version) json["torch"] = *survey.torch_version;
     return print_json(json);
   }
   const auto row = [](const char* label, const std::string& text) {
     print_line(fmt::format("{:13} {}", label, text));
   };
   const auto compiled = [&](bool is_in) {
-    if (torch.version.empty()) return "needs LibTorch";
-    return is_in ? "compiled in" : "not compiled in";
+    if (is_in) return "compiled in";
+    return survey.torch_version ? "not compiled in" : "needs LibTorch";
   };
   row("CPU", fmt::format("{}, {}", cpu_name(), counted(core_count(), "core")));
   row("Vectors", fmt::to_string(fmt::join(cpu_vector_targets(), ", ")));
-  row("LibTorch", torch_text);
-  row("CUDA", compiled(torch.cuda));
-  row("CUDA graphs", compiled(torch.cuda_graphs));
-  row("GPUs", std::to_string(torch.gpus));
+  row("LibTorch", survey.torch_version.value_or("none"));
+  row("CUDA", compiled(survey.has_cuda));
+  row("CUDA graphs", compiled(survey.has_cuda_graphs));
+  row("GPUs", std::to_string(survey.gpus));
+  for (const std::string& description : survey.descriptions) row("Back end", description);
 }
 
 }  // namespace

@@ -15,7 +15,6 @@
 #include "base/os/system.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "net/backend/torch_library.h"
 #include "net/format/network_file.h"
 #include "train/foreign_files.h"
 #include "train/run/lineage.h"
@@ -201,7 +200,6 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
   settings.engine = settings.engine.resolved();
 
   // All that can be refused without the lock is, so that a mistake leaves no folder behind.
-  if (settings.engine.backend == "torch") torch_service(TorchTraining::kServiceName);
   const std::optional<Model> parent = parent_network(line, folder);
   const std::vector<Path> replaced = files_to_replace(line, folder);
   std::unique_ptr<DataSource> data;

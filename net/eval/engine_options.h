@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/options.h"
+#include "net/backend/registry.h"
 #include "net/eval/evaluator.h"
 #include "net/graph/model.h"
 
@@ -23,15 +24,14 @@ struct EngineOptions {
   int64_t seed = -1;
 
   void declare(Options& options);
-  // A copy with every automatic choice made. Throws if the machine cannot do what is asked.
+  // A copy with every automatic choice made, and its back end loaded. Throws if the machine cannot
+  // do what is asked.
   EngineOptions resolved() const;
   // These three take resolved options. A stand-in counts as a GPU.
   bool on_gpu() const { return device != "cpu"; }
   std::vector<std::string> devices() const;
-  std::string learner_device() const;
+  const BackendFactory& factory() const;
 };
-
-const char* precision_name(Precision precision);
 
 // These take resolved options.
 // For how long each GPU has had inference to do, in this process.

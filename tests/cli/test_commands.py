@@ -148,4 +148,6 @@ def test_devices_describes_the_build():
         == keima_json("bench", "--seconds=0.01", "--size=3", "--device=cpu")["vector_target"]
     )
     assert report["torch"].startswith("2.")
+    assert {"native", "torch"} <= set(report["backends"])
+    assert re.findall(r"^Back end +(\w+):", keima("devices").stdout, re.M) == report["backends"]
     assert ("CUDA          compiled in" in keima("devices").stdout) == report["cuda"]

@@ -125,6 +125,7 @@ def test_without_torch_it_plays_and_trains_and_says_what_it_cannot_do(tmp_path):
     ]
     assert_refused([*train, "--backend=torch"], 1, "needs LibTorch", binary=alone, cwd=tmp_path)
     assert not (tmp_path / "runs").exists()
+    assert "torch: unavailable: this needs LibTorch" in keima("devices", binary=alone).stdout
     keima(*train, binary=alone, cwd=tmp_path)
     assert (tmp_path / "runs/5x5/nets/000001.safetensors").exists()
 

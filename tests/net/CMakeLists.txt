@@ -4,7 +4,7 @@ if(KEIMA_TORCH)
   add_subdirectory(torch)
 endif()
 
-keima_test(backend SOURCES fused_graph_test.cpp
+keima_test(backend SOURCES backend_choice_test.cpp fused_graph_test.cpp
   LIBRARIES keima_net keima_test_cases)
 
 keima_test(net

@@ -7,7 +7,8 @@ namespace keima {
 
 void require_trainable(const Model& network);
 
-// The native learner where the native back end runs and the graph allows it, and else LibTorch's.
+// LibTorch trains on the engine's first GPU if it can, whichever back end runs networks there. On
+// the CPU the native learner trains, unless it lacks a layer or the back end uses LibTorch anyway.
 // The engine must be resolved.
 std::unique_ptr<Learner> choose_learner(const Model& network, const LearnerSettings& settings,
                                         const EngineOptions& engine);
