@@ -154,7 +154,7 @@ def pad(rows: Rows, height: int, width: int) -> Rows:
 
 
 def symmetry_sources(height: int, width: int) -> NDArray[np.intp]:
-    """[symmetries, area + 1]: the move that each place of a turned policy shows."""
+    """[symmetries, area + 1]: the move that each place of a policy shows under each symmetry."""
     points = np.arange(height * width).reshape(height, width)
     boards = [points, points[::-1], points[:, ::-1], points[::-1, ::-1]]
     if height == width:

@@ -5,9 +5,9 @@
 namespace keima {
 
 // The slow and obvious way to do what a learner does on its device.
-inline TrainingBatch turned(const TrainingBatch& batch) {
+inline TrainingBatch with_symmetries_applied(const TrainingBatch& batch) {
   const size_t moves = batch.input.width * batch.input.height + 1;
-  const auto turn = [&](const auto& from, auto& to, size_t board_size) {
+  const auto permute = [&](const auto& from, auto& to, size_t board_size) {
     const size_t row_size = from.size() / batch.input.count;
     for (size_t i = 0; i < from.size(); ++i) {
       const size_t point = i % board_size;
@@ -16,10 +16,10 @@ inline TrainingBatch turned(const TrainingBatch& batch) {
     }
   };
   TrainingBatch result = batch;
-  turn(batch.input.planes, result.input.planes, moves - 1);
+  permute(batch.input.planes, result.input.planes, moves - 1);
   for (const Head& head : all_heads()) {
     if (head.is_spatial())
-      turn(batch.targets[head].values, result.targets[head].values, head.size(moves - 1));
+      permute(batch.targets[head].values, result.targets[head].values, head.size(moves - 1));
   }
   result.symmetries.clear();
   result.symmetry_of_row.clear();

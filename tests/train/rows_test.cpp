@@ -65,7 +65,7 @@ TEST(TrainingBatch, ASymmetryMovesInputsPolicyAndOwnershipTogether) {
   for (int symmetry = 0; symmetry < 8; ++symmetry) {
     TrainingBatch batch;
     fill_batch({{&small, symmetry}, {&large, 0}}, batch);
-    batch = turned(batch);
+    batch = with_symmetries_applied(batch);
     ASSERT_EQ(batch.input.width, 6);
     EXPECT_TRUE(batch.padded);
     for (int point = 0; point < 36; ++point) {
@@ -148,7 +148,7 @@ TEST(Rows, TheReplyIsTheNextMovesTargetUnderTheSameSymmetry) {
   TrainingBatch batch;
   for (int symmetry = 0; symmetry < 8; ++symmetry) {
     fill_batch({{&rows[0], symmetry}, {&rows[1], symmetry}}, batch);
-    batch = turned(batch);
+    batch = with_symmetries_applied(batch);
     const std::vector<float>& policy = batch.targets["policy"].values;
     std::vector<float> expected(policy.begin() + 10, policy.end());
     expected.resize(20);

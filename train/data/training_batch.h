@@ -22,7 +22,7 @@ struct TrainingBatch {
   InputRows input;
   bool padded = false;  // Whether any board is smaller than the batch's.
   PerHead<HeadTargets> targets;
-  // The learner turns the rows on its own device, if these are not empty.
+  // The learner applies these symmetries to the rows on its own device, if there are any.
   std::vector<int32_t> symmetries;       // [any, area + 1]: the point that each point shows.
   std::vector<int32_t> symmetry_of_row;  // [count]
 };

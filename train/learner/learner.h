@@ -11,7 +11,7 @@
 
 namespace keima {
 
-// A batch on a Learner's device, turned and expanded.
+// A batch on a Learner's device, with its symmetries applied and its planes unpacked.
 class StagedBatch {
  public:
   virtual ~StagedBatch() = default;

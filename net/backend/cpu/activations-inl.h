@@ -71,14 +71,14 @@ HWY_INLINE void activate_as(float* values, const float* multiplier, size_t count
 }
 
 // Does what an Epilogue leaves undone, to the outputs of the points from `first` up to `end`.
-HWY_NOINLINE inline void activate(const Pass& pass, size_t first, size_t end) {
-  float* values = pass.output + first * pass.outputs;
+HWY_NOINLINE inline void activate(const KernelArgs& args, size_t first, size_t end) {
+  float* values = args.output + first * args.outputs;
   const float* multiplier =
-      pass.multiplier == nullptr ? nullptr : pass.multiplier + first * pass.outputs;
-  const size_t count = (end - first) * pass.outputs;
-  if (pass.activation == Activation::mish) {
+      args.multiplier == nullptr ? nullptr : args.multiplier + first * args.outputs;
+  const size_t count = (end - first) * args.outputs;
+  if (args.activation == Activation::mish) {
     activate_as<Activation::mish>(values, multiplier, count);
-  } else if (pass.activation == Activation::silu) {
+  } else if (args.activation == Activation::silu) {
     activate_as<Activation::silu>(values, multiplier, count);
   } else if (multiplier != nullptr) {
     activate_as<Activation::none>(values, multiplier, count);

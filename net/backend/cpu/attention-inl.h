@@ -21,7 +21,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace keima::cpu::HWY_NAMESPACE {
 
-// A product of two plain matrices, which leaves the left one's units to the reader of the results.
+// A product of two plain matrices, which leaves the left one's scales to the reader of the results.
 // See multiply_block.
 template <typename WordType>
 struct PlainProduct {
@@ -30,19 +30,19 @@ struct PlainProduct {
   static constexpr size_t kAdjacent = kWholeRow;
 
   struct Sink {
-    Vec units;
+    Vec scales;
     float* results;
     size_t columns;
 
     HWY_INLINE void accept(Vec sum, size_t r) const { store(sum, results + r * columns); }
     HWY_INLINE void accept(IntVec sum, size_t r) const {
-      accept(hn::ConvertTo(kFloats, sum) * units, r);
+      accept(hn::ConvertTo(kFloats, sum) * scales, r);
     }
   };
 
   const Word* left;
   const Word* weights;
-  const float* units;
+  const float* scales;
   size_t depth;
   float* results;
   size_t columns;
@@ -52,7 +52,7 @@ struct PlainProduct {
     return left + row * depth + first;
   }
   HWY_INLINE Sink sink(size_t row, size_t column) const {
-    return {load(units + column), results + row * columns + column, columns};
+    return {load(scales + column), results + row * columns + column, columns};
   }
 };
 
@@ -67,46 +67,46 @@ constexpr int kWeightBits = 13;
 constexpr float kValueSum = 260'000;
 static_assert((1 << kWeightBits) * (kValueSum + kLongestSide * kLongestSide) < 0x1p31);
 
-constexpr size_t kPlacesUnit = HWY_MAX(kBlock, 2 * kLanes);
+constexpr size_t kPlacesMultiple = HWY_MAX(kBlock, 2 * kLanes);
 
 // Attention on one board, a head at a time. The keys, and then the values, are a product's weights.
 template <typename Word>
 class Attention {
  public:
-  Attention(const Pass& pass, const AttentionShape& shape, AttentionScratch& scratch)
-      : pass_(pass),
+  Attention(const KernelArgs& args, const AttentionShape& shape, AttentionScratch& scratch)
+      : args_(args),
         shape_(shape),
         scratch_(scratch),
-        places_(divide_up(pass.points, kPlacesUnit) * kPlacesUnit),
+        places_(divide_up(args.points, kPlacesMultiple) * kPlacesMultiple),
         key_size_(padded(shape.key_width)),
         value_size_(padded(shape.value_width)) {}
 
   void run(size_t board) {
-    const size_t start = board * pass_.points;
+    const size_t start = board * args_.points;
     const size_t key_stride = padded(shape_.key_heads * shape_.key_width);
     const size_t value_stride = padded(shape_.key_heads * shape_.value_width);
     const int sharers = shape_.heads / shape_.key_heads;
     for (int head = 0; head < shape_.heads; ++head) {
       if (head % sharers == 0) {
-        pack_keys(pass_.keys + start * key_stride + head / sharers * shape_.key_width, key_stride);
-        pack_values(pass_.values + start * value_stride + head / sharers * shape_.value_width,
+        pack_keys(args_.keys + start * key_stride + head / sharers * shape_.key_width, key_stride);
+        pack_values(args_.values + start * value_stride + head / sharers * shape_.value_width,
                     value_stride);
       }
-      for (size_t first = 0; first < pass_.points; first += kQueriesAtOnce)
-        answer(head, start + first, HWY_MIN(kQueriesAtOnce, pass_.points - first));
+      for (size_t first = 0; first < args_.points; first += kQueriesAtOnce)
+        answer(head, start + first, HWY_MIN(kQueriesAtOnce, args_.points - first));
     }
-    for (size_t point = start; point < start + pass_.points; ++point) {
-      std::fill(pass_.output + point * pass_.outputs + shape_.heads * shape_.value_width,
-                pass_.output + (point + 1) * pass_.outputs, 0.0F);
+    for (size_t point = start; point < start + args_.points; ++point) {
+      std::fill(args_.output + point * args_.outputs + shape_.heads * shape_.value_width,
+                args_.output + (point + 1) * args_.outputs, 0.0F);
     }
   }
 
  private:
-  static constexpr bool kRounds = std::is_integral_v<Word>;
-  static constexpr size_t kPerWord = kRounds ? 2 : 1;
+  static constexpr bool kQuantises = std::is_integral_v<Word>;
+  static constexpr size_t kPerWord = kQuantises ? 2 : 1;
 
   static Word* words_of(Matrices& matrix) {
-    if constexpr (kRounds) {
+    if constexpr (kQuantises) {
       return matrix.pairs.data();
     } else {
       return matrix.values.data();
@@ -125,10 +125,10 @@ class Attention {
   }
 
   // The rows as words, one after another.
-  const Word* as_words(const Rows& rows, float* units) {
+  const Word* as_words(const Rows& rows, float* scales) {
     Word* words = words_of(scratch_.slice);
-    if constexpr (kRounds) {
-      round_rows(rows, words, units);
+    if constexpr (kQuantises) {
+      quantise_rows(rows, words, scales);
     } else if (rows.values != words) {
       for (size_t row = 0; row < rows.count; ++row)
         std::copy_n(rows[row], rows.size, words + row * rows.size);
@@ -137,10 +137,10 @@ class Attention {
   }
 
   void pack_keys(const float* keys, size_t stride) {
-    const size_t points = pass_.points;
+    const size_t points = args_.points;
     const size_t depth = key_size_ / kPerWord;
     const Word* from =
-        as_words(cut(keys, stride, points, shape_.key_width), scratch_.keys.units.data());
+        as_words(cut(keys, stride, points, shape_.key_width), scratch_.keys.scales.data());
     Word* panels = words_of(scratch_.keys);
     for (size_t point = 0; point < points; ++point) {
       Word* column = panels + blocked(point, depth * kBlock);
@@ -154,25 +154,26 @@ class Attention {
 
   // For int16, point i pairs with point i + places / 2.
   void pack_values(const float* values, size_t stride) {
-    const Rows rows = cut(values, stride, pass_.points, shape_.value_width);
+    const Rows rows = cut(values, stride, args_.points, shape_.value_width);
     const size_t depth = places_ / kPerWord;
     for (size_t channel = 0; channel < rows.size; channel += kLanes) {
       const auto at = [&](size_t point) HWY_ATTR {
         return point < rows.count ? load(rows[point] + channel) : splat(0);
       };
       Word* panel = words_of(scratch_.values) + blocked(channel, depth * kBlock);
-      if constexpr (kRounds) {
+      if constexpr (kQuantises) {
         Vec sum = splat(kLeastLength);
         Vec largest = splat(0);
         for (size_t i = 0; i < depth; ++i) {
           sum += hn::Abs(at(i)) + hn::Abs(at(i + depth));
           largest = hn::Max(largest, hn::Max(hn::Abs(at(i)), hn::Abs(at(i + depth))));
         }
-        const Vec unit = hn::Max(largest / splat(kActivationLength), sum / splat(kValueSum));
-        store(unit, &scratch_.values.units[channel]);
-        const Vec factor = splat(1) / unit;
+        const Vec scale = hn::Max(largest / splat(kActivationLength), sum / splat(kValueSum));
+        store(scale, &scratch_.values.scales[channel]);
+        const Vec factor = splat(1) / scale;
         for (size_t i = 0; i < depth; ++i)
-          hn::Store(round_pair(kFloats, at(i), at(i + depth), factor), kInts, panel + i * kBlock);
+          hn::Store(quantise_pair(kFloats, at(i), at(i + depth), factor), kInts,
+                    panel + i * kBlock);
       } else {
         for (size_t i = 0; i < depth; ++i) store(at(i), panel + i * kBlock);
       }
@@ -208,7 +209,7 @@ class Attention {
   // Here they are multiplied by 2^kWeightBits, and rounded.
   static HWY_INLINE float weigh_in_pairs(const float* scores, size_t places, float top, float slope,
                                          int32_t* pairs) {
-    const auto rounded = [&, floor = splat(-100 / slope)](const float* from) HWY_ATTR {
+    const auto quantised = [&, floor = splat(-100 / slope)](const float* from) HWY_ATTR {
       const Power power = power_of_two<kWeightBits>(hn::Max(floor, load(from) - splat(top)),
                                                     splat(slope), kRoughPower);
       return hn::MulAdd(power.fraction, power.whole, splat(kRounder));
@@ -216,57 +217,59 @@ class Attention {
     const hn::Repartition<int16_t, IntTag> halves;
     IntVec total = hn::Zero(kInts);
     for (size_t i = 0; i < places / 2; i += kLanes) {
-      const IntVec pair = pair_up(kFloats, rounded(scores + i), rounded(scores + places / 2 + i));
+      const IntVec pair =
+          pair_up(kFloats, quantised(scores + i), quantised(scores + places / 2 + i));
       hn::Store(pair, kInts, pairs + i);
       total += hn::WidenMulPairwiseAdd(kInts, hn::BitCast(halves, pair), hn::Set(halves, 1));
     }
     return static_cast<float>(hn::ReduceSum(kInts, total));
   }
 
-  // Turns each query's scores into weights, and its unit into the sum of those.
+  // Turns each query's scores into weights, and its scale into the sum of those.
   HWY_NOINLINE void weigh(size_t queries) {
     const size_t places = places_;
     const float scale =
         std::numbers::log2e_v<float> / std::sqrt(static_cast<float>(shape_.key_width));
     float* scores = scratch_.scores.values.data();
-    float* units = scratch_.scores.units.data();
+    float* scales = scratch_.scores.scales.data();
     float largest[kQueriesAtOnce];
     for (size_t query = 0; query < queries; ++query)
-      std::fill(scores + query * places + pass_.points, scores + (query + 1) * places,
+      std::fill(scores + query * places + args_.points, scores + (query + 1) * places,
                 -std::numeric_limits<float>::infinity());
     for (size_t query = 0; query < queries; ++query)
       largest[query] = largest_of(scores + query * places, places);
     for (size_t query = 0; query < queries; ++query) {
       float* row = scores + query * places;
-      units[query] = kRounds ? weigh_in_pairs(row, places, largest[query], scale * units[query],
-                                              &scratch_.scores.pairs[query * places / 2])
-                             : weigh_exactly(row, places, splat(largest[query]), splat(scale));
+      scales[query] = kQuantises
+                          ? weigh_in_pairs(row, places, largest[query], scale * scales[query],
+                                           &scratch_.scores.pairs[query * places / 2])
+                          : weigh_exactly(row, places, splat(largest[query]), splat(scale));
     }
   }
 
   void answer(size_t head, size_t first, size_t count) {
     Matrices& scores = scratch_.scores;
-    const Rows queries = cut(pass_.input + first * pass_.inputs + head * shape_.key_width,
-                             pass_.inputs, count, shape_.key_width);
+    const Rows queries = cut(args_.input + first * args_.inputs + head * shape_.key_width,
+                             args_.inputs, count, shape_.key_width);
     multiply_plain<Word>(
-        {as_words(queries, scores.units.data()), words_of(scratch_.keys),
-         scratch_.keys.units.data(), key_size_ / kPerWord, scores.values.data(), places_},
+        {as_words(queries, scores.scales.data()), words_of(scratch_.keys),
+         scratch_.keys.scales.data(), key_size_ / kPerWord, scores.values.data(), places_},
         count);
     weigh(count);
     float* mixed = scratch_.slice.values.data();
-    multiply_plain<Word>({words_of(scores), words_of(scratch_.values), scratch_.values.units.data(),
-                          places_ / kPerWord, mixed, value_size_},
+    multiply_plain<Word>({words_of(scores), words_of(scratch_.values),
+                          scratch_.values.scales.data(), places_ / kPerWord, mixed, value_size_},
                          count);
     const size_t width = shape_.value_width;
-    float* output = pass_.output + first * pass_.outputs + head * width;
-    for (size_t query = 0; query < count; ++query, output += pass_.outputs, mixed += value_size_) {
-      const Vec share = splat(1 / scores.units[query]);
+    float* output = args_.output + first * args_.outputs + head * width;
+    for (size_t query = 0; query < count; ++query, output += args_.outputs, mixed += value_size_) {
+      const Vec share = splat(1 / scores.scales[query]);
       for (size_t i = 0; i < width; i += kLanes)
         store_some(load(mixed + i) * share, output + i, width - i);
     }
   }
 
-  const Pass& pass_;
+  const KernelArgs& args_;
   AttentionShape shape_;
   AttentionScratch& scratch_;
   size_t places_;  // The points, padded, as are the next two.
@@ -274,13 +277,13 @@ class Attention {
   size_t value_size_;
 };
 
-inline void attend(const Pass& pass, const AttentionShape& shape, Precision precision,
+inline void attend(const KernelArgs& args, const AttentionShape& shape, Precision precision,
                    AttentionScratch& scratch) {
-  for (size_t board = 0; board < pass.rows; ++board) {
+  for (size_t board = 0; board < args.rows; ++board) {
     if (precision == Precision::int16) {
-      Attention<int32_t>(pass, shape, scratch).run(board);
+      Attention<int32_t>(args, shape, scratch).run(board);
     } else {
-      Attention<float>(pass, shape, scratch).run(board);
+      Attention<float>(args, shape, scratch).run(board);
     }
   }
 }

@@ -24,7 +24,7 @@ struct Group {
   size_t rows = 0;
 };
 
-Pass make_pass(const Step& step, Group group, Workspace& workspace) {
+KernelArgs make_args(const Step& step, Group group, Workspace& workspace) {
   return {.rows = group.rows,
           .points = workspace.points(step.input.exists() ? step.input : step.output),
           .width = workspace.width(),
@@ -129,40 +129,40 @@ class CpuBackend final : public Backend {
     const uint32_t* planes = &input.planes[group.first * words_ * input.width * input.height];
     for (size_t i = 0; i < plan_.steps.size(); ++i) {
       const Step& step = plan_.steps[i];
-      const Pass pass = make_pass(step, group, workspace);
+      const KernelArgs args = make_args(step, group, workspace);
       switch (step.kernel) {
         case Kernel::planes:
-          kernels.unpack_planes(pass, planes);
+          kernels.unpack_planes(args, planes);
           break;
         case Kernel::globals:
-          read_globals(pass, &input.globals[group.first * globals_], globals_);
+          read_globals(args, &input.globals[group.first * globals_], globals_);
           break;
         case Kernel::pool:
-          kernels.pool(pass, step.op, step.input.channels);
+          kernels.pool(args, step.op, step.input.channels);
           break;
         case Kernel::rotate:
-          kernels.rotate(pass, step.weights.data());
+          kernels.rotate(args, step.weights.data());
           break;
         case Kernel::attention:
-          kernels.attend(pass, step.attention, step.precision, workspace.attention());
+          kernels.attend(args, step.attention, step.precision, workspace.attention());
           break;
-        case Kernel::stencil:
-          kernels.stencil(pass, planes, step.stencil, workspace.stencil_table());
+        case Kernel::input_convolution:
+          kernels.input_convolution(args, planes, step.input_filters, workspace.input_patterns());
           break;
         case Kernel::rms_norm:
-          kernels.rms_norm(pass, step.weights.data(), step.op, step.input.channels, step.epsilon);
+          kernels.rms_norm(args, step.weights.data(), step.op, step.input.channels, step.epsilon);
           break;
         case Kernel::winograd:
-          kernels.winograd(pass, filters[i], workspace.tiling(), workspace.scratch());
+          kernels.winograd(args, filters[i], workspace.tiling(), workspace.scratch());
           break;
         case Kernel::dense:
-          kernels.dense(pass, step.matrix, step.input_is_rounded, workspace.rounded_points());
+          kernels.dense(args, step.matrix, step.input_is_quantised, workspace.quantised_points());
           break;
         case Kernel::project:
-          kernels.project(pass, step.weights.data());
+          kernels.project(args, step.weights.data());
           break;
         case Kernel::scale:
-          kernels.scale(pass, step.weights.data());
+          kernels.scale(args, step.weights.data());
           break;
       }
     }

@@ -26,9 +26,9 @@ struct DenseProduct {
 
   struct Sink {
     Vec offset;
-    Vec weight_units;
+    Vec weight_scales;
     const Epilogue& epilogue;
-    const float* point_units;
+    const float* point_scales;
     size_t point;
     size_t channel;
 
@@ -36,8 +36,8 @@ struct DenseProduct {
       epilogue.finish(sum + offset, point + r, channel);
     }
     HWY_INLINE void accept(IntVec sum, size_t r) const {
-      const Vec units = weight_units * splat(point_units[point + r]);
-      epilogue.finish(hn::MulAdd(hn::ConvertTo(kFloats, sum), units, offset), point + r, channel);
+      const Vec scales = weight_scales * splat(point_scales[point + r]);
+      epilogue.finish(hn::MulAdd(hn::ConvertTo(kFloats, sum), scales, offset), point + r, channel);
     }
   };
 
@@ -46,17 +46,17 @@ struct DenseProduct {
   const Word* weights;
   size_t depth;
   size_t board;
-  const float* point_units = nullptr;
-  const float* weight_units = nullptr;
+  const float* point_scales = nullptr;
+  const float* weight_scales = nullptr;
 
   HWY_INLINE size_t row_stride() const { return depth; }
   HWY_INLINE const Word* words(size_t point, size_t first) const {
     return input + point * depth + first;
   }
   HWY_INLINE Sink sink(size_t point, size_t channel) const {
-    Vec units = splat(1);
-    if constexpr (std::is_integral_v<Word>) units = load(weight_units + channel);
-    return {epilogue.offset(board, channel), units, epilogue, point_units, point, channel};
+    Vec scales = splat(1);
+    if constexpr (std::is_integral_v<Word>) scales = load(weight_scales + channel);
+    return {epilogue.offset(board, channel), scales, epilogue, point_scales, point, channel};
   }
 };
 
@@ -69,14 +69,14 @@ HWY_NOINLINE void multiply_points(const DenseProduct<Word>& given, size_t first,
 
 // For a layer with one output, such as a policy: the blocks above would work out 15 zeros beside
 // it.
-HWY_NOINLINE inline void project(const Pass& pass, const float* weights) {
-  const Epilogue epilogue(pass);
-  const size_t inputs = pass.inputs;
-  for (size_t board = 0; board < pass.rows; ++board) {
+HWY_NOINLINE inline void project(const KernelArgs& args, const float* weights) {
+  const Epilogue epilogue(args);
+  const size_t inputs = args.inputs;
+  for (size_t board = 0; board < args.rows; ++board) {
     const Vec offset = epilogue.offset(board, 0);
-    const size_t end = (board + 1) * pass.points;
-    for (size_t point = board * pass.points; point < end; ++point) {
-      const float* input = pass.input + point * inputs;
+    const size_t end = (board + 1) * args.points;
+    for (size_t point = board * args.points; point < end; ++point) {
+      const float* input = args.input + point * inputs;
       Vec sum = load(input) * load(weights);
       for (size_t i = kLanes; i < inputs; i += kLanes)
         sum = hn::MulAdd(load(input + i), load(weights + i), sum);
@@ -85,31 +85,31 @@ HWY_NOINLINE inline void project(const Pass& pass, const float* weights) {
       for (size_t i = kLanes; i < kBlock; i += kLanes) epilogue.finish(splat(0), point, i);
     }
   }
-  activate(pass, 0, pass.rows * pass.points);
+  activate(args, 0, args.rows * args.points);
 }
 
-inline void dense(const Pass& pass, const Matrices& matrix, bool is_rounded,
-                  RoundedPoints& rounded) {
+inline void dense(const KernelArgs& args, const Matrices& matrix, bool is_quantised,
+                  QuantisedPoints& quantised) {
   // Only a broadcast tells the boards apart.
-  const size_t run = pass.broadcast == nullptr ? pass.rows * pass.points : pass.points;
-  for (size_t board = 0; board * run < pass.rows * pass.points; ++board) {
+  const size_t run = args.broadcast == nullptr ? args.rows * args.points : args.points;
+  for (size_t board = 0; board * run < args.rows * args.points; ++board) {
     for (size_t first = board * run; first < (board + 1) * run; first += kStripPoints) {
       const size_t end = HWY_MIN(first + kStripPoints, (board + 1) * run);
       if (matrix.precision == Precision::int16) {
-        if (!is_rounded) {
-          round_rows({pass.input + first * pass.inputs, end - first, pass.inputs, pass.inputs},
-                     &rounded.pairs[first * pass.inputs / 2], &rounded.units[first]);
+        if (!is_quantised) {
+          quantise_rows({args.input + first * args.inputs, end - first, args.inputs, args.inputs},
+                        &quantised.pairs[first * args.inputs / 2], &quantised.scales[first]);
         }
         multiply_points<int32_t>(
-            {Epilogue(pass), rounded.pairs.data(), matrix.pairs.data(), pass.inputs / 2, board,
-             rounded.units.data(), matrix.units.data()},
-            first, end, pass.outputs);
+            {Epilogue(args), quantised.pairs.data(), matrix.pairs.data(), args.inputs / 2, board,
+             quantised.scales.data(), matrix.scales.data()},
+            first, end, args.outputs);
       } else {
         multiply_points<float>(
-            {Epilogue(pass), pass.input, matrix.values.data(), pass.inputs, board}, first, end,
-            pass.outputs);
+            {Epilogue(args), args.input, matrix.values.data(), args.inputs, board}, first, end,
+            args.outputs);
       }
-      activate(pass, first, end);
+      activate(args, first, end);
     }
   }
 }

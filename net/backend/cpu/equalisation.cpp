@@ -19,7 +19,7 @@ double square(double x) { return x * x; }
 double sum(const Powers& powers) { return std::accumulate(powers.begin(), powers.end(), 0.0); }
 bool is_layer(const Node& node) { return node.op == Op::conv || node.op == Op::linear; }
 
-// For a narrow 1x1 convolution, rounding its input would cost more than it saves.
+// For a narrow 1x1 convolution, quantising its input would cost more than it saves.
 bool gains_from_int16(const Model& model, const Node& node) {
   if (node.op != Op::conv) return false;
   const Node& input = model.nodes[node.inputs[0]];

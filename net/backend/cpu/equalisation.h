@@ -6,8 +6,8 @@
 
 namespace keima::cpu {
 
-// An int16 product rounds all channels of a vector to one unit, so a large channel drowns the rest.
-// Both functions predict the size of each channel from the weights alone.
+// An int16 product quantises all channels of a vector with one scale, so a large channel drowns the
+// rest. Both functions predict the size of each channel from the weights alone.
 
 // Moves powers of two between the layers that write a channel and those that read it, so that
 // int16 layers see channels of like size. The model's function stays the same.

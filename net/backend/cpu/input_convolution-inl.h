@@ -1,9 +1,9 @@
 // Highway includes this file once for each target, so its guard toggles.
-#if defined(KEIMA_CPU_STENCIL_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef KEIMA_CPU_STENCIL_INL_H
-#undef KEIMA_CPU_STENCIL_INL_H
+#if defined(KEIMA_CPU_INPUT_CONVOLUTION_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef KEIMA_CPU_INPUT_CONVOLUTION_INL_H
+#undef KEIMA_CPU_INPUT_CONVOLUTION_INL_H
 #else
-#define KEIMA_CPU_STENCIL_INL_H
+#define KEIMA_CPU_INPUT_CONVOLUTION_INL_H
 #endif
 
 #include <hwy/highway.h>
@@ -36,18 +36,18 @@ HWY_INLINE void add_up_planes(const float* filters, size_t size, uint32_t word, 
 // A word's sums are [blocks, taps, kBlock], so each tap is a constant away from a block's start.
 // With kOneWord, the loop over a point's words compiles to nothing.
 template <size_t kSide, bool kOneWord>
-HWY_NOINLINE void gather_taps(const Pass& pass, size_t board, const Stencil& filters,
-                              StencilTable& table) {
+HWY_NOINLINE void gather_taps(const KernelArgs& args, size_t board, const InputFilters& filters,
+                              InputPatternTable& table) {
   constexpr size_t kBlockSize = kSide * kSide * kBlock;
-  const size_t outputs = pass.outputs;
+  const size_t outputs = args.outputs;
   const size_t size = kSide * kSide * outputs;
   for (size_t i = 0; i < table.patterns.size(); ++i) {
     const auto [bits, first_plane] = table.patterns[i];
     add_up_planes<kSide>(&filters.taps[first_plane * size], size, bits, &table.sums[i * size]);
   }
 
-  const Epilogue epilogue(pass);
-  const size_t width = pass.width;
+  const Epilogue epilogue(args);
+  const size_t width = args.width;
   const size_t stride = table.stride;
   const size_t word_stride = table.word_stride;
   const size_t words = kOneWord ? 1 : plane_words(filters.planes);
@@ -57,8 +57,8 @@ HWY_NOINLINE void gather_taps(const Pass& pass, size_t board, const Stencil& fil
     KEIMA_UNROLL
     for (size_t v = 0; v < kBlockVectors; ++v)
       offsets[v] = epilogue.offset(board, channel + v * kLanes);
-    size_t index = board * pass.points * outputs + channel;
-    const size_t end = index + pass.points * outputs;
+    size_t index = board * args.points * outputs + channel;
+    const size_t end = index + args.points * outputs;
     for (const uint32_t* line = table.starts.data(); index < end; line += stride) {
       for (size_t left = 0; left < width; ++left, index += outputs) {
         Vec sums[kBlockVectors];
@@ -80,17 +80,17 @@ HWY_NOINLINE void gather_taps(const Pass& pass, size_t board, const Stencil& fil
   }
 }
 
-inline void stencil(const Pass& pass, const uint32_t* planes, const Stencil& filters,
-                    StencilTable& table) {
+inline void input_convolution(const KernelArgs& args, const uint32_t* planes,
+                              const InputFilters& filters, InputPatternTable& table) {
   const size_t words = plane_words(filters.planes);
   const auto gather_3x3 = words == 1 ? gather_taps<3, true> : gather_taps<3, false>;
   const auto gather_5x5 = words == 1 ? gather_taps<5, true> : gather_taps<5, false>;
-  for (size_t board = 0; board < pass.rows; ++board) {
-    table.index(planes + board * words * pass.points, pass.width, pass.points / pass.width,
+  for (size_t board = 0; board < args.rows; ++board) {
+    table.index(planes + board * words * args.points, args.width, args.points / args.width,
                 filters);
-    (filters.side == 3 ? gather_3x3 : gather_5x5)(pass, board, filters, table);
+    (filters.side == 3 ? gather_3x3 : gather_5x5)(args, board, filters, table);
   }
-  activate(pass, 0, pass.rows * pass.points);
+  activate(args, 0, args.rows * args.points);
 }
 
 }  // namespace keima::cpu::HWY_NAMESPACE

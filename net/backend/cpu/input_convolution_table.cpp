@@ -5,8 +5,8 @@
 
 namespace keima::cpu {
 
-void StencilTable::index(const uint32_t* planes, size_t width, size_t height,
-                         const Stencil& filters) {
+void InputPatternTable::index(const uint32_t* planes, size_t width, size_t height,
+                              const InputFilters& filters) {
   const size_t border = filters.side / 2;
   const size_t size = filters.taps.size() / filters.planes;
   stride = width + 2 * border;

@@ -9,14 +9,14 @@
 namespace keima::cpu {
 
 // The distinct words of one board's planes, for a convolution of those planes.
-struct StencilTable {
+struct InputPatternTable {
   struct Pattern {
     uint32_t bits = 0;
     uint32_t first_plane = 0;  // The plane that bit 0 stands for.
   };
 
   // Fills all but the sums, for which it makes room.
-  void index(const uint32_t* planes, size_t width, size_t height, const Stencil& filters);
+  void index(const uint32_t* planes, size_t width, size_t height, const InputFilters& filters);
 
   std::vector<Pattern> patterns;  // The first has no bits.
   // [words, lines, stride]: where each word's pattern starts in `sums`, with a border of zeros.

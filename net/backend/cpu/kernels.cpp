@@ -17,8 +17,9 @@
 
 namespace keima::cpu::HWY_NAMESPACE {
 
-constexpr Kernels kKernels = {unpack_planes, pool,     stencil, winograd, dense, project,
-                              scale,         rms_norm, rotate,  attend,   peak};
+constexpr Kernels kKernels = {unpack_planes, pool,  input_convolution, winograd, dense,
+                              project,       scale, rms_norm,          rotate,   attend,
+                              peak};
 
 }  // namespace keima::cpu::HWY_NAMESPACE
 

@@ -14,7 +14,7 @@
 namespace keima::cpu {
 
 // One step's operands for a group of rows. Activations are [rows, points, channels].
-struct Pass {
+struct KernelArgs {
   size_t rows = 0;
   size_t points = 0;
   size_t width = 0;    // Of the board.
@@ -33,23 +33,23 @@ struct Pass {
   const float* multiplier = nullptr;  // Shaped as the output, or null. It comes last.
 };
 
-inline void read_globals(const Pass& pass, const float* globals, size_t channels) {
-  std::fill_n(pass.output, pass.rows * pass.outputs, 0.0F);
-  for (size_t row = 0; row < pass.rows; ++row) {
-    std::copy_n(globals + row * channels, channels, pass.output + row * pass.outputs);
+inline void read_globals(const KernelArgs& args, const float* globals, size_t channels) {
+  std::fill_n(args.output, args.rows * args.outputs, 0.0F);
+  for (size_t row = 0; row < args.rows; ++row) {
+    std::copy_n(globals + row * channels, channels, args.output + row * args.outputs);
   }
 }
 
-// A group's inputs in int16, with zeros all round each board: [blocks, boards, lines, points,
+// A group's inputs in int16, with zeros around each board: [blocks, boards, lines, points,
 // kBlock].
-struct RoundedBoards {
+struct QuantisedBoards {
   // Where the point above and to the left of this one is, within a block.
   size_t window(size_t board, size_t x, size_t y) const {
     return board * board_stride + y * line_stride + x * kBlock;
   }
 
-  Words pairs;
-  Floats units;  // What 1 stands for in each board.
+  PackedInt16 pairs;
+  Floats scales;  // What 1 stands for in each board.
   size_t line_stride = 0;
   size_t board_stride = 0;
   size_t block_stride = 0;
@@ -58,18 +58,18 @@ struct RoundedBoards {
 // What a Winograd convolution holds between its stages, for the tiles that it works on at once.
 struct WinogradScratch {
   size_t tiles = 0;
-  Floats windows;  // Transformed inputs.
-  Words pairs;     // The same in int16,
-  Floats units;    // and what 1 stands for in each vector of them.
+  Floats windows;     // Transformed inputs.
+  PackedInt16 pairs;  // The same in int16,
+  Floats scales;      // and what 1 stands for in each vector of them.
   Floats products;
-  RoundedBoards boards;  // These two are for integer transforms.
-  Words sums;
+  QuantisedBoards boards;  // These two are for integer transforms.
+  Int32s sums;
 };
 
 // A dense step's input in int16, which the next one may use again.
-struct RoundedPoints {
-  Words pairs;
-  Floats units;
+struct QuantisedPoints {
+  PackedInt16 pairs;
+  Floats scales;
 };
 
 // For one head.
@@ -82,19 +82,21 @@ struct AttentionScratch {
 
 // The vectorised routines for one instruction set.
 struct Kernels {
-  void (*unpack_planes)(const Pass& pass, const uint32_t* planes);
+  void (*unpack_planes)(const KernelArgs& args, const uint32_t* planes);
   // `channels` is the input's, without padding.
-  void (*pool)(const Pass& pass, Op kind, size_t channels);
-  void (*stencil)(const Pass& pass, const uint32_t* planes, const Stencil& filters,
-                  StencilTable& table);
-  void (*winograd)(const Pass& pass, const Matrices& filters, const Tiling& tiling,
+  void (*pool)(const KernelArgs& args, Op kind, size_t channels);
+  void (*input_convolution)(const KernelArgs& args, const uint32_t* planes,
+                            const InputFilters& filters, InputPatternTable& table);
+  void (*winograd)(const KernelArgs& args, const Matrices& filters, const Tiling& tiling,
                    WinogradScratch& scratch);
-  void (*dense)(const Pass& pass, const Matrices& matrix, bool is_rounded, RoundedPoints& rounded);
-  void (*project)(const Pass& pass, const float* weights);
-  void (*scale)(const Pass& pass, const float* factors);
-  void (*rms_norm)(const Pass& pass, const float* factors, Op kind, size_t channels, float epsilon);
-  void (*rotate)(const Pass& pass, const float* turns);
-  void (*attend)(const Pass& pass, const AttentionShape& shape, Precision precision,
+  void (*dense)(const KernelArgs& args, const Matrices& matrix, bool is_quantised,
+                QuantisedPoints& quantised);
+  void (*project)(const KernelArgs& args, const float* weights);
+  void (*scale)(const KernelArgs& args, const float* factors);
+  void (*rms_norm)(const KernelArgs& args, const float* factors, Op kind, size_t channels,
+                   float epsilon);
+  void (*rotate)(const KernelArgs& args, const float* rotations);
+  void (*attend)(const KernelArgs& args, const AttentionShape& shape, Precision precision,
                  AttentionScratch& scratch);
   // Does nothing but multiply and add, and gives how many times it did.
   double (*peak)(Precision precision, size_t steps);

@@ -13,7 +13,7 @@ namespace keima::cpu {
 // a whole number of vectors on every target, so no layout depends on the target.
 constexpr size_t kBlock = 16;
 
-constexpr size_t divide_up(size_t count, size_t unit) { return (count + unit - 1) / unit; }
+constexpr size_t divide_up(size_t count, size_t divisor) { return (count + divisor - 1) / divisor; }
 constexpr size_t padded(size_t count) { return divide_up(count, kBlock) * kBlock; }
 
 // Highway's own gives null when memory runs out.
@@ -27,7 +27,8 @@ struct CheckedAllocator : hwy::AlignedAllocator<Element> {
 };
 
 using Floats = std::vector<float, CheckedAllocator<float>>;
-using Words = std::vector<int32_t, CheckedAllocator<int32_t>>;
+using Int32s = std::vector<int32_t, CheckedAllocator<int32_t>>;
+using PackedInt16 = Int32s;  // Each 32-bit word holds two int16 values.
 
 template <typename Vector>
 void grow(Vector& vector, size_t size) {

@@ -28,11 +28,11 @@ class Planner {
 
   Plan plan() {
     Plan plan;
-    int rounded = kNoValue;  // The input of the latest dense step in int16.
+    int quantised = kNoValue;  // The input of the latest dense step in int16.
     for (const FusedStep& fused : graph_.steps) {
       Step& step = plan.steps.emplace_back(step_for(fused));
       if (step.kernel == Kernel::dense && step.precision == Precision::int16)
-        step.input_is_rounded = std::exchange(rounded, fused.inputs[0]) == fused.inputs[0];
+        step.input_is_quantised = std::exchange(quantised, fused.inputs[0]) == fused.inputs[0];
     }
     for (const auto& [channels, spatial] : memory_.buffers)
       plan.buffers.push_back({static_cast<int>(plan.buffers.size()), channels, spatial});
@@ -89,8 +89,8 @@ class Planner {
         step.attention = attention_shape(model_, node_of(fused));
         break;
       case StepKind::input_convolution:
-        step.kernel = Kernel::stencil;
-        step.stencil = make_stencil(tensor(fused, "weight"));
+        step.kernel = Kernel::input_convolution;
+        step.input_filters = pack_input_filters(tensor(fused, "weight"));
         break;
       case StepKind::convolution:
         step.kernel = Kernel::winograd;

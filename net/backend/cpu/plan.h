@@ -26,10 +26,10 @@ enum class Kernel : uint8_t {
   rotate,
   attention,
   // The rest add a bias, and then do a FusedStep's epilogue.
-  stencil,   // A 3x3 or 5x5 convolution of the input planes.
-  winograd,  // Any other 3x3 convolution.
-  dense,     // A 1x1 convolution or a linear layer.
-  project,   // The same with one output.
+  input_convolution,  // A 3x3 or 5x5 convolution of the input planes.
+  winograd,           // Any other 3x3 convolution.
+  dense,              // A 1x1 convolution or a linear layer.
+  project,            // The same with one output.
   rms_norm,
   scale,  // A factor for each channel. It carries whatever could not be fused into the others.
 };
@@ -44,10 +44,10 @@ struct Step {
   Value values;
   Value output;
   Floats weights;  // One for each channel, or a rotation's table.
-  Stencil stencil;
+  InputFilters input_filters;
   Tensor filters;  // A winograd step's, as in the Model.
   Matrices matrix;
-  bool input_is_rounded = false;  // By the last dense step in int16.
+  bool input_is_quantised = false;  // By the last dense step in int16.
   AttentionShape attention;
   float epsilon = 0;
 

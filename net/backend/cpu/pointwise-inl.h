@@ -18,17 +18,17 @@
 HWY_BEFORE_NAMESPACE();
 namespace keima::cpu::HWY_NAMESPACE {
 
-inline void unpack_planes(const Pass& pass, const uint32_t* planes) {
+inline void unpack_planes(const KernelArgs& args, const uint32_t* planes) {
   static_assert(kPlanesPerWord % kBlock == 0, "Padding the channels must not add a word.");
   const hn::RebindToUnsigned<FloatTag> words;
-  const size_t points = pass.points;
-  const size_t channels = pass.outputs;
-  for (size_t row = 0; row < pass.rows; ++row) {
+  const size_t points = args.points;
+  const size_t channels = args.outputs;
+  for (size_t row = 0; row < args.rows; ++row) {
     for (size_t channel = 0; channel < channels; channel += kLanes) {
       const auto bits = hn::Shl(hn::Set(words, 1), hn::Iota(words, channel % kPlanesPerWord));
       const uint32_t* input =
           planes + (row * plane_words(channels) + channel / kPlanesPerWord) * points;
-      float* output = pass.output + row * points * channels + channel;
+      float* output = args.output + row * points * channels + channel;
       for (size_t point = 0; point < points; ++point) {
         const auto is_set =
             hn::RebindMask(kFloats, hn::TestBit(hn::Set(words, input[point]), bits));
@@ -38,18 +38,18 @@ inline void unpack_planes(const Pass& pass, const uint32_t* planes) {
   }
 }
 
-inline void pool(const Pass& pass, Op kind, size_t channels) {
-  const float size = (std::sqrt(static_cast<float>(pass.points)) - kMiddleSide) / kSideUnit;
+inline void pool(const KernelArgs& args, Op kind, size_t channels) {
+  const float size = (std::sqrt(static_cast<float>(args.points)) - kMiddleSide) / kSideUnit;
   const size_t parts = kind == Op::pool ? 2 : 3;
-  const Vec share = splat(1 / static_cast<float>(pass.points));
-  for (size_t row = 0; row < pass.rows; ++row) {
-    const float* input = pass.input + row * pass.points * pass.inputs;
-    float* output = pass.output + row * pass.outputs;
+  const Vec share = splat(1 / static_cast<float>(args.points));
+  for (size_t row = 0; row < args.rows; ++row) {
+    const float* input = args.input + row * args.points * args.inputs;
+    float* output = args.output + row * args.outputs;
     for (size_t channel = 0; channel < channels; channel += kLanes) {
       Vec sum = load(input + channel);
       Vec largest = sum;
-      for (size_t point = 1; point < pass.points; ++point) {
-        const Vec value = load(input + point * pass.inputs + channel);
+      for (size_t point = 1; point < args.points; ++point) {
+        const Vec value = load(input + point * args.inputs + channel);
         sum += value;
         largest = hn::Max(largest, value);
       }
@@ -60,17 +60,17 @@ inline void pool(const Pass& pass, Op kind, size_t channels) {
       for (size_t part = 0; part < parts; ++part)
         hn::StoreN(figures[part], kFloats, output + part * channels + channel, channels - channel);
     }
-    std::fill(output + parts * channels, output + pass.outputs, 0.0F);
+    std::fill(output + parts * channels, output + args.outputs, 0.0F);
   }
 }
 
 // Multiplies each channel by its factor, and each point by its lane of gains(its board, a point).
 template <typename Gains>
-HWY_INLINE void scale_by(const Pass& pass, const float* factors, const Gains& gains) {
-  const Epilogue epilogue(pass);
-  const size_t channels = pass.outputs;
-  for (size_t board = 0; board < pass.rows; ++board) {
-    const Rows rows = {pass.input + board * pass.points * channels, pass.points, channels,
+HWY_INLINE void scale_by(const KernelArgs& args, const float* factors, const Gains& gains) {
+  const Epilogue epilogue(args);
+  const size_t channels = args.outputs;
+  for (size_t board = 0; board < args.rows; ++board) {
+    const Rows rows = {args.input + board * args.points * channels, args.points, channels,
                        channels};
     for (size_t first = 0; first < rows.count; first += kLanes) {
       const size_t count = HWY_MIN(kLanes, rows.count - first);
@@ -85,19 +85,19 @@ HWY_INLINE void scale_by(const Pass& pass, const float* factors, const Gains& ga
               hn::MulAdd(load(rows[first + i] + channel), factor * splat(own[i]), offset),
               start + i, channel);
       }
-      activate(pass, start, start + count);
+      activate(args, start, start + count);
     }
   }
 }
 
-inline void scale(const Pass& pass, const float* factors) {
-  scale_by(pass, factors, [](const Rows&, size_t) HWY_ATTR { return splat(1); });
+inline void scale(const KernelArgs& args, const float* factors) {
+  scale_by(args, factors, [](const Rows&, size_t) HWY_ATTR { return splat(1); });
 }
 
-inline void rms_norm(const Pass& pass, const float* factors, Op kind, size_t channels,
+inline void rms_norm(const KernelArgs& args, const float* factors, Op kind, size_t channels,
                      float epsilon) {
   float board_mean = 0;
-  scale_by(pass, factors, [&](const Rows& rows, size_t first) HWY_ATTR {
+  scale_by(args, factors, [&](const Rows& rows, size_t first) HWY_ATTR {
     if (kind == Op::board_rms_norm && first == 0) {
       Vec sum = splat(0);
       for (size_t point = 0; point < rows.count; point += kLanes)
@@ -109,15 +109,16 @@ inline void rms_norm(const Pass& pass, const float* factors, Op kind, size_t cha
   });
 }
 
-// `turns` is as rotation_table gives it. The angles of a column and a row add up.
-inline void rotate(const Pass& pass, const float* turns) {
-  const size_t channels = pass.outputs;
-  const float* input = pass.input;
-  float* output = pass.output;
-  for (size_t line = 0; line < pass.rows * pass.points / pass.width; ++line) {
-    const float* row = turns + (kLongestSide + line % (pass.points / pass.width)) * 2 * channels;
-    for (size_t x = 0; x < pass.width; ++x, input += channels, output += channels) {
-      const float* column = turns + x * 2 * channels;
+// `rotations` is as rotation_table gives it. The angles of a column and a row add up.
+inline void rotate(const KernelArgs& args, const float* rotations) {
+  const size_t channels = args.outputs;
+  const float* input = args.input;
+  float* output = args.output;
+  for (size_t line = 0; line < args.rows * args.points / args.width; ++line) {
+    const float* row =
+        rotations + (kLongestSide + line % (args.points / args.width)) * 2 * channels;
+    for (size_t x = 0; x < args.width; ++x, input += channels, output += channels) {
+      const float* column = rotations + x * 2 * channels;
       for (size_t c = 0; c < channels; c += kLanes) {
         const Vec cosine = hn::NegMulAdd(load(column + channels + c), load(row + channels + c),
                                          load(column + c) * load(row + c));

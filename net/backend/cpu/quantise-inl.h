@@ -25,7 +25,7 @@ HWY_INLINE auto pair_up(Tag /*tag*/, hn::Vec<Tag> low, hn::Vec<Tag> high) {
 }
 
 template <typename Tag>
-HWY_INLINE auto round_pair(Tag tag, hn::Vec<Tag> low, hn::Vec<Tag> high, hn::Vec<Tag> factor) {
+HWY_INLINE auto quantise_pair(Tag tag, hn::Vec<Tag> low, hn::Vec<Tag> high, hn::Vec<Tag> factor) {
   const auto rounder = hn::Set(tag, kRounder);
   return pair_up(tag, hn::MulAdd(low, factor, rounder), hn::MulAdd(high, factor, rounder));
 }
@@ -91,8 +91,8 @@ HWY_NOINLINE inline float bring_into_range(float* tile, size_t size) {
 
 // Multiplies by each point's factor, rounds, and pairs channel i with channel i + channels / 2.
 template <size_t kPoints, typename Tag>
-HWY_INLINE void round_to_pairs(Tag tag, const float* tile, size_t channels, const float* factors,
-                               int32_t* pairs, size_t block_stride) {
+HWY_INLINE void quantise_to_pairs(Tag tag, const float* tile, size_t channels, const float* factors,
+                                  int32_t* pairs, size_t block_stride) {
   for (size_t channel = 0; channel < channels / 2; channel += hn::Lanes(tag)) {
     const float* lows = tile + blocked(channel, kPoints * kBlock);
     const float* highs = tile + blocked(channel + channels / 2, kPoints * kBlock);
@@ -100,18 +100,18 @@ HWY_INLINE void round_to_pairs(Tag tag, const float* tile, size_t channels, cons
     KEIMA_UNROLL
     for (size_t point = 0; point < kPoints; ++point) {
       const auto pair =
-          round_pair(tag, hn::Load(tag, lows + point * kBlock),
-                     hn::Load(tag, highs + point * kBlock), hn::Set(tag, factors[point]));
+          quantise_pair(tag, hn::Load(tag, lows + point * kBlock),
+                        hn::Load(tag, highs + point * kBlock), hn::Set(tag, factors[point]));
       hn::Store(pair, hn::RebindToSigned<Tag>(), block + point * kBlock);
     }
   }
 }
 
-// Scales each point's vector to kActivationLength and rounds it into `pairs`, which is laid out as
-// the tile. `units` receives what 1 then stands for at each point.
+// Quantises each point's vector, at a length of kActivationLength, into `pairs`, which is laid out
+// as the tile. `scales` receives what 1 then stands for at each point.
 template <size_t kPoints>
 HWY_NOINLINE void quantise(float* tile, size_t channels, int32_t* pairs, size_t block_stride,
-                           float* units) {
+                           float* scales) {
   HWY_ALIGN float squares[padded(kPoints)];
   HWY_ALIGN float factors[padded(kPoints)];
   float divisor = 1;
@@ -124,12 +124,12 @@ HWY_NOINLINE void quantise(float* tile, size_t channels, int32_t* pairs, size_t 
   for (size_t point = 0; point < kPoints; point += kLanes) {
     const Vec length = hn::Sqrt(load(squares + point));
     store(splat(kActivationLength) / length, factors + point);
-    store(length * splat(divisor / kActivationLength), units + point);
+    store(length * splat(divisor / kActivationLength), scales + point);
   }
   if (channels % (2 * kLanes) == 0) {
-    round_to_pairs<kPoints>(kFloats, tile, channels, factors, pairs, block_stride);
+    quantise_to_pairs<kPoints>(kFloats, tile, channels, factors, pairs, block_stride);
   } else if constexpr (kLanes == kBlock) {
-    round_to_pairs<kPoints>(hn::Half<FloatTag>(), tile, channels, factors, pairs, block_stride);
+    quantise_to_pairs<kPoints>(hn::Half<FloatTag>(), tile, channels, factors, pairs, block_stride);
   }
 }
 

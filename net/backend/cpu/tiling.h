@@ -8,7 +8,8 @@
 
 namespace keima::cpu {
 
-// A Winograd tile gives `side` x `side` outputs from a window of inputs one point wider all round.
+// A Winograd tile gives `side` x `side` outputs from a window of inputs one point wider on every
+// side.
 constexpr size_t window_points(size_t side) { return (side + 2) * (side + 2); }
 
 constexpr int32_t kOffBoard = -1;

@@ -58,18 +58,18 @@ constexpr size_t blocked(size_t channel, size_t block_stride) {
   return channel / kBlock * block_stride + channel % kBlock;
 }
 
-// Finishes and stores the outputs of a pass. It holds copies, since the compiler must assume that
+// Finishes and stores the outputs of a step. It holds copies, since the compiler must assume that
 // a vector store changes anything that it reaches through a reference.
 class Epilogue {
  public:
-  HWY_INLINE explicit Epilogue(const Pass& pass)
+  HWY_INLINE explicit Epilogue(const KernelArgs& args)
       : floor_(splat(
-            pass.activation == Activation::relu ? 0 : -std::numeric_limits<float>::infinity())),
-        channels_(pass.outputs),
-        bias_(pass.bias),
-        broadcast_(pass.broadcast),
-        residual_(pass.residual),
-        output_(pass.output) {}
+            args.activation == Activation::relu ? 0 : -std::numeric_limits<float>::infinity())),
+        channels_(args.outputs),
+        bias_(args.bias),
+        broadcast_(args.broadcast),
+        residual_(args.residual),
+        output_(args.output) {}
 
   // What every point of a row has added to it.
   HWY_INLINE Vec offset(size_t row, size_t channel) const {

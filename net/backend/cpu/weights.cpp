@@ -35,7 +35,7 @@ void combine(const float* rows, size_t stride, const Taps& factors, std::span<fl
 }
 
 // The finest for a filter whose products are scaled on their own.
-double own_unit(std::span<const float> filter) {
+double own_scale(std::span<const float> filter) {
   // In several lanes, so that the compiler may use vectors.
   std::array<double, kBlock> squares = {};
   std::array<float, kBlock> largest = {};
@@ -52,7 +52,7 @@ double own_unit(std::span<const float> filter) {
 
 // The finest for all the points of one output's transformed `window`, whose products are added up
 // as integers.
-double shared_unit(std::span<const float> kernels, std::span<const float> window) {
+double shared_scale(std::span<const float> kernels, std::span<const float> window) {
   double positive = 0;
   double negative = 0;
   for (const float weight : kernels) (weight > 0 ? positive : negative) += std::abs(weight);
@@ -62,9 +62,9 @@ double shared_unit(std::span<const float> kernels, std::span<const float> window
 }
 
 // Fills one output's column of a panel.
-void quantise_filter(std::span<const float> filter, double unit, int32_t* column) {
-  if (unit == 0) return;
-  const auto bits = [&, factor = 1 / unit](size_t i) {
+void quantise_filter(std::span<const float> filter, double scale, int32_t* column) {
+  if (scale == 0) return;
+  const auto bits = [&, factor = 1 / scale](size_t i) {
     return static_cast<uint32_t>(std::bit_cast<uint64_t>(filter[i] * factor + kDoubleRounder)) &
            0xffff;
   };
@@ -79,7 +79,7 @@ Matrices empty_matrices(size_t columns, size_t depth, Precision precision) {
   matrices.precision = precision;
   if (precision == Precision::int16) {
     matrices.pairs.resize(columns * depth / 2);
-    matrices.units.resize(columns);
+    matrices.scales.resize(columns);
   } else {
     matrices.values.resize(columns * depth);
   }
@@ -90,9 +90,9 @@ void set_column(Matrices& matrices, size_t column, std::span<const float> filter
                 std::optional<double> shared = {}) {
   const size_t depth = filter.size();
   if (matrices.precision == Precision::int16) {
-    const double unit = shared ? *shared : own_unit(filter);
-    if (!shared) matrices.units[column] = static_cast<float>(unit);
-    quantise_filter(filter, unit, &matrices.pairs[panel_index(column, 0, depth / 2)]);
+    const double scale = shared ? *shared : own_scale(filter);
+    if (!shared) matrices.scales[column] = static_cast<float>(scale);
+    quantise_filter(filter, scale, &matrices.pairs[panel_index(column, 0, depth / 2)]);
   } else {
     for (size_t input = 0; input < depth; ++input)
       matrices.values[panel_index(column, input, depth)] = filter[input];
@@ -138,29 +138,29 @@ Matrices transform_filters(const Tensor& weight, size_t tile_side, Precision pre
       for (const Taps& horizontal : transform)
         combine(line.data(), depth, horizontal, filter(next++));
     }
-    const auto shared = is_integer ? std::optional(shared_unit(kernels, window)) : std::nullopt;
+    const auto shared = is_integer ? std::optional(shared_scale(kernels, window)) : std::nullopt;
     const size_t first = output - output % filters.band;
     const size_t width = std::min(filters.band, padded(outputs) - first);
     for (size_t point = 0; point < points; ++point)
       set_column(filters, first * points + point * width + output - first, filter(point), shared);
-    if (shared) filters.units[output] = static_cast<float>(*shared);
+    if (shared) filters.scales[output] = static_cast<float>(*shared);
   }
   return filters;
 }
 
-Stencil make_stencil(const Tensor& weight) {
+InputFilters pack_input_filters(const Tensor& weight) {
   const size_t outputs = weight.shape[0];
   const size_t size = weight.values.size() / outputs;
-  Stencil stencil{static_cast<size_t>(weight.shape[1]), static_cast<size_t>(weight.shape[2]),
-                  Floats(size * padded(outputs))};
-  const size_t taps = stencil.side * stencil.side;
+  InputFilters filters{static_cast<size_t>(weight.shape[1]), static_cast<size_t>(weight.shape[2]),
+                       Floats(size * padded(outputs))};
+  const size_t taps = filters.side * filters.side;
   for (size_t output = 0; output < outputs; ++output) {
     for (size_t i = 0; i < size; ++i) {
-      stencil.taps[i / taps * taps * padded(outputs) + panel_index(output, i % taps, taps)] =
+      filters.taps[i / taps * taps * padded(outputs) + panel_index(output, i % taps, taps)] =
           weight.values[output * size + i];
     }
   }
-  return stencil;
+  return filters;
 }
 
 Floats rotation_table(const Tensor& frequencies) {

@@ -33,14 +33,14 @@ struct TileProduct {
 
   struct Sink {
     Sum* products;
-    const float* tile_units;
-    Vec filter_units;
+    const float* tile_scales;
+    Vec filter_scales;
 
     template <typename Vector>
     HWY_INLINE void accept(Vector sum, size_t r) const {
       if constexpr (kScales) {
-        const Vec units = filter_units * splat(tile_units[r * padded(kPoints)]);
-        store(hn::ConvertTo(kFloats, sum) * units, products + r * kRowStride);
+        const Vec scales = filter_scales * splat(tile_scales[r * padded(kPoints)]);
+        store(hn::ConvertTo(kFloats, sum) * scales, products + r * kRowStride);
       } else {
         store(sum, products + r * kRowStride);
       }
@@ -52,8 +52,8 @@ struct TileProduct {
   size_t depth;
   size_t block_stride;
   Sum* products;
-  const float* tile_units = nullptr;
-  const float* filter_units = nullptr;
+  const float* tile_scales = nullptr;
+  const float* filter_scales = nullptr;
 
   static constexpr size_t row_stride() { return kRowStride; }
   HWY_INLINE const Word* words(size_t tile, size_t first) const {
@@ -62,7 +62,7 @@ struct TileProduct {
   HWY_INLINE Sink sink(size_t tile, size_t channel) const {
     Sum* to = products + tile * kRowStride + blocked(channel, block_stride);
     if constexpr (kScales) {
-      return {to, tile_units + tile * padded(kPoints), load(filter_units + channel)};
+      return {to, tile_scales + tile * padded(kPoints), load(filter_scales + channel)};
     } else {
       return {to, nullptr, splat(1)};
     }
@@ -77,8 +77,8 @@ HWY_NOINLINE void multiply_tiles(Product first, const TileRun& run, size_t width
     product.weights += point * product.depth * width;
     product.products += point * kBlock;
     if constexpr (Product::kScales) {
-      product.tile_units += point;
-      product.filter_units += point * width;
+      product.tile_scales += point;
+      product.filter_scales += point * width;
     }
     const auto [tile, end] = run.needing(point, kSide);
     multiply(product, tile, end, width);
@@ -88,23 +88,23 @@ HWY_NOINLINE void multiply_tiles(Product first, const TileRun& run, size_t width
 // Takes transformed inputs to finished outputs, a band of outputs at a time, so that the products
 // are still in the nearest caches when they are transformed.
 template <size_t kSide, typename Word, typename Sum, size_t kPoints>
-HWY_INLINE void finish_tiles(const Pass& pass, const Tiling& tiling, const TileRun& run,
+HWY_INLINE void finish_tiles(const KernelArgs& args, const Tiling& tiling, const TileRun& run,
                              size_t band, TileProduct<kPoints, Word, Sum> product,
-                             const float* board_units = nullptr) {
-  for (size_t first = 0; first < pass.outputs; first += band) {
-    const size_t width = HWY_MIN(band, pass.outputs - first);
+                             const float* board_scales = nullptr) {
+  for (size_t first = 0; first < args.outputs; first += band) {
+    const size_t width = HWY_MIN(band, args.outputs - first);
     multiply_tiles<kSide>(product, run, width);
     transform_outputs<kSide, Sum>(
-        pass, tiling, run, {first, width, product.products, board_units, product.filter_units});
+        args, tiling, run, {first, width, product.products, board_scales, product.filter_scales});
     product.weights += width * kPoints * product.depth;
     if constexpr (std::is_integral_v<Word>)
-      product.filter_units += std::is_integral_v<Sum> ? width : width * kPoints;
+      product.filter_scales += std::is_integral_v<Sum> ? width : width * kPoints;
   }
 }
 
 // Convolves a run of tiles, through all three stages.
 template <size_t kSide>
-void convolve_tiles(const Pass& pass, const Matrices& filters, const Tiling& tiling,
+void convolve_tiles(const KernelArgs& args, const Matrices& filters, const Tiling& tiling,
                     const TileRun& run, WinogradScratch& scratch) {
   constexpr size_t kPoints = window_points(kSide);
   constexpr size_t kTileStride = kPoints * kBlock;
@@ -115,42 +115,43 @@ void convolve_tiles(const Pass& pass, const Matrices& filters, const Tiling& til
 
   if (filters.precision == Precision::fp32) {
     for (size_t tile = 0; tile < run.count; ++tile) {
-      transform_input<kSide>(pass.input, pass.inputs, window(tile), windows + tile * kTileStride,
+      transform_input<kSide>(args.input, args.inputs, window(tile), windows + tile * kTileStride,
                              block_stride);
     }
     finish_tiles<kSide, float, float, kPoints>(
-        pass, tiling, run, filters.band,
-        {windows, filters.values.data(), pass.inputs, block_stride, scratch.products.data()});
+        args, tiling, run, filters.band,
+        {windows, filters.values.data(), args.inputs, block_stride, scratch.products.data()});
   } else if constexpr (has_integer_transforms(kSide, Precision::int16)) {
-    transform_rounded(scratch.boards, pass.inputs / 2, tiling, run, pairs);
+    transform_quantised(scratch.boards, args.inputs / 2, tiling, run, pairs);
     finish_tiles<kSide, int32_t, int32_t, kPoints>(
-        pass, tiling, run, filters.band,
-        {pairs, filters.pairs.data(), pass.inputs / 2, block_stride, scratch.sums.data(), nullptr,
-         filters.units.data()},
-        scratch.boards.units.data());
+        args, tiling, run, filters.band,
+        {pairs, filters.pairs.data(), args.inputs / 2, block_stride, scratch.sums.data(), nullptr,
+         filters.scales.data()},
+        scratch.boards.scales.data());
   } else {
     for (size_t tile = 0; tile < run.count; ++tile) {
-      transform_input<kSide>(pass.input, pass.inputs, window(tile), windows, kTileStride);
-      quantise<kPoints>(windows, pass.inputs, pairs + tile * kTileStride, block_stride,
-                        &scratch.units[tile * padded(kPoints)]);
+      transform_input<kSide>(args.input, args.inputs, window(tile), windows, kTileStride);
+      quantise<kPoints>(windows, args.inputs, pairs + tile * kTileStride, block_stride,
+                        &scratch.scales[tile * padded(kPoints)]);
     }
     finish_tiles<kSide, int32_t, float, kPoints>(
-        pass, tiling, run, filters.band,
-        {pairs, filters.pairs.data(), pass.inputs / 2, block_stride, scratch.products.data(),
-         scratch.units.data(), filters.units.data()});
+        args, tiling, run, filters.band,
+        {pairs, filters.pairs.data(), args.inputs / 2, block_stride, scratch.products.data(),
+         scratch.scales.data(), filters.scales.data()});
   }
 }
 
-inline void winograd(const Pass& pass, const Matrices& filters, const Tiling& tiling,
+inline void winograd(const KernelArgs& args, const Matrices& filters, const Tiling& tiling,
                      WinogradScratch& scratch) {
   constexpr std::array kBySide = {convolve_tiles<3>, convolve_tiles<4>, convolve_tiles<5>};
-  if (has_integer_transforms(tiling.side(), filters.precision)) round_boards(pass, scratch.boards);
-  const size_t tiles = pass.rows * tiling.tiles_per_board();
+  if (has_integer_transforms(tiling.side(), filters.precision))
+    quantise_boards(args, scratch.boards);
+  const size_t tiles = args.rows * tiling.tiles_per_board();
   for (size_t first = 0; first < tiles; first += scratch.tiles) {
     kBySide[tiling.side() - kSmallestTile](
-        pass, filters, tiling, tiling.run(first, HWY_MIN(scratch.tiles, tiles - first)), scratch);
+        args, filters, tiling, tiling.run(first, HWY_MIN(scratch.tiles, tiles - first)), scratch);
   }
-  activate(pass, 0, pass.rows * pass.points);
+  activate(args, 0, args.rows * args.points);
 }
 
 }  // namespace keima::cpu::HWY_NAMESPACE

@@ -184,8 +184,9 @@ HWY_NOINLINE void transform_input(const float* input, ptrdiff_t channels, const 
 }
 
 // The same in int16, for a whole run.
-HWY_NOINLINE inline void transform_rounded(const RoundedBoards& boards, size_t words,
-                                           const Tiling& tiling, const TileRun& run, int32_t* to) {
+HWY_NOINLINE inline void transform_quantised(const QuantisedBoards& boards, size_t words,
+                                             const Tiling& tiling, const TileRun& run,
+                                             int32_t* to) {
   constexpr size_t kTileStride = window_points(3) * kBlock;
   const size_t line = boards.line_stride;
   const size_t from_stride = boards.block_stride;
@@ -212,19 +213,19 @@ struct Band {
   size_t width;
   const Sum* products;
   // For integers, what 1 stands for is the product of these two.
-  const float* board_units = nullptr;
-  const float* filter_units = nullptr;  // From `first` on.
+  const float* board_scales = nullptr;
+  const float* filter_scales = nullptr;  // From `first` on.
 };
 
 // Transforms a band into finished outputs.
 template <size_t kSide, typename Sum>
-HWY_NOINLINE void transform_outputs(const Pass& pass, const Tiling& tiling, const TileRun& run,
-                                    Band<Sum> band) {
+HWY_NOINLINE void transform_outputs(const KernelArgs& args, const Tiling& tiling,
+                                    const TileRun& run, Band<Sum> band) {
   constexpr size_t kWindow = kSide + 2;
   constexpr size_t kTileStride = window_points(kSide) * kBlock;
   using Vector = decltype(load(band.products));
-  const Epilogue epilogue(pass);
-  const size_t channels = pass.outputs;
+  const Epilogue epilogue(args);
+  const size_t channels = args.outputs;
   for (size_t tile = 0; tile < run.count; ++tile) {
     const TilePlace place = tiling.place(run.tiles[tile]);
     const size_t board = place.board;
@@ -242,9 +243,9 @@ HWY_NOINLINE void transform_outputs(const Pass& pass, const Tiling& tiling, cons
       }
       const size_t channel = band.first + lane;
       const Vec offset = epilogue.offset(board, channel);
-      [[maybe_unused]] Vec unit = splat(1);
+      [[maybe_unused]] Vec scale = splat(1);
       if constexpr (std::is_integral_v<Sum>) {
-        unit = load(band.filter_units + lane) * splat(band.board_units[board]);
+        scale = load(band.filter_scales + lane) * splat(band.board_scales[board]);
       }
       KEIMA_UNROLL
       for (size_t x = 0; x < kSide; ++x) {
@@ -258,7 +259,7 @@ HWY_NOINLINE void transform_outputs(const Pass& pass, const Tiling& tiling, cons
         KEIMA_UNROLL
         for (size_t y = 0; y < kSide; ++y) {
           if constexpr (std::is_integral_v<Sum>) {
-            values[y] = hn::MulAdd(hn::ConvertTo(kFloats, sums[y]), unit, offset);
+            values[y] = hn::MulAdd(hn::ConvertTo(kFloats, sums[y]), scale, offset);
           } else {
             values[y] = sums[y] + offset;
           }

@@ -19,10 +19,10 @@ constexpr size_t kCachedWeights = 512 << 10;
 
 static_assert(kManyTiles <= kLongestRun);
 
-void make_room(Matrices& matrices, size_t size, size_t units) {
+void make_room(Matrices& matrices, size_t size, size_t scales) {
   grow(matrices.values, size);
   grow(matrices.pairs, size / 2);
-  grow(matrices.units, units);
+  grow(matrices.scales, scales);
 }
 
 size_t tiles_at_once(size_t side, size_t channels) {
@@ -54,8 +54,8 @@ void Workspace::prepare(const Plan& plan, const InputRows& input) {
   for (const Step& step : plan.steps) {
     if (step.kernel == Kernel::attention) prepare_attention(step.attention);
     if (step.kernel != Kernel::dense || step.precision != Precision::int16) continue;
-    grow(rounded_points_.pairs, group_rows_ * board_points_ * padded(step.input.channels) / 2);
-    grow(rounded_points_.units, group_rows_ * board_points_);
+    grow(quantised_points_.pairs, group_rows_ * board_points_ * padded(step.input.channels) / 2);
+    grow(quantised_points_.scales, group_rows_ * board_points_);
   }
 
   buffers_.resize(plan.buffers.size());
@@ -82,17 +82,17 @@ void Workspace::prepare_winograd(const Plan& plan, bool shape_has_changed) {
   scratch_.tiles = tiles_at_once(tiling_.side(), channels);
   grow(scratch_.windows, scratch_.tiles * points * channels);
   grow(scratch_.pairs, scratch_.tiles * points * padded(channels / 2));
-  grow(scratch_.units, scratch_.tiles * padded(points));
+  grow(scratch_.scales, scratch_.tiles * padded(points));
   grow(scratch_.products, scratch_.tiles * points * channels);
   if (!has_integer_transforms(tiling_.side(), Precision::int16)) return;
 
   grow(scratch_.sums, scratch_.tiles * points * channels);
-  RoundedBoards& boards = scratch_.boards;
+  QuantisedBoards& boards = scratch_.boards;
   const auto with_border = [&](size_t length) { return divide_up(length, 3) * 3 + 2; };
   boards.line_stride = with_border(width_) * kBlock;
   boards.board_stride = with_border(board_points_ / width_) * boards.line_stride;
-  grow(boards.units, group_rows_);
-  boards.block_stride = boards.units.size() * boards.board_stride;
+  grow(boards.scales, group_rows_);
+  boards.block_stride = boards.scales.size() * boards.board_stride;
   if (shape_has_changed) boards.pairs.clear();  // The borders move.
   grow(boards.pairs, divide_up(channels / 2, kBlock) * boards.block_stride);
 }

@@ -27,8 +27,8 @@ class Workspace {
   float* data(const Value& value) { return value.exists() ? starts_[value.buffer] : nullptr; }
   const Tiling& tiling() const { return tiling_; }
   WinogradScratch& scratch() { return scratch_; }
-  StencilTable& stencil_table() { return stencil_table_; }
-  RoundedPoints& rounded_points() { return rounded_points_; }
+  InputPatternTable& input_patterns() { return input_patterns_; }
+  QuantisedPoints& quantised_points() { return quantised_points_; }
   AttentionScratch& attention() { return attention_; }
 
  private:
@@ -42,8 +42,8 @@ class Workspace {
   std::vector<float*> starts_;
   Tiling tiling_;
   WinogradScratch scratch_;
-  StencilTable stencil_table_;
-  RoundedPoints rounded_points_;
+  InputPatternTable input_patterns_;
+  QuantisedPoints quantised_points_;
   AttentionScratch attention_;
 };
 

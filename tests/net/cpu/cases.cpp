@@ -118,7 +118,7 @@ Model transformer(int channels, AttentionShape shape) {
   ModelBuilder net(1);
   const int planes = net.planes(22);
   const int bias = net.linear("bias", net.globals(1), channels);
-  const int stem = net.broadcast("stem", net.conv("stencil", planes, channels, 5), bias);
+  const int stem = net.broadcast("stem", net.conv("input", planes, channels, 5), bias);
   const auto after = [&](const std::string& name, Op op, int input) {
     return net.push({.name = name,
                      .op = op,

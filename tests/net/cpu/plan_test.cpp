@@ -68,10 +68,10 @@ TEST(CpuPlan, CountsTheProductsOfItsTiles) {
   EXPECT_EQ(cpu_product_count(two_convolutions(96), Precision::int16, 19, 19), 27 * 27 * 96 * 96);
 }
 
-TEST(CpuPlan, RunsATransformersProductsInInt16AndRoundsEachInputOnce) {
+TEST(CpuPlan, RunsATransformersProductsInInt16AndQuantisesEachInputOnce) {
   const Plan plan = make_plan(transformer(64, {2, 2, 32, 32}), Precision::int16);
   EXPECT_EQ(std::ranges::count(plan.steps, Precision::int16, &Step::precision), 8);
-  EXPECT_EQ(std::ranges::count(plan.steps, true, &Step::input_is_rounded), 3);
+  EXPECT_EQ(std::ranges::count(plan.steps, true, &Step::input_is_quantised), 3);
   EXPECT_EQ(std::ranges::count(plan.steps, Kernel::scale, &Step::kernel), 0);
 }
 

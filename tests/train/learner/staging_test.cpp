@@ -9,7 +9,7 @@
 namespace keima {
 namespace {
 
-TEST(Staging, TurnsInputsAndEveryTargetAsTheBatchSays) {
+TEST(Staging, AppliesSymmetriesToInputsAndEveryTarget) {
   const Model model = network_with_every_head(3, 7);
   TrainingBatch batch = random_batch(model, 3, 2, 5, 1);
   const TrainingBatch upright = batch;
@@ -19,12 +19,12 @@ TEST(Staging, TurnsInputsAndEveryTargetAsTheBatchSays) {
 
   const auto learner = make_learner(model);
   const Losses losses = learner->measure(batch);
-  expect_near(losses, learner->measure(turned(batch)));
+  expect_near(losses, learner->measure(with_symmetries_applied(batch)));
   EXPECT_GT(losses.heads["reply"], 0);
   EXPECT_GT(std::abs(losses.total - learner->measure(upright).total), 1e-3);
 }
 
-TEST(Staging, PadsAndTurnsEveryWordOfThePlanes) {
+TEST(Staging, PadsAndPermutesEveryWordOfThePlanes) {
   for (const int planes : {33, 70}) {
     const Model model = network_with_planes(planes);
     const auto learner = make_learner(model, kPlainDescent);
@@ -35,7 +35,7 @@ TEST(Staging, PadsAndTurnsEveryWordOfThePlanes) {
     expect_near(learner->measure(pad(batch, 4, 5)), reference(batch));
     batch.symmetries = {0, 1, 2, 3, 4, 5, 6, 1, 2, 3, 4, 5, 0, 6};
     batch.symmetry_of_row = {1, 0, 1};
-    expect_near(learner->measure(batch), reference(turned(batch)));
+    expect_near(learner->measure(batch), reference(with_symmetries_applied(batch)));
   }
 }
 

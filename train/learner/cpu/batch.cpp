@@ -57,8 +57,8 @@ void find_sources(const TrainingBatch& batch, size_t row, const Chunk& chunk,
     std::iota(&sources[y * chunk.width], &sources[(y + 1) * chunk.width], y * width);
   sources.back() = area;
   if (batch.symmetry_of_row.empty()) return;
-  const int32_t* turned = &batch.symmetries[batch.symmetry_of_row[row] * (area + 1)];
-  for (int32_t& source : sources) source = turned[source];
+  const int32_t* symmetry = &batch.symmetries[batch.symmetry_of_row[row] * (area + 1)];
+  for (int32_t& source : sources) source = symmetry[source];
 }
 
 void append_row(const TrainingBatch& batch, size_t row, std::span<const int32_t> sources,

@@ -7,8 +7,8 @@
 
 namespace keima::cpu {
 
-// A few rows of one size, which go through each phase of a step together. They are turned, and laid
-// out as a TrainingBatch of that size is.
+// A few rows of one size, which go through each phase of a step together. They have had their
+// symmetries applied, and are laid out as a TrainingBatch of that size is.
 struct Chunk {
   int width = 0;
   int height = 0;

@@ -80,7 +80,8 @@ void Differentiator::pack_weights(const Instruction& instruction, std::span<cons
   const Parameter* weight = network_.parameters.of(instruction.node).weight;
   LayerWeights& weights = network_.layers[instruction.node].weights;
   if (instruction.task == Task::dense) weights.pack_matrix(*weight, network_.values);
-  if (instruction.task == Task::stencil) weights.pack_stencil(*weight, network_.values);
+  if (instruction.task == Task::input_convolution)
+    weights.pack_input_filters(*weight, network_.values);
   if (instruction.task != Task::convolve) return;
   for (const int side : tile_sides) weights.pack_filters(*weight, network_.values, side);
 }

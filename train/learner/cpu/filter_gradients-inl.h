@@ -135,12 +135,12 @@ HWY_NOINLINE void spread_tiles(const float* values, size_t channels, const Tilin
 
 // The loss is linear in the gradient that the convolution gave, with `forward` as the factors. So
 // its filters' gradient needs the same transformed windows, and no second transform of the input.
-inline void back_filters(const Pass& pass, const float* forward, const Tiling& tiling,
+inline void back_filters(const KernelArgs& args, const float* forward, const Tiling& tiling,
                          WinogradScratch& scratch, float* gradient) {
   constexpr std::array kBySide = {spread_tiles<3>, spread_tiles<4>, spread_tiles<5>};
   const size_t side = tiling.side();
-  const TileRun run = tiling.run(0, pass.rows * tiling.tiles_per_board());
-  kBySide[side - kSmallestTile](forward, pass.outputs, tiling, run, scratch.products.data());
+  const TileRun run = tiling.run(0, args.rows * tiling.tiles_per_board());
+  kBySide[side - kSmallestTile](forward, args.outputs, tiling, run, scratch.products.data());
 
   const size_t tile_stride = window_points(side) * kBlock;
   for (size_t point = 0; point < window_points(side); ++point) {
@@ -149,21 +149,22 @@ inline void back_filters(const Pass& pass, const float* forward, const Tiling& t
       return Blocks<const float>{all.data() + first * tile_stride + point * kBlock, width,
                                  tile_stride, run.count * tile_stride};
     };
-    add_products(tiles(scratch.products, pass.outputs), tiles(scratch.windows, pass.inputs),
+    add_products(tiles(scratch.products, args.outputs), tiles(scratch.windows, args.inputs),
                  end - first,
-                 Blocks<float>::by_panels(gradient + point * pass.outputs * pass.inputs,
-                                          pass.outputs, pass.inputs));
+                 Blocks<float>::by_panels(gradient + point * args.outputs * args.inputs,
+                                          args.outputs, args.inputs));
   }
 }
 
 // The points that see one word at one tap add up their gradients, and its planes then share that.
-inline void back_stencil(const Pass& pass, const uint32_t* planes, const Stencil& filters,
-                         StencilTable& table, float* gradient) {
-  const size_t channels = pass.inputs;
+inline void back_input_convolution(const KernelArgs& args, const uint32_t* planes,
+                                   const InputFilters& filters, InputPatternTable& table,
+                                   float* gradient) {
+  const size_t channels = args.inputs;
   const size_t side = filters.side;
   const size_t taps = side * side;
-  const size_t width = pass.width;
-  const size_t height = pass.points / width;
+  const size_t width = args.width;
+  const size_t height = args.points / width;
   const size_t words = plane_words(filters.planes);
   const size_t tap_stride = padded(filters.planes) * channels;
   const auto add_channels = [&](const float* from, size_t from_stride, float* to, size_t to_stride)
@@ -175,14 +176,14 @@ inline void back_stencil(const Pass& pass, const uint32_t* planes, const Stencil
                                       store(load(to + i) + load(from + i), to + i);
                                   }
                                 };
-  for (size_t board = 0; board < pass.rows; ++board) {
-    table.index(planes + board * words * pass.points, width, height, filters);
+  for (size_t board = 0; board < args.rows; ++board) {
+    table.index(planes + board * words * args.points, width, height, filters);
     float* sums = table.sums.data();
     const size_t stride = table.stride;
     std::fill_n(sums, table.patterns.size() * taps * channels, 0.0F);
     for (size_t word = 0; word < words; ++word) {
       const uint32_t* starts = &table.starts[word * table.word_stride];
-      const float* input = pass.input + board * pass.points * channels;
+      const float* input = args.input + board * args.points * channels;
       for (size_t y = 0; y < height; ++y) {
         for (size_t x = 0; x < width; ++x, input += channels) {
           for (size_t down = 0; down < side; ++down) {
@@ -194,7 +195,7 @@ inline void back_stencil(const Pass& pass, const uint32_t* planes, const Stencil
         }
       }
     }
-    for (const StencilTable::Pattern& pattern : table.patterns) {
+    for (const InputPatternTable::Pattern& pattern : table.patterns) {
       for (uint32_t bits = pattern.bits; bits != 0; bits &= bits - 1) {
         float* plane =
             gradient + (pattern.first_plane + hwy::Num0BitsBelowLS1Bit_Nonzero32(bits)) * channels;

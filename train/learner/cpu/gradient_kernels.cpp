@@ -15,8 +15,8 @@
 
 namespace keima::cpu::HWY_NAMESPACE {
 
-constexpr GradientKernels kGradientKernels = {add_products, sum_boards,   back_normalise,
-                                              back_pool,    back_stencil, back_filters};
+constexpr GradientKernels kGradientKernels = {
+    add_products, sum_boards, back_normalise, back_pool, back_input_convolution, back_filters};
 
 }  // namespace keima::cpu::HWY_NAMESPACE
 

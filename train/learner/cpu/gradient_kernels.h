@@ -19,7 +19,7 @@ struct Blocks {
   }
 };
 
-// The vectorised routines that training needs beside those of inference. In each Pass, the input is
+// The vectorised routines that training needs beside those of inference. For each one, the input is
 // a gradient, and `forward` is what the layer took on the way up.
 struct GradientKernels {
   // sums += left' · right, over `rows` of both.
@@ -27,19 +27,20 @@ struct GradientKernels {
                        Blocks<float> sums);
   // Gives [rows, inputs] of each: the sums of the input, and of its products with `factors`, unless
   // that is null. With a mask, it first zeros the input where the mask is zero, into the output.
-  void (*sum_boards)(const Pass& pass, const float* mask, const float* factors, float* sums,
+  void (*sum_boards)(const KernelArgs& args, const float* mask, const float* factors, float* sums,
                      float* products);
   // output = input · slopes[0] + forward · slopes[1] + slopes[2] + residual, by channel.
-  void (*back_normalise)(const Pass& pass, const float* forward, const float* slopes);
+  void (*back_normalise)(const KernelArgs& args, const float* forward, const float* slopes);
   // `channels` is the output's, without padding.
-  void (*back_pool)(const Pass& pass, const float* forward, size_t channels);
+  void (*back_pool)(const KernelArgs& args, const float* forward, size_t channels);
   // Adds to `gradient`: [taps, padded planes, inputs].
-  void (*back_stencil)(const Pass& pass, const uint32_t* planes, const Stencil& filters,
-                       StencilTable& table, float* gradient);
+  void (*back_input_convolution)(const KernelArgs& args, const uint32_t* planes,
+                                 const InputFilters& filters, InputPatternTable& table,
+                                 float* gradient);
   // Follows the convolution of a gradient by the reversed filters, in one run of tiles, and uses
   // the windows that it left. Adds to the gradient of those filters: [window points, outputs,
   // inputs].
-  void (*back_filters)(const Pass& pass, const float* forward, const Tiling& tiling,
+  void (*back_filters)(const KernelArgs& args, const float* forward, const Tiling& tiling,
                        WinogradScratch& scratch, float* gradient);
 };
 

@@ -104,13 +104,13 @@ void LayerWeights::pack_filters(const Parameter& weight, const float* values, si
   transform(view_of(weight, values).transposed(), true, tile_side, both.backward);
 }
 
-void LayerWeights::pack_stencil(const Parameter& weight, const float* values) {
+void LayerWeights::pack_input_filters(const Parameter& weight, const float* values) {
   const TapView view = view_of(weight, values);
-  stencil.planes = weight.shape[1];
-  stencil.side = weight.shape[2];
-  stencil.taps.resize(stencil.planes * weight.taps * weight.outputs);
-  float* to = stencil.taps.data();
-  for (size_t plane = 0; plane < stencil.planes; ++plane) {
+  input_filters.planes = weight.shape[1];
+  input_filters.side = weight.shape[2];
+  input_filters.taps.resize(input_filters.planes * weight.taps * weight.outputs);
+  float* to = input_filters.taps.data();
+  for (size_t plane = 0; plane < input_filters.planes; ++plane) {
     for (size_t column = 0; column < weight.outputs; column += kBlock) {
       for (size_t tap = 0; tap < weight.taps; ++tap)
         to = std::ranges::copy(view.line(tap, plane, column), to).out;

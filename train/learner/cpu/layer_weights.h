@@ -18,11 +18,11 @@ struct LayerWeights {
   // `values` is the whole buffer of parameters.
   void pack_matrix(const Parameter& weight, const float* values);
   void pack_filters(const Parameter& weight, const float* values, size_t tile_side);
-  void pack_stencil(const Parameter& weight, const float* values);
+  void pack_input_filters(const Parameter& weight, const float* values);
 
   BothWays matrix;
   std::array<BothWays, kTileSides> filters;
-  Stencil stencil;
+  InputFilters input_filters;
 };
 
 // Moves what GradientKernels::back_filters has summed into the whole buffer of gradients, and

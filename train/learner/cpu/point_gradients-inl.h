@@ -15,17 +15,17 @@ namespace keima::cpu::HWY_NAMESPACE {
 
 // Sums of this many vectors of channels stay in registers. A wider layer takes several sweeps.
 template <size_t kVectors, bool kMasks, bool kMultiplies>
-HWY_INLINE void sum_strip(const Pass& pass, size_t board, size_t channel, const float* mask,
+HWY_INLINE void sum_strip(const KernelArgs& args, size_t board, size_t channel, const float* mask,
                           const float* factors, float* sums, float* products) {
-  const size_t channels = pass.inputs;
-  const float* input = pass.input;
-  float* output = pass.output;
+  const size_t channels = args.inputs;
+  const float* input = args.input;
+  float* output = args.output;
   Vec sum[kVectors];
   Vec product[kVectors];
   KEIMA_UNROLL
   for (size_t v = 0; v < kVectors; ++v) sum[v] = product[v] = splat(0);
-  const size_t end = (board + 1) * pass.points * channels;
-  for (size_t i = board * pass.points * channels + channel; i < end; i += channels) {
+  const size_t end = (board + 1) * args.points * channels;
+  for (size_t i = board * args.points * channels + channel; i < end; i += channels) {
     KEIMA_UNROLL
     for (size_t v = 0; v < kVectors; ++v) {
       const size_t at = i + v * kLanes;
@@ -45,33 +45,33 @@ HWY_INLINE void sum_strip(const Pass& pass, size_t board, size_t channel, const 
 }
 
 template <bool kMasks, bool kMultiplies>
-void sum_boards_as(const Pass& pass, const float* mask, const float* factors, float* sums,
+void sum_boards_as(const KernelArgs& args, const float* mask, const float* factors, float* sums,
                    float* products) {
   constexpr size_t kWide = HWY_MIN(2 * kBlockVectors, 4);
-  for (size_t board = 0; board < pass.rows; ++board) {
+  for (size_t board = 0; board < args.rows; ++board) {
     size_t channel = 0;
-    for (; channel + kWide * kLanes <= pass.inputs; channel += kWide * kLanes)
-      sum_strip<kWide, kMasks, kMultiplies>(pass, board, channel, mask, factors, sums, products);
-    if (channel < pass.inputs) {
-      sum_strip<kBlockVectors, kMasks, kMultiplies>(pass, board, channel, mask, factors, sums,
+    for (; channel + kWide * kLanes <= args.inputs; channel += kWide * kLanes)
+      sum_strip<kWide, kMasks, kMultiplies>(args, board, channel, mask, factors, sums, products);
+    if (channel < args.inputs) {
+      sum_strip<kBlockVectors, kMasks, kMultiplies>(args, board, channel, mask, factors, sums,
                                                     products);
     }
   }
 }
 
-inline void sum_boards(const Pass& pass, const float* mask, const float* factors, float* sums,
+inline void sum_boards(const KernelArgs& args, const float* mask, const float* factors, float* sums,
                        float* products) {
   const auto plain = factors != nullptr ? sum_boards_as<false, true> : sum_boards_as<false, false>;
   const auto masked = factors != nullptr ? sum_boards_as<true, true> : sum_boards_as<true, false>;
-  (mask != nullptr ? masked : plain)(pass, mask, factors, sums, products);
+  (mask != nullptr ? masked : plain)(args, mask, factors, sums, products);
 }
 
-inline void back_normalise(const Pass& pass, const float* forward, const float* slopes) {
-  const size_t channels = pass.inputs;
-  const float* input = pass.input;
-  const float* residual = pass.residual;
-  float* output = pass.output;
-  const size_t end = pass.rows * pass.points * channels;
+inline void back_normalise(const KernelArgs& args, const float* forward, const float* slopes) {
+  const size_t channels = args.inputs;
+  const float* input = args.input;
+  const float* residual = args.residual;
+  float* output = args.output;
+  const size_t end = args.rows * args.points * channels;
   for (size_t start = 0; start < end; start += channels) {
     for (size_t c = 0; c < channels; c += kLanes) {
       const size_t i = start + c;
@@ -84,15 +84,15 @@ inline void back_normalise(const Pass& pass, const float* forward, const float* 
 }
 
 // Points that tie for the maximum share its gradient.
-inline void back_pool(const Pass& pass, const float* forward, size_t channels) {
-  const size_t stride = pass.outputs;
-  const float* residual = pass.residual;
-  float* output = pass.output;
-  for (size_t board = 0; board < pass.rows; ++board) {
-    const float* gradient = pass.input + board * pass.inputs;
-    const size_t end = (board + 1) * pass.points * stride;
+inline void back_pool(const KernelArgs& args, const float* forward, size_t channels) {
+  const size_t stride = args.outputs;
+  const float* residual = args.residual;
+  float* output = args.output;
+  for (size_t board = 0; board < args.rows; ++board) {
+    const float* gradient = args.input + board * args.inputs;
+    const size_t end = (board + 1) * args.points * stride;
     for (size_t channel = 0; channel < stride; channel += kLanes) {
-      const size_t first = board * pass.points * stride + channel;
+      const size_t first = board * args.points * stride + channel;
       Vec largest = load(forward + first);
       for (size_t i = first; i < end; i += stride) largest = hn::Max(largest, load(forward + i));
       IntVec ties = hn::Zero(kInts);
@@ -100,7 +100,7 @@ inline void back_pool(const Pass& pass, const float* forward, size_t channels) {
         ties -= hn::BitCast(kInts, hn::VecFromMask(kFloats, load(forward + i) == largest));
       const size_t count = channels - HWY_MIN(channel, channels);
       const Vec of_mean =
-          hn::LoadN(kFloats, gradient + channel, count) / splat(static_cast<float>(pass.points));
+          hn::LoadN(kFloats, gradient + channel, count) / splat(static_cast<float>(args.points));
       const Vec of_largest =
           hn::LoadN(kFloats, gradient + channels + channel, count) / hn::ConvertTo(kFloats, ties);
       for (size_t i = first; i < end; i += stride) {

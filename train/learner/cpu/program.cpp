@@ -22,7 +22,7 @@ Task task_of(StepKind kind) {
     case StepKind::pool:
       return Task::pool;
     case StepKind::input_convolution:
-      return Task::stencil;
+      return Task::input_convolution;
     case StepKind::convolution:
       return Task::convolve;
     case StepKind::dense:
@@ -121,7 +121,7 @@ class Writer {
     const auto back = [&](Task task) {
       return Instruction{.task = task, .node = step.node, .input = gradient, .forward = step.input};
     };
-    if (step.task == Task::stencil) emit(back(Task::back_stencil));
+    if (step.task == Task::input_convolution) emit(back(Task::back_input_convolution));
     if (step.task == Task::convolve) emit_towards(step.input, back(Task::back_convolve));
     if (step.task == Task::dense) emit_towards(step.input, back(Task::back_dense));
     if (step.task == Task::normalise) emit_towards(step.input, back(Task::back_normalise));

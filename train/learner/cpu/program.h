@@ -13,7 +13,7 @@ enum class Task : uint8_t {
   globals,
   pool,
   // These five add a bias, a broadcast and a residual, and may end with a ReLU.
-  stencil,
+  input_convolution,
   convolve,
   dense,
   normalise,
@@ -25,7 +25,7 @@ enum class Task : uint8_t {
   // adds those to the bias's gradient, or to a normalisation's totals with the products with
   // `forward`.
   receive,
-  back_stencil,
+  back_input_convolution,
   back_convolve,
   back_dense,
   back_normalise,

@@ -86,7 +86,7 @@ void Runner::run(std::span<const Instruction> instructions) {
   }
 }
 
-Pass Runner::pass_of(const Instruction& instruction) const {
+KernelArgs Runner::args_of(const Instruction& instruction) const {
   const auto buffer = [&](int index) {
     return index == kNoValue ? ValueShape() : network_.program.buffers[index];
   };
@@ -107,7 +107,7 @@ Pass Runner::pass_of(const Instruction& instruction) const {
 
 void Runner::execute(const Instruction& instruction, size_t& convolutions) {
   const GradientKernels& kernels = network_.gradient_kernels;
-  const Pass pass = pass_of(instruction);
+  const KernelArgs args = args_of(instruction);
   const int node = instruction.node;
   const float* given = data(instruction.forward);
   const auto weight_gradient = [&] {
@@ -116,89 +116,90 @@ void Runner::execute(const Instruction& instruction, size_t& convolutions) {
   switch (instruction.task) {
     case Task::measure:
     case Task::receive:
-      return sum_boards(instruction, pass);
+      return sum_boards(instruction, args);
     case Task::losses:
       return find_losses();
-    case Task::back_stencil:
-      return kernels.back_stencil(pass, chunk_->planes.data(),
-                                  network_.layers[node].weights.stencil, stencil_table_,
-                                  weight_gradient());
+    case Task::back_input_convolution:
+      return kernels.back_input_convolution(args, chunk_->planes.data(),
+                                            network_.layers[node].weights.input_filters,
+                                            input_patterns_, weight_gradient());
     case Task::back_convolve:
-      return back_convolve(instruction, pass, convolutions++);
+      return back_convolve(instruction, args, convolutions++);
     case Task::back_dense:
-      network_.kernels.dense(pass, network_.layers[node].weights.matrix.backward, false,
-                             unused_rounding_);
-      return kernels.add_products(Blocks<const float>::by_rows(given, pass.outputs),
-                                  Blocks<const float>::by_rows(pass.input, pass.inputs),
-                                  pass.rows * pass.points,
-                                  Blocks<float>::by_rows(weight_gradient(), pass.inputs));
+      network_.kernels.dense(args, network_.layers[node].weights.matrix.backward, false,
+                             unused_quantised_);
+      return kernels.add_products(Blocks<const float>::by_rows(given, args.outputs),
+                                  Blocks<const float>::by_rows(args.input, args.inputs),
+                                  args.rows * args.points,
+                                  Blocks<float>::by_rows(weight_gradient(), args.inputs));
     case Task::back_normalise:
-      return kernels.back_normalise(pass, given, network_.layers[node].slopes.data());
+      return kernels.back_normalise(args, given, network_.layers[node].slopes.data());
     case Task::back_pool:
-      return kernels.back_pool(pass, given, network_.model.nodes[node].channels / 2);
+      return kernels.back_pool(args, given, network_.model.nodes[node].channels / 2);
     default:
-      return forward(instruction, pass);
+      return forward(instruction, args);
   }
 }
 
-void Runner::forward(const Instruction& instruction, Pass pass) {
+void Runner::forward(const Instruction& instruction, KernelArgs args) {
   const Kernels& kernels = network_.kernels;
-  if (instruction.task == Task::copy) return kernels.scale(pass, ones_.data());
+  if (instruction.task == Task::copy) return kernels.scale(args, ones_.data());
   const Layer& layer = network_.layers[instruction.node];
   const int channels = network_.model.nodes[instruction.node].channels;
   if (const Parameter* bias = network_.parameters.of(instruction.node).bias)
-    pass.bias = network_.values + bias->offset;
+    args.bias = network_.values + bias->offset;
   switch (instruction.task) {
     case Task::planes:
-      return kernels.unpack_planes(pass, chunk_->planes.data());
+      return kernels.unpack_planes(args, chunk_->planes.data());
     case Task::globals:
-      return read_globals(pass, chunk_->globals.data(), channels);
+      return read_globals(args, chunk_->globals.data(), channels);
     case Task::pool:
-      return kernels.pool(pass, Op::pool, channels / 2);
-    case Task::stencil:
-      return kernels.stencil(pass, chunk_->planes.data(), layer.weights.stencil, stencil_table_);
+      return kernels.pool(args, Op::pool, channels / 2);
+    case Task::input_convolution:
+      return kernels.input_convolution(args, chunk_->planes.data(), layer.weights.input_filters,
+                                       input_patterns_);
     case Task::convolve:
-      return convolve(pass, instruction.input,
+      return convolve(args, instruction.input,
                       layer.weights.filters[chunk_->tile_side - kSmallestTile].forward);
     case Task::normalise:
-      pass.bias = layer.offsets.data();
-      return kernels.scale(pass, layer.factors.data());
+      args.bias = layer.offsets.data();
+      return kernels.scale(args, layer.factors.data());
     default:
-      return kernels.dense(pass, layer.weights.matrix.forward, false, unused_rounding_);
+      return kernels.dense(args, layer.weights.matrix.forward, false, unused_quantised_);
   }
 }
 
-void Runner::convolve(const Pass& pass, int input, const Matrices& filters) {
-  std::fill(data(input) - pass.inputs, data(input), 0.0F);
-  network_.kernels.winograd(pass, filters, *tiling_, scratch_);
+void Runner::convolve(const KernelArgs& args, int input, const Matrices& filters) {
+  std::fill(data(input) - args.inputs, data(input), 0.0F);
+  network_.kernels.winograd(args, filters, *tiling_, scratch_);
 }
 
-void Runner::back_convolve(const Instruction& instruction, const Pass& pass, size_t ordinal) {
+void Runner::back_convolve(const Instruction& instruction, const KernelArgs& args, size_t ordinal) {
   const size_t side = chunk_->tile_side - kSmallestTile;
-  convolve(pass, instruction.input,
+  convolve(args, instruction.input,
            network_.layers[instruction.node].weights.filters[side].backward);
 
   grow(window_gradients_, ordinal + 1);
   WindowGradient& gradient = window_gradients_[ordinal][side];
   gradient.weight = network_.parameters.of(instruction.node).weight;
-  grow(gradient.sums, window_points(chunk_->tile_side) * pass.inputs * pass.outputs);
+  grow(gradient.sums, window_points(chunk_->tile_side) * args.inputs * args.outputs);
   float* given = data(instruction.forward);
-  std::fill(given - pass.outputs, given, 0.0F);
-  network_.gradient_kernels.back_filters(pass, given, *tiling_, scratch_, gradient.sums.data());
+  std::fill(given - args.outputs, given, 0.0F);
+  network_.gradient_kernels.back_filters(args, given, *tiling_, scratch_, gradient.sums.data());
 }
 
-void Runner::sum_boards(const Instruction& instruction, const Pass& pass) {
+void Runner::sum_boards(const Instruction& instruction, const KernelArgs& args) {
   const bool measures = instruction.task == Task::measure;
-  const float* factors = measures ? pass.input : data(instruction.forward);
+  const float* factors = measures ? args.input : data(instruction.forward);
   float* products = board_sums_.data();
-  float* sums = measures ? products + pass.rows * pass.inputs : data(instruction.sums);
-  network_.gradient_kernels.sum_boards(pass, data(instruction.mask), factors, sums, products);
+  float* sums = measures ? products + args.rows * args.inputs : data(instruction.sums);
+  network_.gradient_kernels.sum_boards(args, data(instruction.mask), factors, sums, products);
   if (factors != nullptr) {
-    add_rows(sums, pass.rows, pass.inputs, totals_.data());
-    add_rows(products, pass.rows, pass.inputs, &totals_[pass.inputs]);
+    add_rows(sums, args.rows, args.inputs, totals_.data());
+    add_rows(products, args.rows, args.inputs, &totals_[args.inputs]);
   } else if (instruction.node != kNoValue) {
     if (const Parameter* bias = network_.parameters.of(instruction.node).bias)
-      add_rows(sums, pass.rows, pass.inputs, &gradients_[bias->offset]);
+      add_rows(sums, args.rows, args.inputs, &gradients_[bias->offset]);
   }
 }
 

@@ -56,12 +56,12 @@ class Runner {
   void enter(const Chunk& chunk, float* memory);
   size_t memory_for(const Chunk& chunk) const;
   float* data(int buffer) const { return buffer == kNoValue ? nullptr : starts_[buffer]; }
-  Pass pass_of(const Instruction& instruction) const;
+  KernelArgs args_of(const Instruction& instruction) const;
   void execute(const Instruction& instruction, size_t& convolutions);
-  void forward(const Instruction& instruction, Pass pass);
-  void convolve(const Pass& pass, int input, const Matrices& filters);
-  void back_convolve(const Instruction& instruction, const Pass& pass, size_t ordinal);
-  void sum_boards(const Instruction& instruction, const Pass& pass);
+  void forward(const Instruction& instruction, KernelArgs args);
+  void convolve(const KernelArgs& args, int input, const Matrices& filters);
+  void back_convolve(const Instruction& instruction, const KernelArgs& args, size_t ordinal);
+  void sum_boards(const Instruction& instruction, const KernelArgs& args);
   void find_losses();
 
   // For one convolution of a phase and one side of tile.
@@ -90,8 +90,8 @@ class Runner {
   Floats board_sums_;
   std::vector<OutputView> outputs_;
   WinogradScratch scratch_;
-  StencilTable stencil_table_;
-  RoundedPoints unused_rounding_;
+  InputPatternTable input_patterns_;
+  QuantisedPoints unused_quantised_;
 };
 
 }  // namespace keima::cpu

@@ -25,7 +25,7 @@ Floats orthogonalise(const float* update, size_t rows, size_t columns,
                          Blocks<float>::by_rows(result.data(), columns));
     return result;
   };
-  Floats turned(x.size());
+  Floats transposed(x.size());
   for (int iteration = 0; iteration < Muon::kIterations; ++iteration) {
     const Floats gram = product(x, columns, x);
     Floats polynomial = product(gram, columns, gram);
@@ -35,10 +35,10 @@ Floats orthogonalise(const float* update, size_t rows, size_t columns,
     for (size_t first = 0; first < rows; first += kBlock) {
       for (size_t column = 0; column < columns; ++column) {
         for (size_t row = first; row < first + kBlock; ++row)
-          turned[column * rows + row] = x[row * columns + column];
+          transposed[column * rows + row] = x[row * columns + column];
       }
     }
-    x = product(turned, rows, polynomial);
+    x = product(transposed, rows, polynomial);
   }
   return x;
 }

@@ -11,7 +11,7 @@ at::Tensor send(const at::Tensor& host, at::Device device) {
   return host.pin_memory().to(device, host.scalar_type(), /*non_blocking=*/true);
 }
 
-// [rows, area + 1], or undefined if no row is to be turned.
+// [rows, area + 1], or undefined if the batch has no symmetries.
 at::Tensor source_points(const TrainingBatch& batch, at::Device device) {
   if (batch.symmetry_of_row.empty()) return {};
   const int64_t moves = batch.input.width * batch.input.height + 1;
@@ -28,7 +28,7 @@ DeviceBatch stage_batch(const TrainingBatch& batch, const Graph& graph, at::Devi
   if (rows.count < 1) throw Error("a training batch needs at least one row");
   const int64_t area = rows.width * rows.height;
   const at::Tensor sources = source_points(batch, device);
-  const auto turned = [&](const at::Tensor& x) {
+  const auto apply_symmetry = [&](const at::Tensor& x) {
     return sources.defined() ? x.gather(1, sources.narrow(1, 0, x.size(1))) : x;
   };
   const auto floats = [&](const std::vector<float>& values, int64_t width) {
@@ -47,7 +47,7 @@ DeviceBatch stage_batch(const TrainingBatch& batch, const Graph& graph, at::Devi
     DeviceTargets& to = staged.targets[head];
     if (from.values.empty()) continue;
     to.values = floats(from.values, static_cast<int64_t>(head.size(area)));
-    if (head.is_spatial()) to.values = turned(to.values);
+    if (head.is_spatial()) to.values = apply_symmetry(to.values);
     if (!from.known.empty()) to.known = floats(from.known, 1);
   }
   return staged;
