@@ -106,8 +106,11 @@ Standings make_standings(std::span<const GameResult> results, const std::vector<
       rating.estimate = fit.difference(player, base);
       if (rating.group == 0) rating.estimate.elo += anchor.elo;
     }
-    std::ranges::stable_sort(members, std::greater(),
-                             [&](int player) { return sums.players[player].estimate.elo; });
+    // Ties go by name, and ignore the fit's rounding, so the order of the games does not matter.
+    std::ranges::sort(members, {}, [&](int player) {
+      const Rating& rating = sums.players[player];
+      return std::pair(-rounded(rating.estimate.elo, 1000), std::string_view(rating.name));
+    });
     for (size_t rank = 0; rank < members.size(); ++rank) {
       Rating& rating = standings.ratings.emplace_back(sums.players[members[rank]]);
       if (rank + 1 == members.size()) break;

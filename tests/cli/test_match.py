@@ -186,3 +186,16 @@ def test_players_on_a_clock_or_with_time_of_their_own_finish_their_games(tmp_pat
     assert all(
         game.get_main_sequence()[6].has_property("WL") for game in sgf_games(tmp_path).values()
     )
+
+
+@pytest.mark.parametrize("batch_size", [1, 2])
+def test_a_player_resigns_only_if_it_is_told_that_it_may(tmp_path, batch_size):
+    config = tmp_path / "gtp.toml"
+    config.write_text("[gtp]\nresign_winrate = 0.5\n")
+    players = ["--player=a=default", "--player=b=default", "--with=a:resign_winrate=0.02"]
+    flags = ["--games=2", "--visits=4", "--komi=50", f"--set=play.batch_size={batch_size}"]
+    keima("match", *players, *flags, "--config", config, "--out", tmp_path / "out", *QUICK)
+    games = sgf_games(tmp_path / "out").values()
+    results = {game.get_player_name("b"): game.get_root().get("RE") for game in games}
+    assert results["a"] == "W+R"
+    assert re.fullmatch(r"W\+[\d.]+", results["b"])
