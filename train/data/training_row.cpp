@@ -6,6 +6,7 @@
 #include <cstring>
 #include <map>
 #include <numeric>
+#include <type_traits>
 
 #include "base/error.h"
 #include "base/random.h"
@@ -34,46 +35,58 @@ std::vector<Value> value_targets(const GameRecord& game, const TargetOptions& op
   return targets;
 }
 
-// Calls `work` with a value of the type that stores the head's target, and with what 1 stands for.
-template <typename Work>
-void with_storage(const Head& head, const Work& work) {
-  switch (head.layout()) {
-    case HeadLayout::moves:
-      return work(uint16_t{}, 1.0F);
-    case HeadLayout::points:
-      return work(int8_t{}, 1.0F / 64);
-    case HeadLayout::vector:
-      return work(float{}, 1.0F);
+// Reads one head's target where it lies among a row's bytes.
+template <typename Number>
+struct PackedTarget {
+  using Stored = Number;
+  static constexpr float kStep = std::is_same_v<Stored, int8_t> ? 1.0F / 64 : 1;
+
+  const std::byte* bytes = nullptr;
+
+  Stored stored(size_t index) const {
+    Stored number = 0;
+    std::memcpy(&number, bytes + index * sizeof(number), sizeof(number));
+    return number;
+  }
+  float operator[](size_t index) const { return kStep * static_cast<float>(stored(index)); }
+};
+
+using PackedMoves = PackedTarget<uint16_t>;
+using PackedPoints = PackedTarget<int8_t>;
+using PackedVector = PackedTarget<float>;
+
+template <typename Packed>
+void pack_as(std::span<const float> target, std::vector<std::byte>& bytes) {
+  const size_t start = bytes.size();
+  bytes.resize(start + target.size() * sizeof(typename Packed::Stored));
+  std::byte* to = &bytes[start];
+  for (size_t i = 0; i < target.size(); ++i) {
+    const auto number = static_cast<typename Packed::Stored>(target[i] / Packed::kStep);
+    std::memcpy(to + i * sizeof(number), &number, sizeof(number));
   }
 }
 
 void pack(const Head& head, std::span<const float> target, std::vector<std::byte>& bytes) {
-  with_storage(head, [&](auto stored, float step) {
-    const size_t start = bytes.size();
-    bytes.resize(start + target.size() * sizeof(stored));
-    for (size_t i = 0; i < target.size(); ++i) {
-      stored = static_cast<decltype(stored)>(target[i] / step);
-      std::memcpy(&bytes[start + i * sizeof(stored)], &stored, sizeof(stored));
-    }
-  });
+  if (head.layout() == HeadLayout::moves) pack_as<PackedMoves>(target, bytes);
+  if (head.layout() == HeadLayout::points) pack_as<PackedPoints>(target, bytes);
+  if (head.layout() == HeadLayout::vector) pack_as<PackedVector>(target, bytes);
 }
 
-// Calls `visit` with each head that the row knows, and leaves its target in `target` meanwhile.
+// Calls `visit` with each head that the row knows, and its PackedTarget.
 template <typename Visit>
-void unpack_each(const TrainingRow& row, std::vector<float>& target, const Visit& visit) {
+void for_each_target(const TrainingRow& row, const Visit& visit) {
   const std::span<const Head> heads = all_heads();
   const std::byte* bytes = row.targets.data();
   for (size_t index = 0; index < heads.size(); ++index) {
     if (!row.known[index]) continue;
-    target.resize(heads[index].size(row.shape.area()));
-    with_storage(heads[index], [&](auto stored, float step) {
-      for (float& value : target) {
-        std::memcpy(&stored, bytes, sizeof(stored));
-        bytes += sizeof(stored);
-        value = step * static_cast<float>(stored);
-      }
-    });
-    visit(heads[index]);
+    const Head& head = heads[index];
+    const auto take = [&](auto target) {
+      visit(head, target);
+      bytes += head.size(row.shape.area()) * sizeof(target.stored(0));
+    };
+    if (head.layout() == HeadLayout::moves) take(PackedMoves{bytes});
+    if (head.layout() == HeadLayout::points) take(PackedPoints{bytes});
+    if (head.layout() == HeadLayout::vector) take(PackedVector{bytes});
   }
 }
 
@@ -113,33 +126,32 @@ std::vector<TargetShare> only_move(const SgfGame::Node* node) {
 }
 
 // Copies a row's points to the corner of a board that is `width` wide, times `unit`.
-template <typename Number>
-void place_points(const Number* from, Shape shape, Number* to, int width, Number unit = 1) {
-  for (int y = 0; y < shape.height; ++y) {
-    for (int x = 0; x < shape.width; ++x) to[y * width + x] = unit * from[y * shape.width + x];
+template <typename From, typename To>
+void place_points(From from, Shape shape, To* to, int width, To unit = 1) {
+  // One long line vectorises better than many short ones.
+  const int lines = shape.width == width ? 1 : shape.height;
+  const int length = shape.width == width ? shape.area() : shape.width;
+  for (int y = 0; y < lines; ++y) {
+    for (int x = 0; x < length; ++x) to[y * width + x] = unit * from[y * length + x];
   }
 }
 
-// From a row's own board and units to those of the batch.
-void place_target(const Head& head, std::span<const float> target, Shape shape, Shape board,
-                  float* to) {
-  switch (head.layout()) {
-    case HeadLayout::moves: {
-      const int total = std::transform_reduce(target.begin(), target.end(), 0, std::plus(),
-                                              [](float share) { return static_cast<int>(share); });
-      const float unit = 1 / static_cast<float>(total);
-      place_points(target.data(), shape, to, board.width, unit);
-      to[board.area()] = unit * target.back();
-      break;
-    }
-    case HeadLayout::points:
-      place_points(target.data(), shape, to, board.width);
-      break;
-    case HeadLayout::vector:
-      for (const float value : target)
-        *to++ = head.in_points ? value / score_unit(shape.area()) : value;
-      break;
-  }
+// These go from a row's own board and units to those of the batch.
+void place_target(const Head& /*head*/, PackedMoves shares, Shape shape, Shape board, float* to) {
+  int total = 0;
+  for (int move = 0; move <= shape.area(); ++move) total += shares.stored(move);
+  const float unit = 1 / static_cast<float>(total);
+  place_points(shares, shape, to, board.width, unit);
+  to[board.area()] = unit * shares[shape.area()];
+}
+
+void place_target(const Head& /*head*/, PackedPoints target, Shape shape, Shape board, float* to) {
+  place_points(target, shape, to, board.width);
+}
+
+void place_target(const Head& head, PackedVector target, Shape shape, Shape /*board*/, float* to) {
+  for (int i = 0; i < head.channels; ++i)
+    to[i] = head.in_points ? target[i] / score_unit(shape.area()) : target[i];
 }
 
 // The pass, and points beyond the row's own board, stay where they are.
@@ -155,10 +167,10 @@ void append_symmetry(int number, Shape shape, Shape board, std::vector<int32_t>&
 }  // namespace
 
 std::vector<float> TrainingRow::target(const Head& head) const {
-  std::vector<float> each;
   std::vector<float> wanted;
-  unpack_each(*this, each, [&](const Head& known_head) {
-    if (&known_head == &head) wanted = each;
+  for_each_target(*this, [&](const Head& known_head, auto packed) {
+    if (&known_head != &head) return;
+    for (size_t i = 0; i < head.size(shape.area()); ++i) wanted.push_back(packed[i]);
   });
   return wanted;
 }
@@ -240,7 +252,6 @@ void fill_batch(const std::vector<AugmentedRow>& rows, TrainingBatch& batch) {
   batch.symmetry_of_row.clear();
 
   std::map<std::array<int, 3>, int> listed;
-  std::vector<float> target;
   for (int i = 0; i < count; ++i) {
     const TrainingRow& row = *rows[i].row;
     const auto [symmetry, is_new] = listed.try_emplace(
@@ -253,9 +264,9 @@ void fill_batch(const std::vector<AugmentedRow>& rows, TrainingBatch& batch) {
                    &input.planes[(i * words + word) * area], board.width);
     }
     input.globals.insert(input.globals.end(), row.globals.begin(), row.globals.end());
-    unpack_each(row, target, [&](const Head& head) {
+    for_each_target(row, [&](const Head& head, auto target) {
       auto& [values, known] = batch.targets[head];
-      values.resize(count * head.size(area));
+      if (values.empty()) values.resize(count * head.size(area));
       place_target(head, target, row.shape, board, &values[i * head.size(area)]);
       known[i] = 1;
     });
