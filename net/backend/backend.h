@@ -17,7 +17,7 @@ struct InputRows {
   int width = 0;
   int height = 0;
   int count = 0;
-  std::vector<uint32_t> planes;  // [count, height, width]: bit i is plane i.
+  std::vector<uint32_t> planes;  // [count, words, height, width], as packed_planes.h describes.
   std::vector<float> globals;    // [count, channels]
 };
 
