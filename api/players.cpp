@@ -1,5 +1,7 @@
 #include "api/players.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -68,8 +70,9 @@ std::string own_key(const std::string& word) {
     if (key == word || key.ends_with("." + word)) return key;
     keys.push_back(key);
   }
-  throw UsageError("a player's own setting is a key of [play], [search] or [engine], not '{}'{}",
-                   word, suggestion(word, keys));
+  throw UsageError(
+      "a player's own setting is a key of [play], [search] or [engine], or one of {}, not '{}'{}",
+      fmt::join(kPlayerKeysOfGtp, ", "), word, suggestion(word, keys));
 }
 
 bool has_own(const Entrant& entrant, std::string_view key) {

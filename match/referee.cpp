@@ -8,7 +8,6 @@
 
 #include "core/notation.h"
 #include "core/scoring.h"
-#include "core/variants/coupons.h"
 
 namespace keima {
 namespace {
@@ -56,7 +55,8 @@ void Referee::play(Move move, std::optional<double> seconds_left) {
       {{player, move}, "", seconds_left, std::exchange(record_.final_edits, {})});
   record_.final_player.reset();
   passes_ = move.is_pass() && !position_.took_button(0) ? passes_ + 1 : 0;
-  if (move == Move::coupon() && coupons_of(position_).is_spent()) passes_ = 2;
+  // A variant's own kind of move may end the game as two passes would.
+  if (!move.is_point() && !move.is_pass() && position_.is_over()) passes_ = 2;
   if (position_.has_no_result()) {
     record_.comment = "A cycle gave no result, which counts as a draw.";
     count(0);
@@ -64,13 +64,13 @@ void Referee::play(Move move, std::optional<double> seconds_left) {
     record_.comment = fmt::format("The game ended with {}.", position_.variant()->winning_event());
     count(score(position_));
   } else if (passes_ == 2 && phase_ == Phase::playing && position_.rules().removes_dead_stones &&
-             !coupons_of(position_).is_ancient()) {
+             (position_.variant() == nullptr || position_.variant()->counts_board())) {
     phase_ = Phase::marking;
   } else if (passes_ == 2) {
     count(score(position_));
   } else if (position_.move_count() >=
              std::max(kMinMoveLimit, kMaxMovesPerPoint * position_.shape().area()) +
-                 (coupons_of(position_).in_use() ? kMovesForCoupons : 0)) {
+                 (position_.plays_for_points() ? kMovesForCoupons : 0)) {
     record_.comment = "The game reached the move limit, and was counted as it stood.";
     count(score(position_));
   }
@@ -81,7 +81,7 @@ void Referee::play(Move move, std::optional<double> seconds_left) {
 void Referee::mark_dead(std::span<const Move> by_black, std::span<const Move> by_white) {
   const float first = score(position_, by_black);
   const float second = score(position_, by_white);
-  if (coupons_of(position_).in_use()
+  if (position_.plays_for_points()
           ? first == second
           : Value::of_result(first).winrate() == Value::of_result(second).winrate()) {
     return count(std::abs(first) < std::abs(second) ? first : second);

@@ -50,7 +50,7 @@ void run_analysis(const CommandLine& line) {
                describe(machine));
   serve_analysis(*evaluator,
                  {settings.analysis, settings.search, machine.threads, settings.play.batch_size,
-                  !line.has("quit-without-waiting")},
+                  !line.has("quit-without-waiting"), static_cast<uint64_t>(machine.seed)},
                  read_standard_input, standard_output());
 }
 

@@ -67,6 +67,8 @@ class Engine:
     ) -> Analysis:
         """It stops at whichever limit comes first. With neither, that is 1,600 visits.
 
+        A tenth of `seconds` is kept for checking a pass, so most searches end that much sooner.
+
         With `reuse_tree`, it goes on from the tree of the last such search, as `genmove` does, if
         the position follows from that one by a few moves. The visits that it keeps count too.
         """
