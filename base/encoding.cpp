@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -16,6 +17,9 @@ namespace keima {
 namespace {
 
 constexpr std::string_view kByteOrderMark = "\ufeff";
+constexpr size_t kComparedBytes = 1 << 14;
+// In percent. The letters of a game's moves alone give some European encodings nearly this much.
+constexpr int kLeastConfidence = 50;
 
 // Windows programs name these standards, but write their own supersets. Browsers read them so too.
 const char* windows_superset(const char* encoding) {
@@ -59,19 +63,29 @@ bool keeps_ascii(const std::string& encoding) {
   return decoded && decoded->text == kProbe;
 }
 
-// Gives ICU's likeliest encoding, among those in which the bytes could hold ASCII.
-std::string detect(std::string_view bytes) {
+// Gives ICU's likeliest encoding, among those that harm the syntax least. In a short text ICU is
+// often wrong, and the second byte of an East Asian character may equal a delimiter.
+std::string detect(std::string_view bytes, DelimiterCount count_delimiters) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
   ucsdet_setText(detector.getAlias(), bytes.data(), static_cast<int32_t>(bytes.size()), &status);
   int32_t count = 0;
   const UCharsetMatch** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
+  std::vector<std::string> names;
+  std::vector<std::string> unlikely = {"ISO-8859-1"};  // SGF's default.
   for (const UCharsetMatch* match : std::span(matches, count)) {
     std::string name = ucsdet_getName(match, &status);
-    if (keeps_ascii(name) || (name.starts_with("UTF") && bytes.find('\0') != bytes.npos))
+    if (names.empty() && unlikely.size() == 1 && name.starts_with("UTF") &&
+        bytes.find('\0') != bytes.npos)
       return name;
+    const bool is_likely = ucsdet_getConfidence(match, &status) >= kLeastConfidence;
+    if (keeps_ascii(name)) (is_likely ? names : unlikely).push_back(std::move(name));
   }
-  return "UTF-8";
+  names.insert(names.end(), unlikely.begin(), unlikely.end());
+  if (count_delimiters == nullptr) return names.front();
+  return *std::ranges::max_element(names, {}, [&](const std::string& name) {
+    return count_delimiters(convert(bytes.substr(0, kComparedBytes), name).value().text);
+  });
 }
 
 std::string declared_encoding(std::string_view bytes, const std::string& stated) {
@@ -93,11 +107,12 @@ bool is_utf8_text(std::string_view bytes) {
   return true;
 }
 
-DecodedText decode_text(std::string_view bytes, std::string_view stated) {
+DecodedText decode_text(std::string_view bytes, std::string_view stated,
+                        DelimiterCount count_delimiters) {
   if (bytes.empty()) return {"", "UTF-8"};
   std::string encoding = declared_encoding(bytes, std::string(stated));
   const bool is_declared = !encoding.empty();
-  if (!is_declared) encoding = is_utf8_text(bytes) ? "UTF-8" : detect(bytes);
+  if (!is_declared) encoding = is_utf8_text(bytes) ? "UTF-8" : detect(bytes, count_delimiters);
   std::optional<DecodedText> decoded = convert(bytes, encoding);
   if (!decoded) throw Error("ICU could not decode the text as {}", encoding);
   const auto is_ascii = [](unsigned char c) { return c < 0x80; };

@@ -55,6 +55,19 @@ std::vector<Stretch> find_stretches(std::string_view bytes) {
   return stretches;
 }
 
+// Counts the brackets that are not escaped, and that a node or a property follows.
+size_t count_value_ends(std::string_view text) {
+  size_t count = 0;
+  for (size_t at = 0; (at = text.find_first_of("\\]", at)) != kNone;) {
+    const bool is_escape = text[at] == '\\';
+    at += is_escape ? 2 : 1;
+    if (is_escape) continue;
+    const size_t next = text.find_first_not_of(" \t\r\nABCDEFGHIJKLMNOPQRSTUVWXYZ", at);
+    count += next != kNone && std::string_view(";()[").find(text[next]) != kNone ? 1 : 0;
+  }
+  return count;
+}
+
 std::vector<std::string> warnings_of(const DecodedText& decoded, std::string_view stated) {
   std::vector<std::string> warnings;
   if (decoded.is_guess) {
@@ -78,7 +91,7 @@ DecodedSgf decode_sgf(std::string_view bytes) {
   for (size_t i = 0; i < stretches.size(); ++i) {
     const auto [start, stated] = stretches[i];
     const size_t end = i + 1 < stretches.size() ? stretches[i + 1].start : bytes.size();
-    DecodedText decoded = decode_text(bytes.substr(start, end - start), stated);
+    DecodedText decoded = decode_text(bytes.substr(start, end - start), stated, count_value_ends);
     result.warnings[result.text.size()] = warnings_of(decoded, stated);
     result.text += with_plain_line_ends(std::move(decoded.text));
   }

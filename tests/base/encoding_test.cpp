@@ -14,6 +14,8 @@ TEST(Encoding, IsGuessedWhenNoneIsStated) {
   for (const auto& [bytes, text, encoding] :
        {std::tuple("Il a gagn\xe9 la partie par abandon"sv, "Il a gagné la partie par abandon",
                    "ISO-8859-1"),
+        {"Hrab\xe1nek cr\xe9\xe9"sv, "Hrabánek créé", "ISO-8859-1"},
+        {"[Andr\xe9][5\xbd]", "[André][5½]", "ISO-8859-1"},
         {"José", "José", "UTF-8"},
         {"a\0b\0c\0d\0\xe9\0"sv, "abcdé", "UTF-16LE"},
         {"\0a\0b\0c\0d\0\xe9"sv, "abcdé", "UTF-16BE"}}) {

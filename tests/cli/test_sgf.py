@@ -1,3 +1,4 @@
+import itertools
 import json
 
 import pytest
@@ -120,6 +121,24 @@ def test_two_names_alone_need_a_stated_encoding(tmp_path, encoding, black, white
     stated, guessed = games(tmp_path)
     assert (stated["players"], stated["warnings"]) == ({"black": black, "white": white}, [])
     assert guessed["moves"] == 2 and "no encoding is stated" in guessed["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp932", ["ソ", "ゾン", "十", "井山能", "ゾ", "山表"]),
+        ("big5", ["陳功", "許", "蓋", "周俊勳", "也"]),
+        ("gbk", ["古力", "錦", "朶", "淽"]),
+        ("cp1252", ["José", "Åsa", "Weiß", "André Noé"]),
+    ],
+)
+def test_a_wrong_guess_of_the_encoding_loses_no_move(tmp_path, encoding, names):
+    """These names end in a byte that looks like a backslash or a bracket, or could hide one."""
+    for number, (black, white) in enumerate(itertools.product(["a", *names], names)):
+        text = f"(;PB[{black}]SZ[9]PW[{white}];B[cc]C[{black}];W[dd]C[{white}];B[ee])"
+        (tmp_path / f"{number}.sgf").write_bytes(text.encode(encoding))
+    found = games(tmp_path)
+    assert [(game["size"], game["moves"]) for game in found] == [([9, 9], 3)] * (number + 1)
 
 
 def test_a_copy_keeps_variations_comments_and_unknown_properties(tmp_path):

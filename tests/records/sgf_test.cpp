@@ -43,7 +43,7 @@ TEST(Sgf, FilesAsTheyAreReallySavedReadAsTheCleanOne) {
        {"\xef\xbb\xbf(\r\n;SZ[9]\r\nPB[Åsa]PW[a\\]\\\r\nb]RE[W+R]AB[aa]\r\n[ba]AW[ii];W[cd];B[];W["
         "ee])\r\n",
         "Date: today (GMT) (;-)\n"
-        "(SiZe[9]CA[Latin1]PB[\xc5sa]PW[a\\]b]RE[W+R]AddBlack[aa:ba]AW[ii];White[cd];B[tt];W[ee])",
+        "(SiZe[9]PB[\xc5sa]PW[a\\]b]RE[W+R]AddBlack[aa:ba]AW[ii];White[cd];B[tt];W[ee])",
         "(;PB[ Åsa "
         "]PW[a\\]b]RE[W+R]SZ[9:9];AB[aa:ca]AE[ca]AW[ii](;W[cd](;B[](;W[ee])(;W[ff]C[)]))))",
         "(;CA[UTF-8]SZ[9]C[\xe4\xb8]PB[Åsa]PW[a\\]b]RE[W+R]AB[aa][ba]AW[ii];W[cd];B[];W[ee]",
