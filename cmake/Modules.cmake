@@ -5,7 +5,7 @@ set(common_headers
   <memory> <mutex> <optional> <ranges> <set> <span> <string> <thread> <vector> <fmt/format.h>
   <spdlog/spdlog.h>)
 
-# keima_code_kind(NAME [LIGHT] HEADERS … LIBRARIES …) declares a kind of code, with its precompiled
+# keima_code_kind(NAME [LIGHT] [HEADERS …] LIBRARIES …) declares a kind of code, with its precompiled
 # headers. Optimising LIGHT code fully would cost more build time than it saves in running.
 function(keima_code_kind kind)
   cmake_parse_arguments(PARSE_ARGV 1 arg "LIGHT" "" "HEADERS;LIBRARIES")
@@ -22,6 +22,9 @@ function(keima_code_kind kind)
     endif()
   endif()
 
+  if(NOT arg_HEADERS)
+    return()
+  endif()
   set(source "${PROJECT_BINARY_DIR}/generated/${kind}_headers.cpp")
   file(CONFIGURE OUTPUT "${source}" CONTENT "")
   add_library(keima_${kind}_headers OBJECT EXCLUDE_FROM_ALL "${source}")
@@ -31,7 +34,9 @@ endfunction()
 
 function(keima_compile_as target kind)
   target_link_libraries(${target} PRIVATE keima_${kind}_flags)
-  target_precompile_headers(${target} REUSE_FROM keima_${kind}_headers)
+  if(TARGET keima_${kind}_headers)
+    target_precompile_headers(${target} REUSE_FROM keima_${kind}_headers)
+  endif()
   # Files compiled together instantiate their templates once. The engine's stay apart, so that
   # what is inlined does not depend on how they are grouped.
   get_target_property(is_light keima_${kind}_flags KEIMA_LIGHT)

@@ -26,6 +26,10 @@ if(KEIMA_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
 endif()
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-sign-compare -fno-math-errno)
+# Since GCC 13, <chrono> brings in std::format, whose templates take half a second to instantiate in
+# every file, even with a precompiled header. Keima formats with fmt, so this include guard keeps
+# that part out. Other standard libraries ignore it.
+add_compile_definitions(_GLIBCXX_CHRONO_IO_H)
 if(KEIMA_WERROR)
   add_compile_options(-Werror)
 endif()

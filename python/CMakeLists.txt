@@ -14,10 +14,8 @@ file(MAKE_DIRECTORY "${package}/bin")
 file(CREATE_LINK "${PROJECT_BINARY_DIR}/keima" "${package}/bin/keima" SYMBOLIC)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/configs" "${package}/configs" SYMBOLIC)
 
-keima_code_kind(bindings LIGHT
-  HEADERS <pybind11/pybind11.h> <pybind11/numpy.h> <pybind11/stl.h> <pybind11/stl/filesystem.h>
-          ${common_headers}
-  LIBRARIES pybind11::module spdlog::spdlog fmt::fmt)
+# The bindings are compiled as one batch, so a precompiled header would serve only once.
+keima_code_kind(bindings LIGHT LIBRARIES pybind11::module spdlog::spdlog fmt::fmt)
 pybind11_add_module(keima_python MODULE NO_EXTRAS
   function_evaluator.cpp game_in_progress.cpp games.cpp long_call.cpp match.cpp module.cpp
   networks.cpp records.cpp search.cpp selfplay.cpp)
@@ -27,5 +25,5 @@ target_link_libraries(keima_python PRIVATE keima_api)
 # otherwise be loaded first, and be too old for a PyTorch that is imported later.
 target_link_options(keima_python PRIVATE LINKER:--disable-new-dtags)
 keima_compile_as(keima_python bindings)
-set_target_properties(keima_python PROPERTIES DEFINE_SYMBOL "")
+set_target_properties(keima_python PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 add_dependencies(keima_python keima)

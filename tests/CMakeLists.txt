@@ -28,6 +28,7 @@ add_subdirectory(fuzz)
 
 add_executable(feeding_benchmark benchmarks/feeding.cpp)
 target_link_libraries(feeding_benchmark PRIVATE keima_train)
+keima_compile_as(feeding_benchmark engine)
 
 # Only scripts/neon-test links this. It is a target so that the lint knows its flags.
 add_library(arm_stand_ins OBJECT EXCLUDE_FROM_ALL support/arm_stand_ins.cpp)
