@@ -28,8 +28,10 @@ endif()
 add_compile_options(-Wall -Wextra -Wshadow -Wno-sign-compare -fno-math-errno)
 # Since GCC 13, <chrono> brings in std::format, whose templates take half a second to instantiate in
 # every file, even with a precompiled header. Keima formats with fmt, so this include guard keeps
-# that part out. Other standard libraries ignore it.
-add_compile_definitions(_GLIBCXX_CHRONO_IO_H)
+# that part out. It is a detail of libstdc++, so only the pinned compiler's version gets it.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^15\\.")
+  add_compile_definitions(_GLIBCXX_CHRONO_IO_H)
+endif()
 if(KEIMA_WERROR)
   add_compile_options(-Werror)
 endif()
