@@ -15,7 +15,6 @@ function(keima_code_kind kind)
   target_compile_options(keima_${kind}_flags INTERFACE -fPIC -Wno-error=invalid-pch)
   if(arg_LIGHT)
     target_compile_options(keima_${kind}_flags INTERFACE $<$<CONFIG:Release>:-O1>)
-    set_target_properties(keima_${kind}_flags PROPERTIES KEIMA_LIGHT ON)
     if(KEIMA_SANITIZE)
       # This leaves less code to instrument than -O0 does, so it both compiles and runs faster.
       target_compile_options(keima_${kind}_flags INTERFACE -Og)
@@ -37,11 +36,9 @@ function(keima_compile_as target kind)
   if(TARGET keima_${kind}_headers)
     target_precompile_headers(${target} REUSE_FROM keima_${kind}_headers)
   endif()
-  # Files compiled together instantiate their templates once. The engine's stay apart, so that
-  # what is inlined does not depend on how they are grouped.
-  get_target_property(is_light keima_${kind}_flags KEIMA_LIGHT)
-  if(KEIMA_UNITY AND is_light)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+  # Files that are compiled together instantiate their templates once.
+  if(KEIMA_UNITY)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 20)
   endif()
 endfunction()
 

@@ -25,5 +25,4 @@ target_link_libraries(keima_python PRIVATE keima_api)
 # otherwise be loaded first, and be too old for a PyTorch that is imported later.
 target_link_options(keima_python PRIVATE LINKER:--disable-new-dtags)
 keima_compile_as(keima_python bindings)
-set_target_properties(keima_python PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 add_dependencies(keima_python keima)

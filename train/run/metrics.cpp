@@ -41,7 +41,7 @@ nlohmann::ordered_json to_json(const GenerationMetrics& metrics) {
   };
   add_losses("", metrics.trained, metrics.trained, line);
   add_losses("fresh_", metrics.fresh, metrics.trained, line);
-  const auto add = [&](const char* name, bool known, auto value) {
+  const auto add = [&](const char* name, bool known, const auto& value) {
     line[name] = known ? nlohmann::ordered_json(value) : nullptr;
   };
   const auto games = static_cast<double>(metrics.new_games.games);

@@ -4,3 +4,5 @@ keima_module(cpu_learner
   COLD parameters.cpp program.cpp
   PUBLIC keima_learning
   PRIVATE keima_cpu hwy::hwy)
+# Highway includes this file again for each instruction set.
+set_source_files_properties(gradient_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
