@@ -10,6 +10,7 @@ add_executable(keima
   commands/solve.cpp commands/train.cpp)
 target_link_libraries(keima PRIVATE keima_web cxxopts::cxxopts)
 keima_compile_as(keima cold)
+keima_optimise_least(keima)
 if(KEIMA_TORCH)
   add_dependencies(keima keima_torch)
 endif()

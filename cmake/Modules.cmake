@@ -38,9 +38,18 @@ function(keima_compile_as target kind)
   endif()
   # Files that are compiled together instantiate their templates once.
   if(KEIMA_UNITY)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 20)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 32)
   endif()
 endfunction()
+
+# For code that only passes requests on. It compiles a fifth faster at this level.
+function(keima_optimise_least target)
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES keima_least_flags)
+endfunction()
+add_library(keima_least_flags INTERFACE)
+# At this level, GCC gives false warnings about <regex>.
+target_compile_options(keima_least_flags INTERFACE $<$<CONFIG:Release>:-Og>
+                       $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 keima_code_kind(engine HEADERS ${common_headers} LIBRARIES spdlog::spdlog fmt::fmt)
 keima_code_kind(cold LIGHT HEADERS ${common_headers} <nlohmann/json.hpp>

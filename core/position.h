@@ -103,7 +103,7 @@ class Position {
 
   const Situation& past(int age) const { return history_[move_count() - age]; }
   void play_variant(Move move);
-  void play_go(Move move, Color next_player);
+  void play_go(Move played, Color next_player);
   bool shows_no_handicap(Move move) const;
   bool is_forbidden_suicide(Cell cell) const;
   bool is_ko_recapture(Cell cell) const {

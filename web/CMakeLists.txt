@@ -3,6 +3,7 @@ keima_module(web KIND cold
           routes/engine.cpp routes/file.cpp routes/page.cpp routes/record.cpp routes/run.cpp
   PUBLIC keima_api
   PRIVATE keima::httplib)
+keima_optimise_least(keima_web)
 set_source_files_properties(http_server.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 keima_page(routes/page.cpp KEIMA_BOARD_PAGE

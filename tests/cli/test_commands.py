@@ -117,6 +117,7 @@ def test_gtp_plays_every_size_under_a_time_limit():
     assert re.fullmatch(r"(= \n\n= ([A-Z]\d+|pass)\n\n){4}", replies)
 
 
+@pytest.mark.slow
 def test_bench_checks_int16_against_torch_on_the_built_in_network():
     report = keima_json("bench", "--seconds=0.1", "--check", "--device=cpu")
     assert (report["device"], report["backend"], report["precision"]) == ("cpu", "native", "int16")

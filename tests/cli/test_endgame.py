@@ -78,6 +78,7 @@ def test_a_problem_is_solved_from_its_set_up_and_not_from_its_answer(tmp_path):
 
 
 @pytest.mark.skipif(not life_and_death.FOLDER.exists(), reason="../shared/data is absent")
+@pytest.mark.slow
 def test_no_problem_of_a_sample_gets_a_wrong_answer():
     problems = life_and_death.problems()
     sample = problems[:100:7] + [each for each in problems if each["status"] in ("ko", "seki")][::3]

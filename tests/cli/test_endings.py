@@ -24,6 +24,7 @@ def assert_right_in_every_view(engine, name, step):
 
 
 @pytest.mark.parametrize("name", hard_endings.SMALL)
+@pytest.mark.slow
 def test_a_hard_ending_is_right_in_every_view(gtp, name):
     engine = gtp("--visits=50", "--resign=0", "--threads=1")
     assert_right_in_every_view(engine, name, step=5 if name == "open-borders" else 1)
@@ -90,6 +91,7 @@ def test_a_seki_with_an_eye_each_lives(gtp, rules, result):
 
 
 @pytest.mark.parametrize("rules", ["japanese", "aga", "stone-scoring"])
+@pytest.mark.slow
 def test_a_match_is_played_and_counted_under_other_rules(tmp_path, rules):
     players = ["--player=a=default", "--player=b=default"]
     flags = ["--games=2", "--visits=16", "--handicap=2", f"--rules={rules}", "--out", tmp_path]

@@ -43,6 +43,7 @@ def test_a_round_robin_is_saved_in_pairs_that_sgfmill_counts_the_same(tmp_path):
     assert again["ratings"] == report["ratings"]
 
 
+@pytest.mark.slow
 def test_a_network_is_even_with_itself_and_more_visits_beat_fewer(tmp_path):
     players = ["--player=more=default", "--player=twin=default", "--player=base=default"]
     flags = ["--with=more:visits=32", "--visits=2", "--games=60", "--out", tmp_path]

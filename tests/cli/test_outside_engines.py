@@ -124,6 +124,7 @@ def test_an_engine_that_is_stopped_with_the_match_does_not_forfeit(log, backgrou
     assert sgf_games(log.parent) == {}
 
 
+@pytest.mark.slow
 def test_an_engine_that_always_forfeits_ends_the_match(tmp_path):
     command = r"gtp:while read line; do printf '= \n\n'; done"
     flags = ["--sprt=0,50", "--jobs=4", "--out", tmp_path, "--log", tmp_path / "gtp.log"]

@@ -56,6 +56,7 @@ def test_a_run_leaves_its_folder_and_the_command_that_plays_it(tmp_path):
     assert re.fullmatch(r"= \n\n= ([A-E][1-5]|pass)\n\n", played.stdout)
 
 
+@pytest.mark.slow
 def test_a_short_run_beats_its_own_first_network(tmp_path):
     small = settings(net__blocks=2, net__channels=16, selfplay__visits=16)
     quick = settings(train__generation_rows=1500, train__batch_size=64, train__window_min_rows=4000)
@@ -226,6 +227,7 @@ def test_learn_fits_a_fixed_set_and_measures_games_held_out(tmp_path):
 
 
 @pytest.mark.parametrize("preset", sorted((ROOT / "configs").glob("*.toml")), ids=lambda p: p.stem)
+@pytest.mark.slow
 def test_each_preset_runs_scaled_down(tmp_path, preset):
     scaled = [flag for flag in TINY if not flag.startswith("--size")]
     if "gate_games" in preset.read_text():

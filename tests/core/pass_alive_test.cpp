@@ -64,7 +64,7 @@ void explore(const Board& board, Color attacker, bool suicide, std::set<uint64_t
   });
 }
 
-TEST(PassAlive, StonesAreExactlyThoseThatNoSequenceCaptures) {
+TEST(SlowPassAlive, StonesAreExactlyThoseThatNoSequenceCaptures) {
   int alive = 0;
   for (int seed = 0; seed < 600; ++seed) {
     const bool suicide = seed % 2 == 1;

@@ -33,7 +33,7 @@ double share_accepting_elo1(const SprtOptions& options, double elo, double bias,
   return static_cast<double>(accepted) / kTrials;
 }
 
-TEST(Sprt, KeepsItsErrorRates) {
+TEST(SlowSprt, KeepsItsErrorRates) {
   struct Case {
     SprtOptions options;
     double bias;

@@ -166,6 +166,7 @@ ValueAccess access_of(Program& program, Instruction& instruction) {
 // Replaces each value by the buffer that holds it.
 void share_buffers(Program& program) {
   std::vector<ValueAccess> accesses;
+  accesses.reserve(program.instructions.size());
   for (Instruction& instruction : program.instructions)
     accesses.push_back(access_of(program, instruction));
   BufferPlan plan = plan_buffers(accesses, program.buffers, BufferReuse::same_width);
