@@ -194,7 +194,10 @@ std::string board_of_numbers(std::span<const float> values, Shape shape) {
 
 std::string show_ownership(Session& session, Arguments /*arguments*/) {
   const Position& position = session.game.position();
-  const DeadStoneEstimate estimate = estimate_dead_stones(position, session.engine.evaluator());
+  if (const auto count = count_if_finished(session.engine, position, {}))
+    return board_of_numbers(count->ownership, position.shape());
+  // The estimate for a count assumes closed borders, and would give an open board to one player.
+  const DeadStoneEstimate estimate = network_estimate(position, session.engine.evaluator());
   return board_of_numbers(estimate.ownership[static_cast<int>(position.to_move())],
                           position.shape());
 }
