@@ -17,7 +17,7 @@ struct MatchResult {
   // Of all the games in the folder between these players.
   Standings standings;
   bool is_complete = false;
-  // These three count only the games that this session played.
+  // These three count only the games played now, and not those that the folder already held.
   int64_t played = 0;
   int64_t evaluations = 0;
   double evals_per_second = 0;

@@ -158,21 +158,20 @@ def test_gtp_analysis_agrees_with_final_score(player):
         gtp.communicate("quit\n")
 
 
-def gtp_ownership(commands):
-    script = f"{commands}\nkeima-ownership\n"
-    done = keima("gtp", "--device=cpu", "--size=9", "--rules=chinese", stdin=script)
-    return [float(word) for word in done.stdout.split()[-81:]]
+def gtp_ownership(gtp, commands):
+    reply = gtp("--size=9", "--rules=chinese").ask(*commands.splitlines(), "keima-ownership")
+    return [float(word) for word in reply.split()]
 
 
 @pytest.mark.parametrize("passes", ["", "\nplay b pass\nplay w pass"])
-def test_gtp_ownership_of_a_finished_game_is_its_count(passes):
+def test_gtp_ownership_of_a_finished_game_is_its_count(gtp, passes):
     placed = " ".join(itertools.chain(*vertices(SEKI)))
-    assert gtp_ownership(f"set_position {placed}{passes}") == owners(SEKI_OWNERS)
+    assert gtp_ownership(gtp, f"set_position {placed}{passes}") == owners(SEKI_OWNERS)
 
 
 @pytest.mark.parametrize("moves", ["play b e5\nplay w c4", "play w c4\nplay b e5"])
-def test_gtp_ownership_of_an_opening_does_not_count_the_board(moves):
-    ownership = gtp_ownership(moves)
+def test_gtp_ownership_of_an_opening_does_not_count_the_board(gtp, moves):
+    ownership = gtp_ownership(gtp, moves)
     e5, c4, b3 = 4 * 9 + 4, 5 * 9 + 2, 6 * 9 + 1
     assert ownership[e5] > 0.3
     assert max(ownership[c4], ownership[b3]) < 0
