@@ -1,5 +1,6 @@
 """Games, rows and steps that one job leaves to the next."""
 
+import os
 import shutil
 import signal
 
@@ -20,6 +21,22 @@ def all_games(folder):
 def checkpoint_note(run, key):
     with safe_open(run / "checkpoint.safetensors", "np") as file:
         return float(file.metadata()[key])
+
+
+def freeze_during_a_saved_game(workers, run):
+    """Tiny games can all finish between two saves, and a kill then leaves none to take up."""
+
+    def try_to_freeze():
+        for worker in workers:
+            worker.send_signal(signal.SIGSTOP)
+            os.waitid(os.P_PID, worker.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+        if unfinished_games(run):
+            return True
+        for worker in workers:
+            worker.send_signal(signal.SIGCONT)
+        return False
+
+    wait_for(try_to_freeze, workers[0])
 
 
 def test_the_next_job_finishes_the_games_and_one_seed_begins_none_again(tmp_path):
@@ -48,8 +65,10 @@ def test_each_unfinished_game_goes_on_in_exactly_one_of_several_workers(run, bac
             assert "Playing" in worker.stderr.readline()
         goal = keima_json("games", run)["games"] + 40
         wait_for(lambda goal=goal: keima_json("games", run)["games"] > goal, workers[0])
+        freeze_during_a_saved_game(workers, run)
         for worker in workers:
             worker.send_signal(stop)
+            worker.send_signal(signal.SIGCONT)
         assert not any("warning" in worker.communicate()[1] for worker in workers)
         assert unfinished_games(run)
         assert fault_in(earlier, all_games(run)) is None
@@ -58,6 +77,8 @@ def test_each_unfinished_game_goes_on_in_exactly_one_of_several_workers(run, bac
     # One worker takes up the games of all three, as it finds room for them.
     worker = background("selfplay", "--run", run, *ONE_THREAD, *OFTEN)
     wait_for(lambda: fault_in(earlier, finished_games(run)) is None, worker)
+    # A file whose games had all finished has its turn too.
+    wait_for(lambda: len(list((run / "unfinished").glob("*.unfinished"))) <= 1, worker)
     worker.terminate()
     assert worker.wait() == 0
     assert len(list((run / "unfinished").iterdir())) <= 2
