@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <future>
 #include <limits>
@@ -11,6 +12,15 @@ enum class Precision : uint8_t { int16, bf16, fp16, fp32 };
 
 // The useful size of a batch, for a device that is the faster the more it is given.
 constexpr int kAnyBatch = std::numeric_limits<int>::max();
+
+// A set of a Model's outputs, in which bit i stands for output i.
+using OutputSet = uint64_t;
+constexpr OutputSet kAllOutputs = ~OutputSet{0};
+
+// An output that has no bit of its own is in every set.
+constexpr bool contains(OutputSet set, size_t output) {
+  return output >= std::numeric_limits<OutputSet>::digits || (set >> output & 1) != 0;
+}
 
 // Compact inputs. Points run row by row from the top left.
 struct InputRows {
@@ -27,6 +37,7 @@ struct Inference {
   // One for each of the Model's outputs, sized by the back end: [count, height, width, channels]
   // or [count, channels].
   std::vector<std::vector<float>> outputs;
+  OutputSet wanted = kAllOutputs;  // A back end may leave the other outputs empty.
   std::future<void> pending = {};  // For a back end whose work goes on after `submit`.
 };
 

@@ -22,11 +22,12 @@ void DeferringDevice::launch(int slot) {
       std::max(idle_from_, Clock::now()) + std::chrono::duration_cast<Clock::duration>(work);
 }
 
-void DeferringDevice::wait(int slot) {
+double DeferringDevice::wait(int slot) {
   slots_[slot].in_flight = false;
   inner_->launch(slot);
-  inner_->wait(slot);
+  const double seconds = inner_->wait(slot);
   std::this_thread::sleep_until(slots_[slot].ready);
+  return std::max(seconds, seconds_per_row_ * slots_[slot].rows);
 }
 
 }  // namespace keima

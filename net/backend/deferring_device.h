@@ -20,7 +20,7 @@ class DeferringDevice final : public Device {
   }
   HostBuffers prepare(int slot, const DeviceNetwork& network, BatchShape shape) override;
   void launch(int slot) override;
-  void wait(int slot) override;
+  double wait(int slot) override;
 
  private:
   using Clock = std::chrono::steady_clock;

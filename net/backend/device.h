@@ -20,17 +20,20 @@ struct DeviceSettings {
   Precision precision = Precision::fp32;
   int max_batch = 256;
   bool use_graphs = false;
+  bool fuse = true;  // Whether to join as much work as it can into each launch.
 };
 
 struct BatchShape {
   int width = 0;
   int height = 0;
   int rows = 0;
+  OutputSet outputs = kAllOutputs;
 
   auto operator<=>(const BatchShape&) const = default;
 };
 
-// One slot's memory on our side, laid out as InputRows and Inference::outputs.
+// One slot's memory on our side, laid out as InputRows and Inference::outputs. An output that is
+// not in the batch's shape may be empty.
 struct HostBuffers {
   std::span<uint32_t> planes;
   std::span<float> globals;
@@ -50,7 +53,8 @@ class Device {
                                               const DeviceSettings& settings) = 0;
   virtual HostBuffers prepare(int slot, const DeviceNetwork& network, BatchShape shape) = 0;
   virtual void launch(int slot) = 0;
-  virtual void wait(int slot) = 0;
+  // Gives the seconds for which the device itself worked on the batch.
+  virtual double wait(int slot) = 0;
 };
 
 }  // namespace keima

@@ -52,6 +52,9 @@ struct BackendFactory {
   // Called only after `load`. It may be slow, so a run on the CPU never calls it.
   std::function<BackendStatus()> probe = [] { return BackendStatus(); };
 
+  // Says why it cannot run this network on a GPU, or gives "" if it can.
+  std::function<std::string(const Model&)> why_not = [](const Model&) { return std::string(); };
+
   std::function<std::unique_ptr<Backend>(const Model&, Precision, const std::string& vector_target)>
       make_on_cpu = {};
   // Each device is opened once in a process, and a DeviceQueue then drives it for all networks.

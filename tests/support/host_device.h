@@ -54,7 +54,7 @@ class HostDevice final : public Device {
       std::ranges::copy(own.inference.outputs[i], own.outputs[i].begin());
   }
 
-  void wait(int /*slot*/) override {}
+  double wait(int /*slot*/) override { return 0; }
 
  private:
   struct Network final : DeviceNetwork {

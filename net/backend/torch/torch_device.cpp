@@ -15,6 +15,7 @@
 #include <optional>
 #include <thread>
 
+#include "base/stopwatch.h"
 #include "net/backend/torch/capture_lock.h"
 #include "net/backend/torch/graph.h"
 #include "net/backend/torch/replays.h"
@@ -121,6 +122,7 @@ class TorchDevice final : public Device {
 
   void launch(int slot) override {
     Slot& own = slots_[slot];
+    own.since_launch = {};
     on_stream([&] {
       const std::vector<at::Tensor> outputs = run(own);
       for (size_t i = 0; i < outputs.size(); ++i) {
@@ -132,11 +134,12 @@ class TorchDevice final : public Device {
     });
   }
 
-  void wait(int slot) override {
+  double wait(int slot) override {
     const std::optional<c10::Event>& finished = slots_[slot].finished;
     on_stream([&] {
       while (finished && !finished->query()) std::this_thread::sleep_for(kPollInterval);
     });
+    return slots_[slot].since_launch.seconds();
   }
 
  private:
@@ -147,6 +150,7 @@ class TorchDevice final : public Device {
     HostBuffer globals;
     std::vector<HostBuffer> outputs;
     std::optional<c10::Event> finished;
+    Stopwatch since_launch;
   };
 
   std::vector<at::Tensor> run(const Slot& slot) const {
