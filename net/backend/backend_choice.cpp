@@ -110,7 +110,7 @@ BackendChoice choose_on_gpus(const BackendChoice& wanted, Backends backends, boo
 }
 
 BackendChoice choose_with_any_device(const BackendChoice& wanted, Backends backends,
-                                     bool has_driver) {
+                                     bool has_driver, bool may_fall_back) {
   const BackendChoice on_gpu = {"cuda", wanted.backend, wanted.precision};
   const BackendChoice on_cpu = {"cpu", wanted.backend, wanted.precision};
   const bool suits_gpu = !candidates_on(DeviceKind::gpu, wanted, backends).empty();
@@ -123,6 +123,8 @@ BackendChoice choose_with_any_device(const BackendChoice& wanted, Backends backe
     try {
       return choose_on_device(on_gpu, backends);
     } catch (const Error& error) {
+      if (!may_fall_back)
+        throw Error("the GPU is unusable: {}. To use the CPU, give --device cpu", error.what());
       spdlog::warn("using the CPU, as the GPU is unusable: {}", error.what());
     }
   }
@@ -161,8 +163,9 @@ bool is_device_list(std::string_view text) {
 }
 
 BackendChoice choose_backend(const BackendChoice& wanted, std::span<const BackendFactory> backends,
-                             bool has_gpu_driver) {
-  if (wanted.device == "auto") return choose_with_any_device(wanted, backends, has_gpu_driver);
+                             bool has_gpu_driver, bool may_fall_back_to_cpu) {
+  if (wanted.device == "auto")
+    return choose_with_any_device(wanted, backends, has_gpu_driver, may_fall_back_to_cpu);
   if (device_kind(wanted.device) == DeviceKind::gpu)
     return choose_on_gpus(wanted, backends, has_gpu_driver);
   return choose_on_device(wanted, backends);

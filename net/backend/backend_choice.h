@@ -30,8 +30,8 @@ struct BackendChoice {
 
 // Replaces each "auto", and loads the chosen back end. `backends` are in order of priority. It
 // throws a UsageError for a combination that no back end has, and an Error for one that this
-// machine cannot run. Only an automatic device falls back to the CPU.
+// machine cannot run. Only an automatic device falls back from an unusable GPU to the CPU.
 BackendChoice choose_backend(const BackendChoice& wanted, std::span<const BackendFactory> backends,
-                             bool has_gpu_driver);
+                             bool has_gpu_driver, bool may_fall_back_to_cpu = true);
 
 }  // namespace keima

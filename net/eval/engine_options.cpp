@@ -115,8 +115,8 @@ void EngineOptions::declare(Options& options) {
 EngineOptions EngineOptions::resolved() const {
   EngineOptions engine = *this;
   engine.vector_target = resolve_vector_target(vector_target);
-  const BackendChoice choice =
-      choose_backend({device, backend, precision}, registered_backends(), nvidia_driver_present());
+  const BackendChoice choice = choose_backend({device, backend, precision}, registered_backends(),
+                                              nvidia_driver_present(), may_fall_back_to_cpu);
   engine.device = choice.device;
   engine.backend = choice.backend;
   engine.precision = choice.precision;

@@ -22,6 +22,9 @@ struct EngineOptions {
   bool cuda_graphs = false;
   int cache_mb = 32;
   int64_t seed = -1;
+  // This is no setting. If it is false, a GPU that is present but unusable is an error even when
+  // the device is "auto".
+  bool may_fall_back_to_cpu = true;
 
   void declare(Options& options);
   // A copy with every automatic choice made, and its back end loaded. Throws if the machine cannot

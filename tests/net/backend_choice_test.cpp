@@ -30,7 +30,8 @@ class BackendChoiceTest : public testing::Test {
              },
          .probe = [] { return BackendStatus{.gpus = 2}; }}};
     try {
-      const auto [device, backend, precision] = choose_backend(wanted, backends, has_driver);
+      const auto [device, backend, precision] =
+          choose_backend(wanted, backends, has_driver, may_fall_back);
       return fmt::format("{} {} {}", device, backend, precision);
     } catch (const UsageError& error) {
       return fmt::format("usage: {}", error.what());
@@ -40,6 +41,7 @@ class BackendChoiceTest : public testing::Test {
   }
 
   bool has_driver = true;
+  bool may_fall_back = true;
   bool has_wide = true;
   int wide_loads = 0;
   BackendStatus own_status = {.gpus = 2};
@@ -72,6 +74,18 @@ TEST_F(BackendChoiceTest, FallsBackOnlyWhereTheChoiceIsAutomatic) {
   EXPECT_EQ(choose({.device = "cuda"}),
             "cannot use the device cuda: own: the card is too old; wide: it is not installed");
   EXPECT_EQ(choose({"cpu", "wide"}), "it is not installed");
+}
+
+TEST_F(BackendChoiceTest, StopsAtAnUnusableGpuIfItMayNotFallBack) {
+  may_fall_back = false;
+  own_status.gpu_problem = "the driver is too old";
+  has_wide = false;
+  EXPECT_EQ(choose({}),
+            "the GPU is unusable: own: the driver is too old; wide: it is not installed. To use "
+            "the CPU, give --device cpu");
+  EXPECT_EQ(choose({.device = "cpu"}), "cpu small int16");
+  has_driver = false;
+  EXPECT_EQ(choose({}), "cpu small int16");
 }
 
 TEST_F(BackendChoiceTest, SaysWhyAGpuIsMissing) {
