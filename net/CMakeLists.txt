@@ -22,8 +22,8 @@ keima_module(backends KIND cold
   PRIVATE keima_cpu keima_registry keima_torch_loader)
 
 keima_module(net
-  SOURCES backend/deferring_device.cpp backend/device_queue.cpp eval/cached_evaluator.cpp
-          eval/komi_adapter.cpp eval/network_evaluator.cpp
+  SOURCES backend/deferring_device.cpp backend/device_queue.cpp backend/overflow_retry.cpp
+          eval/cached_evaluator.cpp eval/komi_adapter.cpp eval/network_evaluator.cpp
           features/codec.cpp features/katago_area.cpp features/katago_encoder.cpp
           features/keima_decoder.cpp features/keima_encoder.cpp features/tactical_planes.cpp
           format/katago/layers.cpp format/katago/tokens.cpp graph/architecture.cpp graph/growth.cpp

@@ -101,32 +101,22 @@ std::future<void> DeviceQueue::submit(const DeviceNetwork& network, Inference& i
       std::async(std::launch::deferred, [outcome = job->done.get_future()]() mutable {
         if (const std::optional<Failure> failure = outcome.get()) failure->raise();
       });
-  const std::scoped_lock lock(mutex_);
-  waiting_.push_back(std::move(job));
-  waiting_rows_ += inference.input.count;
   unfinished_rows_ += inference.input.count;
+  {
+    const std::scoped_lock lock(mutex_);
+    waiting_.push_back(std::move(job));
+    waiting_rows_ += inference.input.count;
+  }
   has_work_.notify_one();
   return done;
-}
-
-int64_t DeviceQueue::unfinished_rows() const {
-  const std::scoped_lock lock(mutex_);
-  return unfinished_rows_;
-}
-
-double DeviceQueue::busy_seconds() const {
-  const std::scoped_lock lock(mutex_);
-  return busy_before_ + (busy_now_ ? busy_now_->seconds() : 0);
 }
 
 void DeviceQueue::drive() {
   std::deque<Flight> flights;
   for (std::unique_lock lock(mutex_);; lock.lock()) {
     if (flights.empty()) {
-      if (busy_now_) busy_before_ += std::exchange(busy_now_, std::nullopt)->seconds();
       has_work_.wait(lock, [&] { return closing_ || !waiting_.empty(); });
       if (waiting_.empty()) return;
-      busy_now_.emplace();
     }
     // A smaller batch than the one in flight would do better to wait for more rows.
     if (flights.empty() ||
@@ -135,7 +125,6 @@ void DeviceQueue::drive() {
       lock.unlock();
       launch(flights.back());
     } else {
-      unfinished_rows_ -= flights.front().rows;
       lock.unlock();
       land(flights.front());
       flights.pop_front();
@@ -163,7 +152,8 @@ DeviceQueue::Flight DeviceQueue::take_batch() {
 void DeviceQueue::launch(Flight& flight) {
   const Job& first = *flight.parts.front().job;
   const InputRows& sample = first.inference->input;
-  flight.shape = {sample.width, sample.height, padded_rows(flight.rows, first.max_batch)};
+  flight.shape = {sample.width, sample.height, padded_rows(flight.rows, first.max_batch), 0};
+  for (const Part& part : flight.parts) flight.shape.outputs |= part.job->inference->wanted;
   flight.failure = Failure::of([&] {
     const HostBuffers& buffers = flight.buffers =
         device_->prepare(flight.slot, *first.network, flight.shape);
@@ -183,14 +173,17 @@ void DeviceQueue::launch(Flight& flight) {
 }
 
 void DeviceQueue::land(Flight& flight) {
-  if (!flight.failure) flight.failure = Failure::of([&] { device_->wait(flight.slot); });
+  if (!flight.failure)
+    flight.failure = Failure::of([&] { busy_seconds_ += device_->wait(flight.slot); });
+  unfinished_rows_ -= flight.rows;
   int row = 0;
   for (const Part& part : flight.parts) {
     Job& job = *part.job;
     Inference& inference = *job.inference;
     if (flight.failure) job.failure = flight.failure;
     for (size_t i = 0; i < flight.buffers.outputs.size() && !job.failure; ++i) {
-      const size_t row_size = flight.buffers.outputs[i].size() / flight.shape.rows;
+      const size_t row_size =
+          contains(inference.wanted, i) ? flight.buffers.outputs[i].size() / flight.shape.rows : 0;
       inference.outputs[i].resize(inference.input.count * row_size);
       copy_rows<float>(flight.buffers.outputs[i], row, inference.outputs[i], part.first, part.rows,
                        row_size);

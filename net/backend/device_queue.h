@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <functional>
@@ -9,13 +10,13 @@
 #include <string>
 #include <thread>
 
-#include "base/stopwatch.h"
 #include "net/backend/device.h"
 
 namespace keima {
 
 // The one thread that drives a Device. It joins and splits the work of any number of threads and
-// networks into batches of a few fixed sizes, and keeps two in flight.
+// networks into batches of a few fixed sizes, and keeps two in flight. A batch computes the outputs
+// that any of its jobs wants, and each job gets only its own.
 class DeviceQueue {
  public:
   explicit DeviceQueue(std::unique_ptr<Device> device);
@@ -31,9 +32,9 @@ class DeviceQueue {
   std::future<void> submit(const DeviceNetwork& network, Inference& inference, int max_batch);
 
   // Those that are waiting or in flight.
-  int64_t unfinished_rows() const;
-  // The time for which it has had a batch in flight.
-  double busy_seconds() const;
+  int64_t unfinished_rows() const { return unfinished_rows_; }
+  // The time for which the device itself has worked on the batches that have ended.
+  double busy_seconds() const { return busy_seconds_; }
 
  private:
   // A batch's error belongs to several threads, so each gets a copy, and no exception is shared.
@@ -77,13 +78,12 @@ class DeviceQueue {
 
   std::unique_ptr<Device> device_;
   int next_slot_ = 0;
-  mutable std::mutex mutex_;
+  std::mutex mutex_;
   std::condition_variable has_work_;
   std::deque<std::shared_ptr<Job>> waiting_;
   int64_t waiting_rows_ = 0;
-  int64_t unfinished_rows_ = 0;
-  double busy_before_ = 0;
-  std::optional<Stopwatch> busy_now_;
+  std::atomic<int64_t> unfinished_rows_ = 0;
+  std::atomic<double> busy_seconds_ = 0;
   bool closing_ = false;
   std::thread owner_;
 };

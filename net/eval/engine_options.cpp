@@ -14,6 +14,7 @@
 #include "net/backend/cpu/cpu_backend.h"
 #include "net/backend/deferring_device.h"
 #include "net/backend/device_queue.h"
+#include "net/backend/overflow_retry.h"
 #include "net/eval/cached_evaluator.h"
 #include "net/eval/network_evaluator.h"
 
@@ -86,6 +87,17 @@ std::string resolve_vector_target(const std::string& wanted) {
                    fmt::join(targets, ", "));
 }
 
+// On the same devices if the back end has fp32 there, and otherwise on the CPU.
+EngineOptions in_fp32(EngineOptions engine) {
+  const auto& offered = engine.factory().precisions(device_kind(engine.device));
+  if (std::ranges::count(offered, Precision::fp32) == 0) {
+    engine.device = "cpu";
+    engine.backend = "native";
+  }
+  engine.precision = "fp32";
+  return engine;
+}
+
 }  // namespace
 
 void EngineOptions::declare(Options& options) {
@@ -144,7 +156,14 @@ std::unique_ptr<Backend> make_backend(const Model& model, const EngineOptions& e
 }
 
 std::unique_ptr<Evaluator> make_evaluator(const Model& model, const EngineOptions& engine) {
-  return make_evaluator(model, make_backend(model, engine), engine);
+  const Model pruned = without_training_heads(model);
+  std::unique_ptr<Backend> backend = make_backend(pruned, engine);
+  if (engine.on_gpu() || engine.precision == "fp16") {
+    backend = with_overflow_retry(std::move(backend), pruned, [engine](const Model& same) {
+      return make_backend(same, in_fp32(engine));
+    });
+  }
+  return make_evaluator(pruned, std::move(backend), engine);
 }
 
 std::unique_ptr<Evaluator> make_evaluator(const Model& model, std::unique_ptr<Backend> backend,

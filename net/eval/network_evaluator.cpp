@@ -2,9 +2,17 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+
 #include "base/random.h"
+#include "net/graph/folding.h"
 
 namespace keima {
+
+Model without_training_heads(const Model& model) {
+  const OutputSet decoded = make_decoder(model)->outputs(/*with_ownership=*/true);
+  return keep_outputs(model, [&](size_t output) { return contains(decoded, output); });
+}
 
 NetworkEvaluator::NetworkEvaluator(const Model& model, std::unique_ptr<Backend> backend,
                                    std::optional<uint64_t> seed)
@@ -46,6 +54,8 @@ void NetworkEvaluator::submit(Batch& batch) {
         static_cast<float>(sign(request.position->to_move())) * request.playout_advantage,
         std::span(input.globals).subspan(row * globals, globals));
   }
+  batch.inference.wanted =
+      decoder_->outputs(std::ranges::any_of(batch.requests, &Request::with_ownership));
   backend_->submit(batch.inference);
 }
 

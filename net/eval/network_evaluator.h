@@ -10,6 +10,9 @@
 
 namespace keima {
 
+// The model without the heads that only training uses. Give this to an evaluator and its back end.
+Model without_training_heads(const Model& model);
+
 // Evaluates each position under one symmetry, which its key and the seed decide. With no seed,
 // it sees each position as it is.
 class NetworkEvaluator final : public Evaluator {

@@ -38,6 +38,8 @@ class Decoder {
  public:
   virtual ~Decoder() = default;
 
+  // The Model's outputs that `decode` reads.
+  virtual OutputSet outputs(bool with_ownership) const = 0;
   // Undoes the symmetry that the row was encoded with. Throws if an output is not finite.
   virtual void decode(const Inference& inference, int row, Symmetry symmetry, bool with_ownership,
                       Evaluation& evaluation) const = 0;

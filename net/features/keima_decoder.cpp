@@ -17,6 +17,14 @@ KeimaDecoder::KeimaDecoder(const Model& model)
       ownership_(model.output_index("ownership", true, 1)),
       scores_in_points_(model.decoder == katago::kOutputs) {}
 
+OutputSet KeimaDecoder::outputs(bool with_ownership) const {
+  OutputSet set = 0;
+  for (const int output : {policy_, pass_, value_, score_, with_ownership ? ownership_ : policy_}) {
+    if (!contains(set, output)) set |= OutputSet{1} << output;
+  }
+  return set;
+}
+
 void KeimaDecoder::decode(const Inference& inference, int row, Symmetry symmetry,
                           bool with_ownership, Evaluation& evaluation) const {
   const Shape shape{inference.input.width, inference.input.height};
@@ -38,8 +46,7 @@ void KeimaDecoder::decode(const Inference& inference, int row, Symmetry symmetry
 
   if (!std::isfinite(total + evaluation.value.score) ||
       !std::ranges::all_of(evaluation.policy, [](float x) { return std::isfinite(x); })) {
-    throw Error(
-        "the network gave an output that is not finite (if fp16 overflowed, use --precision bf16)");
+    throw Error("the network gave an output that is not finite");
   }
 
   evaluation.ownership.resize(with_ownership ? area : 0);

@@ -10,6 +10,7 @@ class KeimaDecoder final : public Decoder {
  public:
   explicit KeimaDecoder(const Model& model);
 
+  OutputSet outputs(bool with_ownership) const override;
   void decode(const Inference& inference, int row, Symmetry symmetry, bool with_ownership,
               Evaluation& evaluation) const override;
 

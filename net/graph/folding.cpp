@@ -80,4 +80,22 @@ Model fold_normalisation(Model model) {
   return model;
 }
 
+Model keep_outputs(Model model, const std::function<bool(size_t output)>& is_kept) {
+  const std::vector<Output> outputs = std::exchange(model.outputs, {});
+  std::vector<bool> unused(model.nodes.size(), true);
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (!is_kept(i)) continue;
+    model.outputs.push_back(outputs[i]);
+    unused[outputs[i].node] = false;
+  }
+  for (size_t index = model.nodes.size(); index-- > 0;) {
+    const Node& node = model.nodes[index];
+    if (node.inputs.empty()) unused[index] = false;  // A valid model has both of its inputs.
+    if (unused[index]) continue;
+    for (const int input : node.inputs) unused[input] = false;
+  }
+  remove_nodes(model, unused);
+  return model;
+}
+
 }  // namespace keima

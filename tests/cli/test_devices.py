@@ -1,5 +1,6 @@
 """The GPU path, on stand-ins that run LibTorch on the CPU and defer all work."""
 
+import json
 import re
 import shlex
 import subprocess
@@ -75,14 +76,27 @@ def test_training_goes_on_beside_selfplay_and_shows_the_load(tmp_path, backgroun
     assert metrics(tmp_path)[-1]["samples"] > 0
 
 
-def test_an_output_that_is_not_finite_stops_a_worker_before_it_writes(tmp_path):
-    path = tmp_path / "huge.safetensors"
+def network_with_a_huge_stem(path, factor):
     keima("net", "new", "--blocks=1", "--channels=8", "--out", path)
     with safe_open(path, "np") as file:
         metadata = {key: value for key, value in file.metadata().items() if key != "checksum"}
     tensors = load_file(path)
-    tensors["stem.conv.weight"] *= 1e6
+    tensors["stem.conv.weight"] *= factor
     save_file(tensors, path, metadata)
+    return path
+
+
+def test_a_position_that_overflows_fp16_is_evaluated_again(tmp_path):
+    path = network_with_a_huge_stem(tmp_path / "huge.safetensors", 1e8)
+    flags = ["--device=test:0", "--precision=fp16", "--net", path]
+    query = {"id": "a", "moves": [], "boardXSize": 5, "boardYSize": 5, "maxVisits": 4}
+    result = keima("analysis", *flags, stdin=json.dumps(query | {"rules": "chinese"}) + "\n")
+    assert json.loads(result.stdout)["moveInfos"]
+    assert "evaluated in fp32" in result.stderr
+
+
+def test_an_output_that_is_not_finite_stops_a_worker_before_it_writes(tmp_path):
+    path = network_with_a_huge_stem(tmp_path / "huge.safetensors", 3e38)
     flags = ["--device=test:0", "--precision=fp16", "--net", path, "--games=4", "--size=5"]
     assert "not finite" in keima("selfplay", "--out", tmp_path / "games", *flags, status=1).stderr
     assert list((tmp_path / "games").iterdir()) == []

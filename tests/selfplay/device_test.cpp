@@ -1,9 +1,11 @@
 #include <cmath>
+#include <latch>
 #include <set>
 
 #include "base/parallel.h"
 #include "net/backend/deferring_device.h"
 #include "net/backend/device_queue.h"
+#include "net/backend/overflow_retry.h"
 #include "net/eval/engine_options.h"
 #include "net/eval/network_evaluator.h"
 #include "net/graph/architecture.h"
@@ -59,6 +61,119 @@ class PickyBackend final : public Backend {
   std::set<int>& sizes_;
 };
 
+// Notes each batch's outputs, and claims a quarter of a second for it. Its first batch is held back
+// until `release`, so that later jobs are sure to meet in the queue.
+class NotingDevice final : public Device {
+ public:
+  std::unique_ptr<DeviceNetwork> load(const Model& model, const DeviceSettings& settings) override {
+    return inner_.load(model, settings);
+  }
+  HostBuffers prepare(int slot, const DeviceNetwork& network, BatchShape shape) override {
+    asked.push_back(shape.outputs);
+    if (asked.size() == 1) {
+      started.count_down();
+      release.wait();
+    }
+    return inner_.prepare(slot, network, shape);
+  }
+  void launch(int slot) override { inner_.launch(slot); }
+  double wait(int /*slot*/) override { return 0.25; }
+
+  std::vector<OutputSet> asked;
+  std::latch started{1};
+  std::latch release{1};
+
+ private:
+  HostDevice inner_{native};
+};
+
+// Gives infinity in the last output of every row whose first global is negative.
+class OverflowingBackend final : public Backend {
+ public:
+  explicit OverflowingBackend(const Model& model) : inner_(native(model)) {}
+
+  void submit(Inference& inference) override { inner_->submit(inference); }
+  void wait(Inference& inference) override {
+    inner_->wait(inference);
+    const InputRows& input = inference.input;
+    std::vector<float>& output = inference.outputs.back();
+    for (size_t row = 0; row < input.count; ++row) {
+      if (input.globals[row * input.globals.size() / input.count] < 0)
+        output[(row + 1) * output.size() / input.count - 1] = INFINITY;
+    }
+  }
+
+ private:
+  std::unique_ptr<Backend> inner_;
+};
+
+TEST(DeviceQueue, ABatchHasTheOutputsOfAllItsJobsAndTheDeviceSaysHowLongItWorked) {
+  const Model model = network(1);
+  auto owned = std::make_unique<NotingDevice>();
+  NotingDevice& device = *owned;
+  const auto queue = std::make_shared<DeviceQueue>(std::move(owned));
+  const auto backend = make_queued_backend(model, {queue}, {});
+  std::array<Inference, 3> jobs;
+  for (int i = 0; i < 3; ++i) {
+    jobs[i] = {random_rows(model, 3, 3, 2, i), {}, OutputSet{1} << i};
+    backend->submit(jobs[i]);
+    device.started.wait();
+  }
+  device.release.count_down();
+  for (int i = 0; i < 3; ++i) {
+    backend->wait(jobs[i]);
+    std::vector<std::vector<float>> expected(model.outputs.size());
+    expected[i] = outputs_of(*native(model), jobs[i].input)[i];
+    EXPECT_EQ(jobs[i].outputs, expected);
+  }
+  EXPECT_EQ(device.asked, std::vector<OutputSet>({0b001, 0b110}));
+  EXPECT_EQ(queue->busy_seconds(), 0.5);
+}
+
+TEST(DeviceQueue, AnEvaluatorAsksForOwnershipOnlyIfARequestWantsIt) {
+  const Model trained = make_residual_network(1, 8, 1, {{"reply", HeadLayout::moves}});
+  const Model model = without_training_heads(trained);
+  validate(model);
+  EXPECT_EQ(model, make_residual_network(1, 8, 1));
+  auto owned = std::make_unique<NotingDevice>();
+  NotingDevice& device = *owned;
+  device.release.count_down();
+  NetworkEvaluator evaluator(
+      model, make_queued_backend(model, {std::make_shared<DeviceQueue>(std::move(owned))}, {}), 1);
+  const Position position(Shape{3, 3}, {}, 7);
+  for (const bool with_ownership : {false, true}) {
+    std::array<Evaluation, 2> results;
+    Batch batch;
+    evaluator.add(batch, position, results[0], false);
+    evaluator.add(batch, position, results[1], with_ownership);
+    evaluator.submit(batch);
+    evaluator.wait(batch);
+    EXPECT_EQ(contains(device.asked.back(), model.output_index("ownership")), with_ownership);
+    EXPECT_EQ(results[1].ownership.size(), with_ownership ? 9 : 0);
+  }
+}
+
+TEST(OverflowRetry, EvaluatesOnlyTheRowsThatOverflowedAgain) {
+  const Model model = network(1);
+  std::set<int> retried;
+  int made = 0;
+  const auto backend =
+      with_overflow_retry(std::make_unique<OverflowingBackend>(model), model, [&](const Model& same) {
+        ++made;
+        return std::make_unique<PickyBackend>(same, retried);
+      });
+  InputRows input = random_rows(model, 3, 3, 5, 1);
+  std::ranges::fill(input.globals, 1.0F);
+  outputs_of(*backend, input);
+  EXPECT_EQ(made, 0);
+  for (const int row : {4, 1}) {
+    input.globals[row * input.globals.size() / 5] = -1;
+    EXPECT_EQ(outputs_of(*backend, input), outputs_of(*native(model), input));
+  }
+  EXPECT_EQ(made, 1);
+  EXPECT_EQ(retried, std::set({1, 2}));
+}
+
 TEST(DeviceQueue, ManyThreadsNetworksAndSizesEachGetTheirOwnResults) {
   const std::array models = {network(1), network(2)};
   for (const int devices : {1, 2}) {
@@ -81,10 +196,7 @@ TEST(DeviceQueue, ManyThreadsNetworksAndSizesEachGetTheirOwnResults) {
         }
       }
     });
-    for (const auto& queue : queues) {
-      EXPECT_GT(queue->busy_seconds(), 0);
-      EXPECT_EQ(queue->unfinished_rows(), 0);
-    }
+    for (const auto& queue : queues) EXPECT_EQ(queue->unfinished_rows(), 0);
   }
 }
 
