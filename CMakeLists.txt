@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Keima VERSION 0.15.0 LANGUAGES CXX)
 
 option(KEIMA_TORCH "Build the LibTorch library: CUDA, and the reference back end and learner" ON)
+option(KEIMA_CUDA_KERNELS "Build Keima's own GPU kernels, if NVRTC is found" ON)
 option(KEIMA_PYTHON "Build the Python package" OFF)
 option(KEIMA_TESTS "Build the tests" ON)
 option(KEIMA_UNITY "Compile each module's files several at a time" ON)

@@ -8,6 +8,7 @@ keima_module(torch_loader SOURCES backend/pytorch_package.cpp backend/torch_libr
   PUBLIC keima_model)
 
 add_subdirectory(backend/cpu)
+add_subdirectory(backend/cuda)
 if(KEIMA_TORCH)
   add_subdirectory(backend/torch)
 endif()
@@ -30,5 +31,5 @@ keima_module(net
   COLD eval/engine_options.cpp eval/size_warning.cpp format/file_kind.cpp format/katago/blocks.cpp
        format/katago/reader.cpp format/network_file.cpp format/tensor_file.cpp
        format/metadata.cpp
-  PUBLIC keima_core keima_model keima_registry keima_torch_loader spdlog::spdlog
+  PUBLIC keima_core keima_cuda_driver keima_model keima_registry keima_torch_loader spdlog::spdlog
   PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,keima_backends> keima_cpu nlohmann_json::nlohmann_json)
