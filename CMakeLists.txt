@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 # Lizzie complains of an engine whose version has a second number below 15.
 project(Keima VERSION 0.15.0 LANGUAGES CXX)
 
-option(KEIMA_TORCH "Build the LibTorch library: CUDA, and the reference back end and learner" ON)
+option(KEIMA_TORCH "Build the LibTorch library: the back end torch, and the learner for GPUs" ON)
 option(KEIMA_CUDA_KERNELS "Build Keima's own GPU kernels, if NVRTC is found" ON)
 option(KEIMA_PYTHON "Build the Python package" OFF)
 option(KEIMA_TESTS "Build the tests" ON)

@@ -21,6 +21,10 @@ keima_module(registry KIND cold SOURCES backend/backend_choice.cpp backend/regis
 keima_module(backends KIND cold
   SOURCES backend/native_factory.cpp backend/torch_factory.cpp
   PRIVATE keima_cpu keima_registry keima_torch_loader)
+if(KEIMA_CUDA_KERNELS)
+  target_sources(keima_backends PRIVATE backend/cuda_factory.cpp)
+  target_link_libraries(keima_backends PRIVATE keima_cuda)
+endif()
 
 keima_module(net
   SOURCES backend/deferring_device.cpp backend/device_queue.cpp backend/overflow_retry.cpp

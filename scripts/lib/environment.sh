@@ -54,7 +54,7 @@ conda_flavour() {
   esac
 }
 
-conda_environment_path() { environment_path "$1" common "$1" pypi; }
+conda_environment_path() { environment_path "$1" common nvrtc "$1" pypi; }
 
 # Prints cpu or cuda for conda-forge's compiler and LibTorch, or system for the machine's own.
 choose_flavour() {
@@ -149,7 +149,7 @@ install_build_environment() {
   else
     say "installing the compiler and libraries in $prefix (this downloads 0.5 GB, once)"
   fi
-  conda_create "$prefix" common "$flavour"
+  conda_create "$prefix" common nvrtc "$flavour"
   unset PYTHONPATH PYTHONHOME
   PYTHONNOUSERSITE=1 pip_install "$prefix/bin/python" pypi
 }

@@ -1,7 +1,7 @@
 add_subdirectory(reference)
 add_subdirectory(cpu)
 # The sanitizers cannot follow the emulator's fibres. It checks every access itself.
-if(KEIMA_CUDA_KERNELS AND NOT KEIMA_SANITIZE)
+if(KEIMA_CUDA_KERNELS AND KEIMA_CUDA_HEADER AND NOT KEIMA_SANITIZE)
   add_subdirectory(cuda)
 endif()
 if(KEIMA_TORCH)
