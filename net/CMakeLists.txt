@@ -1,6 +1,6 @@
 # The part that back ends and the Torch library build on.
 keima_module(model
-  SOURCES graph/folding.cpp graph/model.cpp graph/model_builder.cpp
+  SOURCES graph/folding.cpp graph/model.cpp graph/model_builder.cpp graph/rescaling.cpp
   COLD graph/fused_graph.cpp graph/liveness.cpp
   PUBLIC keima_base)
 

@@ -10,12 +10,7 @@ namespace {
 
 BackendStatus probe_torch() {
   const TorchAbilities torch = torch_inference().abilities();
-  BackendStatus status = {torch.version, torch.cuda, torch.cuda_graphs, torch.gpus};
-  if (!torch.cuda) {
-    status.gpu_problem =
-        "this LibTorch has no CUDA; set up with KEIMA_CUDA=1, or use a PyTorch that has";
-  }
-  return status;
+  return {torch.version, torch.cuda, torch.cuda_graphs, torch.gpus, torch.gpu_problem};
 }
 
 std::unique_ptr<Backend> make_torch_backend(const Model& model, Precision precision,

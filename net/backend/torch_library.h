@@ -14,6 +14,7 @@ struct TorchAbilities {
   bool cuda = false;  // Whether it is compiled in, as for graphs.
   bool cuda_graphs = false;
   int gpus = 0;
+  std::string gpu_problem = {};  // Why there are none, such as a driver that is too old.
 };
 
 // What the Torch library offers for inference. Its calls throw Error, never Torch's exceptions.

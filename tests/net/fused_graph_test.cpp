@@ -8,7 +8,9 @@
 #include "net/graph/architecture.h"
 #include "net/graph/folding.h"
 #include "net/graph/model_builder.h"
+#include "net/graph/rescaling.h"
 #include "tests/net/cpu/cases.h"
+#include "tests/net/reference/reference.h"
 
 namespace keima {
 namespace {
@@ -160,6 +162,21 @@ TEST(Liveness, WorksInPlaceOnlyOnAValueThatDies) {
   const std::vector<ValueAccess> steps = {{{}, {0}}, {{0}, {1}, true}, {{1}, {2}, true}, {{1}, {}}};
   const std::vector<ValueShape> shapes(3, {4, true});
   EXPECT_EQ(plan_buffers(steps, shapes, BufferReuse::same_width).buffer_of, (std::vector{0, 0, 1}));
+}
+
+TEST(Rescaling, ChangesTheWeightsButNoOutput) {
+  std::vector<Case> cases = graph_cases();
+  const Model attention = transformer(8, {2, 1, 4, 4});
+  cases.push_back({"transformer", attention, random_rows(attention, 3, 3, 1, 1)});
+  int changed = 0;
+  for (const Case& test : cases) {
+    const Model scaled = scale_activations(test.model, 1.0F / 8);
+    changed += static_cast<int>(scaled != test.model);
+    // A power of two causes no rounding.
+    EXPECT_EQ(reference_outputs(scaled, test.input), reference_outputs(test.model, test.input))
+        << test.name;
+  }
+  EXPECT_GT(changed, cases.size() / 4);
 }
 
 }  // namespace

@@ -15,7 +15,6 @@
 #include "base/error.h"
 #include "net/backend/packed_planes.h"
 #include "net/backend/torch/operations.h"
-#include "net/graph/folding.h"
 
 namespace keima {
 namespace {
@@ -34,35 +33,9 @@ at::Tensor on_board_only(const at::Tensor& x, const GraphInput& input, const Lay
   return channels_first(padded.view(channels_last(x).sizes())).clone();
 }
 
-// Works in place on `x` where autograd allows it.
-at::Tensor apply_epilogue(const FusedStep& step, at::Tensor x,
-                          const std::vector<at::Tensor>& values) {
-  if (step.broadcast != kNoValue)
-    x.add_(values[step.broadcast].to(x.scalar_type()).unsqueeze(2).unsqueeze(3));
-  if (step.residual != kNoValue) x.add_(values[step.residual]);
-  if (step.activation == Activation::relu) x.relu_();
-  if (step.activation == Activation::mish) x = at::mish(x);
-  if (step.activation == Activation::silu) x = at::silu(x);
-  return step.multiplier == kNoValue ? x : x * values[step.multiplier];
-}
-
 bool epilogue_overwrites_input(const FusedStep& step) {
   return step.broadcast != kNoValue || step.residual != kNoValue ||
          step.activation == Activation::relu;
-}
-
-at::ScalarType scalar_type(Precision precision) {
-  switch (precision) {
-    case Precision::bf16:
-      return at::kBFloat16;
-    case Precision::fp16:
-      return at::kHalf;
-    case Precision::fp32:
-      return at::kFloat;
-    case Precision::int16:
-      break;
-  }
-  throw UsageError("the torch back end has no int16 precision; use fp32, bf16 or fp16");
 }
 
 }  // namespace
@@ -93,9 +66,11 @@ Graph::Graph(const Model& model, const TensorSource& source, at::Device device,
       byte_bits_(bits_of_every_byte().to(device, spatial_type)),
       node_count_(model.nodes.size()) {
   const FusedGraph graph = fuse(model);
-  const std::vector<std::vector<int>> dying = last_uses(graph.accesses());
+  const std::vector<ValueAccess> accesses = graph.accesses();
+  const std::vector<std::vector<int>> dying = last_uses(accesses);
   for (size_t i = 0; i < graph.steps.size(); ++i) {
     steps_.push_back(make_step(model, graph.steps[i], source));
+    steps_.back().reads = accesses[i].reads;
     steps_.back().last_uses = dying[i];
   }
   outputs_ = graph.outputs;
@@ -151,27 +126,62 @@ GraphInput Graph::expand(const at::Tensor& planes, const at::Tensor& globals, bo
   return input;
 }
 
-std::vector<at::Tensor> Graph::run(const GraphInput& input, double statistics_rate) const {
+std::vector<bool> Graph::needed_values(OutputSet wanted) const {
+  std::vector<bool> needed(node_count_);
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    if (contains(wanted, i)) needed[outputs_[i]] = true;
+  }
+  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+    if (!needed[step->fused.output]) continue;
+    for (const int value : step->reads) needed[value] = true;
+  }
+  return needed;
+}
+
+std::vector<at::Tensor> Graph::run(const GraphInput& input, double statistics_rate,
+                                   OutputSet wanted) const {
+  const std::vector<bool> needed = needed_values(wanted);
   std::vector<at::Tensor> values(node_count_);
   for (const Step& step : steps_) {
-    values[step.fused.output] =
-        apply_epilogue(step.fused, compute(step, values, input, statistics_rate), values);
+    if (needed[step.fused.output])
+      values[step.fused.output] = run_step(step, values, input, statistics_rate);
     // The next step then gets memory that is still in the cache.
     for (const int node : step.last_uses) values[node].reset();
   }
-  std::vector<at::Tensor> outputs;
-  outputs.reserve(outputs_.size());
-  for (const int node : outputs_) {
-    const at::Tensor value = values[node].to(at::kFloat);
-    outputs.push_back(value.dim() == 4 ? channels_last(value) : value);
+  std::vector<at::Tensor> outputs(outputs_.size());
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (!contains(wanted, i)) continue;
+    const at::Tensor value = values[outputs_[i]].to(at::kFloat);
+    outputs[i] = value.dim() == 4 ? channels_last(value) : value;
   }
   return outputs;
+}
+
+at::Tensor Graph::run_step(const Step& step, const std::vector<at::Tensor>& values,
+                           const GraphInput& input, double statistics_rate) const {
+  return apply_epilogue(step.fused, compute(step, values, input, statistics_rate), values);
+}
+
+const at::Tensor& Graph::first_input(const Step& step, const std::vector<at::Tensor>& values,
+                                     const GraphInput& input) {
+  return step.fused.inputs.empty() ? input.planes : values[step.fused.inputs[0]];
+}
+
+at::Tensor Graph::apply_epilogue(const FusedStep& step, at::Tensor x,
+                          const std::vector<at::Tensor>& values) {
+  if (step.broadcast != kNoValue)
+    x.add_(values[step.broadcast].to(x.scalar_type()).unsqueeze(2).unsqueeze(3));
+  if (step.residual != kNoValue) x.add_(values[step.residual]);
+  if (step.activation == Activation::relu) x.relu_();
+  if (step.activation == Activation::mish) x = at::mish(x);
+  if (step.activation == Activation::silu) x = at::silu(x);
+  return step.multiplier == kNoValue ? x : x * values[step.multiplier];
 }
 
 at::Tensor Graph::compute(const Step& step, const std::vector<at::Tensor>& values,
                           const GraphInput& input, double statistics_rate) {
   const std::vector<int>& inputs = step.fused.inputs;
-  const at::Tensor& x = inputs.empty() ? input.planes : values[inputs[0]];
+  const at::Tensor& x = first_input(step, values, input);
   const bool padded = input.mask.defined();
   const auto normalise = [&](const at::Tensor& y) {
     return at::batch_norm(y, step.weight, step.bias, step.mean, step.variance, statistics_rate > 0,
@@ -186,7 +196,7 @@ at::Tensor Graph::compute(const Step& step, const std::vector<at::Tensor>& value
     case StepKind::pool:
       return pool(step.op, x, input.mask);
     case StepKind::rotate:
-      return rotate(x, step.frequencies);
+      return rotate(x, rotary_table(step.frequencies, x.size(2), x.size(3)));
     case StepKind::attention:
       return attend(step.attention, x, values[inputs[1]], values[inputs[2]], input.mask);
     case StepKind::input_convolution:
@@ -204,19 +214,6 @@ at::Tensor Graph::compute(const Step& step, const std::vector<at::Tensor>& value
       break;
   }
   return epilogue_overwrites_input(step.fused) ? x.clone() : x;
-}
-
-Graph inference_graph(const Model& model, at::Device device, Precision precision) {
-  const Model folded = fold_normalisation(model);
-  const at::ScalarType type = scalar_type(precision);
-  const auto prepare = [&](const Node& node, const std::string& name) {
-    const Tensor& tensor = folded.tensors.at(name);
-    at::Tensor copy = upload(tensor.values, tensor.shape, device).clone();
-    if (node.op != Op::conv) return copy;
-    if (copy.dim() == 4) copy = copy.contiguous(at::MemoryFormat::ChannelsLast);
-    return copy.to(type);
-  };
-  return {folded, prepare, device, type};
 }
 
 }  // namespace keima

@@ -41,6 +41,7 @@ class Graph {
 
   Graph(const Model& model, const TensorSource& source, at::Device device,
         at::ScalarType spatial_type);
+  virtual ~Graph() = default;
 
   // How many words of packed planes a point takes.
   int word_count() const;
@@ -54,14 +55,17 @@ class Graph {
 
   // Gives the outputs in fp32, as [rows, height, width, channels] or [rows, channels]. With a
   // positive `statistics_rate`, normalisation uses the batch's statistics and moves the running
-  // ones that far towards them. Otherwise it uses the running ones.
-  std::vector<at::Tensor> run(const GraphInput& input, double statistics_rate = 0) const;
+  // ones that far towards them. Otherwise it uses the running ones. An output that is not wanted is
+  // left undefined, and the steps that only it needs are skipped.
+  std::vector<at::Tensor> run(const GraphInput& input, double statistics_rate = 0,
+                              OutputSet wanted = kAllOutputs) const;
 
- private:
+ protected:
   // A FusedStep with its node's tensors.
   struct Step {
     FusedStep fused;
     Op op = Op::planes;
+    std::vector<int> reads;
     std::vector<int> last_uses;  // Values that no later step needs.
     at::Tensor weight;
     at::Tensor bias;
@@ -72,7 +76,17 @@ class Graph {
     float epsilon = 0;
   };
 
+  virtual at::Tensor run_step(const Step& step, const std::vector<at::Tensor>& values,
+                              const GraphInput& input, double statistics_rate) const;
+  static const at::Tensor& first_input(const Step& step, const std::vector<at::Tensor>& values,
+                                       const GraphInput& input);
+  // Works in place on `x` where autograd allows it.
+  static at::Tensor apply_epilogue(const FusedStep& step, at::Tensor x,
+                                   const std::vector<at::Tensor>& values);
+
+ private:
   static Step make_step(const Model& model, const FusedStep& fused, const TensorSource& source);
+  std::vector<bool> needed_values(OutputSet wanted) const;
   // Gives the step's value before its epilogue.
   static at::Tensor compute(const Step& step, const std::vector<at::Tensor>& values,
                             const GraphInput& input, double statistics_rate);
@@ -85,8 +99,5 @@ class Graph {
   std::vector<int> outputs_;
   size_t node_count_;
 };
-
-// With its own copy of the weights: normalisation folded, and convolutions in that precision.
-Graph inference_graph(const Model& model, at::Device device, Precision precision);
 
 }  // namespace keima

@@ -63,13 +63,17 @@ at::Tensor rms_normalise(Op op, const at::Tensor& spatial, const at::Tensor& mas
   return channels_first((bias.defined() ? scaled + bias : scaled).to(spatial.scalar_type()));
 }
 
-at::Tensor rotate(const at::Tensor& x, const at::Tensor& frequencies) {
-  const auto steps = [&](int axis) { return at::arange(x.size(axis), frequencies.options()); };
-  const at::Tensor angles = steps(3).view({1, -1, 1}) * frequencies.select(1, 0) +
-                            steps(2).view({-1, 1, 1}) * frequencies.select(1, 1);
+at::Tensor rotary_table(const at::Tensor& frequencies, int64_t height, int64_t width) {
+  const auto steps = [&](int64_t count) { return at::arange(count, frequencies.options()); };
+  const at::Tensor angles = steps(width).view({1, -1, 1}) * frequencies.select(1, 0) +
+                            steps(height).view({-1, 1, 1}) * frequencies.select(1, 1);
+  return at::complex(angles.cos(), angles.sin());
+}
+
+at::Tensor rotate(const at::Tensor& x, const at::Tensor& table) {
   const at::Tensor pairs =
       at::view_as_complex(channels_last(x).to(at::kFloat).contiguous().unflatten(3, {-1, 2}));
-  const at::Tensor turned = at::view_as_real(pairs * at::complex(angles.cos(), angles.sin()));
+  const at::Tensor turned = at::view_as_real(pairs * table);
   return channels_first(turned.flatten(3).to(x.scalar_type()));
 }
 

@@ -16,7 +16,9 @@ at::Tensor convolve(const at::Tensor& x, const at::Tensor& weight, const at::Ten
 at::Tensor pool(Op op, const at::Tensor& spatial, const at::Tensor& mask);
 at::Tensor rms_normalise(Op op, const at::Tensor& spatial, const at::Tensor& mask,
                          const at::Tensor& weight, const at::Tensor& bias, float epsilon);
-at::Tensor rotate(const at::Tensor& x, const at::Tensor& frequencies);
+// Complex [height, width, pairs]: the unit number that turns each pair of channels at each point.
+at::Tensor rotary_table(const at::Tensor& frequencies, int64_t height, int64_t width);
+at::Tensor rotate(const at::Tensor& x, const at::Tensor& table);
 at::Tensor attend(const AttentionShape& shape, const at::Tensor& queries, const at::Tensor& keys,
                   const at::Tensor& values, const at::Tensor& mask);
 

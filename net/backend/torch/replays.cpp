@@ -1,6 +1,5 @@
 #include "net/backend/torch/replays.h"
 
-#include <ATen/ops/zeros_like.h>
 #include <torch/version.h>
 
 #include "base/error.h"
@@ -29,7 +28,7 @@ Replays::Replays(const Graph& network, at::Device device) : network_(network), d
 Replays::~Replays() {
   if (recordings_.empty()) return;
   // Each graph is listed in its GPU's random generator, which has no lock of its own.
-  const auto lock = lock_for_capture();
+  const GpuLock lock(GpuUse::capture);
   recordings_.clear();
 }
 
@@ -42,17 +41,17 @@ bool Replays::cuda_graphs_compiled_in() {
 }
 
 std::vector<at::Tensor> Replays::run(const Recording& recording) const {
-  return network_.run(network_.expand(recording.words, recording.globals, false));
+  return network_.run(network_.expand(recording.words, recording.globals, false), 0,
+                      recording.wanted);
 }
 
 void Replays::record(BatchShape shape, const at::Tensor& words, const at::Tensor& globals) {
-  Recording recording{at::zeros_like(words, device_), at::zeros_like(globals, device_)};
-  // cuDNN must have chosen its algorithms before a capture.
-  recording.outputs = run(recording);
+  Recording recording{words, globals, shape.outputs};
+  if (device_.is_cpu()) recording.outputs = run(recording);
 #ifdef KEIMA_CUDA_GRAPHS
   if (device_.is_cuda()) {
     c10::cuda::getCurrentCUDAStream().synchronize();
-    // Earlier networks' pools are freed only here: a capture that is short of memory cannot do it.
+    // Earlier structures' pools are freed only here: a capture that is short of memory cannot do it.
     if (recordings_.empty()) c10::cuda::CUDACachingAllocator::emptyCache();
     const auto pool = recordings_.empty() ? at::cuda::graph_pool_handle()
                                           : recordings_.begin()->second.graph->pool();
@@ -82,7 +81,9 @@ std::vector<at::Tensor> Replays::replay(BatchShape shape, const at::Tensor& word
   }
 #endif
   const std::vector<at::Tensor> outputs = run(recording);
-  for (size_t i = 0; i < outputs.size(); ++i) recording.outputs[i].copy_(outputs[i]);
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (outputs[i].defined()) recording.outputs[i].copy_(outputs[i]);
+  }
   return recording.outputs;
 }
 

@@ -12,7 +12,7 @@ struct CUDAGraph;
 
 namespace keima {
 
-// One network's CUDA graphs, one for each shape of batch. On a CPU it keeps the same fixed buffers,
+// A Graph's CUDA graphs, one for each shape of batch. On a CPU it keeps the same fixed buffers,
 // and runs the network in place of a graph. Use it on one thread and one stream, not the default.
 class Replays {
  public:
@@ -23,8 +23,8 @@ class Replays {
   Replays& operator=(const Replays&) = delete;
   ~Replays();
 
-  bool has(BatchShape shape) const { return recordings_.contains(shape); }
-  // The caller holds lock_for_capture. The inputs are examples, as Graph::expand takes them.
+  // The caller has run this shape before, and holds a GpuLock for capture. The inputs are on the
+  // device, as Graph::expand takes them, and become the graph's own.
   void record(BatchShape shape, const at::Tensor& words, const at::Tensor& globals);
   // The graphs share memory, so the outputs last only until the next replay of any shape.
   std::vector<at::Tensor> replay(BatchShape shape, const at::Tensor& words,
@@ -34,6 +34,7 @@ class Replays {
   struct Recording {
     at::Tensor words;
     at::Tensor globals;
+    OutputSet wanted;
     std::vector<at::Tensor> outputs = {};
     std::shared_ptr<at::cuda::CUDAGraph> graph = nullptr;
   };

@@ -3,11 +3,11 @@
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <ATen/detail/CUDAHooksInterface.h>
+#include <ATen/ops/ones.h>
 #include <c10/core/DeviceGuard.h>
 
 #include <charconv>
 #include <cstdlib>
-#include <mutex>
 #include <string_view>
 
 #include "base/error.h"
@@ -64,19 +64,48 @@ int cuda_index(const std::string& name) {
 }
 
 [[noreturn]] void throw_torch_failure(std::string_view message, const char* setting) {
-  // Only Torch's own GPU allocator has an exception type for this.
+  // Only Torch's own GPU allocator has an exception type of its own.
   const auto says = [&](const char* words) {
     return message.find(words) != std::string_view::npos;
   };
   if (says("DefaultCPUAllocator")) throw_out_of_memory("machine", setting);
   if (says("out of memory") || says("ALLOC_FAILED") || says("ALLOCATION_FAILED"))
     throw_out_of_memory("GPU", setting);
+  // Torch passes over each of cuDNN's engines whose workspace does not fit, until none is left.
+  if (says("unable to find an engine")) throw_out_of_memory("GPU", setting);
+  if (says("no kernel image")) {
+    throw Error(
+        "this LibTorch has no kernels for this kind of GPU; use a PyTorch that was built for it, "
+        "such as one for CUDA 12.6 on a card older than Turing");
+  }
+  if (says("driver on your system is too old") || says("driver version is insufficient")) {
+    throw Error(
+        "the NVIDIA driver is too old for this LibTorch; update the driver, or use a PyTorch for "
+        "the version of CUDA that nvidia-smi shows");
+  }
+  if (says("Found no NVIDIA driver")) throw Error("there is no NVIDIA driver");
+  if (says("No CUDA GPUs are available")) throw Error("CUDA finds 0 GPUs");
   throw Error("LibTorch failed: {}", message.substr(0, message.find('\n')));
 }
 
 }  // namespace
 
 bool cuda_compiled_in() { return at::detail::getCUDAHooks().hasCUDART(); }
+
+const std::string& cuda_problem() {
+  static const std::string problem = []() -> std::string {
+    if (!cuda_compiled_in())
+      return "this LibTorch has no CUDA; set up with KEIMA_CUDA=1, or use a PyTorch that has";
+    try {
+      // Counting the GPUs would give 0, and keep the cause to itself.
+      translating_errors(start_cuda);
+      return "";
+    } catch (const Error& error) {
+      return error.what();
+    }
+  }();
+  return problem;
+}
 
 int cuda_device_count() { return at::detail::getCUDAHooks().deviceCount(); }
 
@@ -86,13 +115,18 @@ c10::Device open_device(const std::string& name) {
     return c10::kCPU;
   }
   const int index = cuda_index(name);
-  if (!cuda_compiled_in()) throw Error("cannot use {}: this LibTorch was built without CUDA", name);
+  if (!cuda_problem().empty()) throw Error("cannot use {}: {}", name, cuda_problem());
   if (index >= cuda_device_count()) {
     throw Error("cannot use {}: the number of GPUs is {}", name, cuda_device_count());
   }
-  static std::once_flag started;
-  std::call_once(started, start_cuda);
-  return {c10::kCUDA, static_cast<c10::DeviceIndex>(index)};
+  const c10::Device device(c10::kCUDA, static_cast<c10::DeviceIndex>(index));
+  try {
+    // Only a launch shows whether this LibTorch was built for the card.
+    translating_errors([&] { at::ones({1}, device).item(); }, "what other programs use of it");
+  } catch (const Error& error) {
+    throw Error("cannot use {}: {}", name, error.what());
+  }
+  return device;
 }
 
 bool has_native_bf16(c10::Device device) {

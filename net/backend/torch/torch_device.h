@@ -1,11 +1,13 @@
 #pragma once
 
-#include <c10/core/Device.h>
+#include <memory>
+#include <string>
 
 #include "net/backend/device.h"
 
 namespace keima {
 
-std::unique_ptr<Device> make_torch_device(c10::Device device);
+// It takes the names that open_device does.
+std::unique_ptr<Device> make_torch_device(const std::string& name);
 
 }  // namespace keima

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <thread>
@@ -108,11 +109,12 @@ TEST(TorchBackend, RejectsRowsThatDoNotFitTheirCount) {
 
 TEST(TorchBackend, TurnsTorchsExceptionsIntoOneLine) {
   Model model = network(8);
-  model.tensors.at("value.out.weight") = {{3, 1}, {1, 2, 3}};
+  // This adds the 32 planes to 8 channels.
+  std::ranges::find(model.nodes, "block1.add", &Node::name)->inputs[1] = 0;
   Inference inference{random_rows(model, 5, 5, 2, 1), {}};
   try {
     on_cpu(model)->submit(inference);
-    FAIL() << "a misshapen weight ran";
+    FAIL() << "a misshapen sum ran";
   } catch (const Error& error) {
     const std::string message = error.what();
     EXPECT_TRUE(message.starts_with("LibTorch failed: ")) << message;
