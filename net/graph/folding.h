@@ -14,7 +14,8 @@ std::vector<int> count_uses(const Model& model);
 // (through a broadcast of a linear layer too). One that cannot be folded stays.
 Model fold_normalisation(Model model);
 
-// Keeps the outputs whose indices pass the test, in their order, and only the layers that they need.
+// Keeps the outputs whose indices pass the test, in their order, and only the layers that they
+// need.
 Model keep_outputs(Model model, const std::function<bool(size_t output)>& is_kept);
 
 }  // namespace keima

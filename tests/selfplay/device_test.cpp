@@ -157,11 +157,11 @@ TEST(OverflowRetry, EvaluatesOnlyTheRowsThatOverflowedAgain) {
   const Model model = network(1);
   std::set<int> retried;
   int made = 0;
-  const auto backend =
-      with_overflow_retry(std::make_unique<OverflowingBackend>(model), model, [&](const Model& same) {
-        ++made;
-        return std::make_unique<PickyBackend>(same, retried);
-      });
+  const auto backend = with_overflow_retry(std::make_unique<OverflowingBackend>(model), model,
+                                           [&](const Model& same) {
+                                             ++made;
+                                             return std::make_unique<PickyBackend>(same, retried);
+                                           });
   InputRows input = random_rows(model, 3, 3, 5, 1);
   std::ranges::fill(input.globals, 1.0F);
   outputs_of(*backend, input);

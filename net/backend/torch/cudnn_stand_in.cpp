@@ -20,8 +20,8 @@ void require_cudnn_layout(const at::Tensor& tensor, at::ScalarType type) {
 }
 
 // As in cuDNN, the sums are in fp32 and are rounded once.
-at::Tensor stand_in_add_relu(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& addend,
-                             const std::optional<at::Scalar>& alpha,
+at::Tensor stand_in_add_relu(const at::Tensor& x, const at::Tensor& weight,
+                             const at::Tensor& addend, const std::optional<at::Scalar>& alpha,
                              const std::optional<at::Tensor>& bias, at::IntArrayRef stride,
                              at::IntArrayRef padding, at::IntArrayRef dilation, int64_t groups) {
   const at::ScalarType type = x.scalar_type();
@@ -50,8 +50,8 @@ void register_cudnn_stand_in() {
   static std::once_flag registered;
   std::call_once(registered, [] {
     // Destroying it would remove the kernels, and the devices' threads outlive `main`.
-    static auto& library =
-        *new torch::Library(torch::Library::IMPL, "aten", c10::DispatchKey::CPU, __FILE__, __LINE__);
+    static auto& library = *new torch::Library(torch::Library::IMPL, "aten", c10::DispatchKey::CPU,
+                                               __FILE__, __LINE__);
     library.impl("cudnn_convolution_relu", TORCH_FN(stand_in_relu));
     library.impl("cudnn_convolution_add_relu", TORCH_FN(stand_in_add_relu));
   });

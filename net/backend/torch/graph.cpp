@@ -168,7 +168,7 @@ const at::Tensor& Graph::first_input(const Step& step, const std::vector<at::Ten
 }
 
 at::Tensor Graph::apply_epilogue(const FusedStep& step, at::Tensor x,
-                          const std::vector<at::Tensor>& values) {
+                                 const std::vector<at::Tensor>& values) {
   if (step.broadcast != kNoValue)
     x.add_(values[step.broadcast].to(x.scalar_type()).unsqueeze(2).unsqueeze(3));
   if (step.residual != kNoValue) x.add_(values[step.residual]);

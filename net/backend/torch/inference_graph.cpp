@@ -11,9 +11,8 @@ namespace keima {
 namespace {
 
 Graph::TensorSource views_of(const Structure& structure, const at::Tensor& weights) {
-  return [layout = WeightLayout(structure), weights](const Node& /*node*/, const std::string& name) {
-    return layout.view(weights, name);
-  };
+  return [layout = WeightLayout(structure), weights](
+             const Node& /*node*/, const std::string& name) { return layout.view(weights, name); };
 }
 
 }  // namespace
@@ -59,10 +58,10 @@ at::Tensor InferenceGraph::fused_convolution(const Step& step, const at::Tensor&
   }
   if (fused.kind != StepKind::dense) return {};
 
-  const bool may_overwrite_residual =
-      std::ranges::count(step.last_uses, fused.residual) > 0 && !residual.is_same(x) &&
-      !residual.is_same(input.planes) && fused.residual != fused.multiplier &&
-      residual.is_contiguous(at::MemoryFormat::ChannelsLast);
+  const bool may_overwrite_residual = std::ranges::count(step.last_uses, fused.residual) > 0 &&
+                                      !residual.is_same(x) && !residual.is_same(input.planes) &&
+                                      fused.residual != fused.multiplier &&
+                                      residual.is_contiguous(at::MemoryFormat::ChannelsLast);
   if (step.bias.defined() || !may_overwrite_residual)
     return apply_epilogue(fused, project(x, step.weight, step.bias), values);
   add_projection(residual, x, step.weight);

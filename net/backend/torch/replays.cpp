@@ -51,7 +51,8 @@ void Replays::record(BatchShape shape, const at::Tensor& words, const at::Tensor
 #ifdef KEIMA_CUDA_GRAPHS
   if (device_.is_cuda()) {
     c10::cuda::getCurrentCUDAStream().synchronize();
-    // Earlier structures' pools are freed only here: a capture that is short of memory cannot do it.
+    // Earlier structures' pools are freed only here: a capture that is short of memory cannot do
+    // it.
     if (recordings_.empty()) c10::cuda::CUDACachingAllocator::emptyCache();
     const auto pool = recordings_.empty() ? at::cuda::graph_pool_handle()
                                           : recordings_.begin()->second.graph->pool();

@@ -11,8 +11,8 @@ bool cuda_compiled_in();
 const std::string& cuda_problem();
 int cuda_device_count();
 
-// Throws unless `name` is "cpu", or "cuda:N" for a GPU that is present and that runs Torch's kernels.
-// The caller holds a GpuLock.
+// Throws unless `name` is "cpu", or "cuda:N" for a GPU that is present and that runs Torch's
+// kernels. The caller holds a GpuLock.
 c10::Device open_device(const std::string& name);
 
 // Whether the hardware computes in bf16. Emulating it is slower than fp32.

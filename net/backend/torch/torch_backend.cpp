@@ -47,7 +47,7 @@ class InferenceService final : public TorchInference {
  public:
   TorchAbilities abilities() const override {
     return translating_errors([] {
-      const std::string problem = cuda_problem();
+      const std::string& problem = cuda_problem();
       return TorchAbilities{TORCH_VERSION, cuda_compiled_in(), Replays::cuda_graphs_compiled_in(),
                             problem.empty() ? cuda_device_count() : 0, problem};
     });

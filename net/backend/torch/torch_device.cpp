@@ -171,9 +171,10 @@ class TorchDevice final : public Device {
   }
 
   std::shared_ptr<Program> program_for(Structure structure, bool use_graphs) {
-    const auto found = std::ranges::find_if(programs_, [&](const std::shared_ptr<Program>& program) {
-      return program->structure == structure && (program->replays != nullptr) == use_graphs;
-    });
+    const auto found =
+        std::ranges::find_if(programs_, [&](const std::shared_ptr<Program>& program) {
+          return program->structure == structure && (program->replays != nullptr) == use_graphs;
+        });
     if (found == programs_.end()) {
       programs_.push_front(std::make_shared<Program>(std::move(structure), device_, use_graphs));
     } else {
@@ -196,7 +197,8 @@ class TorchDevice final : public Device {
     for (size_t i = 0; i < model.outputs.size(); ++i) {
       if (!contains(wanted, i)) continue;
       const int node = model.outputs[i].node;
-      const int row_size = (model.is_spatial(node) ? width * height : 1) * model.nodes[node].channels;
+      const int row_size =
+          (model.is_spatial(node) ? width * height : 1) * model.nodes[node].channels;
       buffers.outputs[i] = slot.outputs[i].resize<float>({rows, row_size}, at::kFloat, pinned);
     }
     return buffers;
@@ -205,7 +207,9 @@ class TorchDevice final : public Device {
   // The first run of a shape makes cuDNN choose its algorithms, which a capture may not do.
   void warm_up(const Slot& slot) const {
     Program& program = *slot.network->program;
-    const auto blank = [&](const HostBuffer& like) { return at::zeros_like(like.tensor(), device_); };
+    const auto blank = [&](const HostBuffer& like) {
+      return at::zeros_like(like.tensor(), device_);
+    };
     on_stream(GpuUse::tuning, [&] {
       // The learner may still have work queued.
       if (!device_.is_cpu()) driver().synchronizeDevice(device_.index());

@@ -14,8 +14,8 @@ namespace keima {
 // queued before the card began it, so the last such batch bounds the others.
 class WorkEstimate {
  public:
-  // For how long to hold the card back before the next batch, so that it has no gaps. This is 0 once
-  // one such batch has been seen.
+  // For how long to hold the card back before the next batch, so that it has no gaps. This is 0
+  // once one such batch has been seen.
   double delay_seconds() const;
   // Gives the batch's working time.
   double add(double launch_seconds, double card_seconds, bool is_gapless);

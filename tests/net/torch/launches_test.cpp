@@ -1,5 +1,5 @@
-// Counts the operators that reach Torch's dispatcher. A simulated GPU makes the same calls as a real
-// one, on which each of those that are counted here is one kernel.
+// Counts the operators that reach Torch's dispatcher. A simulated GPU makes the same calls as a
+// real one, on which each of those that are counted here is one kernel.
 
 #include <ATen/record_function.h>
 #include <gtest/gtest.h>
@@ -24,9 +24,9 @@ using Launches = std::map<std::string, int>;
 // These launch nothing, unless they make a copy.
 bool is_bookkeeping(const std::string& name) {
   static const std::set<std::string> names = {
-      "contiguous", "empty",     "flatten",   "narrow",    "permute", "reshape",         "select",
-      "t",          "to",        "transpose", "unflatten", "view",    "view_as_complex", "unsqueeze",
-      "expand",     "scalar_tensor"};
+      "contiguous",      "empty",     "flatten", "narrow",       "permute",   "reshape",
+      "select",          "t",         "to",      "transpose",    "unflatten", "view",
+      "view_as_complex", "unsqueeze", "expand",  "scalar_tensor"};
   return names.contains(name);
 }
 
@@ -91,6 +91,9 @@ class TorchLaunches : public testing::Test {
     return run(*network, model, wanted).running;
   }
 
+  Device& device() { return *device_; }
+
+ private:
   std::unique_ptr<Device> device_ = make_torch_device(device_under_test());
 };
 
@@ -108,7 +111,8 @@ Model preactivation_network(int blocks, Op activation) {
     int value = trunk;
     for (const char* half : {"a", "b"}) {
       const std::string name = std::to_string(block) + half;
-      const int active = net.push({name + ".act", activation, {net.norm(name + ".norm", value)}, 16});
+      const int active =
+          net.push({name + ".act", activation, {net.norm(name + ".norm", value)}, 16});
       value = net.conv(name + ".conv", active, 16, 3);
     }
     trunk = net.add(std::to_string(block), value, trunk);
@@ -168,23 +172,23 @@ TEST_F(TorchLaunches, LaterGenerationsReuseTheGraphsOfTheFirst) {
   };
   const Model first = keima_network(1, 2);
   const Model second = keima_network(1, 3);
-  auto old_network = device_->load(first, settings);
+  auto old_network = device().load(first, settings);
   EXPECT_TRUE(captures(*old_network, first));
-  auto new_network = device_->load(second, settings);
+  auto new_network = device().load(second, settings);
   for (int turn = 0; turn < 2; ++turn) {
     EXPECT_FALSE(captures(*new_network, second));
     EXPECT_FALSE(captures(*old_network, first));
   }
   old_network.reset();
   new_network.reset();
-  EXPECT_FALSE(captures(*device_->load(second, settings), second));
+  EXPECT_FALSE(captures(*device().load(second, settings), second));
 
   // Only one structure is kept once no network uses it.
   for (const int blocks : {2, 3}) {
     const Model grown = keima_network(blocks);
-    EXPECT_TRUE(captures(*device_->load(grown, settings), grown));
+    EXPECT_TRUE(captures(*device().load(grown, settings), grown));
   }
-  EXPECT_TRUE(captures(*device_->load(first, settings), first));
+  EXPECT_TRUE(captures(*device().load(first, settings), first));
 }
 
 }  // namespace

@@ -73,8 +73,8 @@ TEST_P(TorchDevice, OverwritesOnlyASkipThatNothingElseReads) {
   const int onto_live = add_projection("onto live", onto_planes, stem);
   const int onto_dead = add_projection("onto dead", onto_live, stem);
   const int onto_input = add_projection("onto input", onto_dead, onto_dead);
-  const int gated =
-      net.push({"gated", Op::multiply, {add_projection("onto gate", onto_input, onto_live), onto_live}, 8});
+  const int gated = net.push(
+      {"gated", Op::multiply, {add_projection("onto gate", onto_input, onto_live), onto_live}, 8});
   const int late = net.relu("late.relu", net.norm("late.norm", net.conv("late", planes, 8, 3)));
   net.output("out", net.push({"out", Op::multiply, {late, gated}, 8}));
   const Model& model = net.model();
