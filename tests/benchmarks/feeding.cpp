@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/os/system.h"
+#include "base/stopwatch.h"
 #include "net/backend/deferring_device.h"
 #include "net/backend/device_queue.h"
 #include "net/eval/network_evaluator.h"
