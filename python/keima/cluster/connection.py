@@ -15,6 +15,9 @@ from keima.cluster.console import ClusterError, Console
 
 CONNECT_SECONDS = 10
 JOIN_SECONDS = 90
+# The release whose source shows that import_private_ray keeps it to this machine. pyproject.toml
+# asks for the same.
+CHECKED_RAY = "2.61"
 
 
 def connect(address: str | None) -> None:
@@ -76,12 +79,15 @@ def import_private_ray() -> Any:
     # look for its route to a public one.
     os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     ray = import_ray()
+    if not ray.__version__.startswith(f"{CHECKED_RAY}."):
+        raise ClusterError(
+            f"Keima can keep only Ray {CHECKED_RAY} from calling outside this machine, and this is "
+            f"Ray {ray.__version__}: pip install 'ray=={CHECKED_RAY}.*', or give --address"
+        )
     from ray._private.node import Node
 
     # With the dashboard and usage reports both off, this server would still start, only to ask
     # three clouds' metadata addresses where it is. Ray has no setting for that.
-    if not hasattr(Node, "start_api_server"):
-        raise ClusterError(f"Ray {ray.__version__} cannot be kept to this machine: use Ray 2.61")
     Node.start_api_server = lambda *_, **__: None
     return ray
 
