@@ -42,11 +42,16 @@ size_t next_sound_frame(std::string_view bytes, const Path& path) {
   return at;
 }
 
-// Up to `count` of those just before the shard's byte `end`, the last first.
+// Up to `count` of those just before the shard's byte `end`, the last first. None if it has gone.
 std::vector<GameRecord> games_before(const Path& shard, int64_t end, int count) {
   constexpr int64_t kPieceBytes = 1 << 19;
   const int64_t start = std::max<int64_t>(0, end - kPieceBytes);
-  const std::string piece = read_part(shard, start, end - start);
+  std::string piece;
+  try {
+    piece = read_part(shard, start, end - start);
+  } catch (const AbsentFileError&) {
+    return {};
+  }
   const std::string_view bytes = piece;
   std::vector<GameRecord> games;
   for (size_t at = bytes.size(); std::ssize(games) < count && at > 0 &&
@@ -57,53 +62,108 @@ std::vector<GameRecord> games_before(const Path& shard, int64_t end, int count) 
   return games;
 }
 
+// Whether these unreadable bytes hold zeros that look like data still on its way. Those end where a
+// page or a write does, or else are more than a frame ever has in a row.
+bool looks_unwritten(std::string_view bytes, int64_t offset) {
+  constexpr size_t kPageBytes = 4096;
+  constexpr size_t kLongRun = 16;
+  for (size_t end = kPageBytes - offset % kPageBytes; end < bytes.size(); end += kPageBytes) {
+    if (bytes[end - 1] == '\0') return true;
+  }
+  return bytes.ends_with('\0') || bytes.find(std::string(kLongRun, '\0')) != std::string_view::npos;
+}
+
+// A run has many old shards, so the cached size will do to tell that one of those is unchanged.
+bool may_have_changed(const Path& path, const std::optional<FileStatus>& known) {
+  std::error_code gone;
+  return !known || known->age_seconds() < kSettlingSeconds ||
+         std::cmp_not_equal(fs::file_size(path, gone), known->size);
+}
+
 }  // namespace
 
+ShardReader ShardReader::patient(Path root, double seconds) {
+  ShardReader reader(std::move(root));
+  reader.patience_seconds_ = seconds;
+  return reader;
+}
+
 void ShardReader::read_new(const Visit& visit) {
+  std::vector<Path> paths;
+  try {
+    paths = list_files(root_, kShardExtension);
+  } catch (const StaleFileError&) {
+    if (patience_seconds_ > 0) return;
+    throw;
+  }
   std::map<Path, Shard> known = std::exchange(shards_, {});
-  for (const Path& path : list_files(root_, kShardExtension)) {
-    // A learner may prune a shard, or set it aside, at any time.
-    std::error_code gone;
-    const uintmax_t size = fs::file_size(path, gone);
+  for (const Path& path : paths) {
     Shard& shard = shards_[path] = known[path];
-    if (!gone && size > shard.bytes) read_shard(path, shard, visit);
+    try {
+      if (may_have_changed(path, shard.status)) shard.status = current_status(path);
+      if (shard.status && shard.status->size > shard.bytes) read_shard(path, shard, visit);
+    } catch (const AbsentFileError&) {
+      // A learner may prune a shard, or set it aside, at any time.
+      shard.status.reset();
+    } catch (const StaleFileError&) {
+      if (patience_seconds_ == 0) throw;
+    }
   }
 }
 
 void ShardReader::read_shard(const Path& path, Shard& shard, const Visit& visit) {
-  for (int64_t wanted = piece_bytes_;;) {
-    const int64_t start = shard.bytes;
+  for (int64_t wanted = piece_bytes_, start = shard.bytes;;) {
     const std::string piece = read_part(path, start, wanted);
     const bool is_last = std::ssize(piece) < wanted;
-    read_piece(piece, is_last || wanted >= kMaxPieceBytes, path, shard, visit);
-    if (is_last || (shard.bytes == start && wanted >= kMaxPieceBytes)) return;
-    wanted = shard.bytes == start ? 2 * wanted : piece_bytes_;
+    const int64_t end =
+        read_piece(piece, start, is_last || wanted >= kMaxPieceBytes, path, shard, visit);
+    if (is_last || (end == start && wanted >= kMaxPieceBytes)) return;
+    wanted = end == start ? 2 * wanted : piece_bytes_;
+    start = end;
   }
 }
 
-void ShardReader::read_piece(std::string_view bytes, bool is_last, const Path& path, Shard& shard,
-                             const Visit& visit) {
+int64_t ShardReader::read_piece(std::string_view bytes, int64_t offset, bool is_last,
+                                const Path& path, Shard& shard, const Visit& visit) {
   while (!bytes.empty()) {
     Frame frame = read_frame(bytes, path);
+    // Whatever lies beyond a gap is read again, and judged then.
+    bool is_final = offset == shard.bytes;
     if (!frame.game) {
       const size_t next = next_sound_frame(bytes, path);
-      if (next == std::string_view::npos && (frame.fault.empty() || !is_last)) return;
-      spdlog::warn("{} is damaged at byte {}: {}", path.string(), shard.bytes,
-                   frame.fault.empty() ? "the frame's length is wrong" : frame.fault);
-      ++damaged_;
-      shard.is_damaged = true;
+      if (next == std::string_view::npos && (frame.fault.empty() || !is_last)) break;
       frame.length = std::min(next, bytes.size());
+      if (is_final && looks_unwritten(bytes.substr(0, frame.length), offset))
+        is_final = !waits_for_gap(shard);
+      if (is_final) {
+        spdlog::warn("{} is damaged at byte {}: {}", path.string(), offset,
+                     frame.fault.empty() ? "the frame's length is wrong" : frame.fault);
+        ++damaged_;
+        shard.is_damaged = true;
+      }
     } else {
       shard.newest_time = std::max(shard.newest_time, frame.game->time);
       if (seen_.insert(frame.game->id).second) {
         visit(*frame.game);
-      } else {
+      } else if (offset >= shard.furthest_byte) {
         ++duplicates_;
       }
     }
     bytes.remove_prefix(frame.length);
-    shard.bytes += static_cast<int64_t>(frame.length);
+    offset += static_cast<int64_t>(frame.length);
+    shard.furthest_byte = std::max(shard.furthest_byte, offset);
+    if (is_final) {
+      shard.bytes = offset;
+      shard.gap_age.reset();
+    }
   }
+  return offset;
+}
+
+bool ShardReader::waits_for_gap(Shard& shard) const {
+  if (!shard.gap_age) shard.gap_age.emplace();
+  const double file_age = shard.status ? shard.status->age_seconds() : 0;
+  return std::max(shard.gap_age->seconds(), file_age) < patience_seconds_;
 }
 
 std::string sound_frames(const Path& shard) {
@@ -119,15 +179,19 @@ std::string sound_frames(const Path& shard) {
 }
 
 std::vector<GameRecord> sample_games(const Path& root, int count) {
-  const std::vector<Path> shards = list_files(root, kShardExtension);
+  std::map<Path, int64_t> sizes;
   int64_t total = 0;
-  for (const Path& shard : shards) total += static_cast<int64_t>(fs::file_size(shard));
+  for (const Path& shard : list_files(root, kShardExtension)) {
+    std::error_code gone;
+    const auto size = static_cast<int64_t>(fs::file_size(shard, gone));
+    if (!gone) total += sizes[shard] = size;
+  }
 
   std::vector<GameRecord> games;
   int64_t shard_start = 0;
   int next = 1;
-  for (const Path& shard : shards) {
-    const int64_t shard_end = shard_start + static_cast<int64_t>(fs::file_size(shard));
+  for (const auto& [shard, size] : sizes) {
+    const int64_t shard_end = shard_start + size;
     for (; next <= count && total * next / count <= shard_end; ++next) {
       for (GameRecord& game : games_before(shard, total * next / count - shard_start, 1)) {
         if (games.empty() || games.back().id != game.id) games.push_back(std::move(game));

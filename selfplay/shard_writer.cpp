@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "base/os/shared_files.h"
+#include "base/os/write_guard.h"
 #include "base/random.h"
 #include "selfplay/record_format.h"
 
@@ -31,16 +33,35 @@ void ShardWriter::write(GameRecord game) {
   if (game.time == 0) game.time = time_now();
   const std::string frame = to_frame(game);
   const std::scoped_lock lock(mutex_);
-  if (!shard_ || written_ >= shard_bytes_ || !std::filesystem::exists(path_)) {
+  if (written_ >= shard_bytes_) {
     sync_locked();
-    shard_.emplace(path_ = folder_ / new_shard_name());
-    written_ = 0;
+    shard_.reset();
   }
+  std::error_code gone;
+  if (!std::filesystem::exists(path_, gone)) shard_.reset();
   if (!unsynced_) unsynced_.emplace();
+  unsynced_frames_ += frame;
+  retry_if_stale(path_, [&] { append(frame); });
+}
+
+// A new shard gets all the unsynced frames, which must end with these.
+void ShardWriter::append(std::string_view frames) {
+  if (!shard_) {
+    path_ = folder_ / new_shard_name();
+    WriteGuard::ask_all(path_);
+    shard_.emplace(path_);
+    written_ = 0;
+    frames = unsynced_frames_;
+  }
   // If the disk fills, no later game may follow the half that was written.
   const int64_t before = std::exchange(written_, shard_bytes_);
-  shard_->write(frame);
-  written_ = before + std::ssize(frame);
+  try {
+    shard_->write(frames);
+  } catch (const StaleFileError&) {
+    shard_.reset();
+    throw;
+  }
+  written_ = before + std::ssize(frames);
 }
 
 void ShardWriter::sync() {
@@ -53,8 +74,21 @@ void ShardWriter::sync_when_due() {
   if (unsynced_ && unsynced_->seconds() >= kSyncSeconds) sync_locked();
 }
 
+// A learner reads a shard once more after it has moved it. So games are safe if their shard is
+// still in its place when the server has them.
 void ShardWriter::sync_locked() {
-  if (shard_ && unsynced_) shard_->sync();
+  if (!unsynced_) return;
+  retry_if_stale(path_, [&] {
+    if (!shard_) append({});
+    try {
+      shard_->sync();
+      if (!current_status(path_)) throw StaleFileError("{} was moved away", path_.string());
+    } catch (const StaleFileError&) {
+      shard_.reset();
+      throw;
+    }
+  });
+  unsynced_frames_.clear();
   unsynced_.reset();
 }
 

@@ -10,7 +10,9 @@
 namespace keima {
 
 // Appends games to shards of its own, so any number of writers can share a folder. If its shard is
-// moved or deleted, it starts another. Any thread may call it.
+// moved or deleted, it starts another. On NFS it may learn of that late, so it then writes the
+// games since its last sync again, and readers know the copies by their ids. Any thread may call
+// it.
 class ShardWriter {
  public:
   static constexpr double kSyncSeconds = 3;
@@ -27,6 +29,7 @@ class ShardWriter {
   void sync_when_due();
 
  private:
+  void append(std::string_view frames);
   void sync_locked();
 
   Path folder_;
@@ -35,6 +38,7 @@ class ShardWriter {
   Path path_;
   std::optional<AppendFile> shard_;
   int64_t written_ = 0;
+  std::string unsynced_frames_;
   std::optional<Stopwatch> unsynced_;  // Since the oldest game that is not synced.
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/os/shared_files.h"
 #include "selfplay/record_format.h"
 
 namespace keima {
@@ -51,8 +52,9 @@ size_t read_entry(std::string_view bytes, UnfinishedFile::Contents& contents) {
 std::vector<Path> files_starting_with(const Path& folder, const std::string& prefix) {
   std::vector<Path> paths;
   std::error_code absent;
-  for (const auto& entry : std::filesystem::directory_iterator(folder, absent)) {
-    if (entry.path().filename().string().starts_with(prefix)) paths.push_back(entry.path());
+  for (std::filesystem::directory_iterator entry(folder, absent); entry != end(entry);
+       entry.increment(absent)) {
+    if (entry->path().filename().string().starts_with(prefix)) paths.push_back(entry->path());
   }
   std::ranges::sort(paths);
   return paths;
@@ -69,10 +71,11 @@ std::vector<Path> UnfinishedFile::list(const Path& folder, const std::string& pr
 UnfinishedFile::UnfinishedFile(const Path& path) : path_(path), lock_(lock_path()) {}
 
 std::unique_ptr<UnfinishedFile> UnfinishedFile::take(const Path& path) {
-  auto file = std::make_unique<UnfinishedFile>(path);
+  std::unique_ptr<UnfinishedFile> file;
+  retry_if_stale(path, [&] { file = std::make_unique<UnfinishedFile>(path); });
   if (!file->lock_.try_lock()) return nullptr;
   // A name is never used twice, so the lock of a file that has gone guards nothing.
-  if (!std::filesystem::exists(path)) {
+  if (!current_status(path)) {
     file->remove();
     return nullptr;
   }
@@ -87,8 +90,10 @@ std::unique_ptr<UnfinishedFile> UnfinishedFile::take(const Path& path) {
 std::unique_ptr<UnfinishedFile> UnfinishedFile::make(const Path& folder,
                                                      const std::string& prefix) {
   make_folder(folder);
-  auto file = std::make_unique<UnfinishedFile>(
-      folder / fmt::format("{}-{:016x}{}", prefix, fresh_seed(), kUnfinishedExtension));
+  const Path path =
+      folder / fmt::format("{}-{:016x}{}", prefix, fresh_seed(), kUnfinishedExtension);
+  std::unique_ptr<UnfinishedFile> file;
+  retry_if_stale(path, [&] { file = std::make_unique<UnfinishedFile>(path); });
   file->lock_.try_lock();
   return file;
 }
@@ -132,13 +137,23 @@ void UnfinishedFile::note_stored(uint64_t key) { append(entry_head(EntryState::s
 
 void UnfinishedFile::append(std::string_view bytes) {
   // A user may delete the file, and a rollback moves it.
-  if (!notes_ && !std::filesystem::exists(path_)) return;
-  if (!notes_) notes_.emplace(path_);
-  notes_->write(bytes);
+  std::error_code gone;
+  if (!notes_ && !std::filesystem::exists(path_, gone)) return;
+  try {
+    if (!notes_) notes_.emplace(path_);
+    notes_->write(bytes);
+  } catch (const StaleFileError&) {
+    // It was deleted on another machine, so no game in it can be played again.
+    notes_.reset();
+  }
 }
 
 void UnfinishedFile::sync() {
-  if (notes_) notes_->sync();
+  try {
+    if (notes_) notes_->sync();
+  } catch (const StaleFileError& error) {
+    spdlog::debug("{}", error.what());
+  }
   notes_.reset();
 }
 

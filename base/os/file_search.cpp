@@ -4,7 +4,7 @@
 #include <set>
 #include <utility>
 
-#include "base/error.h"
+#include "base/os/shared_files.h"
 
 namespace keima {
 namespace {
@@ -48,7 +48,9 @@ class FileSearch {
         add(path, real_folder / path.filename());
       }
     }
-    if (error) throw Error("cannot read {}: {}", folder.string(), error.message());
+    // A folder may have been removed since it was listed.
+    if (error && error != std::errc::no_such_file_or_directory)
+      throw_file_error(error.value(), "read", folder);
   }
 
   void add(const Path& file, const Path& real_file) {
@@ -66,11 +68,15 @@ class FileSearch {
 }  // namespace
 
 std::vector<Path> find_files(const Path& root, const std::function<bool(const Path&)>& is_wanted) {
-  std::error_code error;
-  const std::filesystem::file_status status = std::filesystem::status(root, error);
-  if (error) throw Error("cannot read {}: {}", root.string(), error.message());
-  if (!std::filesystem::is_directory(status)) return {root};
-  return FileSearch(is_wanted).search(root);
+  std::vector<Path> files;
+  retry_if_stale(root, [&] {
+    std::error_code error;
+    const std::filesystem::file_status status = std::filesystem::status(root, error);
+    if (error) throw_file_error(error.value(), "read", root);
+    files = std::filesystem::is_directory(status) ? FileSearch(is_wanted).search(root)
+                                                  : std::vector{root};
+  });
+  return files;
 }
 
 Path real_path(const Path& path) {

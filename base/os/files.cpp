@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "base/os/file_search.h"
+#include "base/os/shared_files.h"
 #include "base/os/write_guard.h"
 #include "base/text.h"
 
@@ -20,8 +21,7 @@ namespace keima {
 namespace {
 
 [[noreturn]] void fail(const char* action, const Path& path) {
-  const std::string cause = std::generic_category().message(errno);
-  throw Error("cannot {} {}: {}", action, path.string(), cause);
+  throw_file_error(errno, action, path);
 }
 
 // No user would end a name in this way.
@@ -39,6 +39,67 @@ Path link_target(const Path& path) {
     target = target.parent_path() / std::filesystem::read_symlink(target);
   }
   return target;
+}
+
+std::string read_file_once(const Path& path, int64_t max_bytes) {
+  const File file(path, O_RDONLY);
+  const auto check_size = [&](int64_t size) {
+    if (size > max_bytes) {
+      throw Error("{} is larger than the limit of {} MB", path.string(), max_bytes >> 20);
+    }
+  };
+  struct stat status{};
+  if (fstat(file.descriptor(), &status) != 0) fail("read", path);
+  check_size(status.st_size);
+
+  std::string contents;
+  contents.reserve(status.st_size);
+  std::array<char, 1 << 16> buffer;
+  while (const ssize_t count = read(file.descriptor(), buffer.data(), buffer.size())) {
+    if (count < 0 && errno != EINTR) fail("read", path);
+    if (count > 0) contents.append(buffer.data(), count);
+    check_size(std::ssize(contents));
+  }
+  return contents;
+}
+
+std::string read_part_once(const Path& path, int64_t offset, int64_t count) {
+  const File file(path, O_RDONLY);
+  std::string part(count, '\0');
+  int64_t done = 0;
+  while (const ssize_t got = pread(file.descriptor(), &part[done], count - done, offset + done)) {
+    if (got < 0 && errno != EINTR) fail("read", path);
+    if (got > 0) done += got;
+  }
+  part.resize(done);
+  return part;
+}
+
+void write_file_once(const Path& path, std::string_view contents, Sync sync) {
+  struct stat old{};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  // Renaming would replace a device such as /dev/null.
+  if (exists && !S_ISREG(old.st_mode))
+    throw Error("cannot write {}: it is not a regular file", path.string());
+  const Path target = link_target(path);
+  const Path folder = target.has_parent_path() ? target.parent_path() : ".";
+  if (access(folder.c_str(), W_OK) != 0) fail("write", path);
+  const Path temporary =
+      folder / fmt::format(".{}.{}{}", target.filename().string().substr(0, kMaxTemporaryStem),
+                           getpid(), kTemporaryEnding);
+  try {
+    const File file(temporary, O_WRONLY | O_CREAT | O_TRUNC);
+    // Some file systems have no permissions to keep.
+    if (exists) fchmod(file.descriptor(), old.st_mode & ACCESSPERMS);
+    file.write(contents);
+    if (sync == Sync::now) file.sync();
+    WriteGuard::ask_all(path);
+    if (rename(temporary.c_str(), target.c_str()) != 0) fail("write", path);
+  } catch (const Error&) {
+    unlink(temporary.c_str());
+    throw;
+  }
+  if (sync == Sync::now) File(folder, O_RDONLY).sync();
 }
 
 }  // namespace
@@ -67,71 +128,27 @@ AppendFile::AppendFile(const Path& path) : File(path, O_WRONLY | O_CREAT | O_APP
 
 bool FileLock::try_lock() const {
   if (flock(file_.descriptor(), LOCK_EX | LOCK_NB) == 0) return true;
-  if (errno == EWOULDBLOCK) return false;
+  // A stale lock was deleted by its holder, on another machine.
+  if (errno == EWOULDBLOCK || errno == ESTALE) return false;
   spdlog::warn(
       "this file system has no locks, so nothing keeps a second process out of the folder");
   return true;
 }
 
 std::string read_file(const Path& path, int64_t max_bytes) {
-  const File file(path, O_RDONLY);
-  const auto check_size = [&](int64_t size) {
-    if (size > max_bytes) {
-      throw Error("{} is larger than the limit of {} MB", path.string(), max_bytes >> 20);
-    }
-  };
-  struct stat status{};
-  if (fstat(file.descriptor(), &status) != 0) fail("read", path);
-  check_size(status.st_size);
-
   std::string contents;
-  contents.reserve(status.st_size);
-  std::array<char, 1 << 16> buffer;
-  while (const ssize_t count = read(file.descriptor(), buffer.data(), buffer.size())) {
-    if (count < 0 && errno != EINTR) fail("read", path);
-    if (count > 0) contents.append(buffer.data(), count);
-    check_size(std::ssize(contents));
-  }
+  retry_if_stale(path, [&] { contents = read_file_once(path, max_bytes); });
   return contents;
 }
 
 std::string read_part(const Path& path, int64_t offset, int64_t count) {
-  const File file(path, O_RDONLY);
-  std::string part(count, '\0');
-  int64_t done = 0;
-  while (const ssize_t got = pread(file.descriptor(), &part[done], count - done, offset + done)) {
-    if (got < 0 && errno != EINTR) fail("read", path);
-    if (got > 0) done += got;
-  }
-  part.resize(done);
+  std::string part;
+  retry_if_stale(path, [&] { part = read_part_once(path, offset, count); });
   return part;
 }
 
 void write_file(const Path& path, std::string_view contents, Sync sync) {
-  struct stat old{};
-  const bool exists = stat(path.c_str(), &old) == 0;
-  // Renaming would replace a device such as /dev/null.
-  if (exists && !S_ISREG(old.st_mode))
-    throw Error("cannot write {}: it is not a regular file", path.string());
-  const Path target = link_target(path);
-  const Path folder = target.has_parent_path() ? target.parent_path() : ".";
-  if (access(folder.c_str(), W_OK) != 0) fail("write", path);
-  const Path temporary =
-      folder / fmt::format(".{}.{}{}", target.filename().string().substr(0, kMaxTemporaryStem),
-                           getpid(), kTemporaryEnding);
-  try {
-    const File file(temporary, O_WRONLY | O_CREAT | O_TRUNC);
-    // Some file systems have no permissions to keep.
-    if (exists) fchmod(file.descriptor(), old.st_mode & ACCESSPERMS);
-    file.write(contents);
-    if (sync == Sync::now) file.sync();
-    WriteGuard::ask_all(path);
-    if (rename(temporary.c_str(), target.c_str()) != 0) fail("write", path);
-  } catch (const Error&) {
-    unlink(temporary.c_str());
-    throw;
-  }
-  if (sync == Sync::now) File(folder, O_RDONLY).sync();
+  retry_if_stale(path, [&] { write_file_once(path, contents, sync); });
 }
 
 void remove_temporary_files(const Path& folder) {

@@ -1,9 +1,13 @@
 """The parts of keima.cluster that need no Ray."""
 
+import errno
+import fcntl
+import re
 import shutil
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from cluster_support import PACKAGES, wait_until
@@ -234,8 +238,11 @@ def test_the_learner_gets_the_cores_that_no_worker_can():
     assert learner_threads(2, Node("", "", 2, 0), 2, Seat(1, 0)) == 1
 
 
-def refusal(tmp_path, *flags, status):
-    hiding_ray = "import runpy, sys; sys.modules['ray'] = None; runpy.run_module('keima.cluster')"
+def refusal(tmp_path, *flags, status, ray="None"):
+    """`ray` is an expression for what takes that module's place."""
+    hiding_ray = (
+        f"import runpy, sys, types; sys.modules['ray'] = {ray}; runpy.run_module('keima.cluster')"
+    )
     done = subprocess.run(
         [sys.executable, "-c", hiding_ray, "--run", tmp_path / "run", *flags],
         cwd=PACKAGES,
@@ -249,6 +256,32 @@ def refusal(tmp_path, *flags, status):
 
 def test_without_ray_the_extra_is_named(tmp_path):
     assert "pip install 'keima[cluster]'" in refusal(tmp_path, "--workers=1", status=1)
+
+
+@pytest.mark.parametrize("version", ["2.6.1", "2.62.0", "2.610.0"])
+def test_a_local_ray_of_an_unchecked_version_is_refused(tmp_path, version):
+    ray = f"types.SimpleNamespace(__version__='{version}')"
+    message = refusal(tmp_path, "--workers=1", status=1, ray=ray)
+    wanted = re.search(rf"this is Ray {version}: pip install '(ray==.*)'", message)[1]
+    assert f'cluster = ["{wanted}"]' in (ROOT / "pyproject.toml").read_text()
+    assert wanted in (ROOT / "scripts/pins.txt").read_text().splitlines()
+
+
+@pytest.mark.parametrize(("owner", "name"), [(fcntl, "flock"), (Path, "read_bytes")])
+def test_unfinished_games_that_another_machine_has_deleted_are_passed_over(
+    tmp_path, monkeypatch, owner, name
+):
+    def stale(*_):
+        raise OSError(errno.ESTALE, "Stale file handle")
+
+    (tmp_path / "run-1.unfinished").write_bytes(b"games")
+    mirror = UnfinishedMirror(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(owner, name, stale)
+        assert mirror.take_share(1) == {}
+    mirror.release()
+    assert mirror.take_share(1) == {"run-1.unfinished": b"games"}
+    mirror.release()
 
 
 def test_an_address_where_nothing_listens_is_named(tmp_path):

@@ -111,6 +111,7 @@ TEST_F(Shards, PiecesOfAnySizeReadTheSame) {
 TEST_F(Shards, AWriterWhoseShardIsTakenAwayStartsAnother) {
   ShardWriter writer(folder.path());
   writer.write(played[0]);
+  writer.sync();
   std::filesystem::remove(list_files(folder.path(), kShardExtension).at(0));
   writer.write(played[1]);
   ShardReader reader(folder.path());

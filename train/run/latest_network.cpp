@@ -10,14 +10,6 @@
 #include "net/format/network_file.h"
 
 namespace keima {
-namespace {
-
-std::filesystem::file_time_type change_time(const Path& path) {
-  std::error_code absent;
-  return std::filesystem::last_write_time(path, absent);
-}
-
-}  // namespace
 
 LatestNetwork::LatestNetwork(const RunFolder& run, EngineOptions engine)
     : path_(run.latest()), engine_(std::move(engine)) {
@@ -41,9 +33,9 @@ void LatestNetwork::refresh() {
 }
 
 void LatestNetwork::refresh_unless_damaged() {
-  const std::filesystem::file_time_type time = change_time(path_);
+  const std::optional<FileStatus> status = current_status(path_);
   // It is absent for a moment while the learner sets a damaged one aside.
-  if (time == read_time_ || !std::filesystem::exists(path_)) return;
+  if (!status || status == read_status_) return;
   try {
     const Model model = load_network(path_);
     const RunTotals totals = read_totals(model);
@@ -60,7 +52,7 @@ void LatestNetwork::refresh_unless_damaged() {
   } catch (const DamageError& error) {
     spdlog::warn("{}; waiting for the learner to replace it", error.what());
   }
-  read_time_ = time;
+  read_status_ = status;
 }
 
 }  // namespace keima

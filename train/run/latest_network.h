@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "base/os/shared_files.h"
 #include "net/eval/engine_options.h"
 #include "selfplay/selfplay_game.h"
 #include "train/run/checkpoint.h"
@@ -24,7 +25,7 @@ class LatestNetwork {
 
   Path path_;
   EngineOptions engine_;
-  std::filesystem::file_time_type read_time_;
+  std::optional<FileStatus> read_status_;
   RunTotals totals_;
   std::string last_fault_;
   mutable std::mutex mutex_;

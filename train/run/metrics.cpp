@@ -3,7 +3,9 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <sstream>
+#include <utility>
 
+#include "base/os/shared_files.h"
 #include "base/text.h"
 
 namespace keima {
@@ -59,9 +61,14 @@ nlohmann::ordered_json to_json(const GenerationMetrics& metrics) {
 }
 
 void append_metrics(const Path& path, const GenerationMetrics& metrics) {
-  const AppendFile file(path);
-  file.write(to_json(metrics).dump() + "\n");
-  file.sync();
+  // Readers take the later line if a generation has two.
+  bool is_retry = false;
+  retry_if_stale(path, [&] {
+    if (std::exchange(is_retry, true)) repair_metrics(path);
+    const AppendFile file(path);
+    file.write(to_json(metrics).dump() + "\n");
+    file.sync();
+  });
 }
 
 void repair_metrics(const Path& path) {

@@ -52,7 +52,7 @@ Path name_for_kept_games(Path shard) {
 
 void repair_shards(const RunFolder& run, const ShardReader& reader) {
   for (const auto& [path, shard] : reader.shards()) {
-    if (!shard.is_damaged || !fs::exists(path) || !is_own_shard(run, path)) continue;
+    if (!shard.is_damaged || !current_status(path) || !is_own_shard(run, path)) continue;
     const Path kept = name_for_kept_games(path);
     // The games are safe before the shard moves, and again after, as its worker may have added
     // some.
@@ -65,16 +65,20 @@ void repair_shards(const RunFolder& run, const ShardReader& reader) {
 
 void prune_shards(const RunFolder& run, const ShardReader& reader, int64_t time) {
   for (const auto& [path, shard] : reader.shards()) {
-    // Unread bytes are a worker's new games, or else a frame that was cut short long ago.
-    std::error_code gone;
-    const bool is_fresh = fs::last_write_time(path, gone) >
-                          fs::file_time_type::clock::now() - std::chrono::seconds(10);
-    const bool has_unread_games = fs::file_size(path, gone) > shard.bytes && is_fresh;
-    if (gone || shard.bytes == 0 || shard.is_damaged || has_unread_games ||
-        shard.newest_time >= time || !is_own_shard(run, path))
+    if (shard.bytes == 0 || shard.is_damaged || shard.newest_time >= time ||
+        !is_own_shard(run, path))
       continue;
+    const std::optional<FileStatus> status = current_status(path);
+    if (!status || !shard.status || status->size != shard.status->size) continue;
+    // Unread bytes are a worker's new games, or else a frame that was cut short long ago.
+    if (status->size > shard.bytes && status->age_seconds() < kSettlingSeconds) continue;
+    // Its worker adds nothing once it has another name. If it just did, the shard stays.
+    const Path moved = name_for_kept_games(path);
+    move_file(path, moved);
+    const std::optional<FileStatus> last = current_status(moved);
+    if (!last || last->size != status->size) continue;
     spdlog::debug("pruned {}", path.string());
-    fs::remove(path);
+    fs::remove(moved);
   }
 }
 

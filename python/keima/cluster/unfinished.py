@@ -1,6 +1,6 @@
 """Mirrors the workers' files of unfinished games in the run's folder, without decoding them."""
 
-import contextlib
+import errno
 import fcntl
 import os
 from pathlib import Path
@@ -10,6 +10,8 @@ from keima.cluster.console import ClusterError
 from keima.cluster.messages import Change
 
 PATTERN = "run-*.unfinished"
+# NFS gives the second for a file that another machine has deleted.
+DELETED = (errno.ENOENT, errno.ESTALE)
 
 
 class UnfinishedFollower:
@@ -64,8 +66,11 @@ class UnfinishedMirror:
         taken: dict[str, bytes] = {}
         for path in paths:
             if len(taken) * workers < len(paths) and self._lock(path.name):
-                with contextlib.suppress(FileNotFoundError):
+                try:
                     taken[path.name] = path.read_bytes()
+                except OSError as error:
+                    if error.errno not in DELETED:
+                        raise
         return taken
 
     def apply(self, changes: dict[str, Change]) -> None:
@@ -102,10 +107,10 @@ class UnfinishedMirror:
         lock = (self._folder / f"{name}.lock").open("ab")
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            lock.close()
-            return False
-        except OSError:
-            pass  # The learner has warned that this file system has no locks.
+        except OSError as error:
+            # Other errors mean that this file system has no locks, as the learner has warned.
+            if error.errno in (errno.EWOULDBLOCK, *DELETED):
+                lock.close()
+                return False
         self._locks[name] = lock
         return True
