@@ -164,7 +164,8 @@ def test_a_transformer_runs_alike_on_every_back_end(tmp_path):
 def test_it_plays_matches_and_self_play(katago, tmp_path):
     network = katago.network("6x96")
     players = ["--player", network, "--player=rollout"]
-    match = keima_json("match", *players, "--games=4", "--visits=8", "--seed=1")
+    flags = ["--games=4", "--visits=8", "--seed=1", "--out", tmp_path / "match"]
+    match = keima_json("match", *players, *flags)
     assert match["pairs"][0]["a"] == network.name.removesuffix(".bin.gz")
     assert match["pairs"][0]["wins"] == 4
     flags = ["--net", network, "--games=2", "--size=7", "--visits=4"]
