@@ -9,7 +9,7 @@ add_subdirectory(learner/cpu)
 keima_module(train
   SOURCES data/replay_window.cpp data/stored_games.cpp data/training_row.cpp
   COLD foreign_files.cpp progress.cpp publisher.cpp trainer.cpp training_loop.cpp
-       learner/learner_choice.cpp
+       learner/learner_choice.cpp learner/trial_step.cpp
        rating/budget.cpp rating/games.cpp rating/gate.cpp rating/generations.cpp
        rating/live_rating.cpp rating/plan.cpp rating/trend.cpp report/report.cpp
        run/checkpoint.cpp run/data_source.cpp run/fixed_games.cpp run/latest_network.cpp

@@ -4,7 +4,9 @@
 
 namespace keima {
 
-const std::optional<MachineLoad>& LoadMeter::update(int64_t evaluations, bool learner_is_waiting) {
+const std::optional<MachineLoad>& LoadMeter::update(int64_t evaluations,
+                                                    double learner_busy_seconds,
+                                                    bool learner_is_waiting) {
   const double seconds = clock_.seconds();
   if (learner_is_waiting) now_.waiting_seconds += seconds - now_.seconds;
   now_.seconds = seconds;
@@ -14,6 +16,7 @@ const std::optional<MachineLoad>& LoadMeter::update(int64_t evaluations, bool le
   if (start_ && seconds - start_->seconds < interval) return load_;
 
   now_.busy_seconds = busy_seconds(engine_);
+  now_.busy_seconds.at(0) += learner_busy_seconds;
   if (start_) {
     const double span = seconds - start_->seconds;
     load_ = {static_cast<double>(evaluations - start_->evaluations) / span,
@@ -28,10 +31,12 @@ const std::optional<MachineLoad>& LoadMeter::update(int64_t evaluations, bool le
 }
 
 ProgressMonitor::ProgressMonitor(EngineOptions engine, const RunState& state,
-                                 const DataSource& data, const JobClock& clock, Listener listener)
+                                 const DataSource& data, const JobClock& clock,
+                                 const Trainer& trainer, Listener listener)
     : state_(state),
       data_(data),
       clock_(clock),
+      trainer_(trainer),
       listener_(std::move(listener)),
       meter_(std::move(engine)) {
   progress_.samples_per_second = state.checkpoint.samples_per_second;
@@ -57,7 +62,7 @@ void ProgressMonitor::show() { tell_listener(data_.counts().games, false, 0); }
 void ProgressMonitor::tell_listener(int64_t games, bool is_gathering, double share_of_generation) {
   const DataCounts counts = data_.counts();
   if (data_.plays_in_background()) {
-    progress_.load = meter_.update(counts.evaluations, is_gathering);
+    progress_.load = meter_.update(counts.evaluations, trainer_.busy_seconds(), is_gathering);
     if (progress_.load) progress_.evals_per_second = progress_.load->evals_per_second;
   }
   progress_.generation = state_.totals.generation;

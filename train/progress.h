@@ -14,7 +14,7 @@ namespace keima {
 // How self-play and the learner are using a machine on which both work at once.
 struct MachineLoad {
   double evals_per_second = 0;
-  std::vector<double> gpu_busy;  // For each, the share of the time that it had inference to do.
+  std::vector<double> gpu_busy;  // For each, the share of the time that it worked.
   double learner_waiting = 0;    // The share of the time that it had too few new games.
 };
 
@@ -22,8 +22,10 @@ class LoadMeter {
  public:
   explicit LoadMeter(EngineOptions engine) : engine_(std::move(engine)) {}
 
-  // Call it often. It gives the load over its last full interval, if one has ended.
-  const std::optional<MachineLoad>& update(int64_t evaluations, bool learner_is_waiting);
+  // Call it often, with the totals so far. The learner's seconds count towards the first GPU's. It
+  // gives the load over its last full interval, if one has ended.
+  const std::optional<MachineLoad>& update(int64_t evaluations, double learner_busy_seconds,
+                                           bool learner_is_waiting);
 
  private:
   struct Totals {
@@ -63,7 +65,7 @@ class ProgressMonitor {
 
   // The references must outlive it.
   ProgressMonitor(EngineOptions engine, const RunState& state, const DataSource& data,
-                  const JobClock& clock, Listener listener);
+                  const JobClock& clock, const Trainer& trainer, Listener listener);
 
   const TrainingProgress& last_shown() const { return progress_; }
   void set_rating(const std::optional<Trend>& rating) { progress_.rating = rating; }
@@ -81,6 +83,7 @@ class ProgressMonitor {
   const RunState& state_;
   const DataSource& data_;
   const JobClock& clock_;
+  const Trainer& trainer_;
   Listener listener_;
   LoadMeter meter_;
   TrainingProgress progress_;

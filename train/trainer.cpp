@@ -4,11 +4,13 @@
 
 #include <cmath>
 #include <future>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "net/graph/growth.h"
 #include "train/learner/learner_choice.h"
+#include "train/learner/trial_step.h"
 
 namespace keima {
 namespace {
@@ -19,8 +21,8 @@ constexpr int kMostAttempts = 4;
 
 }  // namespace
 
-Trainer::Trainer(const RunSettings& settings, const RunState& state, const DataSource& data,
-                 const JobClock& clock)
+Trainer::Trainer(const RunSettings& settings, const RunState& state, DataSource& data,
+                 JobClock& clock)
     : settings_(settings),
       state_(state),
       data_(data),
@@ -63,6 +65,7 @@ void Trainer::start_learner(const std::optional<NetworkSize>& growth) {
   LearnerSettings settings = settings_.train.learner;
   settings.average_steps = state_.stage.average_steps;
   learner_stage_ = state_.stage.index;
+  if (learner_) earlier_busy_seconds_ += learner_->busy_seconds();
   learner_.reset();
   Model network = state_.checkpoint.network;
   const std::vector<HeadShape> new_heads = settings_.net.heads_to_add(network);
@@ -74,6 +77,26 @@ void Trainer::start_learner(const std::optional<NetworkSize>& growth) {
   } else {
     learner_->restore(state_.checkpoint.learner);
   }
+  if (settings_.engine.on_gpu())
+    clock_.leave_out([&] { data_.prepare_gpus(network, [&] { take_trial_step(network); }); });
+}
+
+// The first real step may be hours away.
+void Trainer::take_trial_step(const Model& network) {
+  std::vector<Shape> shapes = data_.window().shapes();
+  if (!data_.is_fixed()) {
+    shapes.push_back(settings_.game.shape);
+    for (const SizeShare other : settings_.selfplay.size_shares())
+      shapes.push_back({other.size, other.size});
+  }
+  learner_->fit(trial_batch(network, shapes, settings_.train.batch_size), kSpareGpuBytes);
+  report_split();
+}
+
+void Trainer::report_split() {
+  if (std::exchange(reported_parts_, learner_->parts()) == learner_->parts()) return;
+  spdlog::info("To fit in memory, the learner takes each batch of {} rows in {}.",
+               settings_.train.batch_size, counted(learner_->parts(), "part"));
 }
 
 std::optional<Losses> Trainer::measure_fresh_rows(int64_t new_rows) {
@@ -94,9 +117,14 @@ TrainingSteps Trainer::take_steps(int64_t planned, double peak_rate, const Callb
   const Stopwatch phase;
   const TrainOptions& options = settings_.train;
   const ReplayWindow& window = data_.window();
-  const auto draw_next = [&] {
+  const auto draw_next = [&]() -> std::unique_ptr<StagedBatch> {
     window.sample(options.batch_size, window.size(), random_, batch_);
-    return learner_->stage(batch_);
+    try {
+      return learner_->stage(batch_);
+    } catch (const OutOfMemoryError&) {
+      // The step in progress may hold all the memory, so this batch is staged after it.
+      return nullptr;
+    }
   };
   // A GPU's step leaves a core free to draw and send the next batch.
   const std::launch policy = settings_.engine.on_gpu() ? std::launch::async : std::launch::deferred;
@@ -107,11 +135,13 @@ TrainingSteps Trainer::take_steps(int64_t planned, double peak_rate, const Callb
   MeanLosses losses;
   do {
     batch = prefetch.get();
+    if (!batch) batch = learner_->stage(batch_);
     if (steps.taken + 1 < planned) prefetch = std::async(policy, draw_next);
     steps.learning_rate =
         peak_rate * rate_share(options, state_.totals.steps + steps.taken - warmup_start_,
                                clock_.training_progress(steps.share_done()));
     losses.add(learner_->step(*batch, steps.learning_rate));
+    report_split();
     ++steps.taken;
     steps.mean_losses = losses.mean().value_or(Losses{});
     steps.samples_per_second =

@@ -38,28 +38,33 @@ class Trainer {
     std::function<bool()> should_stop;  // The first step is taken whatever this says.
   };
 
-  // The arguments must outlive it.
-  Trainer(const RunSettings& settings, const RunState& state, const DataSource& data,
-          const JobClock& clock);
+  // The arguments must outlive it. On a GPU, it throws if a trial step does not fit.
+  Trainer(const RunSettings& settings, const RunState& state, DataSource& data, JobClock& clock);
 
   // The result must have become the run's state before the next call.
   TrainedGeneration train(int64_t new_rows, const Callbacks& callbacks);
+  // For how long the learner's device has worked on steps, in this job.
+  double busy_seconds() const { return earlier_busy_seconds_ + learner_->busy_seconds(); }
 
  private:
   void start_learner(const std::optional<NetworkSize>& growth);
+  void take_trial_step(const Model& network);
+  void report_split();
   std::optional<Losses> measure_fresh_rows(int64_t new_rows);
   TrainingSteps take_steps(int64_t planned, double peak_rate, const Callbacks& callbacks);
   void halve_rate_or_give_up(const NotFiniteError& error, int attempt);
 
   const RunSettings& settings_;
   const RunState& state_;
-  const DataSource& data_;
-  const JobClock& clock_;
+  DataSource& data_;
+  JobClock& clock_;
   Random random_;
   std::unique_ptr<Learner> learner_;
   int learner_stage_ = 0;     // The index of the stage that the learner was made for.
   int64_t warmup_start_ = 0;  // The run's steps when its optimiser was new.
   double rate_factor_ = 1;    // It is halved each time that training diverges.
+  int reported_parts_ = 1;
+  double earlier_busy_seconds_ = 0;  // Those of the learners before this one.
   TrainingBatch batch_;
 };
 

@@ -35,7 +35,7 @@ TrainingLoop::TrainingLoop(const RunFolder& run, RunSettings settings, Checkpoin
       publisher_(run, settings_, std::move(start), *data_, clock_),
       rating_(run, settings_),
       trainer_(settings_, state(), *data_, clock_),
-      progress_(settings_.engine, state(), *data_, clock_, observer_.on_progress) {
+      progress_(settings_.engine, state(), *data_, clock_, trainer_, observer_.on_progress) {
   data_->use_network(state().checkpoint.network);
 }
 

@@ -143,6 +143,11 @@ void store_run_settings(const RunFolder& run, const Settings& settings, const En
   write_file(run.config(), text);
 }
 
+EngineOptions resolved_without_fallback(EngineOptions engine) {
+  engine.may_fall_back_to_cpu = false;
+  return engine.resolved();
+}
+
 RunFolder default_run(const CommandLine& line) {
   const Settings given(line.settings());
   RunFolder by_size("runs/" + shape_text(given.game.shape));

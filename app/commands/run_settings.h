@@ -15,6 +15,9 @@ void load_run_settings(const RunFolder& run, const CommandLine& line, Settings& 
 void store_run_settings(const RunFolder& run, const Settings& settings, const EngineOptions& engine,
                         int generation);
 
+// The engine of a job that trains or plays for hours, and so never falls back from an unusable GPU.
+EngineOptions resolved_without_fallback(EngineOptions engine);
+
 // The run that `train` takes when it is given none. It is never a run under other rules.
 RunFolder default_run(const CommandLine& line);
 

@@ -96,7 +96,7 @@ class RunOrders {
     Settings asked;
     load_run_settings(run, line, asked);
     require_same_game(run, asked.game);
-    settings_.engine = asked.engine.resolved();
+    settings_.engine = resolved_without_fallback(asked.engine);
     take(asked);
   }
 
@@ -136,7 +136,7 @@ void work_for_run(const CommandLine& line, const RunFolder& folder) {
   }
   // A mistake is refused now, and not when the learner comes.
   Settings checked(line.settings());
-  checked.engine.resolved();
+  resolved_without_fallback(checked.engine);
   line.count("games");
   if (!std::filesystem::exists(folder.latest()))
     spdlog::info("Waiting for a learner to start in {}", folder.root().string());
@@ -164,7 +164,7 @@ void run_selfplay(const CommandLine& line) {
   if (!line.has("out") || !line.count("games")) {
     throw UsageError("selfplay needs --out and --games, or --run");
   }
-  settings.engine = settings.engine.resolved();
+  settings.engine = resolved_without_fallback(settings.engine);
   const Model model = chosen_network(line);
   const NamedNetwork network{network_name(model), make_evaluator(model, settings.engine)};
   // Only the same network, under the same settings, goes on with a game.

@@ -17,6 +17,7 @@
 #include "base/text.h"
 #include "net/format/network_file.h"
 #include "train/foreign_files.h"
+#include "train/learner/learner_choice.h"
 #include "train/run/lineage.h"
 #include "train/run/parent_window.h"
 #include "train/run/rollback.h"
@@ -197,7 +198,8 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
   RunSettings settings = static_cast<const RunSettings&>(asked);
   settings.require_area_rules();
   require_same_game(folder, settings.game);
-  settings.engine = settings.engine.resolved();
+  settings.engine = resolved_without_fallback(settings.engine);
+  require_learner_device(settings.engine);
 
   // All that can be refused without the lock is, so that a mistake leaves no folder behind.
   const std::optional<Model> parent = parent_network(line, folder);

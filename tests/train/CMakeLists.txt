@@ -4,3 +4,10 @@ keima_test(train
   LIBRARIES keima_train)
 
 add_subdirectory(learner)
+add_subdirectory(nfs)
+if(KEIMA_TORCH)
+  add_subdirectory(memory)
+endif()
+
+# tests/cli/test_unusable_gpu.py preloads this.
+add_library(driver_stand_in MODULE driver_stand_in.cpp)

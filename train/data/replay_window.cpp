@@ -26,6 +26,14 @@ double ReplayWindow::fullness() const {
   return expected > 0 ? static_cast<double>(size()) / static_cast<double>(expected) : 1;
 }
 
+std::vector<Shape> ReplayWindow::shapes() const {
+  std::vector<Shape> shapes;
+  for (const TrainingRow& row : rows_) {
+    if (std::ranges::find(shapes, row.shape) == shapes.end()) shapes.push_back(row.shape);
+  }
+  return shapes;
+}
+
 int64_t ReplayWindow::oldest_time() const {
   return games_.empty() ? 0 : std::ranges::min(games_, {}, &Game::time).time;
 }

@@ -24,6 +24,8 @@ class ReplayWindow {
   int64_t rows_added() const { return added_; }
   // Below 1 while it lacks games that were deleted, or that were another run's.
   double fullness() const;
+  // Those of its rows' boards, each once.
+  std::vector<Shape> shapes() const;
   // The time of the oldest game that has rows in it.
   int64_t oldest_time() const;
   // How many rows it holds once the run has had this many.

@@ -54,6 +54,14 @@ class Learner {
   // The losses of the averaged network, with nothing changed.
   virtual Losses measure(const StagedBatch& batch) = 0;
   Losses measure(const TrainingBatch& batch) { return measure(*stage(batch)); }
+  // Takes a trial step that changes nothing, and splits later batches into as many parts as it
+  // takes to leave `spare_bytes` of the device's memory free. Throws an OutOfMemoryError if the
+  // smallest parts do not fit. A step that runs out of memory later splits further by itself.
+  virtual void fit(const TrainingBatch& /*batch*/, int64_t /*spare_bytes*/) {}
+  // The parts of a batch take turns on the device, and their gradients are added up.
+  virtual int parts() const { return 1; }
+  // For how long its device has worked on steps.
+  virtual double busy_seconds() const { return 0; }
   // The averaged network, which is the one to play with.
   virtual Model network() const = 0;
 

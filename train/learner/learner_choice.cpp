@@ -3,37 +3,40 @@
 #include <spdlog/spdlog.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "net/backend/backend_choice.h"
 #include "net/backend/torch_library.h"
 #include "net/graph/keima_format.h"
 #include "train/learner/cpu/cpu_learner.h"
 
 namespace keima {
-namespace {
-
-// A back end may run on a GPU without LibTorch, but only LibTorch can train on one.
-bool torch_trains_on(const std::string& gpu) {
-  try {
-    if (gpu_number(gpu) < torch_inference().abilities().gpus) return true;
-    spdlog::warn("training on the CPU, as LibTorch cannot use {}", gpu);
-  } catch (const Error& error) {
-    spdlog::warn("training on the CPU instead of {}: {}", gpu, error.what());
-  }
-  return false;
-}
-
-}  // namespace
 
 void require_trainable(const Model& network) {
   if (network.decoder != kKeimaOutputs)
     throw Error("Keima can run KataGo's networks, but not train them");
 }
 
+// A back end may run on a GPU without LibTorch, but only LibTorch can train on one.
+void require_learner_device(const EngineOptions& engine) {
+  const std::string device = engine.devices().front();
+  if (device_kind(device) != DeviceKind::gpu) return;
+  try {
+    const TorchAbilities torch = torch_inference().abilities();
+    if (!torch.gpu_problem.empty()) throw Error("{}", torch.gpu_problem);
+    if (gpu_number(device) >= torch.gpus)
+      throw Error("LibTorch finds {}", counted(torch.gpus, "GPU"));
+  } catch (const Error& error) {
+    throw Error("cannot train on {}: {}. To train on the CPU, give --device cpu", device,
+                error.what());
+  }
+}
+
 std::unique_ptr<Learner> choose_learner(const Model& network, const LearnerSettings& settings,
                                         const EngineOptions& engine) {
   require_trainable(network);
+  require_learner_device(engine);
   const std::string first_device = engine.devices().front();
-  const bool on_gpu = device_kind(first_device) == DeviceKind::gpu && torch_trains_on(first_device);
+  const bool on_gpu = device_kind(first_device) == DeviceKind::gpu;
   if (!on_gpu && !engine.factory().uses_libtorch) {
     if (cpu_learner_trains(network))
       return make_cpu_learner(network, settings, engine.threads, engine.vector_target);

@@ -50,6 +50,21 @@ double averaging_rate(int average_steps, double steps) {
   return 1 / std::min<double>(average_steps, 1 + kAverageWarmUpShare * steps);
 }
 
+double BatchPart::statistics_rate(double rate) const {
+  return std::min(1.0, rate * share / (1 - rate * share_after));
+}
+
+std::vector<BatchPart> split_batch(int rows, int count) {
+  const auto share_of = [&](int some) { return static_cast<double>(some) / rows; };
+  std::vector<BatchPart> parts;
+  for (int first = 0, left = std::min(count, most_parts(rows)); left > 0; --left) {
+    const int own = (rows - first) / left;
+    parts.push_back({first, own, share_of(own), share_of(rows - first - own)});
+    first += own;
+  }
+  return parts;
+}
+
 double clipping(const Losses& losses, double gradient_norm, double sum_of_statistics) {
   if (!std::isfinite(losses.total + gradient_norm + sum_of_statistics)) {
     throw NotFiniteError("a training step is not finite (loss {:.4g}, gradient norm {:.4g})",

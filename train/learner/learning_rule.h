@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -45,6 +46,24 @@ void require_learning_rate(double rate);
 // How far the step after so many moves the running statistics, and the average of the weights.
 double statistics_rate(double steps);
 double averaging_rate(int average_steps, double steps);
+
+// Each part of a split batch is normalised by its own statistics, which fewer rows make too noisy.
+constexpr int kLeastPartRows = 16;
+inline int most_parts(int rows) { return std::max(1, rows / kLeastPartRows); }
+
+struct BatchPart {
+  int first_row = 0;
+  int rows = 0;
+  double share = 1;  // Every loss is a mean over rows, so this weighs its losses and gradient.
+  double share_after = 0;
+
+  // The parts move the running statistics one after another. At these rates, they end where one
+  // move at `rate` towards the mean of the parts' statistics would.
+  double statistics_rate(double rate) const;
+};
+
+// Into `count` parts, or most_parts if that is fewer. Their sizes differ by one row at most.
+std::vector<BatchPart> split_batch(int rows, int count);
 
 // The factor for a step's gradient. Throws a NotFiniteError unless all three are finite.
 double clipping(const Losses& losses, double gradient_norm, double sum_of_statistics);

@@ -32,7 +32,7 @@ class WorkerSource : public DataSource {
         prunes_(settings.train.prune_games),
         encoder_(encoder_for(network)),
         targets_(targets_for(network, settings)),
-        reader_(run.games()),
+        reader_(ShardReader::patient(run.games())),
         window_(settings.train.window) {
     make_folder(run.games());
     const RunTotals totals = read_totals(network);
@@ -109,6 +109,12 @@ class SelfplaySource : public WorkerSource {
     std::swap(network_, named);
   }
 
+  // The evaluator lasts through the trial, which must fit beside it.
+  void prepare_gpus(const Model& network, const std::function<void()>& trial) override {
+    const std::unique_ptr<Evaluator> evaluator = make_evaluator(network, engine_);
+    trial();
+  }
+
   GameSums gather(const Enough& enough) override {
     const DataCounts before = counts();
     unread_games_ = unread_rows_ = 0;
@@ -155,11 +161,15 @@ class BackgroundSelfplaySource final : public SelfplaySource {
   // The future's own destructor then waits for the games to pause.
   ~BackgroundSelfplaySource() override { stopping_ = true; }
 
+  void prepare_gpus(const Model& network, const std::function<void()>& trial) override {
+    const bool was_playing = playing_.valid();
+    pause_games();
+    SelfplaySource::prepare_gpus(network, trial);
+    if (was_playing) start_games();
+  }
+
   GameSums gather(const Enough& enough) override {
-    if (!playing_.valid()) {
-      playing_ =
-          std::async(std::launch::async, [this] { play([this] { return stopping_.load(); }); });
-    }
+    if (!playing_.valid()) start_games();
     return wait_for_games([&](const DataCounts& counts) {
       // Self-play ends early only by failing.
       if (playing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) playing_.get();
@@ -170,13 +180,23 @@ class BackgroundSelfplaySource final : public SelfplaySource {
   bool plays_in_background() const override { return true; }
 
   void finish() override {
-    stopping_ = true;
-    if (playing_.valid()) playing_.get();
+    pause_games();
     SelfplaySource::finish();
     read_new_games();
   }
 
  private:
+  void start_games() {
+    stopping_ = false;
+    playing_ =
+        std::async(std::launch::async, [this] { play([this] { return stopping_.load(); }); });
+  }
+
+  void pause_games() {
+    stopping_ = true;
+    if (playing_.valid()) playing_.get();
+  }
+
   std::atomic<bool> stopping_ = false;
   std::future<void> playing_;
 };

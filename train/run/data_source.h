@@ -27,6 +27,11 @@ class DataSource {
   virtual ~DataSource() = default;
 
   virtual void use_network(const Model& /*network*/) {}
+  // Has the GPUs meet a network that may be of a new kind, and then runs `trial`. Both time their
+  // alternatives, so no games are played meanwhile.
+  virtual void prepare_gpus(const Model& /*network*/, const std::function<void()>& trial) {
+    trial();
+  }
   // Returns the new games once it has had `enough`, with the window up to date.
   virtual GameSums gather(const Enough& enough) = 0;
   // Repairs and prunes the run's shards. The rows so far must have been published.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <optional>
 
 #include "base/stopwatch.h"
@@ -28,8 +29,15 @@ class JobClock {
     generation_began_ = seconds();
   }
 
+  // The time that `work` takes does not count.
+  void leave_out(const std::function<void()>& work) {
+    const double before = seconds_running();
+    work();
+    left_out_ += seconds_running() - before;
+  }
+
   // Since `start`.
-  double seconds_running() const { return clock_ ? clock_->seconds() : 0; }
+  double seconds_running() const { return clock_ ? clock_->seconds() - left_out_ : 0; }
   double seconds_left() const { return 60 * minutes_ - seconds(); }
   double generations_left() const { return generations_ - job_.generations; }
   // The share that is done, given that of the current generation.
@@ -56,6 +64,7 @@ class JobClock {
   double generations_;
   JobState job_;
   double generation_began_ = 0;
+  double left_out_ = 0;
   std::optional<Stopwatch> clock_;
 };
 

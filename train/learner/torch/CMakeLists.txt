@@ -1,6 +1,6 @@
 # All of Keima's Torch code, which the program loads when a command first needs it.
 add_library(keima_torch MODULE
-  objective.cpp parameters.cpp service.cpp staging.cpp torch_learner.cpp updater.cpp)
+  objective.cpp parameters.cpp service.cpp staging.cpp streams.cpp torch_learner.cpp updater.cpp)
 target_link_libraries(keima_torch PRIVATE keima_learning keima_torch_net)
 keima_compile_as(keima_torch torch)
 

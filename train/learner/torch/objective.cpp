@@ -34,19 +34,18 @@ at::Tensor move_logits(const at::Tensor& points, const at::Tensor& pass,
 
 }  // namespace
 
-// One copy, since each waits for the GPU.
-Losses LossTensors::values() const {
+at::Tensor LossTensors::stacked() const {
+  const at::Tensor zero = accuracy.new_zeros({});
   std::vector<at::Tensor> tensors = {total.detach(), accuracy};
-  for (const Head& head : all_heads()) {
-    if (heads[head].defined()) tensors.push_back(heads[head].detach());
-  }
-  std::vector<float> all;
-  download(at::stack(tensors), all);
-  Losses losses = {.total = all[0], .accuracy = all[1]};
+  for (const Head& head : all_heads())
+    tensors.push_back(heads[head].defined() ? heads[head].detach() : zero);
+  return at::stack(tensors);
+}
+
+Losses unstack_losses(const std::vector<float>& values) {
+  Losses losses = {.total = values[0], .accuracy = values[1]};
   size_t next = 2;
-  for (const Head& head : all_heads()) {
-    if (heads[head].defined()) losses.heads[head] = all[next++];
-  }
+  for (const Head& head : all_heads()) losses.heads[head] = values[next++];
   return losses;
 }
 

@@ -15,8 +15,12 @@ struct LossTensors {
   PerHead<at::Tensor> heads;  // Undefined for a head that the network or the rows lack.
   at::Tensor accuracy;
 
-  Losses values() const;
+  // All of them in one vector, outside autograd.
+  at::Tensor stacked() const;
 };
+
+// From the start of such a vector, once it has been downloaded.
+Losses unstack_losses(const std::vector<float>& values);
 
 // Compares a network's outputs with a batch's targets.
 class Objective {

@@ -1,5 +1,8 @@
 #include "train/learner/torch/staging.h"
 
+#include <algorithm>
+#include <span>
+
 #include "base/error.h"
 
 namespace keima {
@@ -21,7 +24,42 @@ at::Tensor source_points(const TrainingBatch& batch, at::Device device) {
   return send(table, device).to(at::kLong).index_select(0, send(choice, device));
 }
 
+// Counted here, since reading them from a GPU would mean waiting for it.
+std::vector<int64_t> points_before_rows(const InputRows& rows) {
+  const size_t row_words = rows.planes.size() / rows.count;
+  const int area = rows.width * rows.height;
+  std::vector<int64_t> counts = {0};
+  for (size_t row = 0; row < rows.count; ++row) {
+    const auto first_words = std::span(rows.planes).subspan(row * row_words, area);
+    counts.push_back(counts.back() + std::ranges::count_if(
+                                         first_words, [](uint32_t word) { return word % 2 == 1; }));
+  }
+  return counts;
+}
+
 }  // namespace
+
+DeviceBatch DeviceBatch::slice(int first_row, int count) const {
+  const auto cut = [&](at::Tensor& tensor) {
+    if (tensor.defined()) tensor = tensor.narrow(0, first_row, count);
+  };
+  DeviceBatch part;
+  part.input = input;
+  part.targets = targets;
+  cut(part.input.planes);
+  cut(part.input.globals);
+  cut(part.input.mask);
+  for (const Head& head : all_heads()) {
+    cut(part.targets[head].values);
+    cut(part.targets[head].known);
+  }
+  if (input.board_points.defined()) {
+    part.input.board_points =
+        input.board_points.slice(0, points_before[first_row], points_before[first_row + count])
+            .sub(first_row * input.planes.size(2) * input.planes.size(3));
+  }
+  return part;
+}
 
 DeviceBatch stage_batch(const TrainingBatch& batch, const Graph& graph, at::Device device) {
   const InputRows& rows = batch.input;
@@ -42,6 +80,7 @@ DeviceBatch stage_batch(const TrainingBatch& batch, const Graph& graph, at::Devi
   DeviceBatch staged;
   staged.input = graph.expand(words.view({rows.count, -1, rows.height, rows.width}),
                               floats(rows.globals, graph.global_count()), batch.padded);
+  if (batch.padded) staged.points_before = points_before_rows(rows);
   for (const Head& head : all_heads()) {
     const HeadTargets& from = batch.targets[head];
     DeviceTargets& to = staged.targets[head];

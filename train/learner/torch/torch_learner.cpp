@@ -1,9 +1,13 @@
 #include "train/learner/torch/torch_learner.h"
 
+#include <ATen/ops/cat.h>
 #include <ATen/ops/zeros.h>
 #include <c10/core/DeviceGuard.h>
+#include <c10/core/StreamGuard.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <functional>
 #include <string_view>
 
 #include "base/error.h"
@@ -12,6 +16,7 @@
 #include "net/backend/torch/runtime.h"
 #include "train/learner/torch/objective.h"
 #include "train/learner/torch/parameters.h"
+#include "train/learner/torch/streams.h"
 #include "train/learner/torch/updater.h"
 
 namespace keima {
@@ -41,32 +46,64 @@ class TorchLearner final : public Learner {
         weights_(layout_.read(model.tensors, "", layout_.size(), device)),
         averaged_(weights_.clone()),
         gradients_(at::zeros({layout_.trainable_end()}, device)),
+        saved_statistics_(running_statistics().clone()),
         training_graph_(graph_over(weights_, /*trains=*/true)),
-        averaged_graph_(graph_over(averaged_, /*trains=*/false)) {}
+        averaged_graph_(graph_over(averaged_, /*trains=*/false)),
+        staging_stream_(staging_stream(device)),
+        timer_(device) {
+    // Staging reads the graph's tables from its own stream.
+    wait_for_stream(device);
+  }
 
-  // Every thread has a GPU's default stream, so a step comes after the staging of its batch.
+  // Steps use the default stream. The two streams need no events between them, because a batch is
+  // ready when this returns, and the device has finished with it when a step or a measure returns.
   std::unique_ptr<StagedBatch> stage(const TrainingBatch& batch) const override {
     return run([&] {
-      return std::make_unique<DeviceBatch>(stage_batch(batch, training_graph_, device_));
+      const c10::StreamGuard own_stream(staging_stream_);
+      auto staged = std::make_unique<DeviceBatch>(stage_batch(batch, training_graph_, device_));
+      wait_for_stream(device_);
+      return staged;
     });
   }
 
-  Losses step(const StagedBatch& batch, double learning_rate) override {
+  Losses step(const StagedBatch& staged, double learning_rate) override {
     require_learning_rate(learning_rate);
-    return run([&] {
-      const Losses losses = differentiate_or_undo(batch);
-      updater_.update(weights_.slice(0, 0, layout_.trainable_end()), gradients_, learning_rate);
-      averaged_.lerp_(weights_, averaging_rate(average_steps_, steps_.value()));
-      flush_to_zero(weights_);
-      flush_to_zero(averaged_);
-      steps_.advance();
-      return losses;
+    const auto& batch = static_cast<const DeviceBatch&>(staged);
+    Losses losses;
+    Updater::Plan plan;
+    attempt_until_it_fits(batch, [&] {
+      losses = find_clipped_gradient(batch);
+      timer_.time([&] { plan = updater_.plan(gradients_); });
     });
+    run([&] { timer_.time([&] { update(plan, learning_rate); }); });
+    return losses;
   }
 
-  Losses measure(const StagedBatch& batch) override {
-    return run([&] { return losses_of(averaged_graph_, batch, 0).values(); });
+  Losses measure(const StagedBatch& staged) override {
+    const auto& batch = static_cast<const DeviceBatch&>(staged);
+    Losses losses;
+    attempt_until_it_fits(
+        batch, [&] { losses = unstack_losses(fetch(mean_losses(batch, /*trains=*/false))); });
+    return losses;
   }
+
+  void fit(const TrainingBatch& batch, int64_t spare_bytes) override {
+    const std::unique_ptr<StagedBatch> staged = stage(batch);
+    const auto& trial = static_cast<const DeviceBatch&>(*staged);
+    attempt_until_it_fits(
+        trial,
+        [&] {
+          const at::Tensor spare = weights_.new_empty({spare_bytes}, at::kByte);
+          mean_losses(trial, /*trains=*/true);
+          updater_.plan(gradients_);
+          undo();
+        },
+        spare_bytes);
+    run([&] { release_cached_memory(device_); });
+  }
+
+  int parts() const override { return parts_; }
+  double busy_seconds() const override { return timer_.seconds(); }
 
   Model network() const override {
     Model model = model_;
@@ -120,36 +157,98 @@ class TorchLearner final : public Learner {
     return {model_, source, device_, spatial_type(device_)};
   }
 
-  LossTensors losses_of(const Graph& graph, const StagedBatch& staged,
-                        double statistics_rate) const {
-    const auto& batch = static_cast<const DeviceBatch&>(staged);
-    return objective_(graph.run(batch.input, statistics_rate), batch);
-  }
-
   at::Tensor running_statistics() const { return weights_.slice(0, layout_.trainable_end()); }
 
-  // Leaves the clipped gradient in gradients_.
-  Losses differentiate(const StagedBatch& batch) {
-    const LossTensors tensors = losses_of(training_graph_, batch, statistics_rate(steps_.value()));
-    gradients_.zero_();
-    tensors.total.backward();
+  // `work` may change only the gradients and the running statistics, which a failure puts back.
+  void attempt_until_it_fits(const DeviceBatch& batch, const std::function<void()>& work,
+                             int64_t spare_bytes = 0) {
+    run([&] { saved_statistics_.copy_(running_statistics()); });
+    while (!attempt(work)) {
+      if (parts_ >= most_parts(batch.rows())) refuse(batch, spare_bytes);
+      parts_ = std::min(2 * parts_, most_parts(batch.rows()));
+    }
+  }
 
-    const Losses losses = tensors.values();
-    const double norm = gradients_.norm().item<double>();
-    const double factor = clipping(losses, norm, running_statistics().sum().item<double>());
+  // False if memory ran out.
+  bool attempt(const std::function<void()>& work) {
+    try {
+      run(work);
+      return true;
+    } catch (const OutOfMemoryError&) {
+      run([&] {
+        undo();
+        release_cached_memory(device_);
+      });
+      return false;
+    } catch (const Error&) {
+      run([&] { undo(); });
+      throw;
+    }
+  }
+
+  void undo() {
+    running_statistics().copy_(saved_statistics_);
+    wait_for_stream(device_);
+  }
+
+  [[noreturn]] void refuse(const DeviceBatch& batch, int64_t spare_bytes) const {
+    const std::string spare =
+        spare_bytes > 0 ? fmt::format(", with {} MB left free for games", spare_bytes >> 20) : "";
+    throw OutOfMemoryError(
+        "{} has too little memory to train on even {} rows of {}x{} at a time{}; stop other "
+        "programs that use it, or train a network with fewer net.blocks or net.channels",
+        device_.is_cpu() ? "the machine" : "the GPU " + device_.str(),
+        split_batch(batch.rows(), parts_).back().rows, batch.input.planes.size(3),
+        batch.input.planes.size(2), spare);
+  }
+
+  // Gives LossTensors::stacked for the whole batch. With `trains`, it leaves their gradient in
+  // gradients_, and moves the running statistics. It does not wait for the device.
+  at::Tensor mean_losses(const DeviceBatch& batch, bool trains) {
+    const Graph& graph = trains ? training_graph_ : averaged_graph_;
+    const double rate = trains ? statistics_rate(steps_.value()) : 0;
+    if (trains) gradients_.zero_();
+    at::Tensor mean;
+    for (const BatchPart& part : split_batch(batch.rows(), parts_)) {
+      const DeviceBatch rows = batch.slice(part.first_row, part.rows);
+      const LossTensors losses =
+          objective_(graph.run(rows.input, part.statistics_rate(rate)), rows);
+      if (trains) losses.total.mul(part.share).backward();
+      const at::Tensor weighted = losses.stacked().mul_(part.share);
+      mean = mean.defined() ? mean.add_(weighted) : weighted;
+    }
+    return mean;
+  }
+
+  // This is a step's only wait for the device.
+  std::vector<float> fetch(const at::Tensor& numbers) {
+    const at::Tensor pinned = numbers.to(at::kCPU, at::kFloat, /*non_blocking=*/true);
+    wait_for_stream(device_);
+    timer_.collect();
+    std::vector<float> values;
+    download(pinned, values);
+    return values;
+  }
+
+  Losses find_clipped_gradient(const DeviceBatch& batch) {
+    at::Tensor numbers;
+    timer_.time([&] {
+      const at::Tensor losses = mean_losses(batch, /*trains=*/true);
+      numbers = at::cat({losses, gradients_.norm().view(1), running_statistics().sum().view(1)});
+    });
+    const std::vector<float> values = fetch(numbers);
+    const Losses losses = unstack_losses(values);
+    const double factor = clipping(losses, values[values.size() - 2], values.back());
     if (factor < 1) gradients_.mul_(factor);
     return losses;
   }
 
-  // The forward pass moves the running statistics before anything is known to be finite.
-  Losses differentiate_or_undo(const StagedBatch& batch) {
-    const at::Tensor before = running_statistics().clone();
-    try {
-      return differentiate(batch);
-    } catch (...) {
-      running_statistics().copy_(before);
-      throw;
-    }
+  void update(const Updater::Plan& plan, double learning_rate) {
+    updater_.update(weights_.slice(0, 0, layout_.trainable_end()), gradients_, plan, learning_rate);
+    averaged_.lerp_(weights_, averaging_rate(average_steps_, steps_.value()));
+    flush_to_zero(weights_);
+    flush_to_zero(averaged_);
+    steps_.advance();
   }
 
   Model model_;
@@ -163,8 +262,12 @@ class TorchLearner final : public Learner {
   at::Tensor weights_;
   at::Tensor averaged_;
   at::Tensor gradients_;
+  at::Tensor saved_statistics_;
   Graph training_graph_;
   Graph averaged_graph_;
+  c10::Stream staging_stream_;
+  StepTimer timer_;
+  int parts_ = 1;
 };
 
 class TrainingService final : public TorchTraining {

@@ -22,6 +22,11 @@ at::Tensor orthogonalise(const at::Tensor& stack) {
   return tall ? x.mT() : x;
 }
 
+at::Tensor matrices_of(const at::Tensor& buffer, const ParameterLayout::FilterStack& stack) {
+  return buffer.narrow(0, stack.offset, stack.count * stack.rows * stack.columns)
+      .view({stack.count, stack.rows, stack.columns});
+}
+
 }  // namespace
 
 void flush_to_zero(at::Tensor buffer, double limit) { at::hardshrink_out(buffer, buffer, limit); }
@@ -32,7 +37,29 @@ Updater::Updater(const ParameterLayout& layout, const LearnerSettings& settings,
       momentum_(at::zeros({layout.trainable_end()}, device)),
       mean_square_(at::zeros({layout.trainable_end()}, device)) {}
 
-void Updater::update(const at::Tensor& weights, const at::Tensor& gradients, double learning_rate) {
+int64_t Updater::adam_begin() const {
+  return settings_.optimiser == Optimiser::muon ? layout_.filters_end() : 0;
+}
+
+Updater::Plan Updater::plan(const at::Tensor& gradients) const {
+  Plan plan;
+  if (settings_.optimiser == Optimiser::sgd) return plan;
+  plan.adam_scratch = gradients.new_empty({gradients.numel() - adam_begin()});
+  if (settings_.optimiser != Optimiser::muon) return plan;
+  for (const ParameterLayout::FilterStack& stack : layout_.filter_stacks()) {
+    const at::Tensor gradient = matrices_of(gradients, stack);
+    const at::Tensor next_momentum = matrices_of(momentum_, stack)
+                                         .hardshrink(kNegligible)
+                                         .mul_(settings_.momentum)
+                                         .add_(gradient);
+    const at::Tensor nesterov = next_momentum.mul_(settings_.momentum).add_(gradient);
+    plan.muon_directions.push_back(orthogonalise(nesterov));
+  }
+  return plan;
+}
+
+void Updater::update(const at::Tensor& weights, const at::Tensor& gradients, const Plan& plan,
+                     double learning_rate) {
   steps_.advance();
   flush_to_zero(momentum_);
   flush_to_zero(mean_square_, kNegligible * kNegligible);
@@ -41,9 +68,8 @@ void Updater::update(const at::Tensor& weights, const at::Tensor& gradients, dou
     return;
   }
   weights.slice(0, 0, layout_.matrices_end()).mul_(1 - learning_rate * settings_.weight_decay);
-  const bool uses_muon = settings_.optimiser == Optimiser::muon;
-  if (uses_muon) muon(weights, gradients, learning_rate);
-  adam(weights, gradients, learning_rate, uses_muon ? layout_.filters_end() : 0);
+  muon(weights, gradients, plan, learning_rate);
+  adam(weights, gradients, plan, learning_rate);
 }
 
 void Updater::sgd(const at::Tensor& weights, const at::Tensor& gradients, double learning_rate) {
@@ -51,27 +77,26 @@ void Updater::sgd(const at::Tensor& weights, const at::Tensor& gradients, double
   weights.sub_(momentum_, learning_rate);
 }
 
-void Updater::muon(const at::Tensor& weights, const at::Tensor& gradients, double learning_rate) {
-  for (const ParameterLayout::FilterStack& stack : layout_.filter_stacks()) {
-    const auto part = [&](const at::Tensor& buffer) {
-      return buffer.narrow(0, stack.offset, stack.count * stack.rows * stack.columns)
-          .view({stack.count, stack.rows, stack.columns});
-    };
-    const at::Tensor momentum = part(momentum_).mul_(settings_.momentum).add_(part(gradients));
-    const at::Tensor nesterov = part(gradients).add_(momentum, settings_.momentum);
+void Updater::muon(const at::Tensor& weights, const at::Tensor& gradients, const Plan& plan,
+                   double learning_rate) {
+  for (size_t i = 0; i < plan.muon_directions.size(); ++i) {
+    const ParameterLayout::FilterStack& stack = layout_.filter_stacks()[i];
+    matrices_of(momentum_, stack).mul_(settings_.momentum).add_(matrices_of(gradients, stack));
     const double scale = Muon::scale(stack.rows, stack.columns);
-    part(weights).sub_(orthogonalise(nesterov), learning_rate * scale);
+    matrices_of(weights, stack).sub_(plan.muon_directions[i], learning_rate * scale);
   }
 }
 
-void Updater::adam(const at::Tensor& weights, const at::Tensor& gradients, double learning_rate,
-                   int64_t begin) {
+void Updater::adam(const at::Tensor& weights, const at::Tensor& gradients, const Plan& plan,
+                   double learning_rate) {
+  const int64_t begin = adam_begin();
   const auto unbiased = [&](double beta) { return 1 - std::pow(beta, steps_.value()); };
   const at::Tensor gradient = gradients.slice(0, begin);
   const at::Tensor mean = momentum_.slice(0, begin).lerp_(gradient, 1 - settings_.momentum);
   const at::Tensor mean_square =
       mean_square_.slice(0, begin).mul_(kAdamBeta2).addcmul_(gradient, gradient, 1 - kAdamBeta2);
-  const at::Tensor size = mean_square.div(unbiased(kAdamBeta2)).sqrt_().add_(kAdamEpsilon);
+  const at::Tensor size =
+      plan.adam_scratch.copy_(mean_square).div_(unbiased(kAdamBeta2)).sqrt_().add_(kAdamEpsilon);
   weights.slice(0, begin).addcdiv_(mean, size, -learning_rate / unbiased(settings_.momentum));
 }
 

@@ -2,6 +2,8 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <vector>
+
 #include "train/learner/learner_state.h"
 #include "train/learner/learning_rule.h"
 #include "train/learner/torch/parameters.h"
@@ -17,8 +19,16 @@ class Updater {
  public:
   Updater(const ParameterLayout& layout, const LearnerSettings& settings, at::Device device);
 
+  // All the memory that an update needs. It is taken before anything changes, so that running out
+  // of it cannot leave half an update.
+  struct Plan {
+    std::vector<at::Tensor> muon_directions;  // For each stack of filters.
+    at::Tensor adam_scratch;
+  };
+  Plan plan(const at::Tensor& gradients) const;
   // Both buffers end where the trainable tensors do. The gradients are overwritten.
-  void update(const at::Tensor& weights, const at::Tensor& gradients, double learning_rate);
+  void update(const at::Tensor& weights, const at::Tensor& gradients, const Plan& plan,
+              double learning_rate);
 
   void save(TensorMap& state) const;
   // Starts afresh from another optimiser's state. Changes nothing if it throws.
@@ -26,9 +36,11 @@ class Updater {
 
  private:
   void sgd(const at::Tensor& weights, const at::Tensor& gradients, double learning_rate);
-  void muon(const at::Tensor& weights, const at::Tensor& gradients, double learning_rate);
-  void adam(const at::Tensor& weights, const at::Tensor& gradients, double learning_rate,
-            int64_t begin);
+  void muon(const at::Tensor& weights, const at::Tensor& gradients, const Plan& plan,
+            double learning_rate);
+  void adam(const at::Tensor& weights, const at::Tensor& gradients, const Plan& plan,
+            double learning_rate);
+  int64_t adam_begin() const;
 
   const ParameterLayout& layout_;
   LearnerSettings settings_;
