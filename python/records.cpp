@@ -11,6 +11,7 @@
 #include "selfplay/record_format.h"
 #include "selfplay/shard_reader.h"
 #include "train/run/fixed_games.h"
+#include "train/run/train_options.h"
 
 namespace keima::python {
 namespace {

@@ -24,7 +24,9 @@ class CountingAllocator final : public c10::Allocator {
   c10::DataPtr allocate(size_t size) override {
     const auto bytes = static_cast<int64_t>(size);
     const std::scoped_lock lock(mutex);
-    const bool is_refused = size > sizeof(double) && until_refusal >= 0 && until_refusal-- == 0;
+    const bool counts_down = size > sizeof(double) && until_refusal >= 0;
+    if (counts_down) --until_refusal;
+    const bool is_refused = counts_down && until_refusal < 0;
     TORCH_CHECK_WITH(OutOfMemoryError, !is_refused && used + bytes <= limit, "out of memory");
     peak = std::max(peak, used += bytes);
     auto* block = static_cast<Header*>(
