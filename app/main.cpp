@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/os/system.h"
 #include "base/text.h"
+#include "net/contact/child.h"
 
 namespace keima {
 namespace {
@@ -44,6 +45,7 @@ void dispatch(std::vector<std::string> words) {
       net_eval_command(), bench_command(),     devices_command(),  options_command()};
   if (words.empty()) throw UsageError("no command was given; `keima --help` lists them");
   if (words[0] == "--version") return print_line(fmt::format("Keima {} ({})", version(), commit()));
+  if (words[0] == kServeTrialsArgument) return serve_trials();
   if (words[0] == "help") {
     words.erase(words.begin());
     words.emplace_back("--help");
@@ -79,6 +81,7 @@ int main(int argc, char** argv) {
   try {
     keima::reserve_standard_streams();
     keima::start_logging();
+    keima::set_trial_program(keima::executable_path());
     keima::dispatch({argv + 1, argv + argc});
     keima::require_output_written();
     return 0;

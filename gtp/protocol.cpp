@@ -1,6 +1,7 @@
 #include "gtp/protocol.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <ostream>
 
@@ -26,6 +27,24 @@ bool is_id(const std::string& word) {
   return std::ranges::all_of(word, [](unsigned char c) { return std::isdigit(c) != 0; });
 }
 
+// Whether the line holds no command, or one that needs neither the network nor a game.
+bool is_introduction(const std::string& line) {
+  constexpr std::array<std::string_view, 5> kIntroductions = {
+      "protocol_version", "name", "version", "known_command", "list_commands"};
+  const std::vector<std::string> words = split_words(cleaned(line));
+  const size_t name = !words.empty() && is_id(words[0]) ? 1 : 0;
+  return name >= words.size() || std::ranges::count(kIntroductions, words[name]) > 0;
+}
+
+// It may be for the wrong board, so it stops when a command comes.
+void warm_up_while_idle(Session& session) {
+  Evaluator& evaluator = session.engine.evaluator();
+  const Shape shape = session.game.position().shape();
+  while (session.warm_up.is_due(evaluator, shape) && evaluator.capabilities(shape).suits_board &&
+         !session.input.is_ready())
+    session.warm_up.step(evaluator, shape);
+}
+
 // False after `quit`.
 bool answer(Session& session, const std::string& line) {
   // The reader has cut such a line short, which only a comment can bear.
@@ -40,6 +59,9 @@ bool answer(Session& session, const std::string& line) {
     if (is_cut) throw Error("the line is over {} bytes", kMaxGtpLineBytes);
     if (words.empty()) throw Error("unknown command");
     const std::string reply = run_gtp_command(session, words[0], words.subspan(1));
+    // A client starts the clock only after our reply to its last command of the set-up.
+    if (!is_introduction(line) && words[0] != "quit")
+      session.warm_up.finish(session.engine.evaluator(), session.game.position().shape());
     if (!session.is_streaming) output << '=' << session.id << ' ';
     if (!session.is_streaming || !reply.empty()) output << reply << '\n';
     output << '\n' << std::flush;
@@ -71,8 +93,21 @@ void Session::start_new_game() {
   pondered.reset();
 }
 
+void answer_introductions(Session& session, const std::function<bool()>& is_loaded) {
+  while (true) {
+    if (session.input.is_ready()) {
+      const std::deque<std::string>& lines = session.input.waiting();
+      if (lines.empty() || !is_introduction(lines.front())) return;
+      answer(session, session.input.next().value_or(""));
+    } else if (is_loaded()) {
+      return;
+    }
+  }
+}
+
 void serve_gtp(Session& session) {
   while (true) {
+    warm_up_while_idle(session);
     const bool ponders = session.options.ponder && session.pondered == session.game.position();
     if (ponders && !session.input.is_ready())
       session.engine.ponder(session.game.position(), [&] { return session.input.is_ready(); });

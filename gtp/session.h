@@ -8,6 +8,7 @@
 #include "gtp/game.h"
 #include "gtp/game_saver.h"
 #include "gtp/gtp_options.h"
+#include "net/eval/gpu_engine.h"
 
 namespace keima {
 
@@ -30,6 +31,7 @@ struct Session {
   // The rules that the last `loadsgf` left, and those that held before records changed them.
   std::optional<Rules> loaded_rules = {};
   Rules own_rules = {};
+  WarmUp warm_up = {};
 
   // Opens the reply if need be, and sends a line of it. The command must not fail after this.
   void stream(std::string_view line);

@@ -35,5 +35,8 @@ keima_module(net
   COLD eval/engine_options.cpp eval/size_warning.cpp format/file_kind.cpp format/katago/blocks.cpp
        format/katago/reader.cpp format/network_file.cpp format/tensor_file.cpp
        format/metadata.cpp
+       contact/check_weights.cpp contact/child.cpp contact/contact_json.cpp contact/examiner.cpp
+       contact/first_contact.cpp contact/gpu_backend.cpp contact/queues.cpp contact/reference.cpp
+       contact/trial.cpp contact/trial_cache.cpp eval/gpu_engine.cpp
   PUBLIC keima_core keima_cuda_driver keima_model keima_registry keima_torch_loader spdlog::spdlog
   PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,keima_backends> keima_cpu nlohmann_json::nlohmann_json)

@@ -5,6 +5,7 @@
 #include "base/build_info.h"
 #include "base/error.h"
 #include "base/os/files.h"
+#include "net/contact/child.h"
 #include "python/bindings.h"
 #include "python/long_call.h"
 
@@ -65,6 +66,7 @@ void bind(py::module_& module) {
   end_long_calls_at_exit();
 
   module.attr("version") = version();
+  module.def("set_trial_program", &set_trial_program);
   bind_settings(module);
   bind_games(module);
   bind_networks(module);

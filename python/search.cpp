@@ -32,9 +32,12 @@ class Searcher {
     given_.defaults.push_back({"play.early_stop", "false"});
     const Settings settings(given_, {"engine", "search", "play", "gtp.opening_temperature"});
     engine_ = settings.engine.resolved();
-    const Model* model = as_model(network);
-    evaluator_ = model != nullptr ? playing_evaluator(*model, engine_, settings.play)
-                                  : with_coupon_adapter(function_evaluator(network, engine_));
+    if (const Model* model = as_model(network)) {
+      const py::gil_scoped_release release;  // First contact may take seconds.
+      evaluator_ = playing_evaluator(*model, engine_, settings.play);
+    } else {
+      evaluator_ = with_coupon_adapter(function_evaluator(network, engine_));
+    }
   }
 
   py::dict search(const GameInProgress& game, const std::vector<Assignment>& limits,

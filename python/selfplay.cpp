@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "api/settings.h"
+#include "net/eval/gpu_engine.h"
 #include "python/bindings.h"
 #include "python/function_evaluator.h"
 #include "python/long_call.h"
@@ -24,9 +25,15 @@ std::vector<GameRecord> selfplay(const py::object& network, int64_t games,
   settings.require_area_rules();
   const EngineOptions engine = settings.engine.resolved();
   const Model* model = as_model(network);
-  const NamedNetwork named =
-      model != nullptr ? NamedNetwork{network_name(*model), make_evaluator(*model, engine)}
-                       : NamedNetwork{"python", function_evaluator(network, engine)};
+  NamedNetwork named{"python", nullptr};
+  int gpu_games = 0;
+  if (model != nullptr) {
+    const py::gil_scoped_release release;  // First contact may take seconds.
+    named = {network_name(*model), make_evaluator(*model, engine)};
+    gpu_games = games_to_fill(engine, *named.evaluator, settings.game.shape);
+  } else {
+    named.evaluator = function_evaluator(network, engine);
+  }
 
   std::optional<ShardWriter> writer;
   if (out) writer.emplace(*out);
@@ -37,7 +44,7 @@ std::vector<GameRecord> selfplay(const py::object& network, int64_t games,
   };
   const Stopwatch clock;
   // A function may well run on a GPU.
-  const SelfplaySettings fitted = settings.on_device(model == nullptr || engine.on_gpu());
+  const SelfplaySettings fitted = settings.on_device(model == nullptr || engine.on_gpu(), gpu_games);
   Worker worker(
       fitted, engine.threads, engine.seed, [&] { return NamedNetwork(named); }, store, games);
   const auto report = [&] {

@@ -99,7 +99,7 @@ void SelfplayOptions::declare(Options& options) {
               "A game is counted as it stands after this many moves for each point");
   options.add("selfplay.batch_size", batch_size, 0, 8192,
               "Games in one batch. Each thread plays two batches of games. 0 is 16, or fewer for "
-              "self-play on a CPU above 9x9");
+              "self-play on a CPU above 9x9, or enough to fill a GPU's batches");
   options.add("selfplay.save_seconds", save_seconds, 0.01, 86'400,
               "Unfinished games are saved this often, and at a stop");
 }
@@ -112,9 +112,11 @@ int SelfplaySettings::games_per_batch() const {
   return std::clamp(full * 9 * 9 / game.shape.area(), 1, full);
 }
 
-SelfplaySettings SelfplaySettings::on_device(bool is_gpu) const {
+SelfplaySettings SelfplaySettings::on_device(bool is_gpu, int gpu_games) const {
   SelfplaySettings fitted = *this;
-  fitted.selfplay.batch_size = is_gpu ? selfplay.full_batch_size() : games_per_batch();
+  fitted.selfplay.batch_size = is_gpu && selfplay.batch_size == 0
+                                   ? std::max(selfplay.full_batch_size(), gpu_games)
+                                   : games_per_batch();
   return fitted;
 }
 

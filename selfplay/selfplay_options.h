@@ -49,8 +49,9 @@ struct SelfplaySettings {
   void require_area_rules() const;
   // The batch size, where 0 is taken to be for a CPU.
   int games_per_batch() const;
-  // A copy in which a batch size of 0 has become what suits the device.
-  SelfplaySettings on_device(bool is_gpu) const;
+  // A copy in which a batch size of 0 has become what suits the device. A GPU needs batches of
+  // `gpu_games` to keep it busy.
+  SelfplaySettings on_device(bool is_gpu, int gpu_games) const;
 };
 
 }  // namespace keima

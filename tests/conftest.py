@@ -1,5 +1,7 @@
 """Marks the tests that `scripts/test --quick` leaves out. A single test can mark itself too."""
 
+import os
+
 import pytest
 
 # These start Chromium, KataGo and Ray, which the quick tests do not install.
@@ -8,6 +10,7 @@ SLOW_FIXTURES = {"browser", "katago", "lab"}
 SLOW_FILES = {
     "test_cmake_install.py",
     "test_devices.py",
+    "test_first_contact.py",
     "test_growth.py",
     "test_installed.py",
     "test_learning_scores.py",
@@ -19,6 +22,12 @@ SLOW_FILES = {
     "test_torch.py",
     "test_unfinished.py",
 }
+
+
+@pytest.fixture(scope="session", autouse=True)
+def first_contact_folder(tmp_path_factory: pytest.TempPathFactory) -> None:
+    """Keeps the results for stand-in GPUs out of the user's cache."""
+    os.environ["KEIMA_FIRST_CONTACT"] = str(tmp_path_factory.mktemp("first-contact"))
 
 
 @pytest.hookimpl(tryfirst=True)

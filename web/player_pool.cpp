@@ -5,6 +5,7 @@
 #include "api/networks.h"
 #include "base/text.h"
 #include "engine/review/game_review.h"
+#include "net/eval/gpu_engine.h"
 #include "net/format/network_file.h"
 
 namespace keima {
@@ -22,6 +23,12 @@ PlayerPool::PlayerPool(const Settings& settings, const Model& model, std::string
       own_(playing_evaluator(model, machine_, settings.play)),
       name_(std::move(name)),
       run_(std::move(run)) {}
+
+void PlayerPool::warm_up(Shape shape) {
+  WarmUp(machine_).finish(*own_, shape);
+  if (machine_.on_gpu() && run_ && std::filesystem::exists(run_->latest()))
+    WarmUp(machine_).finish(*evaluator_named("latest"), shape);
+}
 
 std::shared_ptr<Evaluator> PlayerPool::evaluator_named(const std::string& name) {
   if (name.empty()) return own_;

@@ -27,6 +27,8 @@ class PlayerPool {
   const std::string& name() const { return name_; }
   const std::optional<RunFolder>& run() const { return run_; }
   int lent() const { return lent_; }
+  // Gets a GPU ready to run the server's own network, and the run's latest, on that board.
+  void warm_up(Shape shape);
 
   // `network` is absent for the server's own, "latest", or a generation's number as a string.
   // Throws a BusyError if too many are out.

@@ -8,8 +8,7 @@
 #include "base/os/system.h"
 #include "base/stopwatch.h"
 #include "base/thread_pool.h"
-#include "net/backend/backend_choice.h"
-#include "net/backend/device_queue.h"
+#include "net/eval/gpu_engine.h"
 #include "net/features/codec.h"
 #include "search/driver.h"
 #include "search/softmax.h"
@@ -27,8 +26,10 @@ constexpr double kLongestBatchSeconds = 0.2;
 constexpr int kRounds = 5;
 constexpr int kSearches = 4;
 
-NetworkSource fixed_source(const Model& model, const EngineOptions& engine) {
-  return [network = NamedNetwork{"", make_evaluator(model, engine)}] { return network; };
+std::shared_ptr<Evaluator> warm_evaluator(const Model& model, const RunSettings& settings) {
+  std::shared_ptr<Evaluator> evaluator = make_evaluator(model, settings.engine);
+  WarmUp(settings.engine).finish(*evaluator, settings.game.shape);
+  return evaluator;
 }
 
 double rate_at(int batch_size, const Model& model, EngineOptions engine,
@@ -38,7 +39,7 @@ double rate_at(int batch_size, const Model& model, EngineOptions engine,
   const int callers =
       engine.on_gpu() ? 3 * static_cast<int>(engine.devices().size()) : engine.threads;
   return batch_rate(*make_backend(model, engine), encode_rows(model, positions, batch_size),
-                    callers, seconds);
+                    callers, seconds, make_decoder(model)->outputs(/*with_ownership=*/false));
 }
 
 int best_batch_size(const Model& model, const EngineOptions& engine,
@@ -57,22 +58,6 @@ int best_batch_size(const Model& model, const EngineOptions& engine,
     if (size / trials.back().evals_per_second > kLongestBatchSeconds) break;
   }
   return first_near_the_best(trials).batch_size;
-}
-
-// cuDNN takes up to a second to choose its algorithms for each size of batch.
-void meet_every_batch_size(const Model& model, const RunSettings& settings) {
-  const EngineOptions& engine = settings.engine;
-  if (device_kind(engine.device) != DeviceKind::gpu) return;
-  const std::vector<Position> empty = {settings.game.empty_position()};
-  for (const std::string& name : engine.devices()) {
-    EngineOptions one = engine;
-    one.device = name;
-    const std::unique_ptr<Backend> backend = make_backend(model, one);
-    for (int size = 0; size < engine.max_batch;) {
-      size = padded_rows(size + 1, engine.max_batch);
-      batch_rate(*backend, encode_rows(model, empty, size), 1, 0);
-    }
-  }
 }
 
 std::vector<float> legal_policy(const Position& position, const Evaluation& evaluation) {
@@ -115,9 +100,10 @@ double parallel_rate(int threads, double seconds, const std::function<double(int
   return std::accumulate(rates.begin(), rates.end(), 0.0);
 }
 
-double batch_rate(Backend& backend, const InputRows& rows, int threads, double seconds) {
+double batch_rate(Backend& backend, const InputRows& rows, int threads, double seconds,
+ OutputSet wanted) {
   std::vector<Inference> batches(threads);
-  for (Inference& batch : batches) batch.input = rows;
+  for (Inference& batch : batches) batch = {rows, {}, wanted};
   return parallel_rate(threads, seconds, [&](int thread) {
     backend.submit(batches[thread]);
     backend.wait(batches[thread]);
@@ -164,8 +150,7 @@ std::vector<NetworkRate> network_rates(const Model& model,
 
 double search_rate(const Model& model, const Settings& settings,
                    const std::vector<Position>& positions, double seconds) {
-  meet_every_batch_size(model, settings);
-  const std::unique_ptr<Evaluator> evaluator = make_evaluator(model, settings.engine);
+  const std::shared_ptr<Evaluator> evaluator = warm_evaluator(model, settings);
   // Openings, where no visit is spared its evaluation by the end of the game. There are several,
   // since the share that the cache answers varies from one to the next.
   double visits = 0;
@@ -186,9 +171,10 @@ double search_rate(const Model& model, const Settings& settings,
 }
 
 double selfplay_rate(const Model& model, const RunSettings& settings, double seconds) {
-  meet_every_batch_size(model, settings);
-  Worker worker(settings.on_device(settings.engine.on_gpu()), settings.engine.threads,
-                mix(settings.engine.seed), fixed_source(model, settings.engine),
+  const NamedNetwork network{"", warm_evaluator(model, settings)};
+  const int gpu_games = games_to_fill(settings.engine, *network.evaluator, settings.game.shape);
+  Worker worker(settings.on_device(settings.engine.on_gpu(), gpu_games), settings.engine.threads,
+                mix(settings.engine.seed), [&] { return NamedNetwork(network); },
                 [](const GameRecord&) {});
   const auto rate_over = [&](double duration) {
     const int64_t before = worker.counts().evaluations;

@@ -34,7 +34,8 @@ Trial first_near_the_best(const std::vector<Trial>& trials) {
 InputRows encode_rows(const Model& model, const std::vector<Position>& positions, int count);
 // Each thread calls `work` over and over, which gives how much it did. The first call is not timed.
 double parallel_rate(int threads, double seconds, const std::function<double(int thread)>& work);
-double batch_rate(Backend& backend, const InputRows& rows, int threads, double seconds);
+double batch_rate(Backend& backend, const InputRows& rows, int threads, double seconds,
+                  OutputSet wanted = kAllOutputs);
 
 // From games in which the network draws each move from its policy. A slow one gives fewer.
 std::vector<Position> sample_positions(const Model& model, const Settings& settings,

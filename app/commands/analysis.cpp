@@ -14,6 +14,7 @@
 #include "base/text.h"
 #include "gtp/analysis/query.h"
 #include "gtp/analysis/server.h"
+#include "net/eval/gpu_engine.h"
 
 namespace keima {
 namespace {
@@ -44,10 +45,16 @@ void run_analysis(const CommandLine& line) {
   line.settings().require_keys_in(
       {"engine", "search", "analysis", "play.komi_reach", "play.batch_size"});
   const EngineOptions machine = settings.engine.resolved();
-  const std::unique_ptr<Evaluator> evaluator =
-      playing_evaluator(chosen_network(line), machine, settings.play);
-  spdlog::info("Keima {} started, ready to begin handling requests: {}", version(),
-               describe(machine));
+  std::unique_ptr<Evaluator> evaluator;
+  {
+    const Model model = chosen_network(line);
+    evaluator = playing_evaluator(model, machine, settings.play);
+    // A query may name any board, but most are on the one that the network knows best.
+    const int size = model.metadata.selfplay ? model.metadata.selfplay->size : 19;
+    WarmUp(machine).finish(*evaluator, {size, size});
+    spdlog::info("Keima {} started, ready to begin handling requests: {}", version(),
+                 describe(machine, model, {size, size}));
+  }
   serve_analysis(*evaluator,
                  {settings.analysis, settings.search, machine.threads, settings.play.batch_size,
                   !line.has("quit-without-waiting"), static_cast<uint64_t>(machine.seed)},

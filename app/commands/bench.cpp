@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "api/networks.h"
 #include "api/settings.h"
 #include "app/bench/benchmark.h"
+#include "app/bench/contact_table.h"
 #include "app/bench/peak.h"
 #include "app/bench/signature.h"
 #include "app/bench/tuning.h"
@@ -13,6 +15,8 @@
 #include "base/error.h"
 #include "base/os/system.h"
 #include "core/notation.h"
+#include "net/eval/gpu_engine.h"
+#include "net/eval/network_evaluator.h"
 
 namespace keima {
 namespace {
@@ -29,6 +33,12 @@ class BenchReport {
   void add(const char* label, const std::string& text, const nlohmann::ordered_json& fields) {
     if (!as_json_) print_line(fmt::format("{:13} {}", label, text));
     json_.update(fields);
+  }
+  void add(const ContactTable& table) {
+    json_["first_contact"].push_back(table.json());
+    if (as_json_) return;
+    print_line(fmt::format("{:13} {}, {}", "First contact", table.device, card_name(table.device)));
+    for (const std::string& line : table.lines()) print_line("  " + line);
   }
   void finish() const {
     if (as_json_) print_json(json_);
@@ -76,17 +86,48 @@ void suggest(const Tuning& tuning, const EngineOptions& engine, BenchReport& rep
                 {"selfplay_evals_per_second", rate}}}});
 }
 
+void show_first_contact(const Model& model, const EngineOptions& engine,
+                        const std::optional<TrialLimits>& afresh, BenchReport& report) {
+  if (!engine.on_gpu()) return;
+  std::set<std::string> cards;
+  for (const std::string& device : engine.devices()) {
+    ContactRequest request = contact_request(engine, device);
+    if (!cards.insert(card_name(device)).second) continue;
+    request.afresh = afresh.has_value();
+    request.limits = afresh.value_or(request.limits);
+    report.add({device, first_contact(model, request), engine.max_batch});
+  }
+}
+
+void repeat_first_contact(const CommandLine& line, const Model& model, EngineOptions engine) {
+  if (!engine.on_gpu()) throw Error("--first-contact needs a GPU, and the device is the CPU");
+  if (line.has("check")) throw UsageError("--first-contact does not go with --check");
+  TrialLimits limits;
+  limits.seconds = line.number("seconds", limits.seconds, 0.01, 86'400);
+  limits.silent_seconds = std::max(limits.silent_seconds, limits.seconds / 4);
+  BenchReport report(line.has("json"));
+  show_first_contact(model, engine, limits, report);
+  report.finish();
+  engine.may_fall_back_to_cpu = false;
+  plan_gpus(model, engine);  // It throws if no candidate has passed.
+}
+
 void run_bench(const CommandLine& line) {
   Settings settings(line.settings(), {"engine", "game", "search", "selfplay", "play.batch_size"});
   const double seconds = line.number("seconds", 12, 0.01, 86'400) / 5;
-  const EngineOptions& engine = settings.engine = settings.engine.resolved();
-  const Model model = chosen_network(line);
-  std::vector<EngineOptions> engines = {engine};
-  if (line.has("check")) engines.push_back(reference_engine(engine));
+  settings.engine = settings.engine.resolved();
+  const Model whole = chosen_network(line);
+  const Model model = without_training_heads(whole);
+  if (line.has("first-contact")) return repeat_first_contact(line, model, settings.engine);
+  std::vector<EngineOptions> engines = {settings.engine};
+  if (line.has("check")) engines.push_back(reference_engine(settings.engine));
 
   BenchReport report(line.has("json"));
   report.add("CPU", cpu_name(), {{"cpu", cpu_name()}});
-  report.add("Engine", describe(engine),
+  show_first_contact(model, settings.engine, std::nullopt, report);
+  const EngineOptions engine = chosen_engine(model, settings.engine, settings.game.shape);
+  if (!engine.on_gpu()) engines.front() = settings.engine = engine;
+  report.add("Engine", describe(settings.engine, model, settings.game.shape),
              {{"device", engine.device},
               {"backend", engine.backend},
               {"precision", engine.precision},
@@ -94,10 +135,10 @@ void run_bench(const CommandLine& line) {
               {"threads", engine.threads}});
   report.add(
       "Work",
-      fmt::format("{} parameters on {}", model.parameter_count(), shape_text(settings.game.shape)),
-      {{"parameters", model.parameter_count()}, {"size", settings.game.shape.width}});
+      fmt::format("{} parameters on {}", whole.parameter_count(), shape_text(settings.game.shape)),
+      {{"parameters", whole.parameter_count()}, {"size", settings.game.shape.width}});
 
-  const std::string signature = search_signature(model, settings);
+  const std::string signature = search_signature(whole, settings);
   report.add("Signature", signature, {{"signature", signature}});
 
   const std::vector<Position> positions = sample_positions(model, settings, std::max(seconds, 2.0));
@@ -123,7 +164,7 @@ void run_bench(const CommandLine& line) {
              {{"reference_evals_per_second", std::round(torch.evals_per_second)},
               {"reference_batch_size", torch.batch_size}});
   report.add("Speed-up", fmt::format("{:.2f} times", speedup), {{"speedup", speedup}});
-  const Disagreement error = disagreement(model, engine, engines.back(), positions);
+  const Disagreement error = disagreement(model, engines.front(), engines.back(), positions);
   report.add("Mean error",
              fmt::format("policy KL {:.2g}, value {:.2g}, score {:.2g}, on {} positions",
                          error.policy_kl, error.value_error, error.score_error, positions.size()),
@@ -150,9 +191,10 @@ Command bench_command() {
           "It times one search, self-play and the network alone, and suggests a batch size and a\n"
           "thread count for self-play. Cache hits are not evaluations. On a CPU it also gives the\n"
           "share of the cores' peak that the network reaches. The signature stays the same while\n"
-          "the search does.\n\n"
+          "the search does. On a GPU it starts with the table of first contact.\n\n"
           "  keima bench\n"
-          "  keima bench --net 6x64.safetensors --check\n",
+          "  keima bench --net 6x64.safetensors --check\n"
+          "  keima bench --first-contact\n",
           with_engine_flags(
               {net_flag(),
                {"size", "N", "game.size"},
@@ -160,6 +202,8 @@ Command bench_command() {
                {"seconds", "S", "", "About how long to measure, in all (default 12)"},
                {"check", "", "",
                 "Compare speed and results with LibTorch in fp32, and fail if the results differ"},
+               {"first-contact", "", "",
+                "Only check and time the GPU's candidates again. --seconds is the deadline (default 50)"},
                json_flag()}),
           run_bench};
 }

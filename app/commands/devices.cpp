@@ -11,6 +11,7 @@
 #include "base/os/system.h"
 #include "base/text.h"
 #include "net/backend/cpu/cpu_backend.h"
+#include "net/backend/cuda/cards.h"
 #include "net/backend/registry.h"
 
 namespace keima {
@@ -23,6 +24,7 @@ struct Survey {
   bool has_cuda = false;
   bool has_cuda_graphs = false;
   int gpus = 0;
+  std::vector<GpuCard> cards;
 };
 
 std::string describe_backend(const BackendFactory& backend, const BackendStatus& status) {
@@ -59,6 +61,7 @@ Survey survey_backends() {
       survey.descriptions.push_back(fmt::format("{}: unavailable: {}", backend.name, error.what()));
     }
   }
+  if (survey.gpus > 0) survey.cards = gpu_cards();
   return survey;
 }
 
@@ -73,15 +76,22 @@ void run_devices(const CommandLine& line) {
                                    {"cuda_graphs", survey.has_cuda_graphs},
                                    {"gpus", survey.gpus},
                                    {"backends", backend_names()}};
+    json["cards"] = nlohmann::ordered_json::array();
+    for (const GpuCard& card : survey.cards) {
+      json["cards"].push_back({{"name", card.name},
+                               {"capability", card.capability},
+                               {"memory_bytes", card.memory_bytes},
+                               {"driver", card.driver}});
+    }
     if (survey.torch_version) json["torch"] = *survey.torch_version;
     return print_json(json);
   }
   const auto row = [](const char* label, const std::string& text) {
     print_line(fmt::format("{:13} {}", label, text));
   };
-  const auto compiled = [&](bool is_in) {
-    if (is_in) return "compiled in";
-    return survey.torch_version ? "not compiled in" : "needs LibTorch";
+  const auto compiled = [&](bool is_in) -> const char* {
+    if (is_in) return "compiled into LibTorch";
+    return survey.torch_version ? "not compiled into LibTorch" : "needs LibTorch";
   };
   row("CPU", fmt::format("{}, {}", cpu_name(), counted(core_count(), "core")));
   row("Vectors", fmt::to_string(fmt::join(cpu_vector_targets(), ", ")));
@@ -89,6 +99,12 @@ void run_devices(const CommandLine& line) {
   row("CUDA", compiled(survey.has_cuda));
   row("CUDA graphs", compiled(survey.has_cuda_graphs));
   row("GPUs", std::to_string(survey.gpus));
+  for (size_t number = 0; number < survey.cards.size(); ++number) {
+    const GpuCard& card = survey.cards[number];
+    row(fmt::format("cuda:{}", number).c_str(),
+        fmt::format("{}, {} MB, compute capability {}.{}, driver {}", card.name,
+                    card.memory_bytes >> 20, card.capability / 10, card.capability % 10, card.driver));
+  }
   for (const std::string& description : survey.descriptions) row("Back end", description);
 }
 

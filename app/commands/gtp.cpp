@@ -1,5 +1,8 @@
 #include <spdlog/spdlog.h>
 
+#include <chrono>
+#include <future>
+
 #include "api/networks.h"
 #include "api/settings.h"
 #include "app/commands/commands.h"
@@ -8,6 +11,7 @@
 #include "base/build_info.h"
 #include "base/os/system.h"
 #include "gtp/protocol.h"
+#include "match/baselines.h"
 
 namespace keima {
 namespace {
@@ -18,14 +22,30 @@ void run_gtp(const CommandLine& line) {
   const EngineOptions machine = settings.engine.resolved();
   const PlayerSettings playing = settings.player_settings(machine);
   const Position start = settings.game.empty_position();
-  Session session{Player(playing_evaluator(chosen_network(line), machine, settings.play), playing),
-                  Game(start.shape(), start.rules(), start.komi()),
-                  GameSaver(line.text("save")),
-                  LineReader(read_standard_input, kMaxGtpLineBytes),
-                  standard_output(),
-                  settings.gtp};
+  const Game game(start.shape(), start.rules(), start.komi());
+  GameSaver saver(line.text("save"));
+  LineReader input(read_standard_input, kMaxGtpLineBytes);
+  auto loading = std::async(
+      machine.on_gpu() ? std::launch::async : std::launch::deferred,
+      [&, model = chosen_network(line)] {
+        std::shared_ptr<Evaluator> evaluator = playing_evaluator(model, machine, settings.play);
+        spdlog::info("Keima {} is ready for GTP: {}", version(),
+                     describe(machine, model, start.shape()));
+        return evaluator;
+      });
+  if (machine.on_gpu()) {
+    // First contact may take most of a minute. Until then, a session with no network answers.
+    Session waiting{Player(std::make_shared<UniformEvaluator>(), playing), game,
+                    GameSaver(std::nullopt), std::move(input), standard_output(), settings.gtp};
+    answer_introductions(waiting, [&] {
+      return loading.wait_for(std::chrono::milliseconds(10)) == std::future_status::ready;
+    });
+    input = std::move(waiting.input);
+  }
+  Session session{Player(loading.get(), playing), game, std::move(saver), std::move(input),
+                  standard_output(), settings.gtp};
   session.force = line.has("force");
-  spdlog::info("Keima {} is ready for GTP: {}", version(), describe(machine));
+  session.warm_up = WarmUp(machine);
   serve_gtp(session);
   session.saver.throw_if_failed();
 }

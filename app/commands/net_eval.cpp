@@ -148,7 +148,7 @@ void run_eval(const CommandLine& line) {
       positions.push_back({file, number, position_in(game, place_of(file, number), line)});
     }
   }
-  const Model model = chosen_network(line);
+  const Model model = without_training_heads(chosen_network(line));
   NetworkEvaluator evaluator(model, make_backend(model, engine), std::nullopt);
   for (const NamedPosition& named : positions) {
     const Outputs outputs = outputs_for(named.position, evaluator, settings.play.playout_advantage);

@@ -34,6 +34,11 @@ void apply_layer(const std::function<void(Settings&)>& layer, Settings& settings
 // would now count as choices.
 void migrate_stored_defaults(const RunFolder& run, Settings& settings) {
   const std::string text = read_file(run.config(), std::numeric_limits<int>::max());
+  // Releases that had no first contact stored these two defaults in this form.
+  if (text.find("\nmax_batch = 256\ncuda_graphs = false\n") != std::string::npos) {
+    settings.engine.max_batch = 0;
+    settings.engine.cuda_graphs = "auto";
+  }
   if (text.find("\nstarted = ") != std::string::npos) return;
   if (settings.selfplay.batch_size == 16) settings.selfplay.batch_size = 0;
   if (settings.rating.visits == 8) settings.rating.visits = 0;

@@ -14,6 +14,7 @@
 #include "base/os/system.h"
 #include "base/text.h"
 #include "core/notation.h"
+#include "net/eval/gpu_engine.h"
 #include "net/format/tensor_file.h"
 #include "selfplay/recording_worker.h"
 #include "train/run/checkpoint.h"
@@ -59,9 +60,10 @@ void play_games(const CommandLine& line, const RunSettings& settings, const Game
   for (bool has_changed = true; std::exchange(has_changed, false); seed = mix(seed)) {
     spdlog::info("Playing {} games into {}: {}", shape_text(settings.game.shape),
                  folders.shards.string(), describe(settings.engine));
+    const int gpu_games = games_to_fill(settings.engine, *source().evaluator, settings.game.shape);
     RecordingWorker worker(
-        folders, settings.on_device(settings.engine.on_gpu()), settings.engine.threads, seed,
-        source, [](const GameRecord&) {}, games - counts.games);
+        folders, settings.on_device(settings.engine.on_gpu(), gpu_games), settings.engine.threads,
+        seed, source, [](const GameRecord&) {}, games - counts.games);
     const auto totals = [&] {
       const SelfplayCounts own = worker.counts();
       return SelfplayCounts{counts.games + own.games, counts.positions + own.positions,

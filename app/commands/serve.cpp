@@ -70,14 +70,17 @@ void run_serve(const CommandLine& line) {
   if (line.has("run")) run.emplace(line.required("run"));
   if (run && !run->exists()) throw Error("{} is no run folder", run->root().string());
   const GameSpec game = first_game(settings, run);
-  PlayerPool players(settings, chosen_network(line), network_name(line), run);
+  Model model = chosen_network(line);
+  PlayerPool players(settings, model, network_name(line), run);
+  players.warm_up(game.shape);
+  const std::string engine = describe(players.machine(), std::exchange(model, {}), game.shape);
 
   std::vector<Route> routes = page_routes(players, game);
   for (const auto& more : {record_routes(), file_routes(players), engine_routes(players),
                            run ? run_routes(*run) : std::vector<Route>()})
     routes.insert(routes.end(), more.begin(), more.end());
   catch_stop_signals();
-  spdlog::info("The engine is {}", describe(players.machine()));
+  spdlog::info("The engine is {}", engine);
   serve_http(listener, routes, [&](int port) { announce(line, listener, port); });
 }
 

@@ -91,9 +91,13 @@ BackendChoice choose_on_device(const BackendChoice& wanted, Backends backends) {
       problems.push_back((candidates.size() > 1 ? backend->name + ": " : "") + error.what());
       continue;
     }
-    return {fmt::to_string(fmt::join(devices, ",")), backend->name,
-            wanted.precision == "auto" ? precision_name(backend->precisions(kind).front())
-                                       : wanted.precision};
+    BackendChoice choice = {fmt::to_string(fmt::join(devices, ",")), wanted.backend,
+                            wanted.precision};
+    if (kind == DeviceKind::cpu) choice.backend = backend->name;
+    // A stand-in's speed is no reason to give up accuracy.
+    if (kind != DeviceKind::gpu && choice.precision == "auto")
+      choice.precision = precision_name(backend->precisions(kind).front());
+    return choice;
   }
   throw Error("{}", fmt::join(problems, "; "));
 }

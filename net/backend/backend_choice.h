@@ -28,9 +28,11 @@ struct BackendChoice {
   bool operator==(const BackendChoice&) const = default;
 };
 
-// Replaces each "auto", and loads the chosen back end. `backends` are in order of priority. It
-// throws a UsageError for a combination that no back end has, and an Error for one that this
-// machine cannot run. Only an automatic device falls back from an unusable GPU to the CPU.
+// Settles the device, and loads the first back end that can use it. `backends` are in order of
+// priority. On a CPU it replaces each "auto". On a GPU the back end and the precision depend on the
+// network, so they stay as they are. It throws a UsageError for a combination that no back end has,
+// and an Error for one that this machine cannot run. Only an automatic device falls back from an
+// unusable GPU to the CPU.
 BackendChoice choose_backend(const BackendChoice& wanted, std::span<const BackendFactory> backends,
                              bool has_gpu_driver, bool may_fall_back_to_cpu = true);
 

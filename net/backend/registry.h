@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <span>
@@ -36,7 +37,8 @@ struct BackendStatus {
 // All that the rest of Keima knows about a back end.
 struct BackendFactory {
   std::string name;
-  // `auto` takes the usable back end of the highest priority that has the device and the precision.
+  // On a CPU, `auto` takes the usable back end of the highest priority that has the precision. On a
+  // GPU, first contact tries them in this order, and `auto` takes the fastest.
   int priority = 0;
 
   // Its precisions on each kind of device, with the default first. If a list is empty, the back
@@ -46,11 +48,19 @@ struct BackendFactory {
   std::vector<Precision> stand_in_precisions = {};
   bool uses_cpu_kernels = false;  // Then engine.vector_target applies, and bench measures the peak.
   bool uses_libtorch = false;
+  // Whether its devices heed DeviceSettings::fuse and `use_graphs`. First contact tries both ways.
+  bool can_unfuse = true;
+  bool has_graphs = false;
 
   // Loads whatever the back end needs, or throws an Error that says why it is not available.
   std::function<void()> load = [] {};
   // Called only after `load`. It may be slow, so a run on the CPU never calls it.
   std::function<BackendStatus()> probe = [] { return BackendStatus(); };
+
+  // The files that `load` would load for a program in that folder. When one changes, first contact
+  // is made again.
+  std::function<std::vector<std::filesystem::path>(const std::filesystem::path&)> libraries =
+      [](const std::filesystem::path&) { return std::vector<std::filesystem::path>(); };
 
   // Says why it cannot run this network on a GPU, or gives "" if it can.
   std::function<std::string(const Model&)> why_not = [](const Model&) { return std::string(); };

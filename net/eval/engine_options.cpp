@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "base/error.h"
@@ -12,36 +11,15 @@
 #include "base/text.h"
 #include "net/backend/backend_choice.h"
 #include "net/backend/cpu/cpu_backend.h"
-#include "net/backend/deferring_device.h"
-#include "net/backend/device_queue.h"
+#include "net/backend/cuda/cards.h"
 #include "net/backend/overflow_retry.h"
+#include "net/contact/queues.h"
 #include "net/eval/cached_evaluator.h"
+#include "net/eval/gpu_engine.h"
 #include "net/eval/network_evaluator.h"
 
 namespace keima {
 namespace {
-
-std::unique_ptr<Device> open_gpu_or_stand_in(const BackendFactory& backend,
-                                             const std::string& name) {
-  if (device_kind(name) == DeviceKind::gpu) return backend.open_gpu(gpu_number(name));
-  return std::make_unique<DeferringDevice>(backend.open_stand_in());
-}
-
-// A back end has one queue on each GPU, for all networks. The queues are never destroyed, since
-// CUDA may be gone by then.
-std::vector<std::shared_ptr<DeviceQueue>> queues_of(const EngineOptions& engine) {
-  using BackendAndDevice = std::pair<std::string, std::string>;
-  static std::mutex mutex;
-  static auto& open = *new std::map<BackendAndDevice, std::shared_ptr<DeviceQueue>>;
-  const std::scoped_lock lock(mutex);
-  std::vector<std::shared_ptr<DeviceQueue>> queues;
-  for (const std::string& name : engine.devices()) {
-    std::shared_ptr<DeviceQueue>& queue = open[{engine.backend, name}];
-    if (!queue) queue = std::make_shared<DeviceQueue>(open_gpu_or_stand_in(engine.factory(), name));
-    queues.push_back(queue);
-  }
-  return queues;
-}
 
 std::vector<std::string> with_auto(const auto& names) {
   std::vector<std::string> choices = {"auto"};
@@ -49,33 +27,14 @@ std::vector<std::string> with_auto(const auto& names) {
   return choices;
 }
 
-std::string backend_help() {
-  const auto first_on = [](DeviceKind kind) -> std::string {
-    for (const BackendFactory& backend : registered_backends()) {
-      if (backend.runs_on(kind)) return backend.name;
-    }
-    return "none";
-  };
-  return fmt::format("What runs and trains networks. auto is {} on a CPU and {} on a GPU",
-                     first_on(DeviceKind::cpu), first_on(DeviceKind::gpu));
-}
-
-std::string precision_help() {
-  std::vector<std::string> defaults;
-  for (const BackendFactory& backend : registered_backends()) {
-    const auto on = [&](DeviceKind kind) {
-      return precision_name(backend.precisions(kind).front());
-    };
-    const bool on_cpu = backend.runs_on(DeviceKind::cpu);
-    if (on_cpu && backend.runs_on(DeviceKind::gpu)) {
-      defaults.push_back(fmt::format("for {} {} on a GPU and {} on a CPU", backend.name,
-                                     on(DeviceKind::gpu), on(DeviceKind::cpu)));
-    } else {
-      defaults.push_back(
-          fmt::format("{} for {}", on(on_cpu ? DeviceKind::cpu : DeviceKind::gpu), backend.name));
-    }
+bool has_gpu_driver() {
+  if (nvidia_driver_present()) return true;
+  // Where nothing has used a card since the machine started, its device files are still missing.
+  try {
+    return !gpu_cards().empty();
+  } catch (const Error&) {
+    return false;
   }
-  return fmt::format("Arithmetic for inference. auto is {}", fmt::join(defaults, ", and "));
 }
 
 std::string resolve_vector_target(const std::string& wanted) {
@@ -87,15 +46,13 @@ std::string resolve_vector_target(const std::string& wanted) {
                    fmt::join(targets, ", "));
 }
 
-// On the same devices if the back end has fp32 there, and otherwise on the CPU.
-EngineOptions in_fp32(EngineOptions engine) {
-  const auto& offered = engine.factory().precisions(device_kind(engine.device));
-  if (std::ranges::count(offered, Precision::fp32) == 0) {
-    engine.device = "cpu";
-    engine.backend = "native";
+// For positions that overflow. A game may be running, so there is no time for a first contact.
+std::unique_ptr<Backend> make_fp32_backend(const Model& model, const EngineOptions& engine) {
+  if (engine.on_gpu()) {
+    const std::vector<DevicePlan> plans = known_fp32_plans(model, engine);
+    if (!plans.empty()) return make_gpu_backend(model, plans);
   }
-  engine.precision = "fp32";
-  return engine;
+  return make_backend(model, moved_to_cpu(engine, "fp32"));
 }
 
 }  // namespace
@@ -105,8 +62,12 @@ void EngineOptions::declare(Options& options) {
       "engine.device", device, "auto, cpu, cuda, cuda:N or a list such as cuda:0,cuda:1",
       is_device_list,
       "Where networks run. auto takes one GPU if there is one. test:N is a stand-in for a GPU");
-  options.add_choice("engine.backend", backend, with_auto(backend_names()), backend_help());
-  options.add_choice("engine.precision", precision, with_auto(kPrecisionNames), precision_help());
+  options.add_choice("engine.backend", backend, with_auto(backend_names()),
+                     "What runs networks. auto is native on a CPU, and on a GPU the fastest that "
+                     "passes first contact");
+  options.add_choice("engine.precision", precision, with_auto(kPrecisionNames),
+                     "Arithmetic for inference. On a CPU, auto is int16 for native and fp32 for "
+                     "torch. On a GPU it is the fastest that passes first contact");
   options.add_text(
       "engine.vector_target", vector_target, "auto or a name such as AVX2",
       [](std::string_view text) {
@@ -115,10 +76,11 @@ void EngineOptions::declare(Options& options) {
       },
       "The native back end's instruction set");
   options.add("engine.threads", threads, 0, 1024, "Threads to use. 0 is one for each core");
-  options.add("engine.max_batch", max_batch, 1, 65'536,
-              "The most positions that a GPU evaluates at once");
-  options.add("engine.cuda_graphs", cuda_graphs,
-              "Replay each batch size's work as a CUDA graph, which speeds up small batches");
+  options.add("engine.max_batch", max_batch, 0, 65'536,
+              "The most positions that a GPU evaluates at once. 0 leaves it to first contact");
+  options.add_choice("engine.cuda_graphs", cuda_graphs, {"auto", "false", "true"},
+                     "Whether LibTorch replays each batch size's work as a CUDA graph. auto leaves "
+                     "it to first contact");
   options.add("engine.cache_mb", cache_mb, 0, 1 << 20, "Memory for remembered evaluations");
   options.add("engine.seed", seed, -1, std::numeric_limits<int64_t>::max(),
               "The seed of every random choice. -1 draws a new one");
@@ -128,7 +90,9 @@ EngineOptions EngineOptions::resolved() const {
   EngineOptions engine = *this;
   engine.vector_target = resolve_vector_target(vector_target);
   const BackendChoice choice = choose_backend({device, backend, precision}, registered_backends(),
-                                              nvidia_driver_present(), may_fall_back_to_cpu);
+                                              device != "cpu" && has_gpu_driver(),
+                                              may_fall_back_to_cpu);
+  engine.may_fall_back_to_cpu &= device == "auto";
   engine.device = choice.device;
   engine.backend = choice.backend;
   engine.precision = choice.precision;
@@ -139,20 +103,27 @@ EngineOptions EngineOptions::resolved() const {
 
 std::vector<std::string> EngineOptions::devices() const { return split_devices(device); }
 
-const BackendFactory& EngineOptions::factory() const { return find_backend(backend); }
+const BackendFactory& EngineOptions::factory() const {
+  for (const BackendFactory& each : registered_backends()) {
+    if (backend == "auto" && each.runs_on(device_kind(device))) return each;
+  }
+  return find_backend(backend);
+}
 
 std::vector<double> busy_seconds(const EngineOptions& engine) {
   std::vector<double> seconds;
   if (!engine.on_gpu()) return seconds;
-  for (const auto& queue : queues_of(engine)) seconds.push_back(queue->busy_seconds());
+  for (const std::string& device : engine.devices()) seconds.push_back(device_busy_seconds(device));
   return seconds;
 }
 
 std::unique_ptr<Backend> make_backend(const Model& model, const EngineOptions& engine) {
-  const Precision precision = parse_precision(engine.precision);
-  if (!engine.on_gpu()) return engine.factory().make_on_cpu(model, precision, engine.vector_target);
-  return make_queued_backend(model, queues_of(engine),
-                             {precision, engine.max_batch, engine.cuda_graphs});
+  if (engine.on_gpu()) {
+    const std::vector<DevicePlan> plans = plan_gpus(model, engine);
+    if (!plans.empty()) return make_gpu_backend(model, plans);
+  }
+  const EngineOptions cpu = engine.on_gpu() ? moved_to_cpu(engine) : engine;
+  return cpu.factory().make_on_cpu(model, parse_precision(cpu.precision), cpu.vector_target);
 }
 
 std::unique_ptr<Evaluator> make_evaluator(const Model& model, const EngineOptions& engine) {
@@ -160,7 +131,7 @@ std::unique_ptr<Evaluator> make_evaluator(const Model& model, const EngineOption
   std::unique_ptr<Backend> backend = make_backend(pruned, engine);
   if (engine.on_gpu() || engine.precision == "fp16") {
     backend = with_overflow_retry(std::move(backend), pruned, [engine](const Model& same) {
-      return make_backend(same, in_fp32(engine));
+      return make_fp32_backend(same, engine);
     });
   }
   return make_evaluator(pruned, std::move(backend), engine);

@@ -18,8 +18,8 @@ struct EngineOptions {
   std::string precision = "auto";
   std::string vector_target = "auto";
   int threads = 0;
-  int max_batch = 256;
-  bool cuda_graphs = false;
+  int max_batch = 0;
+  std::string cuda_graphs = "auto";
   int cache_mb = 32;
   int64_t seed = -1;
   // This is no setting. If it is false, a GPU that is present but unusable is an error even when
@@ -27,18 +27,21 @@ struct EngineOptions {
   bool may_fall_back_to_cpu = true;
 
   void declare(Options& options);
-  // A copy with every automatic choice made, and its back end loaded. Throws if the machine cannot
+  // A copy with the automatic choices made. On a GPU, those that depend on the network are left to
+  // first contact: the back end, the precision, graphs and `max_batch`. Throws if the machine cannot
   // do what is asked.
   EngineOptions resolved() const;
   // These three take resolved options. A stand-in counts as a GPU.
   bool on_gpu() const { return device != "cpu"; }
   std::vector<std::string> devices() const;
+  // Under "auto", it is the first that runs on such a device.
   const BackendFactory& factory() const;
 };
 
 // These take resolved options.
-// For how long each GPU has had inference to do, in this process.
+// For how long each GPU has worked on inference, in this process.
 std::vector<double> busy_seconds(const EngineOptions& engine);
+// On a GPU, these two make first contact if need be, which can take most of a minute.
 std::unique_ptr<Backend> make_backend(const Model& model, const EngineOptions& engine);
 std::unique_ptr<Evaluator> make_evaluator(const Model& model, const EngineOptions& engine);
 std::unique_ptr<Evaluator> make_evaluator(const Model& model, std::unique_ptr<Backend> backend,

@@ -14,6 +14,8 @@ version: str
 held_out_share: float
 plane_count: int
 
+def set_trial_program(program: FilePath, /) -> None: ...
+
 class Game:
     black_name: str
     white_name: str

@@ -3,11 +3,14 @@
 import os
 from collections.abc import Callable
 
-from keima import _core
+from keima import _core, _program
 from keima._errors import UsageError
 from keima._types import FilePath, Json, Progress, Settings, Size
 
 NATIVE = {"engine.device": "cpu", "engine.backend": "native"}
+
+# First contact with a GPU needs a child process, and this process is not the program.
+_core.set_trial_program(os.path.realpath(_program.command()[0]))
 
 
 def text(value: object) -> str:
@@ -45,9 +48,8 @@ def arguments(values: Settings) -> list[_core.Assignment]:
 
 
 def assignments(settings: Settings | None) -> list[_core.Assignment]:
-    """The user's `settings`, held to the native back end."""
-    require_native(settings)
-    return [_core.Assignment(key, value, "") for key, value in pairs(settings) + pairs(NATIVE)]
+    """The user's `settings`, held to the back ends that need no LibTorch."""
+    return [_core.Assignment(key, value, "") for key, value in pairs(settings) + place(settings)]
 
 
 def given(
@@ -58,20 +60,31 @@ def given(
     default_threads: int | None,
 ) -> _core.GivenSettings:
     """The `named` arguments override `settings`, and those the default threads and `config`."""
-    threads = arguments({"engine.threads": default_threads})
-    values = threads + assignments(settings) + arguments(named)
+    defaults = assignments(NATIVE) + arguments({"engine.threads": default_threads})
+    values = defaults + assignments(settings) + arguments(named)
     return _core.GivenSettings(caller, optional_path(config), values)
 
 
-def require_native(settings: Settings | None) -> None:
-    """The extension never loads LibTorch, since the user's own copy may have another ABI."""
+def place(settings: Settings | None) -> list[tuple[str, str]]:
+    """The device and the back end, if the settings name either.
+
+    The extension never loads LibTorch, since the user's own copy may have another ABI.
+    """
+    named = {}
     for key, value in pairs(settings):
         name = key.removeprefix("engine.")
-        if name in ("device", "backend") and value not in ("auto", "cpu", "native"):
+        if name not in ("device", "backend"):
+            continue
+        if value not in ("auto", "cpu", "native") and not value.startswith("cuda"):
             raise UsageError(
-                f"{key} cannot be '{value}' inside Python. For a GPU, give "
+                f"{key} cannot be '{value}' inside Python. For LibTorch, give "
                 "keima.torch.evaluator(module) as the network, or use the keima command"
             )
+        named[f"engine.{name}"] = value
+    chosen = {key: value for key, value in named.items() if value != "auto"}
+    if any(value.startswith("cuda") for value in chosen.values()):
+        return pairs({"engine.device": "cuda", "engine.backend": "cuda"} | chosen)
+    return pairs(NATIVE) if named else []
 
 
 def is_false(answer: object) -> bool:

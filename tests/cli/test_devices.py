@@ -37,10 +37,16 @@ def gpu_check(*flags):
 
 
 def test_gpu_check_runs_to_its_end_on_the_cpu():
-    done = gpu_check("--device=cpu", "--seconds=5")
+    done = gpu_check("--device=cpu", "--seconds=4", "--minutes=60")
     assert done.returncode == 0, done.stdout + done.stderr
-    for words in ["bf16 against CPU", "samples/s", "times that", "of the network's rate"]:
+    for words in ["Candidates in bf16", "transformer", "times that", "6 moves", "1x8 on 19x19, with"]:
         assert words in done.stdout
+
+
+def test_gpu_check_stops_at_its_deadline():
+    done = gpu_check("--device=cpu", "--minutes=0.0001")
+    assert done.returncode == 1
+    assert "NOT RUN before the deadline (see --minutes): " in done.stdout
 
 
 def test_gpu_check_fails_with_no_gpu():

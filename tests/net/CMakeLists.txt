@@ -11,6 +11,9 @@ endif()
 keima_test(backend SOURCES backend_choice_test.cpp fused_graph_test.cpp
   LIBRARIES keima_net keima_test_cases)
 
+keima_test(contact SOURCES contact/faulty_backends.cpp contact/first_contact_test.cpp
+  LIBRARIES keima_net keima_cpu nlohmann_json::nlohmann_json)
+
 keima_test(net
   SOURCES encoder_test.cpp evaluator_test.cpp growth_test.cpp katago_encoder_test.cpp
           network_file_test.cpp

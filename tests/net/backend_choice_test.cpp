@@ -47,9 +47,9 @@ class BackendChoiceTest : public testing::Test {
   BackendStatus own_status = {.gpus = 2};
 };
 
-TEST_F(BackendChoiceTest, PrefersAGpuAndThenTheHighestPriorityAndLoadsNothingElse) {
-  EXPECT_EQ(choose({}), "cuda:0 own fp16");
-  EXPECT_EQ(choose({.device = "cuda:1, cuda"}), "cuda:1,cuda:0 own fp16");
+TEST_F(BackendChoiceTest, PrefersAGpuAndLoadsOnlyTheFirstBackEndThatCanUseIt) {
+  EXPECT_EQ(choose({}), "cuda:0 auto auto");
+  EXPECT_EQ(choose({.device = "cuda:1, cuda"}), "cuda:1,cuda:0 auto auto");
   EXPECT_EQ(choose({.device = "cpu"}), "cpu small int16");
   has_driver = false;
   EXPECT_EQ(choose({}), "cpu small int16");
@@ -58,16 +58,17 @@ TEST_F(BackendChoiceTest, PrefersAGpuAndThenTheHighestPriorityAndLoadsNothingEls
 
 TEST_F(BackendChoiceTest, FindsWhatSuitsTheSettingsThatAreGiven) {
   EXPECT_EQ(choose({.precision = "int16"}), "cpu small int16");
-  EXPECT_EQ(choose({.precision = "bf16"}), "cuda:0 wide bf16");
+  EXPECT_EQ(choose({.precision = "bf16"}), "cuda:0 auto bf16");
   EXPECT_EQ(choose({.backend = "small"}), "cpu small int16");
-  EXPECT_EQ(choose({.backend = "wide"}), "cuda:0 wide fp16");
+  EXPECT_EQ(choose({.backend = "wide"}), "cuda:0 wide auto");
   EXPECT_EQ(choose({.device = "cpu", .precision = "bf16"}), "cpu wide bf16");
-  EXPECT_EQ(choose({.device = "test:0,test:7"}), "test:0,test:7 wide fp32");
+  EXPECT_EQ(choose({.device = "test:0,test:7"}), "test:0,test:7 auto fp32");
 }
 
 TEST_F(BackendChoiceTest, FallsBackOnlyWhereTheChoiceIsAutomatic) {
   own_status.gpu_problem = "the card is too old";
-  EXPECT_EQ(choose({}), "cuda:0 wide fp16");
+  EXPECT_EQ(choose({}), "cuda:0 auto auto");
+  EXPECT_EQ(wide_loads, 1);
   EXPECT_EQ(choose({.backend = "own"}), "cannot use the device cuda: the card is too old");
   has_wide = false;
   EXPECT_EQ(choose({}), "cpu small int16");

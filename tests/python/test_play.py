@@ -195,7 +195,7 @@ def test_warnings_go_to_the_logger_and_nothing_is_printed(caplog, capfd):
         (lambda: keima.selfplay(games=1, visits=-1), "^visits must be"),
         (lambda: keima.selfplay(games=0), "games"),
         (lambda: keima.selfplay(games=1, rules="japanese"), "area"),
-        (lambda: keima.Engine(settings={"engine.device": "cuda"}), "keima.torch"),
+        (lambda: keima.Engine(settings={"engine.backend": "torch"}), "keima.torch"),
         (lambda: keima.search(keima.Position(), visits=0), "visits"),
         (lambda: keima.match({"a": flat}), "two players"),
         (lambda: keima.Network.new(blocks=-1), "^blocks must be"),

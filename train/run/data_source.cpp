@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "base/error.h"
+#include "net/eval/gpu_engine.h"
 #include "selfplay/shard_reader.h"
 #include "train/data/stored_games.h"
 #include "train/run/checkpoint.h"
@@ -90,6 +91,11 @@ class WorkerSource : public DataSource {
   int64_t absent_games_ = 0;  // Deleted, or another run's.
 };
 
+SelfplaySettings fitted_settings(const RunSettings& settings, const Model& network) {
+  const EngineOptions engine = chosen_engine(network, settings.engine, settings.game.shape);
+  return settings.on_device(engine.on_gpu(), games_to_fill(engine, engine.max_batch));
+}
+
 // Its games reach the window through the disk, as any worker's do.
 class SelfplaySource : public WorkerSource {
  public:
@@ -98,7 +104,7 @@ class SelfplaySource : public WorkerSource {
         engine_(settings.engine),
         // A resumed run must not play its first games again.
         worker_(
-            game_folders(run), settings.on_device(engine_.on_gpu()), engine_.threads,
+            game_folders(run), fitted_settings(settings, network), engine_.threads,
             mix(engine_.seed, WorkerSource::counts().games), [this] { return current_network(); },
             [this](const GameRecord& game) { count(game); }) {}
 
