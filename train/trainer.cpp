@@ -2,8 +2,10 @@
 
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <cmath>
 #include <future>
+#include <iterator>
 #include <utility>
 
 #include "base/error.h"
@@ -84,11 +86,7 @@ void Trainer::start_learner(const std::optional<NetworkSize>& growth) {
 // The first real step may be hours away.
 void Trainer::take_trial_step(const Model& network) {
   std::vector<Shape> shapes = data_.window().shapes();
-  if (!data_.is_fixed()) {
-    shapes.push_back(settings_.game.shape);
-    for (const SizeShare other : settings_.selfplay.size_shares())
-      shapes.push_back({other.size, other.size});
-  }
+  if (!data_.is_fixed()) std::ranges::copy(selfplay_shapes(settings_), std::back_inserter(shapes));
   learner_->fit(trial_batch(network, shapes, settings_.train.batch_size), kSpareGpuBytes);
   report_split();
 }

@@ -102,6 +102,7 @@ class SelfplaySource : public WorkerSource {
   SelfplaySource(const RunFolder& run, const RunSettings& settings, const Model& network)
       : WorkerSource(run, settings, network),
         engine_(settings.engine),
+        shapes_(selfplay_shapes(settings)),
         // A resumed run must not play its first games again.
         worker_(
             game_folders(run), fitted_settings(settings, network), engine_.threads,
@@ -118,6 +119,7 @@ class SelfplaySource : public WorkerSource {
   // The evaluator lasts through the trial, which must fit beside it.
   void prepare_gpus(const Model& network, const std::function<void()>& trial) override {
     const std::unique_ptr<Evaluator> evaluator = make_evaluator(network, engine_);
+    for (const Shape shape : shapes_) WarmUp(engine_).finish(*evaluator, shape);
     trial();
   }
 
@@ -154,6 +156,7 @@ class SelfplaySource : public WorkerSource {
   }
 
   EngineOptions engine_;
+  std::vector<Shape> shapes_;
   std::mutex mutex_;
   NamedNetwork network_;
   std::atomic<int64_t> unread_games_ = 0;
@@ -245,6 +248,13 @@ class FixedSource final : public DataSource {
 };
 
 }  // namespace
+
+std::vector<Shape> selfplay_shapes(const SelfplaySettings& settings) {
+  std::vector<Shape> shapes = {settings.game.shape};
+  for (const SizeShare other : settings.selfplay.size_shares())
+    shapes.push_back({other.size, other.size});
+  return shapes;
+}
 
 GameFolders game_folders(const RunFolder& run) {
   return {run.games(), run.unfinished(), "run", [run] { run.require_same_folder(); }};

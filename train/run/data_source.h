@@ -50,6 +50,8 @@ class DataSource {
   virtual bool is_fixed() const { return false; }
 };
 
+// The boards that the run's games are played on.
+std::vector<Shape> selfplay_shapes(const SelfplaySettings& settings);
 // Where the run's workers keep their games.
 GameFolders game_folders(const RunFolder& run);
 

@@ -27,6 +27,8 @@ class Trial : public testing::Test {
     settings.selfplay.visits = 2;
     settings.engine =
         EngineOptions{.device = "test:0", .backend = "torch", .threads = 1, .seed = 1}.resolved();
+    settings.engine.max_batch = 8;
+    settings.selfplay.batch_size = 4;
     settings.net.blocks = 1;
     settings.net.channels = 8;
     settings.train.batch_size = 256;
