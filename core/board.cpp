@@ -20,6 +20,7 @@ Board::Board(Shape shape) : shape_(shape), stride_(shape.width + 1) {
     throw Error("a board of {}x{} is outside the sizes {} to {}", shape.width, shape.height,
                 kMinSize, kMaxSize);
   }
+  per_stride_ = (1 << 16) / stride_ + 1;
   cells_.resize(stride_ * (shape.height + 2) + 1);
   for_each_point([&](Move, Cell point) {
     cells_[point].color = Color::empty;
@@ -28,10 +29,12 @@ Board::Board(Shape shape) : shape_(shape), stride_(shape.width + 1) {
 }
 
 bool Board::is_suicide(Cell cell, Color player) const {
-  return std::ranges::none_of(neighbours(cell), [&](Cell next) {
-    if (!has_stone(next)) return at(next) == Color::empty;
-    return (at(next) == player) == (liberties(next) > 1);
-  });
+  int ways_out = 0;  // Counting has no branches to mispredict.
+  for (const Cell next : neighbours(cell)) {
+    const Color helpful = liberties(next) > 1 ? player : opponent(player);
+    ways_out += static_cast<int>(at(next) == Color::empty) + static_cast<int>(at(next) == helpful);
+  }
+  return ways_out == 0;
 }
 
 int Board::liberties_after(Cell cell, Color player) const {
@@ -74,27 +77,31 @@ int Board::liberties_after(Cell cell, Color player) const {
 }
 
 bool Board::is_last_liberty(Cell cell, Color owner) const {
-  return std::ranges::any_of(neighbours(cell),
-                             [&](Cell next) { return at(next) == owner && liberties(next) == 1; });
+  int chains = 0;
+  for (const Cell next : neighbours(cell))
+    chains += static_cast<int>(at(next) == owner) & static_cast<int>(liberties(next) == 1);
+  return chains > 0;
 }
 
 bool Board::is_true_eye(Cell cell, Color player) const {
-  bool on_edge = false;
+  int own = 0;
+  int edges = 0;
   for (const Cell next : neighbours(cell)) {
-    if (at(next) != player && at(next) != Color::edge) return false;
-    on_edge |= at(next) == Color::edge;
+    own += static_cast<int>(at(next) == player);
+    edges += static_cast<int>(at(next) == Color::edge);
   }
+  if (own + edges < 4) return false;
   int lost_corners = 0;
-  for (const int step : {-stride_ - 1, -stride_ + 1, stride_ - 1, stride_ + 1}) {
-    lost_corners += at(cell + step) == opponent(player) ? 1 : 0;
-  }
-  return lost_corners < (on_edge ? 1 : 2);
+  for (const int step : {-stride_ - 1, -stride_ + 1, stride_ - 1, stride_ + 1})
+    lost_corners += static_cast<int>(at(cell + step) == opponent(player));
+  return lost_corners < (edges > 0 ? 1 : 2);
 }
 
 uint64_t Board::hash_after(Cell cell, Color player) const {
   const bool suicide = is_suicide(cell, player);
   const Color taken = suicide ? player : opponent(player);
   uint64_t hash = suicide ? hash_ : hash_ ^ stone_hash(cell, player);
+  if (!is_last_liberty(cell, taken)) return hash;
   for (const Cell head : adjacent_chains(cell)) {
     if (at(head) != taken || liberties(head) != 1) continue;
     for_each_stone(head, [&](Cell stone) { hash ^= stone_hash(stone, taken); });
@@ -111,6 +118,7 @@ Cell Board::play(Cell cell, Color player) {
       std::ranges::count_if(neighbours(cell), [&](Cell next) { return at(next) == Color::empty; }));
   stone.color = player;
   stones_[static_cast<int>(player)].add(cell);
+  chains_.add(cell);
   held_[static_cast<int>(player)].add(cell);
   hash_ ^= stone_hash(cell, player);
   ++stone_counts_[static_cast<int>(player)];
@@ -133,6 +141,7 @@ Cell Board::play(Cell cell, Color player) {
 
 void Board::merge(Cell a, Cell b) {
   if (cells_[a].size < cells_[b].size) std::swap(a, b);
+  chains_.remove(b);
   // Each stone joins as soon as it is counted, so a liberty that two of them share counts once.
   for_each_stone(b, [&](Cell stone) {
     for (const Cell next : neighbours(stone)) {
@@ -146,6 +155,7 @@ void Board::merge(Cell a, Cell b) {
 
 void Board::remove_chain(Cell head) {
   stone_counts_[static_cast<int>(at(head))] -= chain_size(head);
+  chains_.remove(head);
   for_each_stone(head, [&](Cell stone) {
     hash_ ^= stone_hash(stone, at(stone));
     stones_[static_cast<int>(at(stone))].remove(stone);

@@ -20,7 +20,10 @@ class Board {
   int stride() const { return stride_; }
   Cell cell(int x, int y) const { return (y + 1) * stride_ + x + 1; }
   Cell cell(Move move) const { return cell(move.x(), move.y()); }
-  Move move(Cell cell) const { return Move::at(cell % stride_ - 1, cell / stride_ - 1); }
+  Move move(Cell cell) const {
+    const int row = cell * per_stride_ >> 16;
+    return Move::at(cell - row * stride_ - 1, row - 1);
+  }
   std::array<Cell, 4> neighbours(Cell cell) const {
     return {cell - stride_, cell - 1, cell + 1, cell + stride_};
   }
@@ -38,6 +41,8 @@ class Board {
   const CellSet& points() const { return points_; }
   const CellSet& stones(Color player) const { return stones_[static_cast<int>(player)]; }
   CellSet empty_points() const { return points_ - stones_[0] - stones_[1]; }
+  // The stones that stand for their chains.
+  const CellSet& chains() const { return chains_; }
   const CellSet& ever_held(Color player) const { return held_[static_cast<int>(player)]; }
   int stone_count(Color player) const { return stone_counts_[static_cast<int>(player)]; }
   // Of the stones alone.
@@ -96,9 +101,11 @@ class Board {
 
   Shape shape_;
   int stride_;
+  int per_stride_ = 0;  // 65,536 over the stride, rounded up. It spares dividing a cell.
   uint64_t hash_ = 0;
   std::array<int, 2> stone_counts_ = {};
   CellSet points_;
+  CellSet chains_;
   std::array<CellSet, 2> stones_;
   std::array<CellSet, 2> held_;
   std::vector<CellState> cells_;

@@ -1,7 +1,7 @@
 #include "core/ladders.h"
 
-#include <algorithm>
-#include <deque>
+#include <bit>
+#include <utility>
 
 namespace keima {
 namespace {
@@ -11,156 +11,247 @@ namespace {
 constexpr int kMostMoves = 25'000;
 int longest_line(Shape shape) { return shape.area() * 3 / 2; }
 
-// Of a chain that has one or two.
-std::array<Cell, 2> liberties_of(const Board& board, Cell chain) {
-  std::array<Cell, 2> found = {};
-  board.for_each_stone(chain, [&](Cell stone) {
-    for (const Cell next : board.neighbours(stone)) {
-      if (board.at(next) == Color::empty && next != found[0])
-        found[found[0] == kNoCell ? 0 : 1] = next;
-    }
-  });
-  return found;
-}
-
-int empty_neighbours(const Board& board, Cell cell) {
-  const auto is_empty = [&](Cell next) { return board.at(next) == Color::empty; };
-  return static_cast<int>(std::ranges::count_if(board.neighbours(cell), is_empty));
-}
-
-// The moves that take a neighbour of the chain.
-std::vector<Cell> rescuing_captures(const Board& board, Cell chain) {
-  std::vector<Cell> moves;
-  const Color attacker = opponent(board.at(chain));
-  board.for_each_stone(chain, [&](Cell stone) {
-    for (const Cell next : board.neighbours(stone)) {
-      if (board.at(next) != attacker || board.liberties(next) != 1) continue;
-      const Cell move = liberties_of(board, next)[0];
-      if (std::ranges::count(moves, move) == 0) moves.push_back(move);
-    }
-  });
-  return moves;
-}
-
+// Reads the ladders against one player's chains. This is the largest part of encoding a position,
+// so no Board is copied or changed: a move makes a Step, which holds only a few sets.
+template <int kWords>
 class LadderReader {
  public:
-  explicit LadderReader(const Board& board) : board_(board) {}
+  using Set = CellBits<kWords>;
+
+  LadderReader(const ChainSets<kWords>& chains, Color defender)
+      : chains_(chains),
+        board_(chains.board()),
+        longest_line_(longest_line(board_.shape())),
+        start_{nullptr,
+               nullptr,
+               chains.empty(),
+               chains.stones(opponent(defender)),
+               chains.stones(defender),
+               chains.reach_in_atari(opponent(defender)) & chains.stones(opponent(defender))} {}
 
   bool cannot_escape(Cell chain) {
-    start(chain);
-    return conclude(defence_fails(copy_of(board_, 0), 0));
+    moves_left_ = kMostMoves;
+    return conclude(defence_fails(start_, chains_.reach(chain), 0));
   }
 
-  bool atari_works(Cell chain, Cell move) {
-    start(chain);
-    if (board_.is_suicide(move, attacker_) || other_side_is_open(board_, move)) return false;
-    Board& board = copy_of(board_, 0);
-    board.play(move, attacker_);
-    return board.liberties(chain) == 1 && conclude(defence_fails(board, 0));
+  // The chain has the two liberties `move` and `other`.
+  bool atari_works(Cell chain, Cell move, Cell other) {
+    moves_left_ = kMostMoves;
+    if (is_open(start_, other, move)) return false;
+    const Set& target = chains_.reach(chain);
+    const Chain made = join(start_.attacks, start_.attackers, move);
+    const Step next = attack(start_, move, made, target);
+    return (made.reach & next.empty).any() && conclude(defence_fails(next, target, 0));
   }
 
  private:
-  void start(Cell chain) {
-    target_ = chain;
-    defender_ = board_.at(chain);
-    attacker_ = opponent(defender_);
-    moves_left_ = kMostMoves;
-  }
+  // The chain that a move made, and a link to that of the same player's move before.
+  struct Chain {
+    Set reach;
+    const Chain* before;
+  };
+
+  // The board after some moves. After a suicide, it still has the stones.
+  struct Step {
+    const Chain* attacks;
+    const Chain* defences;
+    Set empty;
+    Set attackers;
+    Set defenders;
+    Set weak;  // It has every attacker that is in atari, and some that are no longer.
+  };
 
   bool conclude(bool captured) const { return captured && moves_left_ > 0; }
 
-  // Each depth has a board, whose memory is used again.
-  Board& copy_of(const Board& board, int depth) {
-    while (std::ssize(spares_) <= depth) spares_.emplace_back(Shape{kMinSize, kMinSize});
-    return spares_[depth] = board;
+  // A stone belongs to the newest chain of its colour that reaches it.
+  const Set& reach_of(const Chain* newest, Cell stone) const {
+    for (const Chain* chain = newest; chain != nullptr; chain = chain->before) {
+      if (chain->reach.has(stone)) return chain->reach;
+    }
+    return chains_.reach(stone);
   }
 
-  // Whether the target, after an atari at `move`, can extend to three liberties.
-  bool other_side_is_open(const Board& board, Cell move) const {
-    const std::array<Cell, 2> liberties = liberties_of(board, target_);
-    const Cell other = liberties[liberties[0] == move ? 1 : 0];
-    return empty_neighbours(board, other) - std::ranges::count(board.neighbours(other), move) >= 3;
+  // A bit for each neighbour of the cell that is in the set.
+  unsigned sides_in(const Set& set, Cell cell) const {
+    const auto [a, b, c, d] = board_.neighbours(cell);
+    const auto side = [&](Cell next) { return static_cast<unsigned>(set.has(next)); };
+    return side(a) | side(b) << 1 | side(c) << 2 | side(d) << 3;
+  }
+
+  int neighbours_in(const Set& set, Cell cell) const {
+    int count = 0;
+    for (const Cell next : board_.neighbours(cell)) count += static_cast<int>(set.has(next));
+    return count;
+  }
+
+  // Calls visit(reach) for each of one player's `stones` that is beside the cell.
+  template <typename Visit>
+  void for_each_beside(const Chain* newest, const Set& stones, Cell cell, Visit visit) const {
+    const std::array<Cell, 4> around = board_.neighbours(cell);
+    for (unsigned sides = sides_in(stones, cell); sides != 0; sides &= sides - 1)
+      visit(reach_of(newest, around[std::countr_zero(sides)]));
+  }
+
+  Chain join(const Chain* newest, const Set& stones, Cell move) const {
+    Set reach = Set::cross(move, board_.stride());
+    for_each_beside(newest, stones, move, [&](const Set& joined) { reach = reach | joined; });
+    return {reach, newest};
+  }
+
+  // The move must not take the target, whose reach is given to spare looking at it.
+  Step attack(const Step& now, Cell move, const Chain& made, const Set& target) const {
+    const Set stone = Set::only(move);
+    Step next{&made,         now.defences, now.empty - stone, now.attackers | stone,
+              now.defenders, now.weak};
+    for_each_beside(now.defences, now.defenders - target, move, [&](const Set& pressed) {
+      if ((pressed & next.empty).any()) return;
+      next.empty = next.empty | (pressed & now.defenders);
+      next.defenders = next.defenders - pressed;
+    });
+    next.weak = next.weak | (made.reach & next.attackers);
+    return next;
+  }
+
+  Step defend(const Step& now, Cell move, const Chain& made) const {
+    const Set stone = Set::only(move);
+    Step next{now.attacks,           &made,   now.empty - stone, now.attackers,
+              now.defenders | stone, now.weak};
+    for_each_beside(now.attacks, now.attackers, move, [&](const Set& pressed) {
+      const Set liberties = pressed & next.empty;
+      if (liberties.has_several()) return;
+      next.weak = next.weak | (pressed & now.attackers);
+      if (liberties.any()) return;
+      next.empty = next.empty | (pressed & now.attackers);
+      next.attackers = next.attackers - pressed;
+    });
+    return next;
+  }
+
+  // The point where taking back would be a ko, or kNoCell. `stones` are those of the mover.
+  static Cell ko_after(const Step& now, const Step& next, const Chain& made, const Set& stones) {
+    const Set captured = next.empty - now.empty;
+    if (!captured.any()) return kNoCell;
+    const bool is_ko = !(captured | (made.reach & next.empty)).has_several() &&
+                       !(made.reach & stones).has_several();
+    return is_ko ? captured.first() : kNoCell;
+  }
+
+  // The moves that take a neighbour of the target.
+  Set rescuing_captures(const Step& now, const Set& target) const {
+    Set moves;
+    for (Set left = target & now.weak & now.attackers; left.any();) {
+      const Set& neighbour = reach_of(now.attacks, left.first());
+      if (const Set liberties = neighbour & now.empty; !liberties.has_several())
+        moves = moves | liberties;
+      left = left - neighbour;
+    }
+    return moves;
+  }
+
+  // Whether extending to `liberty` would give three liberties, after an atari at `move`.
+  bool is_open(const Step& now, Cell liberty, Cell move) const {
+    return neighbours_in(now.empty - Set::only(move), liberty) >= 3;
   }
 
   // Whether the attacker would start a ko here, and the defender gain nothing by filling it.
-  bool is_hopeless_ko(const Board& board, Cell cell) {
-    const auto is_outside = [&](Cell next) {
-      return board.at(next) != defender_ && board.at(next) != Color::edge;
-    };
-    if (std::ranges::any_of(board.neighbours(cell), is_outside)) return false;
-    Board taken = board;
-    if (taken.play(cell, attacker_) == kNoCell) return false;
-    Board filled = board;
-    filled.play(cell, defender_);
-    return !filled.has_stone(cell) || filled.liberties(cell) <= 2;
+  bool is_hopeless_ko(const Step& now, Cell cell, const Set& target) const {
+    if (sides_in(now.empty | now.attackers, cell) != 0) return false;
+    const Chain taking = join(now.attacks, now.attackers, cell);
+    const Step taken = attack(now, cell, taking, target);
+    return ko_after(now, taken, taking, taken.attackers) != kNoCell &&
+           (join(now.defences, now.defenders, cell).reach & (now.empty - Set::only(cell)))
+                   .count_up_to_three() <= 2;
   }
 
-  // These two may spoil the board. Here the target is in atari, and the defender moves.
-  bool defence_fails(Board& board, int depth) {
-    if (depth >= longest_line(board.shape())) return true;
-    const Cell extension = liberties_of(board, target_)[0];
-    if (empty_neighbours(board, extension) >= 3) return false;
-    const auto fails = [&](Board& trial, Cell move) {
-      if (trial.is_suicide(move, defender_)) return true;
-      if (--moves_left_ <= 0) return false;
-      const Cell ko = trial.play(move, defender_);
-      return attack_works(trial, ko, depth + 1);
-    };
-    for (const Cell move : rescuing_captures(board, target_)) {
-      if (move != extension && !fails(copy_of(board, depth + 1), move)) return false;
+  // The target is given as its reach. Here it is in atari, and the defender moves.
+  bool defence_fails(const Step& now, const Set& target, int depth) {
+    if (depth >= longest_line_) return true;
+    const Set liberty = target & now.empty;
+    const Cell extension = liberty.first();
+    if (neighbours_in(now.empty, extension) >= 3) return false;
+    const Chain extended = join(now.defences, now.defenders, extension);
+    const int room = ((extended.reach & now.empty) - liberty).count_up_to_three();
+    if (room == 3 && depth + 1 < longest_line_) return false;
+    for (Set left = rescuing_captures(now, target) - liberty; left.any();) {
+      const Cell move = left.first();
+      if (!move_fails(now, move, join(now.defences, now.defenders, move), target, depth))
+        return false;
+      left = left - Set::only(move);
     }
-    return fails(board, extension);
+    return move_fails(now, extension, extended, extended.reach, depth);
   }
 
-  bool attack_works(Board& board, Cell ko, int depth) {
-    if (depth >= longest_line(board.shape())) return true;
-    if (board.liberties(target_) != 2) return board.liberties(target_) < 2;
-    std::array<Cell, 2> moves = liberties_of(board, target_);
-    if (is_hopeless_ko(board, moves[0]) && is_hopeless_ko(board, moves[1]) &&
-        rescuing_captures(board, target_).empty()) {
+  // `target` is the target's reach after the move.
+  bool move_fails(const Step& now, Cell move, const Chain& made, const Set& target, int depth) {
+    const Step next = defend(now, move, made);
+    const Set liberties = target & next.empty;
+    const int count = liberties.count_up_to_three();
+    if (count == 0) return true;  // It is a suicide.
+    if (--moves_left_ <= 0) return false;
+    if (depth + 1 >= longest_line_) return true;
+    if (count != 2) return count < 2;
+    return attack_works(next, ko_after(now, next, made, next.defenders), target, depth + 1);
+  }
+
+  // Here the target has two liberties.
+  bool attack_works(const Step& now, Cell ko, const Set& target, int depth) {
+    auto [first, second] = (target & now.empty).first_two();
+    if (is_hopeless_ko(now, first, target) && is_hopeless_ko(now, second, target) &&
+        !rescuing_captures(now, target).any()) {
       return true;
     }
-    if (empty_neighbours(board, moves[1]) > empty_neighbours(board, moves[0]))
-      std::swap(moves[0], moves[1]);
-    const auto is_worth_trying = [&](Cell move) {
-      return move != ko && !board.is_suicide(move, attacker_) && !other_side_is_open(board, move);
+    if (neighbours_in(now.empty, second) > neighbours_in(now.empty, first))
+      std::swap(first, second);
+    const auto works = [&](Cell move, Cell other) {
+      if (move == ko || is_open(now, other, move)) return false;
+      const Chain made = join(now.attacks, now.attackers, move);
+      const Step next = attack(now, move, made, target);
+      return (made.reach & next.empty).any() && --moves_left_ > 0 &&
+             ko_after(now, next, made, next.attackers) == kNoCell &&
+             defence_fails(next, target, depth + 1);
     };
-    const auto works = [&](Board& trial, Cell move) {
-      return --moves_left_ > 0 && trial.play(move, attacker_) == kNoCell &&
-             trial.liberties(target_) == 1 && defence_fails(trial, depth + 1);
-    };
-    if (!is_worth_trying(moves[1])) return is_worth_trying(moves[0]) && works(board, moves[0]);
-    return (is_worth_trying(moves[0]) && works(copy_of(board, depth + 1), moves[0])) ||
-           works(board, moves[1]);
+    return works(first, second) || works(second, first);
   }
 
+  const ChainSets<kWords>& chains_;
   const Board& board_;
-  std::deque<Board> spares_;
-  Cell target_ = kNoCell;
-  Color defender_ = Color::black;
-  Color attacker_ = Color::white;
+  int longest_line_;
+  Step start_;
   int moves_left_ = 0;
 };
 
 }  // namespace
 
-std::vector<Ladder> find_ladders(const Board& board, Cell ko) {
+template <int kWords>
+std::vector<Ladder> find_ladders(const ChainSets<kWords>& chains, Cell ko) {
+  const Board& board = chains.board();
+  std::array readers = {LadderReader(chains, Color::black), LadderReader(chains, Color::white)};
   std::vector<Ladder> ladders;
-  LadderReader reader(board);
-  board.for_each_point([&](Move, Cell chain) {
-    if (!board.has_stone(chain) || board.chain(chain) != chain || board.liberties(chain) > 2)
-      return;
+  ladders.reserve(chains.chains().size());
+  for (const Cell chain : chains.chains()) {
+    if (board.liberties(chain) > 2) continue;
+    LadderReader<kWords>& reader = readers[static_cast<int>(board.at(chain))];
     if (board.liberties(chain) == 1) {
       if (reader.cannot_escape(chain)) ladders.push_back({chain});
-      return;
+      continue;
     }
-    std::array<Cell, 2> ataris = liberties_of(board, chain);
-    for (Cell& move : ataris) {
-      if (move == ko || !reader.atari_works(chain, move)) move = kNoCell;
-    }
+    const auto [first, second] = (chains.reach(chain) & chains.empty()).first_two();
+    const std::array<Cell, 2> ataris = {
+        first != ko && reader.atari_works(chain, first, second) ? first : kNoCell,
+        second != ko && reader.atari_works(chain, second, first) ? second : kNoCell};
     if (ataris[0] != kNoCell || ataris[1] != kNoCell) ladders.push_back({chain, ataris});
-  });
+  }
   return ladders;
+}
+
+template std::vector<Ladder> find_ladders(const ChainSets<2>&, Cell);
+template std::vector<Ladder> find_ladders(const ChainSets<4>&, Cell);
+template std::vector<Ladder> find_ladders(const ChainSets<7>&, Cell);
+template std::vector<Ladder> find_ladders(const ChainSets<kMostCellWords>&, Cell);
+
+std::vector<Ladder> find_ladders(const Board& board, Cell ko) {
+  return with_words_for(board.cell_count(),
+                        [&]<int kWords>() { return find_ladders(ChainSets<kWords>(board), ko); });
 }
 
 }  // namespace keima

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/board.h"
+#include "core/chain_sets.h"
 
 namespace keima {
 
@@ -15,5 +15,8 @@ struct Ladder {
 
 // No ladder may start at `ko`.
 std::vector<Ladder> find_ladders(const Board& board, Cell ko);
+// The same, for any number of words that `with_words_for` chooses.
+template <int kWords>
+std::vector<Ladder> find_ladders(const ChainSets<kWords>& chains, Cell ko);
 
 }  // namespace keima

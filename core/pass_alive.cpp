@@ -39,7 +39,15 @@ class Benson {
   Set region_at(Cell cell) const { return Set::only(cell).flooded(rest_, stride_); }
 
   void find_eyes() {
-    for (Set left = counted_ - (inner_ & counted_).flooded(rest_, stride_); left.any();) {
+    const Set single = counted_ - rest_.around(stride_);
+    single.for_each([&](Cell cell) {
+      for (const Cell chain : board_.adjacent_chains(cell)) {
+        eyes_[eye_count_] = {static_cast<int16_t>(chain), static_cast<int16_t>(cell)};
+        eye_count_ += static_cast<int>(chain != kNoCell);
+      }
+    });
+    const Set roomy = (inner_ & counted_).flooded(rest_, stride_);
+    for (Set left = counted_ - single - roomy; left.any();) {
       const Cell start = left.first();
       const Set points = region_at(start) & counted_;
       left = left - points;
@@ -58,7 +66,10 @@ class Benson {
     for (std::span<Eye> eyes(eyes_.data(), eye_count_);;) {
       Set once;
       Set twice;
-      for (const Eye eye : eyes) (once.has(eye.chain) ? twice : once).add(eye.chain);
+      for (const Eye eye : eyes) {
+        twice = twice | (once & Set::only(eye.chain));
+        once = once | Set::only(eye.chain);
+      }
       if (!twice.any()) return {};
       const Set alive = twice.flooded(stones_, stride_);
       unsafe_ = (((stones_ - alive).around(stride_) & rest_) | unsafe_).flooded(rest_, stride_);
@@ -93,19 +104,12 @@ class Benson {
   int eye_count_ = 0;
 };
 
-template <int kWords>
-CellSet area_in(const Board& board, Color player, bool suicide_allowed) {
-  return CellSet(Benson<kWords>(board, player, suicide_allowed).area());
-}
-
 }  // namespace
 
 CellSet pass_alive_cells(const Board& board, Color player, bool suicide_allowed) {
-  // These hold 9x9, 13x13 and 19x19.
-  if (board.cell_count() <= 2 * 64) return area_in<2>(board, player, suicide_allowed);
-  if (board.cell_count() <= 4 * 64) return area_in<4>(board, player, suicide_allowed);
-  if (board.cell_count() <= 7 * 64) return area_in<7>(board, player, suicide_allowed);
-  return area_in<kMostCellWords>(board, player, suicide_allowed);
+  return with_words_for(board.cell_count(), [&]<int kWords>() {
+    return CellSet(Benson<kWords>(board, player, suicide_allowed).area());
+  });
 }
 
 Owners pass_alive_area(const Board& board, bool suicide_allowed) {

@@ -53,7 +53,7 @@ void Position::set_rules(Rules rules, float komi) {
 
 void Position::remember(const Situation& situation) {
   history_.push_back(situation);
-  seen_[situation.stones % seen_.size()] = true;
+  for (const size_t bit : seen_bits(situation.stones)) seen_[bit] = true;
 }
 
 int Position::handicap_bonus() const {
@@ -79,11 +79,6 @@ float Position::effective_komi() const {
 float Position::area_komi() const {
   if (!rules_.counts_territory() || recent_move(0) == Move::pass()) return effective_komi();
   return effective_komi() + 0.5F * static_cast<float>(sign(to_move()));
-}
-
-std::optional<Move> Position::recent_move(int age) const {
-  if (age >= move_count()) return std::nullopt;
-  return past(age).last_move;
 }
 
 Cell Position::past_ko(int age) const {
@@ -132,8 +127,10 @@ bool Position::repeats_position(Cell cell) const {
     return false;
   }
   const uint64_t stones = board_.hash_after(cell, player);
-  if (!seen_[stones % seen_.size()]) return false;
-  return std::any_of(history_.begin() + ko_start_, history_.end(), [&](const Situation& past) {
+  int seen = 1;
+  for (const size_t bit : seen_bits(stones)) seen &= static_cast<int>(seen_[bit]);
+  if (seen == 0) return false;
+  return std::any_of(history_.rbegin(), history_.rend() - ko_start_, [&](const Situation& past) {
     return past.stones == stones && (rules_.ko == KoRule::positional || past.to_move != player);
   });
 }
@@ -178,11 +175,10 @@ void Position::legal_moves(std::vector<Move>& moves) const {
   (legal - empty.around(board_.stride())).for_each([&](Cell cell) {
     if (is_forbidden_suicide(cell)) legal.remove(cell);
   });
-  moves.clear();
-  for (int y = 0; y < shape().height; ++y) {
-    for (uint32_t row = legal.stretch(board_.cell(0, y), shape().width); row != 0; row &= row - 1)
-      moves.push_back(Move::at(std::countr_zero(row), y));
-  }
+  moves.resize(shape().area());
+  Move* end = moves.data();
+  legal.for_each([&](Cell cell) { *end++ = board_.move(cell); });
+  moves.resize(end - moves.data());
   if (const std::optional<Move> pass =
           variant_ ? variant_->pass_move(!moves.empty()) : Move::pass())
     moves.push_back(*pass);

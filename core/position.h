@@ -50,7 +50,9 @@ class Position {
   Color to_move() const { return history_.back().to_move; }
   int move_count() const { return static_cast<int>(history_.size()) - 1; }
   // The last move for 0, the one before it for 1, and so on. One that put down no stone is a pass.
-  std::optional<Move> recent_move(int age) const;
+  std::optional<Move> recent_move(int age) const {
+    return age < move_count() ? std::optional(past(age).last_move) : std::nullopt;
+  }
   // These look back by `age` moves, up to move_count(). The player is the one who moved then.
   Color past_player(int age) const { return past(age).to_move; }
   uint64_t past_hash(int age) const { return past(age).stones; }
@@ -91,6 +93,8 @@ class Position {
   bool operator==(const Position& other) const;
 
  private:
+  static constexpr size_t kSeenBits = 8192;
+
   struct Situation {
     uint64_t stones = 0;
     Color to_move = Color::black;
@@ -101,6 +105,9 @@ class Position {
     bool operator==(const Situation&) const = default;
   };
 
+  static std::array<size_t, 3> seen_bits(uint64_t stones) {
+    return {stones % kSeenBits, (stones >> 16) % kSeenBits, (stones >> 32) % kSeenBits};
+  }
   const Situation& past(int age) const { return history_[move_count() - age]; }
   void play_variant(Move move);
   void play_go(Move played, Color next_player);
@@ -126,7 +133,7 @@ class Position {
   int handicap_ = 0;
   std::array<int, 2> placed_ = {};
   std::vector<Situation> history_;  // Ends with the present.
-  std::bitset<2048> seen_;          // By the low bits of its hashes. It spares most searches of it.
+  std::bitset<kSeenBits> seen_;     // A Bloom filter of its hashes, which spares most searches.
 };
 
 }  // namespace keima

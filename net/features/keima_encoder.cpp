@@ -5,29 +5,17 @@
 #include <cmath>
 
 #include "base/random.h"
-#include "core/pass_alive.h"
 #include "core/scoring.h"
+#include "net/features/keima_planes.h"
 #include "net/features/komi_parity.h"
-#include "net/features/tactical_planes.h"
+#include "net/features/stone_planes.h"
 
 namespace keima {
 namespace {
 
-using Plane = KeimaEncoder::Plane;
 using Global = KeimaEncoder::Global;
 
 constexpr int kRecentMoves = 3;
-
-void mark_tight_points(const Board& board, Color us, Planes& planes) {
-  const CellSet empty = board.empty_points();
-  (empty - empty.twice_around(board.stride())).for_each([&](Cell cell) {
-    const int ours = board.liberties_after(cell, us);
-    const int theirs = board.liberties_after(cell, opponent(us));
-    planes[cell] |= bit(Plane::our_suicide, ours == 0) | bit(Plane::their_suicide, theirs == 0) |
-                    bit(Plane::our_self_atari, ours == 1) |
-                    bit(Plane::their_self_atari, theirs == 1);
-  });
-}
 
 void encode_globals(const Position& position, std::span<float> globals) {
   const auto area = static_cast<float>(position.shape().area());
@@ -68,19 +56,7 @@ uint64_t KeimaEncoder::key(const Position& position) const {
 
 void KeimaEncoder::encode(const Position& position, Symmetry symmetry, std::span<uint32_t> planes,
                           std::span<float> globals) const {
-  const Board& board = position.board();
-  const Color us = position.to_move();
-  const bool suicide = position.rules().suicide;
-  Planes marks(board, bit(on_board));
-  mark_stones(board, us, our_stone, one_liberty, marks);
-  mark_stones(board, opponent(us), their_stone, one_liberty, marks);
-  mark_tight_points(board, us, marks);
-  mark(position.ko_bans(), ko_ban, marks);
-  mark(pass_alive_cells(board, us, suicide), our_pass_alive, marks);
-  mark(pass_alive_cells(board, opponent(us), suicide), their_pass_alive, marks);
-  if (has_tactics_) mark_tactics(position, marks);
-  board.for_each_point(
-      [&](Move move, Cell cell) { planes[symmetry.index(move.x(), move.y())] = marks[cell]; });
+  encode_board(position, has_tactics_, symmetry, planes);
   for (int age = 0; age < kRecentMoves; ++age) {
     const Move move = position.recent_move(age).value_or(Move::pass());
     if (!move.is_pass()) planes[symmetry.index(move.x(), move.y())] |= bit(last_move + age);

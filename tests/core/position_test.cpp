@@ -221,5 +221,31 @@ TEST(Position, RemembersEveryEarlierBoard) {
   }
 }
 
+TEST(Board, EveryCellOfEverySizeHasItsMoveAndItsCross) {
+  for (int width = kMinSize; width <= kMaxSize; ++width) {
+    const Board board({width, kMaxSize});
+    board.for_each_point([&](Move move, Cell cell) {
+      EXPECT_EQ(board.move(cell), move);
+      CellSet cells;
+      cells.add(cell);
+      EXPECT_EQ(CellSet::only(cell), cells);
+      for (const Cell next : board.neighbours(cell)) cells.add(next);
+      EXPECT_EQ(CellSet::cross(cell, board.stride()), cells);
+    });
+  }
+}
+
+TEST(CellSet, QuickCountsAgreeWithTheFullOne) {
+  Random random(1);
+  for (int trial = 0; trial < 5000; ++trial) {
+    CellSet set;
+    // Few columns, so that cells often have the same bit in different words.
+    for (int added = 0; added < trial % 6; ++added)
+      set.add(static_cast<Cell>(64 * random.below(kMostCellWords) + 31 * random.below(3)));
+    ASSERT_EQ(set.has_several(), set.count() > 1);
+    ASSERT_EQ(set.count_up_to_three(), std::min(set.count(), 3));
+  }
+}
+
 }  // namespace
 }  // namespace keima

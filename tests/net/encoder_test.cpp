@@ -3,6 +3,7 @@
 #include <map>
 
 #include "net/features/keima_encoder.h"
+#include "tests/net/slow_planes.h"
 #include "tests/support/diagram.h"
 
 namespace keima {
@@ -109,6 +110,26 @@ TEST(Encoder, LibertyPlanesAgreeWithPlayingTheMove) {
       EXPECT_EQ(has(Plane::large_chain), liberties > 0 && board.chain_size(cell) >= 4);
     });
   }
+}
+
+// The shapes fill, or just exceed, each number of words that a set of cells may take.
+TEST(Encoder, EveryPlaneAgreesWithTheSlowReference) {
+  uint32_t planes_seen = 0;
+  Random random(1);
+  for (const Shape shape :
+       {Shape{2, 3}, {5, 5}, {9, 9}, {8, 12}, {10, 10}, {14, 15}, {15, 15}, {19, 19}, {25, 25}}) {
+    for (int game = 0; game < 2 + 1500 / shape.area(); ++game) {
+      const Rules rules{static_cast<KoRule>(random.below(3)), random.chance(0.5)};
+      for (Position position(shape, rules, 7); position.move_count() < 2 * shape.area();) {
+        position.play(random_move(position, random));
+        if (!random.chance(25.0 / shape.area())) continue;
+        const std::vector<uint32_t> planes = Encoded(position).planes;
+        ASSERT_EQ(planes, SlowPlanes(position).planes()) << board_text(position.board());
+        for (const uint32_t word : planes) planes_seen |= word;
+      }
+    }
+  }
+  EXPECT_EQ(planes_seen, ~uint32_t{0});
 }
 
 TEST(Encoder, TheBasicFeaturesAreTheFirstPlanes) {
