@@ -67,6 +67,31 @@ bool is_in_doubt(const Board& board, const DeadStoneEstimate& estimate, Color pl
   return in_doubt;
 }
 
+// Whether the side to move would put itself in atari, and take nothing, on a point that the count
+// gives to nobody. On a quiet board, such a point is a liberty of a seki.
+bool spoils_seki(const Position& position, const Owners& owners, Move move) {
+  if (!move.is_point()) return false;
+  const Board& board = position.board();
+  const Cell cell = board.cell(move);
+  return owners[cell] == Color::empty && board.liberties_after(cell, position.to_move()) == 1 &&
+         !board.is_last_liberty(cell, opponent(position.to_move()));
+}
+
+// Plays a try and its answer. A small network takes a seki for a fight, and a short search may have
+// no answer to such a try at all. So the try is captured, and such an answer is left out.
+void play_challenge(Position& trial, const Owners& owners, std::span<const Move> line) {
+  const bool is_captured = spoils_seki(trial, owners, line[0]);
+  trial.play(line[0]);
+  const Board& board = trial.board();
+  if (is_captured) {
+    const CellSet chain = CellSet::only(board.cell(line[0]))
+                              .flooded(board.stones(opponent(trial.to_move())), board.stride());
+    trial.play(board.move((chain.around(board.stride()) & board.empty_points()).first()));
+  } else if (line.size() > 1 && !spoils_seki(trial, owners, line[1])) {
+    trial.play(line[1]);
+  }
+}
+
 // Whether the best try of a short search, with the best answer, improves that player's count.
 bool can_gain(const Position& position, const DeadStoneEstimate& estimate, Color player,
               Evaluator& evaluator, const SearchOptions& options,
@@ -94,7 +119,7 @@ bool can_gain(const Position& position, const DeadStoneEstimate& estimate, Color
     return true;
   if (evaluator.capabilities(position.shape()).knows_endings)
     return best.value.score > kExpertsNoisePoints;
-  for (const Move move : best.line) trial.play(move);
+  play_challenge(trial, area_owners(position.board(), estimate.dead), best.line);
   return lead_of(player, trial, estimate_dead_stones(trial, evaluator, should_stop).dead) > 0;
 }
 
