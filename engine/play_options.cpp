@@ -16,9 +16,10 @@ void PlayOptions::declare(Options& options) {
               kMaxPlayoutAdvantage,
               "A KataGo network plays as if it had 2 to this power times its opponent's playouts, "
               "as suits giving a handicap: KataGo's playoutDoublingAdvantage");
-  options.add("play.batch_size", batch_size, 1, 4096,
-              "The most leaves of one search that a thread evaluates at once. It takes fewer where "
-              "more would be no faster");
+  options.add(
+      "play.batch_size", batch_size, 0, 4096,
+      "The most leaves of one search that a thread evaluates at once. 0 is up to 8 on a CPU, "
+      "and on a GPU as many as the card needs and the search's visits allow");
   options.add("play.early_stop", early_stop,
               "End a search once the visits or the time that are left cannot change its move");
   options.add("gtp.lag", lag, 0, 3600,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/options.h"
+#include "search/leaf_quota.h"
 
 namespace keima {
 
@@ -15,7 +16,7 @@ struct PlayOptions {
   double visits = 1600;
   double seconds = kNoLimit;
   int level = kFullLevel;
-  int batch_size = 8;
+  int batch_size = kAutomaticBatch;
   double komi_reach = 8;
   double playout_advantage = 0;
   bool early_stop = true;

@@ -29,11 +29,8 @@ class SingleSearch final : public SearchJob, public SearchDriver {
 
 }  // namespace
 
-// Leaves in flight are chosen blindly, so a small tree gives a batch few of them, and fewer still
-// where batches gain little.
-int SearchJob::batch_quota() const {
-  const int visits_for_each = capabilities_.useful_batch == kAnyBatch ? 16 : 64;
-  return std::min(1 + search_.visits() / visits_for_each, capabilities_.useful_batch);
+int SearchJob::batch_quota(const Batching& batching) const {
+  return batching.quota(search_.visits(), search_.planned_visits(), in_flight_);
 }
 
 void SearchDriver::work() {
@@ -47,6 +44,7 @@ void SearchDriver::work() {
     notify();
   };
   Lock lock = take_lock();
+  ++threads_;
   try {
     while (!is_abandoned_ && admit(lock) && !is_abandoned_) {
       const bool has_advanced = gather(leaves);
@@ -62,6 +60,7 @@ void SearchDriver::work() {
   } catch (...) {
     if (!lock.owns_lock()) lock.lock();
     is_abandoned_ = true;
+    forget_collisions();
     hand_back(&Search::cancel);
     throw;
   }
@@ -82,9 +81,13 @@ void SearchDriver::wake() {
 // one board size, which is that of its first leaf.
 bool SearchDriver::gather(Leaves& leaves) {
   const std::vector<SearchJob*>& owners = leaves.owners;
-  for (SearchJob* job : jobs_) job->quota_left_ = job->batch_quota();
+  for (SearchJob* job : jobs_) {
+    const Batching batching = batching_for(*job);
+    job->quota_left_ = std::min(job->batch_quota(batching), batching.most_leaves());
+    job->collisions_left_ = batching.shares_limit() ? job->quota_left_ : 0;
+  }
   bool has_advanced = false;
-  int room = batch_size_;
+  int room = kAnyBatch;
   int terminal_visits = 0;
   for (size_t refusals = 0; std::ssize(owners) < room && refusals < jobs_.size() &&
                             terminal_visits < kMostTerminalVisitsPerBatch;) {
@@ -98,8 +101,9 @@ bool SearchDriver::gather(Leaves& leaves) {
     refusals = gathered == Search::Gathered::blocked ? refusals + 1 : 0;
     has_advanced |= gathered != Search::Gathered::blocked;
     if (gathered == Search::Gathered::visited) ++terminal_visits;
-    if (gathered == Search::Gathered::leaf) room = std::min(room, job.capabilities_.useful_batch);
+    if (gathered == Search::Gathered::leaf) room = batching_for(job).most_leaves();
   }
+  forget_collisions();
   // Each search, and so each board size, comes first in its turn.
   if (!owners.empty()) {
     const auto first = std::ranges::find(jobs_, owners.front());
@@ -108,11 +112,19 @@ bool SearchDriver::gather(Leaves& leaves) {
   return has_advanced;
 }
 
+void SearchDriver::forget_collisions() {
+  for (SearchJob* job : jobs_) job->search_.forget_collisions();
+}
+
 Search::Gathered SearchDriver::gather_one(SearchJob& job, Leaves& leaves) {
   if (leaves.storage.size() == leaves.owners.size())
     leaves.storage.emplace_back(job.search_.position());
   Leaf& leaf = leaves.storage[leaves.owners.size()];
-  const Search::Gathered gathered = job.search_.gather(leaf);
+  Search::Gathered gathered = job.search_.gather(leaf);
+  while (gathered == Search::Gathered::blocked && job.collisions_left_-- > 0 &&
+         job.search_.count_collision(leaf)) {
+    gathered = job.search_.gather(leaf);
+  }
   if (gathered == Search::Gathered::blocked) return gathered;
   if (gathered == Search::Gathered::leaf) {
     leaf.with_ownership |= job.wants_root_ownership_ && job.search_.root() == nullptr;

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "net/eval/evaluator.h"
+#include "search/leaf_quota.h"
 #include "search/search.h"
 
 namespace keima {
@@ -16,7 +17,7 @@ class SearchJob {
  public:
   SearchJob(Search& search, const Evaluator& evaluator, bool wants_root_ownership = false)
       : search_(search),
-        capabilities_(evaluator.capabilities(search.position().shape())),
+        useful_batch_(evaluator.capabilities(search.position().shape()).useful_batch),
         wants_root_ownership_(wants_root_ownership) {}
   virtual ~SearchJob() = default;
 
@@ -28,19 +29,20 @@ class SearchJob {
   // It is asked after each leaf or terminal visit, so the root always gets its evaluation.
   virtual bool should_stop() = 0;
   // The most leaves that the next batch may take from this search.
-  virtual int batch_quota() const;
+  virtual int batch_quota(const Batching& batching) const;
 
-  const Capabilities& capabilities() const { return capabilities_; }
   int in_flight() const { return in_flight_; }
 
  private:
   friend class SearchDriver;
 
   Search& search_;
-  Capabilities capabilities_;
+  int useful_batch_;
   bool wants_root_ownership_;
   int in_flight_ = 0;
+  // These two are for the batch that is being gathered.
   int quota_left_ = 0;
+  int collisions_left_ = 0;
   bool is_stopped_ = false;
 };
 
@@ -49,6 +51,7 @@ class SearchJob {
 // decides which searches run. With one thread, the same searches always get the same leaves.
 class SearchDriver {
  public:
+  // The batch size is the most leaves that each thread evaluates at once, or kAutomaticBatch.
   SearchDriver(Evaluator& evaluator, int batch_size)
       : evaluator_(evaluator), batch_size_(batch_size) {}
   virtual ~SearchDriver() = default;
@@ -85,13 +88,18 @@ class SearchDriver {
     Batch batch;
   };
 
+  Batching batching_for(const SearchJob& job) const {
+    return {batch_size_, job.useful_batch_, threads_};
+  }
   bool gather(Leaves& leaves);
+  void forget_collisions();
   static Search::Gathered gather_one(SearchJob& job, Leaves& leaves);
   void evaluate(Leaves& leaves) const;
 
   Evaluator& evaluator_;
   int batch_size_;
   std::mutex mutex_;
+  int threads_ = 0;  // Those that have called `work`.
   std::condition_variable has_changed_;
   std::list<SearchJob*> jobs_;  // The next to give a leaf is first.
   std::atomic<bool> is_abandoned_ = false;
@@ -99,7 +107,7 @@ class SearchDriver {
 
 struct Parallelism {
   int threads = 1;
-  int batch_size = 1;  // The most leaves that each thread evaluates at once.
+  int batch_size = 1;  // As for a SearchDriver.
 };
 
 // Drives one started search until it is done, or until `should_stop` once the root has its visit.

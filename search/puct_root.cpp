@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 #include <ranges>
+#include <utility>
 
 #include "search/early_stop.h"
 #include "search/puct.h"
@@ -31,32 +32,32 @@ class PuctRoot final : public RootPolicy {
       normalise(priors_);
     }
     if (options.noise_weight > 0) add_noise(options, random);
+    list_opened();
   }
 
   int select() override {
     int tries = 1;
     float tried_prior = 0;
-    for (const int move : moves()) {
-      const int count = root_.child(move).visits + root_.child(move).in_flight;
-      tries += count;
-      if (count > 0) tried_prior += root_.moves[move].prior;
+    for (const int move : opened_) {
+      tries += tries_of(move);
+      if (tries_of(move) > 0) tried_prior += root_.moves[move].prior;
     }
     if (tries >= visits_ || (stops_early_ && is_decided(root_, visits_ - tries)))
       return kNothingNow;
-    const Puct puct(root_.tree[Tree::kRoot], root_.player, tried_prior, search_);
-    int best = 0;
-    float best_priority = -std::numeric_limits<float>::infinity();
-    for (const int move : moves()) {
-      const auto count = static_cast<float>(root_.child(move).visits + root_.child(move).in_flight);
+    for (const int move : opened_) {
+      const auto count = static_cast<float>(tries_of(move));
       if (forcing_ > 0 && count > 0 && count < forced_visits(move, static_cast<float>(tries - 1)))
         return move;
-      const float priority = puct.priority(root_.child(move), priors_[move]);
-      if (priority > best_priority) {
-        best = move;
-        best_priority = priority;
-      }
     }
-    return best;
+
+    const Puct puct(root_.tree[Tree::kRoot], root_.player, tried_prior, search_);
+    const auto priority = [&](int move) { return puct.priority(root_.child(move), priors_[move]); };
+    // Most moves of a large board never get a child, and the likeliest of them stands for all.
+    const auto [best, level] = best_of(opened_, priority);
+    if (level > puct.priority({}, likeliest_unopened_)) return best;
+    const int move = best_of(moves(), priority).first;
+    list_opened(move);
+    return move;
   }
 
   int choose_move(Random& random) const override {
@@ -87,6 +88,30 @@ class PuctRoot final : public RootPolicy {
 
  private:
   std::ranges::iota_view<int, int> moves() const { return std::views::iota(0, root_.size()); }
+
+  int tries_of(int move) const { return root_.child(move).visits + root_.child(move).in_flight; }
+
+  // The first of the moves with the highest priority, and that priority.
+  static std::pair<int, float> best_of(const auto& moves, const auto& priority) {
+    std::pair best(0, -std::numeric_limits<float>::infinity());
+    for (const int move : moves) {
+      if (const float level = priority(move); level > best.second) best = {move, level};
+    }
+    return best;
+  }
+
+  // `chosen` is about to get its child.
+  void list_opened(int chosen = kNothingNow) {
+    opened_.clear();
+    likeliest_unopened_ = 0;
+    for (const int move : moves()) {
+      if (move == chosen || root_.edge(move).child != kNoNode) {
+        opened_.push_back(move);
+      } else {
+        likeliest_unopened_ = std::max(likeliest_unopened_, priors_[move]);
+      }
+    }
+  }
 
   // A move that noise has brought up gets enough visits to show whether it is good.
   float forced_visits(int move, float all_visits) const {
@@ -129,6 +154,8 @@ class PuctRoot final : public RootPolicy {
   float forcing_;
   SearchOptions search_;
   std::vector<float> priors_;
+  std::vector<int> opened_;       // The moves that have a child.
+  float likeliest_unopened_ = 0;  // The highest prior of the others.
 };
 
 }  // namespace

@@ -84,6 +84,7 @@ void Search::prepare_root() {
 
 Search::Gathered Search::gather(Leaf& leaf) {
   int move = RootPolicy::kNothingNow;
+  leaf.path.clear();
   if (root_policy_) {
     if (plan_.prunes && tree_.is_full() && tree_[Tree::kRoot].in_flight == 0) tree_.prune();
     if (!tree_.is_full()) move = root_policy_->select();
@@ -95,7 +96,7 @@ Search::Gathered Search::gather(Leaf& leaf) {
   leaf.playout_advantage = advantage_;
   leaf.salt = plan_.salt;
   leaf.with_ownership = plan_.ownership != OwnershipDetail::none;
-  leaf.path.assign(1, Tree::kRoot);
+  leaf.path.push_back(Tree::kRoot);
   leaf.moves.clear();
   if (root_policy_) {
     descend(leaf, root_.moves[move].edge);
@@ -157,6 +158,18 @@ void Search::absorb(Leaf& leaf) {
 
 void Search::cancel(const Leaf& leaf) {
   for (const NodeId node : leaf.path) --tree_[node].in_flight;
+}
+
+bool Search::count_collision(const Leaf& leaf) {
+  if (leaf.path.size() < 2) return false;
+  collisions_.insert(collisions_.end(), leaf.path.begin(), leaf.path.end());
+  for (const NodeId node : leaf.path) ++tree_[node].in_flight;
+  return true;
+}
+
+void Search::forget_collisions() {
+  for (const NodeId node : collisions_) --tree_[node].in_flight;
+  collisions_.clear();
 }
 
 void Search::find_priors(Leaf& leaf) const {

@@ -76,6 +76,7 @@ class Search {
 
   const Position& position() const { return position_; }
   int visits() const { return tree_[Tree::kRoot].visits; }
+  int planned_visits() const { return plan_.visits; }
 
   const Tree& tree() const { return tree_; }
   // The root's moves, once it has been evaluated.
@@ -96,6 +97,12 @@ class Search {
   void find_priors(Leaf& leaf) const;
   void absorb(Leaf& leaf);
   void cancel(const Leaf& leaf);
+
+  // For a leaf whose `gather` was blocked. If it ran into a leaf in flight, this puts a virtual
+  // loss on its path, which steers the next ones elsewhere, and gives true.
+  bool count_collision(const Leaf& leaf);
+  // Takes those losses back. It must come before the next `absorb` or `cancel`.
+  void forget_collisions();
 
   // Needs a started search with at least one visit.
   SearchResult result();
@@ -119,6 +126,7 @@ class Search {
   Root root_;
   std::unique_ptr<RootPolicy> root_policy_;  // Made once the root has been evaluated.
   std::vector<OwnershipMean> ownership_;     // The root's, and then each edge's.
+  std::vector<NodeId> collisions_;           // Their paths, one after another.
 };
 
 }  // namespace keima

@@ -10,9 +10,10 @@ bool AnalysisPool::Task::should_stop() {
 
 // Other searches can fill a GPU's batches, so all threads share one quota. On a CPU, each batch
 // that is out keeps another core at work.
-int AnalysisPool::Task::batch_quota() const {
-  const int quota = SearchJob::batch_quota();
-  if (capabilities().useful_batch == kAnyBatch) return quota - in_flight();
+int AnalysisPool::Task::batch_quota(const Batching& batching) const {
+  const int quota = SearchJob::batch_quota(batching);
+  if (batching.shares_limit()) return quota;
+  if (batching.wants_many()) return quota - in_flight();
   return std::min(quota, 1 + search->visits() / 2 - in_flight());
 }
 

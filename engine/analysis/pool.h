@@ -69,7 +69,7 @@ class AnalysisPool final : public SearchDriver {
           search(std::move(started)) {}
 
     bool should_stop() override;
-    int batch_quota() const override;
+    int batch_quota(const Batching& batching) const override;
     bool may_be_counted() const;
     TurnAnalysis analysis() const;
 

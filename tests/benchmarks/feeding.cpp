@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
+#include <limits>
+#include <thread>
+
 #include "base/os/system.h"
 #include "base/stopwatch.h"
 #include "net/backend/deferring_device.h"
@@ -49,6 +53,19 @@ class FreeBackend final : public Backend {
  private:
   std::vector<float> noise_;
   std::atomic<uint64_t> calls_ = 0;
+};
+
+// Answers a fixed time after it is asked, like a GPU whose batches are far from full.
+class DelayedBackend final : public Backend {
+ public:
+  int useful_rows(int /*width*/, int /*height*/) const override { return kDeviceBatch; }
+  void submit(Inference& inference) override { free_.submit(inference); }
+  void wait(Inference& /*inference*/) override {
+    std::this_thread::sleep_for(std::chrono::duration<double>(kDeviceSeconds));
+  }
+
+ private:
+  FreeBackend free_;
 };
 
 double selfplay_rate(std::unique_ptr<Backend> backend, int size, int threads, int batch_size,
@@ -99,6 +116,21 @@ void measure_one_search(int size) {
              search.visits() / clock.seconds());
 }
 
+void measure_waiting_search(int threads, int batch_size) {
+  NetworkEvaluator evaluator(network(), std::make_unique<DelayedBackend>(), 1);
+  Search search(GameSpec{.shape = {19, 19}}.empty_position(), {});
+  SearchPlan plan;
+  plan.visits = std::numeric_limits<int>::max();
+  search.start(plan);
+  const Stopwatch clock;
+  run_search(search, evaluator, {threads, batch_size}, [&] { return clock.seconds() > 2; });
+  const double rate = search.visits() / clock.seconds();
+  fmt::print(
+      "19x19, {} threads, play.batch_size {}: {:.0f} visits/s in one search, with {:.0f} leaves "
+      "at a device that answers in {} ms\n",
+      threads, batch_size, rate, rate * kDeviceSeconds, 1000 * kDeviceSeconds);
+}
+
 void measure_device() {
   const auto host = [](const Model&) { return std::make_unique<FreeBackend>(); };
   const auto queue = std::make_shared<DeviceQueue>(std::make_unique<DeferringDevice>(
@@ -121,5 +153,9 @@ int main() {
   keima::measure_one_core(19);
   keima::measure_one_search(9);
   keima::measure_one_search(19);
+  for (const int threads : {2, 16}) {
+    keima::measure_waiting_search(threads, 8);
+    keima::measure_waiting_search(threads, keima::kAutomaticBatch);
+  }
   keima::measure_device();
 }
