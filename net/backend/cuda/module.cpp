@@ -25,7 +25,7 @@ std::string image_for(const Context& context) {
 }
 
 void start(Handle function, Launch launch, Handle stream, auto... arguments) {
-  std::array<void*, sizeof...(arguments)> pointers = {&arguments...};
+  std::array<void*, sizeof...(arguments)> pointers = {static_cast<void*>(&arguments)...};
   driver().launch(function, launch.blocks, 1, 1, kThreads, 1, 1, launch.shared_bytes, stream,
                   pointers.data(), nullptr);
 }

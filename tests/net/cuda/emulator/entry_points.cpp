@@ -12,7 +12,9 @@ template <typename... Parameters>
 EntryPoint entry_point(void (*kernel)(Parameters...)) {
   return [kernel](void** arguments) {
     std::tuple<Parameters...> values;
-    const auto copy = [&](auto& value) { std::memcpy(&value, *arguments++, sizeof(value)); };
+    const auto copy = [&](auto& value) {
+      std::memcpy(static_cast<void*>(&value), *arguments++, sizeof(value));
+    };
     std::apply([&](auto&... each) { (copy(each), ...); }, values);
     return [kernel, values] { std::apply(kernel, values); };
   };
