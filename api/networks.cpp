@@ -26,7 +26,8 @@ Model named_network(const std::string& name) {
 
 std::string describe(const EngineOptions& engine) {
   std::string text = engine.backend == "auto" ? "the fastest back end" : engine.backend;
-  if (engine.precision != "auto") text += (engine.backend == "auto" ? " in " : " ") + engine.precision;
+  if (engine.precision != "auto")
+    text += (engine.backend == "auto" ? " in " : " ") + engine.precision;
   if (engine.factory().uses_cpu_kernels) text += " (" + engine.vector_target + ")";
   return fmt::format("{} on {}, {}", text, engine.device, counted(engine.threads, "thread"));
 }

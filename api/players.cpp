@@ -159,7 +159,8 @@ Competitor make_player(Entrant entrant, const GivenSettings& common, const Condi
         entrant.spec == "default" ? built_in_network() : load_network(network_path(entrant.spec));
     player = network_player(entrant.name, model, own.engine.resolved(), settings);
   }
-  if (entrant.spec != "rollout" && (conditions.match.has_clock() || settings.play.seconds != kNoLimit))
+  if (entrant.spec != "rollout" &&
+      (conditions.match.has_clock() || settings.play.seconds != kNoLimit))
     WarmUp(own.engine.resolved()).finish(*player.evaluator, conditions.game.shape);
   note_settings(entrant, common, own, player.identity);
   return player;

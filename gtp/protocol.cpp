@@ -29,8 +29,8 @@ bool is_id(const std::string& word) {
 
 // Whether the line holds no command, or one that needs neither the network nor a game.
 bool is_introduction(const std::string& line) {
-  constexpr std::array<std::string_view, 5> kIntroductions = {
-      "protocol_version", "name", "version", "known_command", "list_commands"};
+  constexpr std::array<std::string_view, 5> kIntroductions = {"protocol_version", "name", "version",
+                                                              "known_command", "list_commands"};
   const std::vector<std::string> words = split_words(cleaned(line));
   const size_t name = !words.empty() && is_id(words[0]) ? 1 : 0;
   return name >= words.size() || std::ranges::count(kIntroductions, words[name]) > 0;

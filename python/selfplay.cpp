@@ -44,7 +44,8 @@ std::vector<GameRecord> selfplay(const py::object& network, int64_t games,
   };
   const Stopwatch clock;
   // A function may well run on a GPU.
-  const SelfplaySettings fitted = settings.on_device(model == nullptr || engine.on_gpu(), gpu_games);
+  const SelfplaySettings fitted =
+      settings.on_device(model == nullptr || engine.on_gpu(), gpu_games);
   Worker worker(
       fitted, engine.threads, engine.seed, [&] { return NamedNetwork(named); }, store, games);
   const auto report = [&] {

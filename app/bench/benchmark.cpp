@@ -101,7 +101,7 @@ double parallel_rate(int threads, double seconds, const std::function<double(int
 }
 
 double batch_rate(Backend& backend, const InputRows& rows, int threads, double seconds,
- OutputSet wanted) {
+                  OutputSet wanted) {
   std::vector<Inference> batches(threads);
   for (Inference& batch : batches) batch = {rows, {}, wanted};
   return parallel_rate(threads, seconds, [&](int thread) {
@@ -173,9 +173,9 @@ double search_rate(const Model& model, const Settings& settings,
 double selfplay_rate(const Model& model, const RunSettings& settings, double seconds) {
   const NamedNetwork network{"", warm_evaluator(model, settings)};
   const int gpu_games = games_to_fill(settings.engine, *network.evaluator, settings.game.shape);
-  Worker worker(settings.on_device(settings.engine.on_gpu(), gpu_games), settings.engine.threads,
-                mix(settings.engine.seed), [&] { return NamedNetwork(network); },
-                [](const GameRecord&) {});
+  Worker worker(
+      settings.on_device(settings.engine.on_gpu(), gpu_games), settings.engine.threads,
+      mix(settings.engine.seed), [&] { return NamedNetwork(network); }, [](const GameRecord&) {});
   const auto rate_over = [&](double duration) {
     const int64_t before = worker.counts().evaluations;
     const Stopwatch clock;

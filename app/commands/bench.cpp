@@ -203,7 +203,8 @@ Command bench_command() {
                {"check", "", "",
                 "Compare speed and results with LibTorch in fp32, and fail if the results differ"},
                {"first-contact", "", "",
-                "Only check and time the GPU's candidates again. --seconds is the deadline (default 50)"},
+                "Only check and time the GPU's candidates again. --seconds is the deadline "
+                "(default 50)"},
                json_flag()}),
           run_bench};
 }

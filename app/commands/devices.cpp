@@ -103,7 +103,8 @@ void run_devices(const CommandLine& line) {
     const GpuCard& card = survey.cards[number];
     row(fmt::format("cuda:{}", number).c_str(),
         fmt::format("{}, {} MB, compute capability {}.{}, driver {}", card.name,
-                    card.memory_bytes >> 20, card.capability / 10, card.capability % 10, card.driver));
+                    card.memory_bytes >> 20, card.capability / 10, card.capability % 10,
+                    card.driver));
   }
   for (const std::string& description : survey.descriptions) row("Back end", description);
 }

@@ -25,25 +25,33 @@ void run_gtp(const CommandLine& line) {
   const Game game(start.shape(), start.rules(), start.komi());
   GameSaver saver(line.text("save"));
   LineReader input(read_standard_input, kMaxGtpLineBytes);
-  auto loading = std::async(
-      machine.on_gpu() ? std::launch::async : std::launch::deferred,
-      [&, model = chosen_network(line)] {
-        std::shared_ptr<Evaluator> evaluator = playing_evaluator(model, machine, settings.play);
-        spdlog::info("Keima {} is ready for GTP: {}", version(),
-                     describe(machine, model, start.shape()));
-        return evaluator;
-      });
+  auto loading = std::async(machine.on_gpu() ? std::launch::async : std::launch::deferred,
+                            [&, model = chosen_network(line)] {
+                              std::shared_ptr<Evaluator> evaluator =
+                                  playing_evaluator(model, machine, settings.play);
+                              spdlog::info("Keima {} is ready for GTP: {}", version(),
+                                           describe(machine, model, start.shape()));
+                              return evaluator;
+                            });
   if (machine.on_gpu()) {
     // First contact may take most of a minute. Until then, a session with no network answers.
-    Session waiting{Player(std::make_shared<UniformEvaluator>(), playing), game,
-                    GameSaver(std::nullopt), std::move(input), standard_output(), settings.gtp};
+    Session waiting{Player(std::make_shared<UniformEvaluator>(), playing),
+                    game,
+                    GameSaver(std::nullopt),
+                    std::move(input),
+                    standard_output(),
+                    settings.gtp};
     answer_introductions(waiting, [&] {
       return loading.wait_for(std::chrono::milliseconds(10)) == std::future_status::ready;
     });
     input = std::move(waiting.input);
   }
-  Session session{Player(loading.get(), playing), game, std::move(saver), std::move(input),
-                  standard_output(), settings.gtp};
+  Session session{Player(loading.get(), playing),
+                  game,
+                  std::move(saver),
+                  std::move(input),
+                  standard_output(),
+                  settings.gtp};
   session.force = line.has("force");
   session.warm_up = WarmUp(machine);
   serve_gtp(session);

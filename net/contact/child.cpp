@@ -124,10 +124,11 @@ void serve_trials() {
   std::string text;
   while (!text.ends_with('\n') && read_standard_input(text, true)) continue;
   const auto request = nlohmann::json::parse(text);
-  Examiner examiner(structure_from_json(request.at("network")), request.at("seconds_per_board"),
-                    [] { send({{"starting", false}}); });
+  const std::string device = request.at("device");
+  Examiner examiner(structure_from_json(request.at("network")), device_kind(device),
+                    request.at("seconds_per_board"), [] { send({{"starting", false}}); });
   for (const nlohmann::json& candidate : request.at("candidates")) {
-    const Trial trial = examine_in_child(examiner, candidate, request.at("device"));
+    const Trial trial = examine_in_child(examiner, candidate, device);
     send({{"trial", trial}});
     if (!leaves_child_sound(trial)) return;
   }

@@ -38,10 +38,10 @@ void to_json(nlohmann::json& json, const Trial& trial) {
 void from_json(const nlohmann::json& json, Trial& trial) {
   const auto verdict = std::ranges::find(kVerdictNames, json.at("verdict").get<std::string>());
   if (verdict == kVerdictNames.end()) throw DamageError("a trial has an unknown verdict");
-  trial = {json.at("candidate"), static_cast<Verdict>(verdict - kVerdictNames.begin()),
-           json.at("reason"),    json.at("error"), json.at("error_limit"),
-           json.at("speeds"),    json.at("troubles"),
-           json.at("retry_time")};
+  trial = {json.at("candidate"),   static_cast<Verdict>(verdict - kVerdictNames.begin()),
+           json.at("reason"),      json.at("error"),
+           json.at("error_limit"), json.at("speeds"),
+           json.at("troubles"),    json.at("retry_time")};
   const auto is_possible = [](const BatchSpeed& speed) {
     return speed.rows >= 1 && speed.rows <= kLargestTimedBatch && speed.evals_per_second > 0;
   };

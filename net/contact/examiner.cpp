@@ -23,6 +23,9 @@ constexpr double kHopelessBatchSeconds = 0.3;
 constexpr double kTellingBatchSeconds = 0.002;
 constexpr double kLeastGain = 1.03;
 constexpr double kOtherSizesSeconds = 0.25;
+// A stand-in's speed matters to nobody, so it gets a tenth of these times, and only small batches.
+constexpr double kBriefShare = 0.1;
+constexpr int kLargestBriefBatch = 32;
 
 class WrongOutput : public Error {
  public:
@@ -35,7 +38,8 @@ double error_limit(const Model& model, Precision precision) {
   const auto layers = std::ranges::count_if(
       model.nodes, [](const Node& node) { return node.op == Op::conv || node.op == Op::linear; });
   const double for_half = precision == Precision::bf16 ? 0.04 : 0.008;
-  return (precision == Precision::fp32 ? 0.0005 : for_half) * std::sqrt(static_cast<double>(layers));
+  return (precision == Precision::fp32 ? 0.0005 : for_half) *
+         std::sqrt(static_cast<double>(layers));
 }
 
 // The square boards that are not always checked, with the more usual ones first.
@@ -56,7 +60,11 @@ std::vector<int> other_sizes() {
 class Examiner::Sitting {
  public:
   Sitting(Examiner& examiner, DeviceQueue& queue, Trial& trial)
-      : examiner_(examiner), queue_(queue), trial_(trial) {}
+      : examiner_(examiner),
+        queue_(queue),
+        trial_(trial),
+        time_share_(examiner.is_brief_ ? kBriefShare : 1),
+        largest_batch_(examiner.is_brief_ ? kLargestBriefBatch : kLargestTimedBatch) {}
 
   void run() {
     load_over_earlier_weights();
@@ -67,7 +75,7 @@ class Examiner::Sitting {
     // A back end that needs no time to tune itself for a shape gets through them all.
     double seconds = 0;
     for (const int size : other_sizes()) {
-      if (seconds < kOtherSizesSeconds) seconds += check({size, size}, kOddBatch);
+      if (seconds < time_share_ * kOtherSizesSeconds) seconds += check({size, size}, kOddBatch);
     }
     for (size_t size = 0; size < kTimedSizes.size(); ++size) time_batches(size);
   }
@@ -150,7 +158,7 @@ class Examiner::Sitting {
     std::vector<CheckedBatch> batches;
     for (int count = 0; count <= Device::kSlots; ++count)
       batches.push_back(examiner_.reference_.make_batch(shape, rows, false));
-    const double rate = run_batches(batches, kTimingSeconds);
+    const double rate = run_batches(batches, time_share_ * kTimingSeconds);
     compare(batches);
     return rate;
   }
@@ -177,9 +185,9 @@ class Examiner::Sitting {
 
   // One hiccup must not settle the batch size for good, so a reason to stop is measured twice.
   bool goes_on(Shape shape, std::vector<BatchSpeed>& speeds) {
-    if (may_gain_from_more_rows(speeds)) return true;
     auto& [rows, rate] = speeds.back();
-    if (rows >= kLargestTimedBatch || rows / rate > kHopelessBatchSeconds) return false;
+    if (rows >= largest_batch_ || rows / rate > kHopelessBatchSeconds) return false;
+    if (may_gain_from_more_rows(speeds)) return true;
     rate = std::max(rate, measure(shape, rows));
     return may_gain_from_more_rows(speeds);
   }
@@ -187,7 +195,7 @@ class Examiner::Sitting {
   static bool may_gain_from_more_rows(const std::vector<BatchSpeed>& speeds) {
     const BatchSpeed& last = speeds.back();
     const double seconds = last.rows / last.evals_per_second;
-    if (last.rows >= kLargestTimedBatch || seconds > kFullBatchSeconds) return false;
+    if (seconds > kFullBatchSeconds) return false;
     return speeds.size() == 1 || seconds < kTellingBatchSeconds ||
            last.evals_per_second > kLeastGain * speeds[speeds.size() - 2].evals_per_second;
   }
@@ -195,13 +203,17 @@ class Examiner::Sitting {
   Examiner& examiner_;
   DeviceQueue& queue_;
   Trial& trial_;
+  double time_share_;
+  int largest_batch_;
   std::unique_ptr<DeviceNetwork> network_;
 };
 
-Examiner::Examiner(const Model& structure, double seconds_per_board, std::function<void()> on_step)
+Examiner::Examiner(const Model& structure, DeviceKind kind, double seconds_per_board,
+                   std::function<void()> on_step)
     : model_(with_check_weights(structure, 1)),
       earlier_model_(with_check_weights(structure, 2)),
       reference_(model_),
+      is_brief_(kind == DeviceKind::stand_in),
       seconds_per_board_(seconds_per_board),
       on_step_(std::move(on_step)) {}
 

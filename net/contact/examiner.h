@@ -13,7 +13,8 @@ class Examiner {
  public:
   // It times ever larger batches on a board for at most `seconds_per_board`. `on_step` is called
   // after each piece of work, so that a watcher can tell slow from hung.
-  Examiner(const Model& structure, double seconds_per_board, std::function<void()> on_step);
+  Examiner(const Model& structure, DeviceKind kind, double seconds_per_board,
+           std::function<void()> on_step);
 
   // An error of the device becomes the verdict.
   Trial examine(const Candidate& candidate, DeviceQueue& queue);
@@ -24,6 +25,7 @@ class Examiner {
   Model model_;
   Model earlier_model_;  // With other weights.
   CpuReference reference_;
+  bool is_brief_;
   double seconds_per_board_;
   std::function<void()> on_step_;
 };

@@ -68,8 +68,10 @@ std::vector<Candidate> allowed_candidates(const Model& model, const ContactReque
   if (const std::string cause = backend == "auto" ? "" : find_backend(backend).why_not(model);
       !cause.empty()) {
     if (!may_load_libtorch()) {
-      throw Error("the {} back end cannot run this network: {}. The keima command can run it with "
-                  "LibTorch", backend, cause);
+      throw Error(
+          "the {} back end cannot run this network: {}. The keima command can run it with "
+          "LibTorch",
+          backend, cause);
     }
     spdlog::warn("this network goes to LibTorch, as the {} back end cannot run it: {}", backend,
                  cause);
@@ -120,6 +122,7 @@ class Contact {
       if (!any_passed()) try_on_open_queues();
     }
     std::vector<Trial> trials;
+    trials.reserve(allowed_.size());
     for (const Candidate& candidate : allowed_) trials.push_back(known_.at(candidate));
     return trials;
   }
@@ -137,7 +140,8 @@ class Contact {
   }
 
   bool any_passed() const {
-    return std::ranges::any_of(allowed_, [&](const auto& each) { return known_.at(each).passed(); });
+    return std::ranges::any_of(allowed_,
+                               [&](const auto& each) { return known_.at(each).passed(); });
   }
 
   // Those that a deadline has left out do not call for another wait, but they join one.
@@ -176,10 +180,11 @@ class Contact {
 
   void try_in_children(const std::vector<Candidate>& candidates) {
     if (candidates.empty()) return;
-    spdlog::info("First contact with {}: checking and timing {} for this kind of network, in {:.0f} "
-                 "seconds at most",
-                 card_name(request_.device), counted(std::ssize(candidates), "candidate"),
-                 request_.limits.seconds);
+    spdlog::info(
+        "First contact with {}: checking and timing {} for this kind of network, in {:.0f} "
+        "seconds at most",
+        card_name(request_.device), counted(std::ssize(candidates), "candidate"),
+        request_.limits.seconds);
     const double busy_before = device_busy_seconds(request_.device);
     size_t count = 0;
     std::string unavailable;
@@ -204,6 +209,7 @@ class Contact {
     // Times that were taken beside our own self-play serve this process, but no later one.
     if (device_busy_seconds(request_.device) > busy_before) return;
     std::vector<Trial> trials;
+    trials.reserve(known_.size());
     for (const auto& [candidate, trial] : known_) trials.push_back(trial);
     cache_.write(trials);
   }
@@ -214,9 +220,13 @@ class Contact {
     std::optional<Examiner> examiner;
     for (const Candidate& candidate : allowed_) {
       const Verdict verdict = known_.at(candidate).verdict;
-      const bool was_shut_out = verdict == Verdict::unavailable || verdict == Verdict::out_of_memory;
+      const bool was_shut_out =
+          verdict == Verdict::unavailable || verdict == Verdict::out_of_memory;
       if (!was_shut_out || !is_queue_open(candidate.backend, request_.device)) continue;
-      if (!examiner) examiner.emplace(model_, request_.limits.seconds_per_board(), [] {});
+      if (!examiner) {
+        examiner.emplace(model_, device_kind(request_.device), request_.limits.seconds_per_board(),
+                         [] {});
+      }
       const Trial trial =
           examiner->examine(candidate, open_queue(candidate.backend, request_.device));
       spdlog::info("  In this process, {}: {}", candidate.name(), trial.outcome());

@@ -69,7 +69,8 @@ class GpuBackend final : public Backend {
     const size_t turn = count > 1 ? turn_++ : 0;
     const Route* best = &board.routes[turn % count];
     for (const Route& route : board.routes) {
-      if (route.copy->queue->unfinished_rows() < best->copy->queue->unfinished_rows()) best = &route;
+      if (route.copy->queue->unfinished_rows() < best->copy->queue->unfinished_rows())
+        best = &route;
     }
     inference.pending =
         best->copy->queue->submit(*best->copy->network, inference, best->choice.max_batch);
@@ -129,7 +130,8 @@ class GpuBackend final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_gpu_backend(const Model& model, const std::vector<DevicePlan>& plans) {
+std::unique_ptr<Backend> make_gpu_backend(const Model& model,
+                                          const std::vector<DevicePlan>& plans) {
   return std::make_unique<GpuBackend>(model, plans);
 }
 

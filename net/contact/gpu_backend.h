@@ -14,8 +14,8 @@ struct DevicePlan {
   ForEachTimedSize<Choice> choices;
 };
 
-// Gives each batch to the device with least to do, and there to the choice for its board. A back end
-// is not started until a board needs it.
+// Gives each batch to the device with least to do, and there to the choice for its board. A back
+// end is not started until a board needs it.
 std::unique_ptr<Backend> make_gpu_backend(const Model& model, const std::vector<DevicePlan>& plans);
 
 }  // namespace keima

@@ -52,9 +52,9 @@ enum class Verdict : uint8_t {
 };
 
 // In the order of Verdict.
-constexpr std::array<std::string_view, 9> kVerdictNames = {
-    "passed",  "wrong", "unsuited",      "untried", "unavailable",
-    "crashed", "hung",  "out of memory", "failed"};
+constexpr std::array<std::string_view, 9> kVerdictNames = {"passed",  "wrong",         "unsuited",
+                                                           "untried", "unavailable",   "crashed",
+                                                           "hung",    "out of memory", "failed"};
 
 struct BatchSpeed {
   int rows = 0;

@@ -89,9 +89,9 @@ void EngineOptions::declare(Options& options) {
 EngineOptions EngineOptions::resolved() const {
   EngineOptions engine = *this;
   engine.vector_target = resolve_vector_target(vector_target);
-  const BackendChoice choice = choose_backend({device, backend, precision}, registered_backends(),
-                                              device != "cpu" && has_gpu_driver(),
-                                              may_fall_back_to_cpu);
+  const BackendChoice choice =
+      choose_backend({device, backend, precision}, registered_backends(),
+                     device != "cpu" && has_gpu_driver(), may_fall_back_to_cpu);
   engine.may_fall_back_to_cpu &= device == "auto";
   engine.device = choice.device;
   engine.backend = choice.backend;

@@ -28,8 +28,8 @@ struct EngineOptions {
 
   void declare(Options& options);
   // A copy with the automatic choices made. On a GPU, those that depend on the network are left to
-  // first contact: the back end, the precision, graphs and `max_batch`. Throws if the machine cannot
-  // do what is asked.
+  // first contact: the back end, the precision, graphs and `max_batch`. Throws if the machine
+  // cannot do what is asked.
   EngineOptions resolved() const;
   // These three take resolved options. A stand-in counts as a GPU.
   bool on_gpu() const { return device != "cpu"; }

@@ -83,7 +83,7 @@ def place(settings: Settings | None) -> list[tuple[str, str]]:
         named[f"engine.{name}"] = value
     chosen = {key: value for key, value in named.items() if value != "auto"}
     if any(value.startswith("cuda") for value in chosen.values()):
-        return pairs({"engine.device": "cuda", "engine.backend": "cuda"} | chosen)
+        return pairs({"engine.device": "cuda", "engine.backend": "cuda", **chosen})
     return pairs(NATIVE) if named else []
 
 

@@ -39,7 +39,13 @@ def gpu_check(*flags):
 def test_gpu_check_runs_to_its_end_on_the_cpu():
     done = gpu_check("--device=cpu", "--seconds=4", "--minutes=60")
     assert done.returncode == 0, done.stdout + done.stderr
-    for words in ["Candidates in bf16", "transformer", "times that", "6 moves", "1x8 on 19x19, with"]:
+    for words in [
+        "Candidates in bf16",
+        "transformer",
+        "times that",
+        "6 moves",
+        "1x8 on 19x19, with",
+    ]:
         assert words in done.stdout
 
 

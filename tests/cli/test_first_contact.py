@@ -63,7 +63,9 @@ def test_a_right_half_precision_passes_with_room_to_spare(tmp_path, kind, precis
     place = ["--net", network, "--device=test:0", *NO_GRAPHS]
     found = candidates(*place, f"--precision={precision}")
     assert [each["verdict"] for each in found] == ["passed", "passed"]
-    assert all(each["error_limit"] / 100 < each["error"] < each["error_limit"] / 2 for each in found)
+    assert all(
+        each["error_limit"] / 100 < each["error"] < each["error_limit"] / 2 for each in found
+    )
 
 
 def test_of_two_processes_that_start_together_one_makes_the_contact(flags, background):
@@ -133,7 +135,9 @@ def test_auto_finds_the_card_and_plays_on_it_without_loading_libtorch(tmp_path):
         "cuda fp16 fused",
         "cuda fp16 unfused",
     ]
-    with GtpProcess([BINARY, "gtp", "--visits=4", *flags, *settings(engine__max_batch=8)]) as engine:
+    with GtpProcess(
+        [BINARY, "gtp", "--visits=4", *flags, *settings(engine__max_batch=8)]
+    ) as engine:
         assert re.fullmatch("[A-E][1-5]|pass", engine.ask("boardsize 5", "genmove b"))
         libraries = Path(f"/proc/{engine.process.pid}/maps").read_text()
     assert "emulator/libcuda" in libraries
@@ -148,8 +152,9 @@ def test_python_makes_first_contact_through_the_program(tmp_path, monkeypatch):
     script = """
 import logging, sys, keima
 logging.basicConfig(level=logging.INFO)
+network = keima.Network.load(sys.argv[1])
 for device in ["cuda", "cpu"]:
-    engine = keima.Engine(keima.Network.load(sys.argv[1]), settings={"engine.device": device}, seed=1)
+    engine = keima.Engine(network, settings={"engine.device": device}, seed=1)
     print(engine.search(keima.Position(5), visits=1).winrate)
 """
     command = [sys.executable, "-c", script, new_network(tmp_path, channels=16)]
@@ -167,10 +172,23 @@ def test_a_network_that_no_candidate_can_run_goes_to_the_cpu_unless_a_card_is_as
         pytest.skip("this LibTorch would try to use the emulator")
     flags = ["--net", write_network(tmp_path, 17), "--visits=2", "--size=5"]
     done = keima("gtp", *flags, stdin="genmove b")
-    assert "using the CPU, as the GPU is unusable: cuda fp16 fused and 1 more: unsuit" in done.stderr
+    assert (
+        "using the CPU, as the GPU is unusable: cuda fp16 fused and 1 more: unsuit" in done.stderr
+    )
     assert done.stdout.startswith("= ")
     named = keima("gtp", *flags, "--backend=cuda", stdin="genmove b", status=1).stderr
     assert "goes to LibTorch" in named
     assert "this LibTorch has no CUDA" in named
     out = ["--games=1", "--out", tmp_path / "games", "--device=cuda"]
     assert "cuda:0 cannot run this network" in keima("selfplay", *flags, *out, status=1).stderr
+
+
+def test_a_run_of_an_earlier_release_leaves_its_stored_defaults_to_first_contact(run):
+    config = run / "config.toml"
+    automatic = 'max_batch = 0\ncuda_graphs = "auto"\n'
+    assert automatic in config.read_text()
+    for stored, wanted in [(256, automatic), (64, 'max_batch = 64\ncuda_graphs = "false"\n')]:
+        earlier = f"max_batch = {stored}\ncuda_graphs = false\n"
+        config.write_text(config.read_text().replace(automatic, earlier))
+        keima("train", "--run", run, "--generations=1", "--device=cpu", "--threads=1")
+        assert wanted in config.read_text()

@@ -63,7 +63,9 @@ def check(args: argparse.Namespace, runner: Runner, report: Report) -> None:
     small, large = GPU_WORKS if on_gpu else CPU_WORKS
     for work in (small, large):
         board = f"{work.size}x{work.size}"
-        report.add(f"First contact, {work.blocks}x{work.channels}", partial(speeds.first_contact, work))
+        report.add(
+            f"First contact, {work.blocks}x{work.channels}", partial(speeds.first_contact, work)
+        )
         report.add(str(work), partial(speeds.network, work))
         report.add(f"Self-play on {board}", partial(speeds.selfplay, work))
         report.add(f"Plain PyTorch on {board}", partial(speeds.plain_pytorch, work))

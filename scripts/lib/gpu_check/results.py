@@ -54,7 +54,9 @@ class ResultChecks:
         if self.machine["cuda_graphs"] or not on_gpu:
             steps["Graph tests"] = partial(self.tests, "torch_backend_tests", "Graphs/*")
         # The learner's other tests want results to repeat exactly, which cuDNN does not promise.
-        steps["Learner tests"] = partial(self.tests, "learner_tests", "Losses.*:Padding.*:Staging.*")
+        steps["Learner tests"] = partial(
+            self.tests, "learner_tests", "Losses.*:Padding.*:Staging.*"
+        )
         return steps
 
     def _keima(self, *arguments: object) -> list[Json]:
@@ -63,7 +65,7 @@ class ResultChecks:
 
     def tests(self, program: str, pattern: str) -> str:
         command = [self.runner.build / program, f"--gtest_filter={pattern}", "--gtest_brief=1"]
-        output = self.runner.run(*command, limit=None, KEIMA_TEST_DEVICE=self.device)
+        output = self.runner.run(*command, KEIMA_TEST_DEVICE=self.device)
         passed = re.search(r"PASSED  \] ([1-9]\d*) test", output)
         if passed is None:
             raise StepError("no test ran")

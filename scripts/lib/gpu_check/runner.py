@@ -68,7 +68,7 @@ class Runner:
         return output
 
     def keima(self, *arguments: object, **variables: str) -> list[Json]:
-        output = self.run(self.build / "keima", *arguments, "--json", **variables)
+        output = self.run(self.build / "keima", *arguments, "--json", limit=None, **variables)
         return [json.loads(line) for line in output.splitlines()]
 
     def shell_function(self, *command: str) -> str:

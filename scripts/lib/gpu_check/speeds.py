@@ -57,11 +57,15 @@ class SpeedChecks:
         # The most promising candidates come first, and an earlier step has checked them all.
         deadline = f"--seconds={self.seconds if self.on_gpu else self.runner.limit()}"
         start = time.monotonic()
-        [table] = self.runner.keima("bench", "--first-contact", deadline, *place)[0]["first_contact"]
+        [table] = self.runner.keima("bench", "--first-contact", deadline, *place)[0][
+            "first_contact"
+        ]
         lines = [f"{time.monotonic() - start:.0f} seconds"]
         for each in table["candidates"]:
             for board in (board for board in each["boards"] if board["size"] == work.size):
-                rate = f"{board['evals_per_second']:,.0f} evals/s in batches of {board['max_batch']}"
+                rate = (
+                    f"{board['evals_per_second']:,.0f} evals/s in batches of {board['max_batch']}"
+                )
                 lines.append(f"{each['name']:31} {rate}{', chosen' if board['chosen'] else ''}")
         if found := failures(table, may_be_untried=True):
             raise StepError("\n    ".join(lines + found))
@@ -72,7 +76,9 @@ class SpeedChecks:
         quick = settings("selfplay.visits=8", "engine.cache_mb=0")
         place = ["--net", self._network(work), f"--device={self.device}"]
         preset = work.flags()[:2]
-        [bench] = self.runner.keima("bench", *preset, *quick, *place, f"--seconds={self.seconds / 2}")
+        [bench] = self.runner.keima(
+            "bench", *preset, *quick, *place, f"--seconds={self.seconds / 2}"
+        )
         self.benches[work] = bench
         return f"{rate_text(bench)}, {bench['backend']} {bench['precision']}"
 
@@ -132,7 +138,9 @@ class SpeedChecks:
                 set_up = seconds_for(f"boardsize {work.size}", f"time_settings 0 {period} 1")
                 slowest = max(seconds_for(f"genmove {colour}") for colour in "bwbwbw")
             except (GtpError, OSError) as error:
-                raise StepError("\n    ".join([str(error), *log.read_text().splitlines()])) from None
+                raise StepError(
+                    "\n    ".join([str(error), *log.read_text().splitlines()])
+                ) from None
             finally:
                 watchdog.cancel()
         text = f"ready in {set_up:.1f} s; the slowest of 6 moves took {slowest:.2f} of {period} s"

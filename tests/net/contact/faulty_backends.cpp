@@ -99,10 +99,9 @@ BackendFactory faulty_backend(const std::string& name, int priority, bool can_un
           .priority = priority,
           .stand_in_precisions = {Precision::int16},
           .can_unfuse = can_unfuse,
-          .why_not =
-              [name](const Model&) -> std::string {
-                return fault_of(name) == "lacks a layer" ? "it has no attention" : "";
-              },
+          .why_not = [name](const Model&) -> std::string {
+            return fault_of(name) == "lacks a layer" ? "it has no attention" : "";
+          },
           .open_stand_in = [name] { return std::make_unique<FaultyDevice>(name); }};
 }
 

@@ -68,7 +68,8 @@ class FirstContactTest : public testing::Test {
     Position position(shape, Rules(), 7);
     position.play(Move::at(2, 3));
     const Evaluation got = make_evaluator(model, engine)->evaluate(position);
-    const Evaluation wanted = make_evaluator(model, moved_to_cpu(engine, "fp32"))->evaluate(position);
+    const Evaluation wanted =
+        make_evaluator(model, moved_to_cpu(engine, "fp32"))->evaluate(position);
     for (size_t i = 0; i < wanted.policy.size(); ++i)
       ASSERT_NEAR(got.policy[i], wanted.policy[i], 1e-3);
   }
@@ -179,7 +180,8 @@ TEST_F(FirstContactTest, TheCpuTakesOverOnlyIfNothingWasNamed) {
   set_faults("fails", "crashes", "gives NaN");
   EngineOptions engine = {.device = "test:0", .vector_target = "auto", .seed = 1};
   EXPECT_EQ(chosen_engine(model, engine, {9, 9}).device, "cpu");
-  EXPECT_EQ(make_evaluator(model, engine)->evaluate(Position({5, 5}, Rules(), 7)).policy.size(), 26);
+  EXPECT_EQ(make_evaluator(model, engine)->evaluate(Position({5, 5}, Rules(), 7)).policy.size(),
+            26);
   engine.may_fall_back_to_cpu = false;
   EXPECT_THROW(make_evaluator(model, engine), Error);
 }
@@ -275,7 +277,8 @@ TEST_F(FirstContactTest, AGivenBatchSizeReachesTheSearch) {
 TEST_F(FirstContactTest, EachBoardHasItsOwnChoiceAndStartsOnlyItsOwnBackEnd) {
   const Choice small = {{"second", Precision::int16}, 64};
   const Choice large = {{"third", Precision::int16}, 16};
-  NetworkEvaluator evaluator(model, make_gpu_backend(model, {{"test:6", {small, small, large}}}), 0);
+  NetworkEvaluator evaluator(model, make_gpu_backend(model, {{"test:6", {small, small, large}}}),
+                             0);
   EXPECT_EQ(evaluator.capabilities({13, 13}).useful_batch, 64);
   EXPECT_EQ(evaluator.capabilities({25, 25}).useful_batch, 16);
   evaluator.evaluate(Position({9, 9}, Rules(), 7));
@@ -310,7 +313,8 @@ TEST(ChooseFastest, TakesTheBestRateThenTheSmallestBatchThatComesNearIt) {
                                timed("wide", {{8, 10}, {32, 60}, {128, 195}, {512, 200}}),
                                timed("wrong", {{8, 900}})};
   trials[2].verdict = Verdict::wrong;
-  EXPECT_EQ(choose_fastest(trials, 0, 0).value().name(), "wide fp32 fused, in batches of up to 128");
+  EXPECT_EQ(choose_fastest(trials, 0, 0).value().name(),
+            "wide fp32 fused, in batches of up to 128");
   EXPECT_EQ(choose_fastest(trials, 0, 40).value().name(),
             "steady fp32 fused, in batches of up to 40");
   trials[0].speeds[2] = {{8, 300}};
