@@ -8,6 +8,7 @@
 #include "base/os/system.h"
 #include "base/stopwatch.h"
 #include "base/thread_pool.h"
+#include "net/backend/backend_choice.h"
 #include "net/eval/gpu_engine.h"
 #include "net/features/codec.h"
 #include "search/driver.h"
@@ -21,6 +22,7 @@ constexpr int kSamplePositions = 1000;
 constexpr int kSmallestBatch = 8;
 constexpr int kLargestCpuBatch = 256;
 constexpr int kLargestGpuBatch = 2048;
+constexpr int kLargestStandInBatch = 32;
 // A device that takes longer has long been full, and larger trials would only hold the user up.
 constexpr double kLongestBatchSeconds = 0.2;
 constexpr int kRounds = 5;
@@ -44,7 +46,8 @@ double rate_at(int batch_size, const Model& model, EngineOptions engine,
 
 int best_batch_size(const Model& model, const EngineOptions& engine,
                     const std::vector<Position>& positions, double seconds) {
-  const int largest = engine.on_gpu() ? kLargestGpuBatch : kLargestCpuBatch;
+  int largest = engine.on_gpu() ? kLargestGpuBatch : kLargestCpuBatch;
+  if (device_kind(engine.device) == DeviceKind::stand_in) largest = kLargestStandInBatch;
   const double each = seconds / (2 * (1 + std::log2(largest / kSmallestBatch)));
   std::vector<NetworkRate> trials;
   for (int size = kSmallestBatch; size <= largest; size *= 2) {

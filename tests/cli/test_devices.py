@@ -52,7 +52,7 @@ def test_gpu_check_runs_to_its_end_on_the_cpu():
 def test_gpu_check_stops_at_its_deadline():
     done = gpu_check("--device=cpu", "--minutes=0.0001")
     assert done.returncode == 1
-    assert "NOT RUN before the deadline (see --minutes): " in done.stdout
+    assert "NOT DONE by the deadline (see --minutes): " in done.stdout
 
 
 def test_gpu_check_fails_with_no_gpu():

@@ -108,8 +108,9 @@ class Report:
         try:
             text = step()
         except StepError as error:
-            self.failed.append(label)
-            text = f"FAILED: {error}"
+            is_late = self.runner.seconds_left() <= 0
+            (self.missed if is_late else self.failed).append(label)
+            text = f"{'STOPPED' if is_late else 'FAILED'}: {error}"
         print(f"{label:27} {text}\n", end="", flush=True)
 
     def add_side_by_side(self, steps: Mapping[str, Step], at_once: int) -> None:
@@ -119,5 +120,5 @@ class Report:
     def verdict(self) -> str:
         parts = [f"FAILED: {', '.join(self.failed)}"] if self.failed else []
         if self.missed:
-            parts.append(f"NOT RUN before the deadline (see --minutes): {', '.join(self.missed)}")
+            parts.append(f"NOT DONE by the deadline (see --minutes): {', '.join(self.missed)}")
         return ". ".join(parts) or "All passed"

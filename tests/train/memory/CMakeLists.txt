@@ -4,4 +4,5 @@ keima_test(learner_memory
           ../learner/training_support.cpp
   LIBRARIES keima_train keima_cpu_learner keima_test_reference "${KEIMA_C10_LIBRARY}")
 target_include_directories(learner_memory_tests SYSTEM PRIVATE "${KEIMA_TORCH_INCLUDE}")
-add_dependencies(learner_memory_tests keima_torch)
+# The program serves as the child process of first contact.
+add_dependencies(learner_memory_tests keima)

@@ -23,6 +23,7 @@ class Trial : public testing::Test {
   Trial() {
     spdlog::set_level(spdlog::level::off);
     setenv("KEIMA_BF16", "0", /*overwrite=*/1);
+    setenv("KEIMA_FIRST_CONTACT", (folder / "first-contact").c_str(), /*overwrite=*/1);
     static_cast<SelfplaySettings&>(settings) = small_selfplay(5);
     settings.selfplay.visits = 2;
     settings.engine =
