@@ -86,12 +86,6 @@ class CellBits {
     const Cell cell = first();
     return {cell, (*this - only(cell)).first()};
   }
-  // The bits of up to 32 cells in a row.
-  uint32_t stretch(Cell start, int count) const {
-    const int i = word_of(start);
-    const uint64_t next = i + 1 < kWords ? words_[i + 1] << 1 << (63 - start % 64) : 0;
-    return (words_[i] >> start % 64 | next) & ((uint64_t{1} << count) - 1);
-  }
   // In rising order.
   template <typename Visit>
   void for_each(Visit visit) const {

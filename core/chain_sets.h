@@ -64,7 +64,7 @@ class ChainSets {
   std::array<int16_t, 64 * kWords> chains_;
   // The union keeps the sets from being cleared, since only those of the chains are used.
   union {
-    std::array<Set, 64 * kWords> reaches_;
+    std::array<Set, 64 * kWords> reaches_;  // NOLINT(readability-identifier-naming)
   };
 };
 

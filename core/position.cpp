@@ -155,13 +155,12 @@ Legality Position::legality(Move move) const {
   return is_ko_banned(cell) ? Legality::superko : Legality::legal;
 }
 
-CellSet Position::ko_bans() const {
-  CellSet bans;
+template <typename Set>
+Set Position::ko_bans_among(const Set& empty) const {
   const Cell ko = history_.back().ko_cell;
-  if (ko != kNoCell && is_ko_recapture(ko)) bans.add(ko);
+  Set bans = ko != kNoCell && is_ko_recapture(ko) ? Set::only(ko) : Set();
   if (rules_.ko == KoRule::simple) return bans;
-  const CellSet empty = board_.empty_points();
-  CellSet suspects = empty & board_.ever_held(to_move());
+  Set suspects = empty & Set(board_.ever_held(to_move()));
   if (rules_.suicide) suspects = suspects | (empty - empty.around(board_.stride()));
   suspects.for_each([&](Cell cell) {
     if (repeats_position(cell)) bans.add(cell);
@@ -169,15 +168,23 @@ CellSet Position::ko_bans() const {
   return bans;
 }
 
-void Position::legal_moves(std::vector<Move>& moves) const {
-  const CellSet empty = board_.empty_points();
-  CellSet legal = empty - ko_bans();
-  (legal - empty.around(board_.stride())).for_each([&](Cell cell) {
-    if (is_forbidden_suicide(cell)) legal.remove(cell);
+CellSet Position::ko_bans() const {
+  return with_words_for(board_.cell_count(), [&]<int kWords>() {
+    return CellSet(ko_bans_among(CellBits<kWords>(board_.empty_points())));
   });
+}
+
+void Position::legal_moves(std::vector<Move>& moves) const {
   moves.resize(shape().area());
   Move* end = moves.data();
-  legal.for_each([&](Cell cell) { *end++ = board_.move(cell); });
+  with_words_for(board_.cell_count(), [&]<int kWords>() {
+    const CellBits<kWords> empty(board_.empty_points());
+    CellBits<kWords> legal = empty - ko_bans_among(empty);
+    (legal - empty.around(board_.stride())).for_each([&](Cell cell) {
+      if (is_forbidden_suicide(cell)) legal.remove(cell);
+    });
+    legal.for_each([&](Cell cell) { *end++ = board_.move(cell); });
+  });
   moves.resize(end - moves.data());
   if (const std::optional<Move> pass =
           variant_ ? variant_->pass_move(!moves.empty()) : Move::pass())

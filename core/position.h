@@ -116,6 +116,8 @@ class Position {
   bool is_ko_recapture(Cell cell) const {
     return cell == history_.back().ko_cell && to_move() == ko_player_;
   }
+  template <typename Set>
+  Set ko_bans_among(const Set& empty) const;
   bool repeats_position(Cell cell) const;
   bool has_cycled_twice() const;
   void remember(const Situation& situation);

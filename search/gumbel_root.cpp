@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "search/root_policy.h"
 #include "search/softmax.h"
@@ -17,6 +18,8 @@ class GumbelRoot final : public RootPolicy {
  public:
   GumbelRoot(const Root& root, int visits, const RootOptions& options, Random& random)
       : root_(root), value_scale_(static_cast<float>(options.value_scale)), budget_(visits - 1) {
+    logits_.reserve(root.size());
+    noisy_logits_.reserve(root.size());
     for (const RootMove& move : root.moves) {
       logits_.push_back(std::log(move.prior));
       noisy_logits_.push_back(logits_.back() + static_cast<float>(random.gumbel()));
@@ -72,33 +75,30 @@ class GumbelRoot final : public RootPolicy {
     candidates_.resize(count);
   }
 
-  // What stands in for an unvisited move's utility: the root's own, mixed with the visited moves'.
-  float mixed_utility() const {
+  // logits + σ(completed Q). An unvisited move takes the root's own utility, mixed with the visited
+  // moves'.
+  std::vector<float> improved(std::vector<float> logits) const {
+    std::vector<std::pair<int, float>> visited;  // With their logits.
+    visited.reserve(root_.size());
+    int most_visits = 0;
     float visits = 0;
     float prior = 0;
     float weighted = 0;
     for (int move = 0; move < root_.size(); ++move) {
-      if (root_.child(move).visits == 0) continue;
-      visits += static_cast<float>(root_.child(move).visits);
+      const int count = root_.child(move).visits;
+      if (count == 0) continue;
+      visited.emplace_back(move, logits[move]);
+      most_visits = std::max(most_visits, count);
+      visits += static_cast<float>(count);
       prior += root_.moves[move].prior;
       weighted += root_.moves[move].prior * root_.utility(move);
     }
     const float own =
         static_cast<float>(sign(root_.player)) * root_.tree[Tree::kRoot].first_utility;
-    return visits == 0 ? own : (own + visits * weighted / prior) / (1 + visits);
-  }
-
-  // logits + σ(completed Q)
-  std::vector<float> improved(std::vector<float> logits) const {
-    int most_visits = 0;
-    for (int move = 0; move < root_.size(); ++move) {
-      most_visits = std::max(most_visits, root_.child(move).visits);
-    }
+    const float mixed = visits == 0 ? own : (own + visits * weighted / prior) / (1 + visits);
     const float scale = (kVisitOffset + static_cast<float>(most_visits)) * value_scale_;
-    const float unvisited = mixed_utility();
-    for (int move = 0; move < root_.size(); ++move) {
-      logits[move] += scale * (root_.child(move).visits > 0 ? root_.utility(move) : unvisited);
-    }
+    for (float& logit : logits) logit += scale * mixed;
+    for (const auto& [move, logit] : visited) logits[move] = logit + scale * root_.utility(move);
     return logits;
   }
 

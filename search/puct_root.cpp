@@ -25,6 +25,7 @@ class PuctRoot final : public RootPolicy {
         temperature_(options.temperature),
         forcing_(static_cast<float>(options.forced_playouts)),
         search_(search) {
+    priors_.reserve(root.size());
     for (const RootMove& move : root.moves) priors_.push_back(move.prior);
     if (options.prior_temperature != 1) {
       for (float& prior : priors_)
@@ -79,6 +80,7 @@ class PuctRoot final : public RootPolicy {
   // The shares of the visits, or the prior if there are none.
   std::vector<float> target() const override {
     std::vector<float> visits;
+    visits.reserve(root_.size());
     for (const int move : moves()) visits.push_back(static_cast<float>(root_.child(move).visits));
     if (std::ranges::max(visits) == 0) return priors_;
     if (forcing_ > 0) prune_forced(visits);

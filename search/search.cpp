@@ -48,14 +48,14 @@ void Search::prepare_root() {
   const Shape shape = position_.shape();
   const std::vector<Move> forced = Objective::forced_moves(position_);
   const std::vector<Move>& wanted = forced.empty() ? plan_.moves : forced;
-  std::vector<bool> allowed(shape.area() + 1, wanted.empty());
-  for (const Move move : wanted) allowed[shape.index(move)] = true;
+  std::vector<uint8_t> allowed(shape.area() + 1, wanted.empty() ? 1 : 0);
+  for (const Move move : wanted) allowed[shape.index(move)] = 1;
   const std::span<const Edge> edges = tree_.edges(Tree::kRoot);
   const auto is_unbanned = [&](const Edge& edge) {
     return !plan_.bans.forbids(shape, {position_.to_move(), edge.move}, 0);
   };
   const auto is_wanted = [&](const Edge& edge) {
-    return allowed[shape.index(edge.move)] && is_unbanned(edge);
+    return allowed[shape.index(edge.move)] != 0 && is_unbanned(edge);
   };
   const bool has_wanted = std::ranges::any_of(edges, is_wanted);
   const bool has_unbanned = has_wanted || std::ranges::any_of(edges, is_unbanned);
@@ -212,6 +212,7 @@ SearchResult Search::result() {
   result.move = root_.edge(root_policy_->choose_move(random_)).move;
   result.visits = visits();
   const std::vector<float> target = root_policy_->target();
+  result.candidates.reserve(root_.size());
   Value sum;
   float total = 0;
   for (int move = 0; move < root_.size(); ++move) {

@@ -56,10 +56,9 @@ SearchOptions for_selfplay(SearchOptions options) {
 std::vector<Move> worthwhile_moves(const Position& position) {
   const Board& board = position.board();
   std::vector<Move> moves;
-  board.for_each_point([&](Move move, Cell cell) {
-    if (board.at(cell) == Color::empty && !board.is_true_eye(cell, position.to_move())) {
-      moves.push_back(move);
-    }
+  moves.reserve(position.shape().area() + 1);
+  board.empty_points().for_each([&](Cell cell) {
+    if (!board.is_true_eye(cell, position.to_move())) moves.push_back(board.move(cell));
   });
   const auto is_legal = [&](Move move) { return position.is_legal(move); };
   if (3 * position.move_count() >= position.shape().area() ||

@@ -16,6 +16,8 @@ CachedEvaluator::CachedEvaluator(std::unique_ptr<Evaluator> inner, int megabytes
 }
 
 void CachedEvaluator::submit(Batch& batch) {
+  // The slots are far apart in memory, so they are all asked for before any is needed.
+  for (const Request& request : batch.requests) __builtin_prefetch(&slot_of(request.key));
   std::erase_if(batch.requests, [&](const Request& request) { return recall(request); });
   inner_->submit(batch);
 }
@@ -25,10 +27,15 @@ void CachedEvaluator::wait(Batch& batch) {
   for (const Request& request : batch.requests) remember(request);
 }
 
+CachedEvaluator::Slot& CachedEvaluator::slot_of(uint64_t key) {
+  std::vector<Slot>& slots = shards_[key % kShards].slots;
+  return slots[key / kShards % slots.size()];
+}
+
 bool CachedEvaluator::recall(const Request& request) {
   Shard& shard = shards_[request.key % kShards];
   const std::scoped_lock lock(shard.mutex);
-  const Slot& slot = shard.slots[request.key / kShards % shard.slots.size()];
+  const Slot& slot = slot_of(request.key);
   if (slot.start < 0 || slot.key != request.key || shard.written - slot.start > ring_size_ ||
       (request.with_ownership && !slot.has_ownership)) {
     return false;
@@ -49,8 +56,7 @@ void CachedEvaluator::remember(const Request& request) {
   const std::scoped_lock lock(shard.mutex);
   const int64_t room = ring_size_ - shard.written % ring_size_;
   if (room < size) shard.written += room;
-  shard.slots[request.key / kShards % shard.slots.size()] = {request.key, shard.written,
-                                                             result.value, request.with_ownership};
+  slot_of(request.key) = {request.key, shard.written, result.value, request.with_ownership};
   float* policy = &shard.ring[shard.written % ring_size_];
   std::ranges::copy(result.ownership, std::ranges::copy(result.policy, policy).out);
   shard.written += size;

@@ -37,6 +37,7 @@ class CachedEvaluator final : public Evaluator {
 
   static constexpr int kShards = 32;
 
+  Slot& slot_of(uint64_t key);
   bool recall(const Request& request);
   void remember(const Request& request);
 
