@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "net/contact/queues.h"
 #include "net/graph/growth.h"
 #include "train/learner/learner_choice.h"
 #include "train/learner/trial_step.h"
@@ -36,6 +37,7 @@ Trainer::Trainer(const RunSettings& settings, const RunState& state, DataSource&
 TrainedGeneration Trainer::train(int64_t new_rows, const Callbacks& callbacks) {
   // Each stage has its own length of moving average, which a learner takes when it is made.
   if (learner_stage_ != state_.stage.index) start_learner(std::nullopt);
+  const LearnerTurn turn(settings_.engine.devices().front());
   // New rows are fresh only until they are trained on, while held-out rows stay so.
   std::optional<Losses> fresh_losses;
   if (!data_.is_fixed()) fresh_losses = measure_fresh_rows(new_rows);

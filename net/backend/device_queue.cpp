@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <chrono>
 #include <utility>
 
 #include "base/error.h"
@@ -120,14 +121,17 @@ void DeviceQueue::drive() {
     }
     // A smaller batch than the one in flight would do better to wait for more rows.
     if (flights.empty() ||
-        (flights.size() < Device::kSlots && waiting_rows_ >= flights.back().rows)) {
+        (!is_shared_ && flights.size() < Device::kSlots && waiting_rows_ >= flights.back().rows)) {
       flights.push_back(take_batch());
       lock.unlock();
       launch(flights.back());
     } else {
       lock.unlock();
+      const double busy_before = busy_seconds_;
       land(flights.front());
       flights.pop_front();
+      if (is_shared_ && flights.empty())
+        std::this_thread::sleep_for(std::chrono::duration<double>(busy_seconds_ - busy_before));
     }
   }
 }

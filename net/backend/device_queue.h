@@ -31,6 +31,11 @@ class DeviceQueue {
   // Both must be left alone until the future's `get` returns, or throws the device's error.
   std::future<void> submit(const DeviceNetwork& network, Inference& inference, int max_batch);
 
+  // While a learner shares the device, the queue runs one batch at a time, and then rests for as
+  // long as the device worked on it. A kernel that holds every multiprocessor, with the next one
+  // queued behind it, would otherwise let only one of the learner's kernels through for each batch.
+  void set_shared(bool is_shared) { is_shared_ = is_shared; }
+
   // Those that are waiting or in flight.
   int64_t unfinished_rows() const { return unfinished_rows_; }
   // The time for which the device itself has worked on the batches that have ended.
@@ -84,6 +89,7 @@ class DeviceQueue {
   int64_t waiting_rows_ = 0;
   std::atomic<int64_t> unfinished_rows_ = 0;
   std::atomic<double> busy_seconds_ = 0;
+  std::atomic<bool> is_shared_ = false;
   bool closing_ = false;
   std::thread owner_;
 };

@@ -29,7 +29,21 @@ std::unique_ptr<Device> open_gpu_or_stand_in(const BackendFactory& backend,
   return std::make_unique<DeferringDevice>(backend.open_stand_in());
 }
 
+void set_shared(const std::string& device, bool is_shared) {
+  auto& [mutex, queues] = open_queues();
+  const std::scoped_lock lock(mutex);
+  for (auto& [names, queue] : queues) {
+    if (names.second == device) queue.set_shared(is_shared);
+  }
+}
+
 }  // namespace
+
+LearnerTurn::LearnerTurn(std::string device) : device_(std::move(device)) {
+  set_shared(device_, true);
+}
+
+LearnerTurn::~LearnerTurn() { set_shared(device_, false); }
 
 DeviceQueue& open_queue(const std::string& backend, const std::string& device) {
   auto& [mutex, queues] = open_queues();

@@ -107,6 +107,43 @@ class OverflowingBackend final : public Backend {
   std::unique_ptr<Backend> inner_;
 };
 
+// Counts the batches that it holds at once.
+class CountingDevice final : public Device {
+ public:
+  std::unique_ptr<DeviceNetwork> load(const Model& model, const DeviceSettings& settings) override {
+    return inner_.load(model, settings);
+  }
+  HostBuffers prepare(int slot, const DeviceNetwork& network, BatchShape shape) override {
+    return inner_.prepare(slot, network, shape);
+  }
+  void launch(int slot) override {
+    most_in_flight = std::max(most_in_flight, ++in_flight_);
+    inner_.launch(slot);
+  }
+  double wait(int /*slot*/) override {
+    --in_flight_;
+    return 0;
+  }
+
+  int most_in_flight = 0;
+
+ private:
+  HostDevice inner_{native};
+  int in_flight_ = 0;
+};
+
+TEST(DeviceQueue, NoBatchWaitsOnACardThatALearnerShares) {
+  const Model model = network(1);
+  for (const bool is_shared : {true, false}) {
+    auto device = std::make_unique<CountingDevice>();
+    const CountingDevice& counts = *device;
+    const auto queue = std::make_shared<DeviceQueue>(std::move(device));
+    queue->set_shared(is_shared);
+    outputs_of(*make_queued_backend(model, {queue}, {.max_batch = 8}), random_rows(model, 3, 3, 32, 1));
+    EXPECT_EQ(counts.most_in_flight, is_shared ? 1 : 2);
+  }
+}
+
 TEST(DeviceQueue, ABatchHasTheOutputsOfAllItsJobsAndTheDeviceSaysHowLongItWorked) {
   const Model model = network(1);
   auto owned = std::make_unique<NotingDevice>();

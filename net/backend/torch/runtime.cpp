@@ -71,8 +71,12 @@ int cuda_index(const std::string& name) {
   if (says("DefaultCPUAllocator")) throw_out_of_memory("machine", setting);
   if (says("out of memory") || says("ALLOC_FAILED") || says("ALLOCATION_FAILED"))
     throw_out_of_memory("GPU", setting);
-  // Torch passes over each of cuDNN's engines whose workspace does not fit, until none is left.
-  if (says("unable to find an engine")) throw_out_of_memory("GPU", setting);
+  // Torch passes over each of cuDNN's engines that fails, such as for want of a workspace.
+  if (says("unable to find an engine")) {
+    throw OutOfMemoryError(
+        "cuDNN found no engine for a layer, most likely as the GPU is out of memory; lower {}",
+        setting);
+  }
   if (says("no kernel image")) {
     throw Error(
         "this LibTorch has no kernels for this kind of GPU; use a PyTorch that was built for it, "

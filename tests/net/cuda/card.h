@@ -7,6 +7,8 @@
 
 #include "base/os/system.h"
 #include "net/backend/cuda/cuda_device.h"
+#include "net/backend/cuda/driver.h"
+#include "net/backend/cuda/tiling.h"
 #include "net/backend/device_queue.h"
 #include "net/graph/architecture.h"
 #include "tests/net/cuda/emulator/controls.h"
@@ -31,8 +33,12 @@ class CardTest : public testing::Test {
     if (is_emulated()) emulated() = {};
   }
 
-  static std::unique_ptr<Device> open_card() {
-    return make_cuda_device(is_emulated() ? 0 : std::stoi(device_under_test().substr(5)));
+  static int card_number() { return is_emulated() ? 0 : std::stoi(device_under_test().substr(5)); }
+  static std::unique_ptr<Device> open_card() { return make_cuda_device(card_number()); }
+  static cuda::CardLimits card_limits() {
+    const int device = cuda::device_numbered(card_number());
+    return {cuda::device_attribute(device, cuda::kMultiprocessorsAttribute),
+            cuda::device_attribute(device, cuda::kSharedBytesAttribute)};
   }
 
   // Runs exactly these rows, without the queue's padding.

@@ -85,26 +85,27 @@ TEST_F(Kernels, AgreeWithTheReferenceForEveryWidthOfLayer) {
 
 // The tiling depends on the card, so a real one gets the same share for each multiprocessor.
 TEST_F(Kernels, AgreeWithTheReferenceWithEverySizeOfTile) {
-  constexpr cuda::CardLimits kCard = {1, 227 * 1024};
-  if (is_emulated()) emulated().multiprocessors = kCard.multiprocessors;
+  if (is_emulated()) emulated().multiprocessors = 1;
+  const cuda::CardLimits card = card_limits();
+  const int copies = card.multiprocessors;
   std::set<std::pair<bool, int>> tiles;
   for (const int channels : {16, 32, 48, 64, 96}) {
     const Model model = wide_layers(channels);
     const InputRows rows = random_rows(model, 9, 9, 8, 1);
     const auto expected = reference_outputs(model, rows);
     for (const bool one_kernel : {true, false}) {
-      const auto schedule = cuda::schedule_batch(cuda::lower(model), {9, 9, 8}, kCard, one_kernel);
+      const auto schedule = cuda::schedule_batch(cuda::lower(model), {9, 9, 8 * copies}, card, one_kernel);
       for (const cuda::Step& step : schedule.steps) {
         if (step.taps == 9) tiles.insert({schedule.is_one_kernel(), step.tiling.column_tiles});
       }
-      const int copies = is_emulated() ? 1 : 128;
       EXPECT_LT(relative_error(run(*open_card(), model, repeated(rows, copies), one_kernel),
                                repeated(expected, copies)),
                 kHalfTolerance)
           << channels << " channels, one kernel: " << one_kernel;
     }
   }
-  EXPECT_EQ(tiles.size(), 2 * 5);
+  // A card with less shared memory never uses the widest tiles.
+  EXPECT_GE(tiles.size(), card.shared_bytes > kRtxSharedBytes ? 2 * 5 : 2 * 3);
 }
 
 TEST_F(Kernels, AgreeWithTheReferenceOnRandomCardsAndShapes) {

@@ -1,4 +1,4 @@
-// Counts the operators that reach Torch's dispatcher. A simulated GPU makes the same calls as a
+// Counts the operators that reach Torch's dispatcher. A stand-in makes the same calls as a
 // real one, on which each of those that are counted here is one kernel.
 
 #include <ATen/record_function.h>

@@ -24,6 +24,7 @@ TEST(TorchErrors, CudnnWithoutAnEngineIsOutOfMemory) {
   for (const char* message : {"FIND was unable to find an engine to execute this computation",
                               "GET was unable to find an engine to execute this computation"}) {
     EXPECT_THROW(fail_in_torch(message), OutOfMemoryError);
+    EXPECT_TRUE(fails_with("cuDNN found no engine", [&] { fail_in_torch(message); }));
     EXPECT_TRUE(fails_with("lower train.batch_size", [&] { fail_in_torch(message); }));
   }
 }

@@ -163,23 +163,24 @@ class TorchLearner final : public Learner {
   void attempt_until_it_fits(const DeviceBatch& batch, const std::function<void()>& work,
                              int64_t spare_bytes = 0) {
     run([&] { saved_statistics_.copy_(running_statistics()); });
-    while (!attempt(work)) {
-      if (parts_ >= most_parts(batch.rows())) refuse(batch, spare_bytes);
+    while (const std::optional<std::string> shortage = attempt(work)) {
+      if (parts_ >= most_parts(batch.rows())) refuse(batch, spare_bytes, *shortage);
       parts_ = std::min(2 * parts_, most_parts(batch.rows()));
     }
   }
 
-  // False if memory ran out.
-  bool attempt(const std::function<void()>& work) {
+  // If memory ran out, it gives the error's cause without its advice.
+  std::optional<std::string> attempt(const std::function<void()>& work) {
     try {
       run(work);
-      return true;
-    } catch (const OutOfMemoryError&) {
+      return std::nullopt;
+    } catch (const OutOfMemoryError& error) {
       run([&] {
         undo();
         release_cached_memory(device_);
       });
-      return false;
+      const std::string message = error.what();
+      return message.substr(0, message.find(';'));
     } catch (const Error&) {
       run([&] { undo(); });
       throw;
@@ -191,15 +192,15 @@ class TorchLearner final : public Learner {
     wait_for_stream(device_);
   }
 
-  [[noreturn]] void refuse(const DeviceBatch& batch, int64_t spare_bytes) const {
+  [[noreturn]] void refuse(const DeviceBatch& batch, int64_t spare_bytes, const std::string& cause) const {
     const std::string spare =
         spare_bytes > 0 ? fmt::format(", with {} MB left free for games", spare_bytes >> 20) : "";
     throw OutOfMemoryError(
-        "{} has too little memory to train on even {} rows of {}x{} at a time{}; stop other "
+        "{} has too little memory to train on even {} rows of {}x{} at a time{} ({}); stop other "
         "programs that use it, or train a network with fewer net.blocks or net.channels",
         device_.is_cpu() ? "the machine" : "the GPU " + device_.str(),
         split_batch(batch.rows(), parts_).back().rows, batch.input.planes.size(3),
-        batch.input.planes.size(2), spare);
+        batch.input.planes.size(2), spare, cause);
   }
 
   // Gives LossTensors::stacked for the whole batch. With `trains`, it leaves their gradient in
