@@ -9,8 +9,6 @@ namespace keima {
 class UniformEvaluator : public Evaluator {
  public:
   uint64_t key(const Position& position) const final;
-  // It works on the calling thread, one position after another.
-  Capabilities capabilities(Shape /*shape*/) const final { return {.useful_batch = 8}; }
   void submit(Batch& batch) final;
   void wait(Batch& /*batch*/) final {}
 

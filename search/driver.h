@@ -17,7 +17,7 @@ class SearchJob {
  public:
   SearchJob(Search& search, const Evaluator& evaluator, bool wants_root_ownership = false)
       : search_(search),
-        useful_batch_(evaluator.capabilities(search.position().shape()).useful_batch),
+        evaluator_(evaluator.capabilities(search.position().shape())),
         wants_root_ownership_(wants_root_ownership) {}
   virtual ~SearchJob() = default;
 
@@ -37,7 +37,7 @@ class SearchJob {
   friend class SearchDriver;
 
   Search& search_;
-  int useful_batch_;
+  Capabilities evaluator_;
   bool wants_root_ownership_;
   int in_flight_ = 0;
   // These two are for the batch that is being gathered.
@@ -89,7 +89,7 @@ class SearchDriver {
   };
 
   Batching batching_for(const SearchJob& job) const {
-    return {batch_size_, job.useful_batch_, threads_};
+    return {batch_size_, job.evaluator_.useful_batch, job.evaluator_.is_gpu, threads_};
   }
   bool gather(Leaves& leaves);
   void forget_collisions();

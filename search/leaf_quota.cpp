@@ -35,7 +35,7 @@ bool Batching::wants_many() const { return useful_batch >= kLargeBatch; }
 
 int Batching::most_leaves() const {
   if (batch_size != kAutomaticBatch) return std::min(batch_size, useful_batch);
-  if (!wants_many()) return std::min(kSmallBatch, useful_batch);
+  if (!shares_limit()) return std::min(kSmallBatch, useful_batch);
   const int full = useful_batch == kAnyBatch ? kAssumedBatch : useful_batch;
   return std::clamp(divide_up(kBatchesToFillDevice * full, threads), kSmallBatch, full);
 }

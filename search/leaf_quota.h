@@ -10,13 +10,14 @@ constexpr int kAutomaticBatch = 0;
 // What decides the size of one thread's batch.
 struct Batching {
   int batch_size = kAutomaticBatch;
-  int useful_batch = 1;  // See Capabilities.
+  int useful_batch = 1;  // See Capabilities for this and the next.
+  bool is_gpu = false;
   int threads = 1;
 
   // Whether the evaluator gains from batches of many leaves, as a GPU does.
   bool wants_many() const;
   // Whether the threads share one limit on a search's leaves in flight, which can be hundreds.
-  bool shares_limit() const { return batch_size == kAutomaticBatch && wants_many(); }
+  bool shares_limit() const { return batch_size == kAutomaticBatch && is_gpu && wants_many(); }
   // The most leaves of a batch, from all searches.
   int most_leaves() const;
   // The most that it may take from a search that has `visits`, and will stop at `planned_visits`.

@@ -6,9 +6,8 @@
 
 namespace keima {
 
-Scheduler::Scheduler(NextGame next_game, int batch_size) : next_game_(std::move(next_game)) {
-  for (Group& group : groups_) group.seats.resize(batch_size);
-}
+Scheduler::Scheduler(NextGame next_game, int batch_size)
+    : next_game_(std::move(next_game)), batch_size_(batch_size) {}
 
 // A back end may still be writing to a batch, if an exception ended the run.
 Scheduler::~Scheduler() {
@@ -28,8 +27,9 @@ bool Scheduler::step() {
   turn_ = 1 - turn_;
   absorb(group);
 
+  if (std::ssize(group.seats) < batch_size_) group.seats.resize(batch_size_);
   for (Seat& seat : group.seats) {
-    seat.waiting = select_leaf(seat);
+    seat.waiting = select_leaf(seat, &seat - group.seats.data() < batch_size_);
     if (!seat.waiting) continue;
     Evaluator& evaluator = seat.game->evaluator();
     Leaf& leaf = *seat.leaf;
@@ -63,8 +63,8 @@ void Scheduler::absorb(Group& group) {
 }
 
 // Plays moves and starts games until the seat has a leaf to evaluate.
-bool Scheduler::select_leaf(Seat& seat) {
-  while (seat.game || (seat.game = next_game_())) {
+bool Scheduler::select_leaf(Seat& seat, bool takes_new_games) {
+  while (seat.game || (takes_new_games && (seat.game = next_game_()))) {
     Search& search = seat.game->search();
     if (!seat.leaf) seat.leaf.emplace(search.position());
     const Search::Gathered gathered = search.gather(*seat.leaf);

@@ -36,6 +36,8 @@ class Scheduler {
   Scheduler& operator=(const Scheduler&) = delete;
   ~Scheduler();
 
+  // When it shrinks, the games that are too many go on to their end.
+  void set_batch_size(int batch_size) { batch_size_ = batch_size; }
   // Takes one group a leaf further. False once every game has ended.
   bool step();
   // Waits for all batches in flight.
@@ -64,10 +66,11 @@ class Scheduler {
   };
 
   void absorb(Group& group);
-  bool select_leaf(Seat& seat);
+  bool select_leaf(Seat& seat, bool takes_new_games);
   static Lane& lane_for(Group& group, Evaluator& evaluator, Shape shape);
 
   NextGame next_game_;
+  int batch_size_;
   std::array<Group, 2> groups_;
   int turn_ = 0;
   int64_t evaluations_ = 0;

@@ -8,12 +8,15 @@
 namespace keima {
 
 SchedulerPool::SchedulerPool(const Scheduler::NextGame& next_game, int threads, int batch_size,
-                             int64_t games) {
-  // With few games to play, the first thread must not take them all.
-  const int64_t fair_share = std::max<int64_t>(games - 1, 0) / (2 * threads) + 1;
-  const auto seats = static_cast<int>(std::min<int64_t>(batch_size, fair_share));
+                             int64_t games)
+    : fair_share_(std::max<int64_t>(games - 1, 0) / (2 * threads) + 1) {
+  set_batch_size(batch_size);
   for (int i = 0; i < threads; ++i)
-    schedulers_.push_back(std::make_unique<Scheduler>(next_game, seats));
+    schedulers_.push_back(std::make_unique<Scheduler>(next_game, batch_size_));
+}
+
+void SchedulerPool::set_batch_size(int batch_size) {
+  batch_size_ = static_cast<int>(std::min<int64_t>(batch_size, fair_share_));
 }
 
 bool SchedulerPool::run(const std::function<bool()>& should_pause) {
@@ -26,7 +29,11 @@ bool SchedulerPool::run(const std::function<bool()>& should_pause) {
       return !paused && !failed;
     };
     Scheduler& scheduler = *schedulers_[index];
-    while (goes_on() && scheduler.step()) evaluations_ += scheduler.take_evaluation_count();
+    while (goes_on()) {
+      scheduler.set_batch_size(batch_size_);
+      if (!scheduler.step()) break;
+      evaluations_ += scheduler.take_evaluation_count();
+    }
     scheduler.drain();
     evaluations_ += scheduler.take_evaluation_count();
     --playing;

@@ -18,10 +18,15 @@ class SchedulerPool {
   // often and on the caller's thread. Games in progress go on at the next call.
   bool run(const std::function<bool()>& should_pause);
 
+  // Any thread may call this, at any time.
+  void set_batch_size(int batch_size);
+
   // Cache hits do not count.
   int64_t evaluations() const { return evaluations_; }
 
  private:
+  int64_t fair_share_;  // With few games to play, the first thread must not take them all.
+  std::atomic<int> batch_size_ = 0;
   std::atomic<int64_t> evaluations_ = 0;
   std::vector<std::unique_ptr<Scheduler>> schedulers_;
 };

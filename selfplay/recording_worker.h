@@ -27,6 +27,7 @@ class RecordingWorker {
   // Saves the unfinished games, and gives their number. Not while it runs.
   int64_t save();
 
+  void set_batch_size(int games) { worker_.set_batch_size(games); }
   SelfplayCounts counts() const { return worker_.counts(); }
 
  private:

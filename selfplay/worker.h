@@ -32,7 +32,8 @@ class Worker {
   Worker(SelfplaySettings settings, int threads, uint64_t seed, NetworkSource source, GameSink sink,
          int64_t max_games = std::numeric_limits<int64_t>::max());
 
-  // As SchedulerPool::run.
+  // These two are as in SchedulerPool.
+  void set_batch_size(int games) { pool_.set_batch_size(games); }
   bool run(const std::function<bool()>& should_pause) { return pool_.run(should_pause); }
 
   SelfplayCounts counts() const { return {games_, positions_, pool_.evaluations()}; }

@@ -39,9 +39,15 @@ std::string playing_settings(const Settings& settings) {
   return values;
 }
 
-// `refresh` gives true once it has changed the settings.
+int gpu_games(const RunSettings& settings, const NamedNetwork& network) {
+  return games_to_fill(settings.engine, *network.evaluator, settings.game.shape);
+}
+
+// `fitted` gives the settings with the number of games that suits the device and the network now.
+// `refresh` gives true once it has changed the settings in another way.
 void play_games(const CommandLine& line, const RunSettings& settings, const GameFolders& folders,
-                const NetworkSource& source, const std::function<bool()>& refresh) {
+                const NetworkSource& source, const std::function<SelfplaySettings()>& fitted,
+                const std::function<bool()>& refresh) {
   const int64_t games = line.count("games").value_or(std::numeric_limits<int64_t>::max());
   make_folder(folders.shards);
   catch_stop_signals();
@@ -60,10 +66,9 @@ void play_games(const CommandLine& line, const RunSettings& settings, const Game
   for (bool has_changed = true; std::exchange(has_changed, false); seed = mix(seed)) {
     spdlog::info("Playing {} games into {}: {}", shape_text(settings.game.shape),
                  folders.shards.string(), describe(settings.engine));
-    const int gpu_games = games_to_fill(settings.engine, *source().evaluator, settings.game.shape);
     RecordingWorker worker(
-        folders, settings.on_device(settings.engine.on_gpu(), gpu_games), settings.engine.threads,
-        seed, source, [](const GameRecord&) {}, games - counts.games);
+        folders, fitted(), settings.engine.threads, seed, source, [](const GameRecord&) {},
+        games - counts.games);
     const auto totals = [&] {
       const SelfplayCounts own = worker.counts();
       return SelfplayCounts{counts.games + own.games, counts.positions + own.positions,
@@ -74,6 +79,7 @@ void play_games(const CommandLine& line, const RunSettings& settings, const Game
       progress.update([&] { return summary(totals()); });
       if (since_refresh.seconds() >= kRefreshSeconds) {
         has_changed = refresh();
+        worker.set_batch_size(fitted().games_per_batch());
         since_refresh = {};
       }
       return has_changed || stop_requested();
@@ -122,6 +128,7 @@ class RunOrders {
     const std::string values = fmt::format("{}{} {}", playing_settings(asked),
                                            asked.selfplay.batch_size, asked.selfplay.save_seconds);
     static_cast<SelfplaySettings&>(settings_) = asked;
+    settings_.train.window = asked.train.window;
     return std::exchange(values_, values) != values;
   }
 
@@ -150,9 +157,13 @@ void work_for_run(const CommandLine& line, const RunFolder& folder) {
   if (line.has("seed"))
     spdlog::warn("workers with one --seed play the same games, which count once");
   RunOrders orders(run, line);
-  LatestNetwork latest(run, orders.settings().engine);
+  const RunSettings& settings = orders.settings();
+  LatestNetwork latest(run, settings.engine);
   play_games(
-      line, orders.settings(), game_folders(run), [&] { return latest.current(); },
+      line, settings, game_folders(run), [&] { return latest.current(); },
+      [&] {
+        return settings.for_selfplay(gpu_games(settings, latest.current()), latest.run_rows());
+      },
       [&] {
         run.require_same_folder();
         latest.refresh();
@@ -175,6 +186,7 @@ void run_selfplay(const CommandLine& line) {
   const Path out = line.required("out");
   play_games(
       line, settings, {out, out, prefix}, [&] { return NamedNetwork(network); },
+      [&] { return settings.on_device(settings.engine.on_gpu(), gpu_games(settings, network)); },
       [] { return false; });
 }
 

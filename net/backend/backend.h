@@ -49,6 +49,7 @@ class Backend {
 
   // A larger batch of such boards is no faster for each row.
   virtual int useful_rows(int /*width*/, int /*height*/) const { return kAnyBatch; }
+  virtual bool is_gpu() const { return false; }  // A stand-in counts as one.
   virtual void submit(Inference& inference) = 0;
   virtual void wait(Inference& inference) = 0;
 };

@@ -25,6 +25,8 @@ class QueuedBackend final : public Backend {
     for (const auto& queue : queues) copies_.push_back({queue, queue->load(model, settings)});
   }
 
+  bool is_gpu() const override { return true; }
+
   void submit(Inference& inference) override {
     inference.outputs.resize(output_count_);
     if (inference.input.count == 0) return inference.outputs.assign(output_count_, {});

@@ -55,6 +55,8 @@ class RetryingBackend final : public Backend {
     return fast_->useful_rows(width, height);
   }
 
+  bool is_gpu() const override { return fast_->is_gpu(); }
+
   void submit(Inference& inference) override { fast_->submit(inference); }
 
   void wait(Inference& inference) override {

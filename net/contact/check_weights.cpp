@@ -67,4 +67,12 @@ Model with_check_weights(const Model& structure, uint64_t seed) {
   return model;
 }
 
+Model with_overflow(Model model) {
+  for (const Node& node : model.nodes) {
+    if (node.op != Op::conv || model.nodes[node.inputs[0]].op != Op::planes) continue;
+    for (float& weight : model.tensor(node, "weight").values) weight *= 1e9F;
+  }
+  return model;
+}
+
 }  // namespace keima

@@ -11,4 +11,7 @@ namespace keima {
 // zero biases, and a grown one has whole blocks of zeros. The structure need not have tensors.
 Model with_check_weights(const Model& structure, uint64_t seed);
 
+// The same network, whose first convolution gives values far beyond the range of fp16.
+Model with_overflow(Model model);
+
 }  // namespace keima

@@ -80,6 +80,23 @@ class Examiner::Sitting {
     for (size_t size = 0; size < kTimedSizes.size(); ++size) time_batches(size);
   }
 
+  // A position that overflows is evaluated again in fp32, but only if its outputs show that. A
+  // fused ReLU may turn a NaN into zero, and the outputs are then finite and wrong.
+  bool hides_overflow() {
+    network_ =
+        queue_.load(with_overflow(examiner_.model_), trial_.candidate.settings(kLargestTimedBatch));
+    const auto is_finite = [](const std::vector<float>& output) {
+      return std::ranges::all_of(output, [](float value) { return std::isfinite(value); });
+    };
+    for (const int rows : {kSmallBatch, kLargeBatch}) {
+      std::vector<CheckedBatch> batches;
+      batches.push_back(examiner_.reference_.make_batch({9, 9}, rows, false));
+      run_batches(batches, 0);
+      if (std::ranges::all_of(batches[0].inference.outputs, is_finite)) return true;
+    }
+    return false;
+  }
+
  private:
   // A device may keep buffers and graphs from one generation to the next, and copy weights in.
   void load_over_earlier_weights() {
@@ -221,7 +238,10 @@ Trial Examiner::examine(const Candidate& candidate, DeviceQueue& queue) {
   Trial trial{candidate, Verdict::passed};
   trial.error_limit = error_limit(model_, candidate.precision);
   try {
-    Sitting(*this, queue, trial).run();
+    Sitting sitting(*this, queue, trial);
+    if (candidate.precision == Precision::fp16 && sitting.hides_overflow())
+      return {candidate, Verdict::unsuited, "its outputs would not show an overflow"};
+    sitting.run();
     return trial;
   } catch (const WrongOutput& error) {
     return {candidate, Verdict::wrong, error.what(), trial.error, trial.error_limit};

@@ -13,6 +13,7 @@
 #include "base/error.h"
 #include "base/os/system.h"
 #include "base/random.h"
+#include "base/stopwatch.h"
 #include "base/text.h"
 #include "net/backend/backend_choice.h"
 #include "net/backend/cuda/cards.h"
@@ -84,12 +85,12 @@ std::vector<Candidate> allowed_candidates(const Model& model, const ContactReque
   std::erase_if(allowed, [&](const Candidate& candidate) {
     return differs(backend, candidate.backend) ||
            differs(request.precision, precision_name(candidate.precision)) ||
-           differs(request.graphs, fmt::to_string(candidate.graphs));
+           (find_backend(candidate.backend).has_graphs &&
+            differs(request.graphs, fmt::to_string(candidate.graphs)));
   });
   if (allowed.empty()) {
-    throw UsageError("no back end on {} has engine.backend={}, engine.precision={} and {}={}",
-                     request.device, backend, request.precision, "engine.cuda_graphs",
-                     request.graphs);
+    throw UsageError("no back end on {} has engine.backend={} and engine.precision={}",
+                     request.device, backend, request.precision);
   }
   return allowed;
 }
@@ -249,13 +250,22 @@ std::string card_name(const std::string& device) { return card_of(device).name; 
 std::vector<Trial> first_contact(const Model& model, const ContactRequest& request) {
   std::string key = contact_key(model, request.device);
   if (request.limits.seconds == 0) return Contact(model, request, std::move(key)).make();
+  struct Answer {
+    std::vector<Trial> trials;
+    Stopwatch age = {};
+  };
   static std::mutex mutex;
-  static std::map<std::vector<std::string>, std::vector<Trial>> answers;
+  static std::map<std::vector<std::string>, Answer> answers;
   const std::scoped_lock lock(mutex);
   const std::vector question = {key, request.backend, request.precision, request.graphs};
-  if (request.afresh || !answers.contains(question))
-    answers[question] = Contact(model, request, std::move(key)).make();
-  return answers.at(question);
+  // A worker whose run has grown keeps asking, and plays with the old network meanwhile.
+  const auto is_stale = [&](const Answer& answer) {
+    return request.insists && answer.age.seconds() >= request.pause_seconds &&
+           std::ranges::none_of(answer.trials, &Trial::passed);
+  };
+  if (request.afresh || !answers.contains(question) || is_stale(answers.at(question)))
+    answers[question] = {Contact(model, request, std::move(key)).make()};
+  return answers.at(question).trials;
 }
 
 std::string failures_text(const std::vector<Trial>& trials) {

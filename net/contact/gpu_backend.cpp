@@ -59,6 +59,8 @@ class GpuBackend final : public Backend {
     return rows;
   }
 
+  bool is_gpu() const override { return true; }
+
   void submit(Inference& inference) override {
     inference.outputs.resize(output_count_);
     if (inference.input.count == 0) return inference.outputs.assign(output_count_, {});

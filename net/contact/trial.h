@@ -41,7 +41,7 @@ size_t timed_size_for(int width, int height);
 enum class Verdict : uint8_t {
   passed,
   wrong,
-  unsuited,  // It lacks one of the network's layers, or this build lacks it.
+  unsuited,  // It lacks one of the network's layers or hides an overflow, or this build lacks it.
   untried,   // The deadline came first.
   // These five may be due to something that passes, such as another job on the card.
   unavailable,  // Its back end did not start.

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "base/error.h"
@@ -27,7 +28,16 @@ std::vector<std::string> with_auto(const auto& names) {
   return choices;
 }
 
+// This is how a user, Ray or Slurm gives a job no GPU on a machine that has some.
+bool are_gpus_hidden() {
+  const char* list = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (list == nullptr) return false;
+  const std::string_view visible = trim(list);
+  return visible.empty() || visible.starts_with('-') || visible == "NoDevFiles";
+}
+
 bool has_gpu_driver() {
+  if (are_gpus_hidden()) return false;
   if (nvidia_driver_present()) return true;
   // Where nothing has used a card since the machine started, its device files are still missing.
   try {

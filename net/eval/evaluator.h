@@ -39,6 +39,7 @@ struct Capabilities {
   bool knows_endings = false;
   bool takes_playout_advantage = false;
   int useful_batch = kAnyBatch;  // A larger one is no faster.
+  bool is_gpu = false;
 };
 
 // Many threads may use one Evaluator at once, each with its own Batch. The batch, its positions and

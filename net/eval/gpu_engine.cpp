@@ -17,8 +17,7 @@ constexpr int64_t kMostGames = 8192;  // The limit of selfplay.batch_size.
 
 // A candidate that is named must run, or be an error.
 bool cpu_may_take_over(const EngineOptions& engine) {
-  return engine.may_fall_back_to_cpu && engine.backend == "auto" && engine.precision == "auto" &&
-         engine.cuda_graphs == "auto";
+  return engine.may_fall_back_to_cpu && engine.backend == "auto" && engine.precision == "auto";
 }
 
 std::optional<DevicePlan> plan_from(const std::vector<Trial>& trials, const std::string& device,
@@ -115,14 +114,23 @@ WarmUp::WarmUp(const EngineOptions& engine)
 
 bool WarmUp::is_due(const Evaluator& evaluator, Shape shape) {
   if (gpus_ == 0) return false;
+  return !sizes_left(evaluator, shape).empty();
+}
+
+// The largest runs first, so that the graphs of the others fit in the memory that it has taken.
+std::vector<int>& WarmUp::sizes_left(const Evaluator& evaluator, Shape shape) {
+  const auto [place, is_new] = sizes_left_.try_emplace({shape.width, shape.height});
   const int largest = evaluator.capabilities(shape).useful_batch;
   // A function of Python's has no largest batch.
-  return largest != kAnyBatch && rows_done_[{shape.width, shape.height}] < largest;
+  for (int rows = 0; is_new && largest != kAnyBatch && rows < largest;)
+    place->second.push_back(rows = padded_rows(rows + 1, largest));
+  return place->second;
 }
 
 void WarmUp::step(Evaluator& evaluator, Shape shape) {
-  int& rows = rows_done_[{shape.width, shape.height}];
-  rows = padded_rows(rows + 1, evaluator.capabilities(shape).useful_batch);
+  std::vector<int>& sizes = sizes_left(evaluator, shape);
+  const int rows = sizes.back();
+  sizes.pop_back();
   const Position empty(shape, Rules(), 7);
   std::vector<Evaluation> results(rows);
   for (const bool with_ownership : {true, false}) {

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <utility>
+#include <vector>
 
 #include "net/contact/first_contact.h"
 #include "net/contact/gpu_backend.h"
@@ -44,9 +45,11 @@ class WarmUp {
   void finish(Evaluator& evaluator, Shape shape);
 
  private:
+  std::vector<int>& sizes_left(const Evaluator& evaluator, Shape shape);
+
   size_t gpus_ = 0;
   uint64_t salt_ = 0;
-  std::map<std::pair<int, int>, int> rows_done_;  // By width and height.
+  std::map<std::pair<int, int>, std::vector<int>> sizes_left_;  // By width and height.
 };
 
 }  // namespace keima

@@ -28,7 +28,8 @@ Capabilities NetworkEvaluator::capabilities(Shape shape) const {
           .is_usual_board = size_warning_.is_usual(shape),
           .knows_endings = metadata_.knows_endings,
           .takes_playout_advantage = metadata_.takes_playout_advantage,
-          .useful_batch = backend_->useful_rows(shape.width, shape.height)};
+          .useful_batch = backend_->useful_rows(shape.width, shape.height),
+          .is_gpu = backend_->is_gpu()};
 }
 
 Symmetry NetworkEvaluator::symmetry(const Request& request) const {

@@ -9,7 +9,8 @@ AUTOMATIC = [flag for flag in TINY if flag != "--device=cpu"]
 @pytest.fixture(autouse=True)
 def unusable_gpu(monkeypatch):
     monkeypatch.setenv("LD_PRELOAD", str(ROOT / "build/libdriver_stand_in.so"))
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    # On a machine with working GPUs, this names one that does not exist.
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "999")
 
 
 @pytest.mark.parametrize(
@@ -27,6 +28,12 @@ def test_a_job_stops_before_it_writes_unless_it_is_given_the_cpu(tmp_path, comma
     assert "--device cpu" in error
     assert list(tmp_path.iterdir()) == []
     assert "unusable" not in keima(*command, tmp_path / "folder", "--device=cpu").stderr
+
+
+@pytest.mark.parametrize("visible", ["", "-1", "NoDevFiles"])
+def test_a_job_that_is_given_no_gpu_uses_the_cpu(tmp_path, monkeypatch, visible):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    assert "unusable" not in keima("selfplay", "--games=1", "--size=5", "--out", tmp_path).stderr
 
 
 def test_a_worker_does_not_wait_for_its_learner_to_say_so(tmp_path):

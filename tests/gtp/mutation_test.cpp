@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "base/text.h"
+#include "gtp/analysis/query.h"
 #include "tests/fuzz/protocol_targets.h"
 
 namespace keima {

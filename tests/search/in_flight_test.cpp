@@ -18,11 +18,12 @@ constexpr int kOpenEnded = 2'000'000'000;
 // Counts the leaves that it holds, as a device with the given useful batch.
 class Counting final : public Evaluator {
  public:
-  Counting(Evaluator& inner, int useful_batch) : inner_(inner), useful_batch_(useful_batch) {}
+  Counting(Evaluator& inner, int useful_batch, bool is_gpu = true)
+      : inner_(inner), useful_batch_(useful_batch), is_gpu_(is_gpu) {}
 
   uint64_t key(const Position& position) const override { return inner_.key(position); }
   Capabilities capabilities(Shape /*shape*/) const override {
-    return {.useful_batch = useful_batch_};
+    return {.useful_batch = useful_batch_, .is_gpu = is_gpu_};
   }
   void submit(Batch& batch) override {
     inner_.submit(batch);
@@ -56,6 +57,7 @@ class Counting final : public Evaluator {
  private:
   Evaluator& inner_;
   int useful_batch_;
+  bool is_gpu_;
   std::mutex mutex_;
   std::condition_variable has_more_;
   int hold_from_ = 0;
@@ -165,13 +167,15 @@ TEST(InFlight, ASearchOnAClockGrowsWithinAFewDozenBatches) {
 }
 
 TEST(InFlight, ACpuGetsBatchesOfEight) {
-  HashEvaluator inner;
-  Counting automatic(inner, 12);
-  Counting eight(inner, 12);
-  search_with(automatic, {1, kAutomaticBatch}, 1500);
-  search_with(eight, {1, 8}, 1500);
-  EXPECT_EQ(automatic.sizes(), eight.sizes());
-  EXPECT_EQ(automatic.most_held(), 8);
+  for (const int useful_batch : {12, 128, kAnyBatch}) {
+    HashEvaluator inner;
+    Counting automatic(inner, useful_batch, /*is_gpu=*/false);
+    Counting eight(inner, useful_batch, /*is_gpu=*/false);
+    search_with(automatic, {1, kAutomaticBatch}, 1500);
+    search_with(eight, {1, 8}, 1500);
+    EXPECT_EQ(automatic.sizes(), eight.sizes());
+    EXPECT_EQ(automatic.most_held(), 8);
+  }
 }
 
 }  // namespace

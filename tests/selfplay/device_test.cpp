@@ -139,7 +139,8 @@ TEST(DeviceQueue, NoBatchWaitsOnACardThatALearnerShares) {
     const CountingDevice& counts = *device;
     const auto queue = std::make_shared<DeviceQueue>(std::move(device));
     queue->set_shared(is_shared);
-    outputs_of(*make_queued_backend(model, {queue}, {.max_batch = 8}), random_rows(model, 3, 3, 32, 1));
+    outputs_of(*make_queued_backend(model, {queue}, {.max_batch = 8}),
+               random_rows(model, 3, 3, 32, 1));
     EXPECT_EQ(counts.most_in_flight, is_shared ? 1 : 2);
   }
 }

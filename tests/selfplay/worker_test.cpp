@@ -65,6 +65,35 @@ TEST(Selfplay, RecordsAreTrueToTheirGames) {
   EXPECT_GE(komis.size(), 6);
 }
 
+TEST(Selfplay, TheGamesInProgressFollowTheBatchSizeAndNoneIsLost) {
+  SelfplaySettings settings = small_selfplay();
+  settings.selfplay.batch_size = 2;
+  const NamedNetwork network{"hash", std::make_shared<HashEvaluator>()};
+  std::vector<GameRecord> games;
+  Worker worker(
+      settings, 1, 1, [&] { return NamedNetwork(network); },
+      [&](const GameRecord& game) { games.push_back(game); }, 120);
+  // A game that has only just begun is not yet counted, so this takes the most over some time.
+  const auto most_in_progress_until = [&](size_t finished) {
+    size_t most = 0;
+    while (games.size() < finished) {
+      int steps = 0;
+      worker.run([&] { return ++steps > 20; });
+      most = std::max(most, worker.unfinished().size());
+    }
+    return most;
+  };
+  EXPECT_EQ(most_in_progress_until(8), 4);
+  worker.set_batch_size(6);
+  EXPECT_EQ(most_in_progress_until(40), 12);
+  worker.set_batch_size(1);
+  most_in_progress_until(90);
+  EXPECT_EQ(most_in_progress_until(100), 2);
+  worker.run([] { return false; });
+  std::ranges::sort(games, {}, &GameRecord::id);
+  EXPECT_TRUE(games == play_games(settings, 120));
+}
+
 TEST(Selfplay, PausedGamesGoOnWithTheNewNetwork) {
   NamedNetwork network{"old", std::make_shared<HashEvaluator>(1)};
   const std::weak_ptr<Evaluator> old = network.evaluator;

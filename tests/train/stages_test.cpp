@@ -112,5 +112,20 @@ TEST(Stages, AFaultInTheTableNamesTheStageAndTheColumn) {
   }
 }
 
+TEST(Stages, TheGamesOnAGpuGrowWithTheWindow) {
+  RunSettings settings;
+  settings.engine.threads = 16;
+  const auto games_at = [&](int64_t rows) {
+    return settings.for_selfplay(256, rows).games_per_batch();
+  };
+  EXPECT_EQ(games_at(0), 16);
+  // The window then holds 756,000 rows, which are those of 291 games in each of 32 batches.
+  EXPECT_EQ(games_at(10'000'000), 256);
+  // And here 136,000.
+  EXPECT_EQ(games_at(1'000'000), 52);
+  settings.selfplay.batch_size = 100;
+  EXPECT_EQ(games_at(0), 100);
+}
+
 }  // namespace
 }  // namespace keima

@@ -93,7 +93,8 @@ class WorkerSource : public DataSource {
 
 SelfplaySettings fitted_settings(const RunSettings& settings, const Model& network) {
   const EngineOptions engine = chosen_engine(network, settings.engine, settings.game.shape);
-  return settings.on_device(engine.on_gpu(), games_to_fill(engine, engine.max_batch));
+  const int gpu_games = engine.on_gpu() ? games_to_fill(engine, engine.max_batch) : 0;
+  return settings.for_selfplay(gpu_games, read_totals(network).rows);
 }
 
 // Its games reach the window through the disk, as any worker's do.
@@ -101,25 +102,27 @@ class SelfplaySource : public WorkerSource {
  public:
   SelfplaySource(const RunFolder& run, const RunSettings& settings, const Model& network)
       : WorkerSource(run, settings, network),
-        engine_(settings.engine),
+        settings_(settings),
         shapes_(selfplay_shapes(settings)),
         // A resumed run must not play its first games again.
         worker_(
-            game_folders(run), fitted_settings(settings, network), engine_.threads,
-            mix(engine_.seed, WorkerSource::counts().games), [this] { return current_network(); },
-            [this](const GameRecord& game) { count(game); }) {}
+            game_folders(run), fitted_settings(settings, network), settings_.engine.threads,
+            mix(settings_.engine.seed, WorkerSource::counts().games),
+            [this] { return current_network(); }, [this](const GameRecord& game) { count(game); }) {
+  }
 
   void use_network(const Model& network) final {
-    NamedNetwork named{network_name(network), make_evaluator(network, engine_),
+    NamedNetwork named{network_name(network), make_evaluator(network, settings_.engine),
                        read_effort(network)};
+    worker_.set_batch_size(fitted_settings(settings_, network).games_per_batch());
     const std::scoped_lock lock(mutex_);
     std::swap(network_, named);
   }
 
   // The evaluator lasts through the trial, which must fit beside it.
   void prepare_gpus(const Model& network, const std::function<void()>& trial) override {
-    const std::unique_ptr<Evaluator> evaluator = make_evaluator(network, engine_);
-    for (const Shape shape : shapes_) WarmUp(engine_).finish(*evaluator, shape);
+    const std::unique_ptr<Evaluator> evaluator = make_evaluator(network, settings_.engine);
+    for (const Shape shape : shapes_) WarmUp(settings_.engine).finish(*evaluator, shape);
     trial();
   }
 
@@ -155,7 +158,7 @@ class SelfplaySource : public WorkerSource {
     unread_rows_ += row_count(game);
   }
 
-  EngineOptions engine_;
+  RunSettings settings_;
   std::vector<Shape> shapes_;
   std::mutex mutex_;
   NamedNetwork network_;

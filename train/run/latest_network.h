@@ -17,6 +17,8 @@ class LatestNetwork {
 
   // Any thread may call `current`, and one thread `refresh`.
   NamedNetwork current() const;
+  // The run's rows when that network was published. It is for the thread that refreshes.
+  int64_t run_rows() const { return totals_.rows; }
   // A file that cannot be read gives a warning, and is tried again. The present network stays.
   void refresh();
 

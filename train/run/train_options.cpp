@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "net/features/codec.h"
 #include "net/graph/architecture.h"
 #include "net/graph/growth.h"
+#include "train/data/replay_window.h"
 #include "train/run/stages.h"
 
 namespace keima {
@@ -118,6 +121,15 @@ void RunSettings::declare(Options& options) {
   selfplay.declare(options);
   train.declare(options);
   rating.declare(options);
+}
+
+// The games in progress should hold no more rows than the window does. Otherwise a young run would
+// pass through several stages on games that its first, random network had begun.
+SelfplaySettings RunSettings::for_selfplay(int gpu_games, int64_t run_rows) const {
+  const double game_rows = std::max(game.shape.area() * selfplay.full_share, 1.0);
+  const auto window_rows = static_cast<double>(ReplayWindow(train.window).capacity(run_rows));
+  const double most = window_rows / game_rows / (2 * engine.threads);
+  return on_device(gpu_games > 0, static_cast<int>(std::min<double>(gpu_games, most)));
 }
 
 }  // namespace keima

@@ -80,6 +80,8 @@ struct RunSettings : SelfplaySettings {
   RatingOptions rating;
 
   void declare(Options& options);
+  // As `on_device`, once the run has had this many rows. `gpu_games` would fill a GPU's batches.
+  SelfplaySettings for_selfplay(int gpu_games, int64_t run_rows) const;
 };
 
 }  // namespace keima

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import threading
 from dataclasses import dataclass
 from functools import partial
 
@@ -37,7 +38,7 @@ class ResultChecks:
 
     def programs(self) -> list[str]:
         own = ["cuda_backend_tests"] if "cuda" in self.machine["backends"] else []
-        return ["torch_backend_tests", "learner_tests", *own]
+        return ["torch_backend_tests", "torch_inside_tests", "learner_tests", *own]
 
     def steps(self) -> dict[str, Step]:
         """The longest come first."""
@@ -52,6 +53,7 @@ class ResultChecks:
             steps["Kernel tests"] = partial(self.tests, "cuda_backend_tests", pattern)
         steps["LibTorch tests"] = partial(self.tests, "torch_backend_tests", "-Graphs/*")
         if self.machine["cuda_graphs"] or not on_gpu:
+            steps["Launch tests"] = partial(self.tests, "torch_inside_tests", "*")
             steps["Graph tests"] = partial(self.tests, "torch_backend_tests", "Graphs/*")
         # The learner's other tests want results to repeat exactly, which cuDNN does not promise.
         steps["Learner tests"] = partial(
@@ -60,8 +62,10 @@ class ResultChecks:
         return steps
 
     def _keima(self, *arguments: object) -> list[Json]:
-        # These steps slow one another down, so their timings must not choose for later steps.
-        return self.runner.keima(*arguments, KEIMA_FIRST_CONTACT=str(self.runner.folder / "shared"))
+        # These steps slow one another down, so their timings must not choose for later steps. Each
+        # has its own thread, and in one folder they would wait for each other's contacts.
+        folder = self.runner.folder / f"contact-{threading.get_ident()}"
+        return self.runner.keima(*arguments, KEIMA_FIRST_CONTACT=str(folder))
 
     def tests(self, program: str, pattern: str) -> str:
         command = [self.runner.build / program, f"--gtest_filter={pattern}", "--gtest_brief=1"]

@@ -97,7 +97,7 @@ class FaultyDevice final : public Device {
 BackendFactory faulty_backend(const std::string& name, int priority, bool can_unfuse) {
   return {.name = name,
           .priority = priority,
-          .stand_in_precisions = {Precision::int16},
+          .stand_in_precisions = {Precision::int16, Precision::fp16},
           .can_unfuse = can_unfuse,
           .why_not = [name](const Model&) -> std::string {
             return fault_of(name) == "lacks a layer" ? "it has no attention" : "";

@@ -236,6 +236,26 @@ TEST_F(FirstContactTest, TroubleIsTriedAgainAtOnceIfNothingElseCanRun) {
   EXPECT_TRUE(first_contact(model, later("second")).at(0).passed());
 }
 
+TEST_F(FirstContactTest, AProcessThatHasNothingToRunOnTriesAgainAfterAPause) {
+  set_fault("second", "crashes");
+  ContactRequest same = request("second");
+  ASSERT_FALSE(first_contact(model, same).at(0).passed());
+  set_fault("second", "");
+  EXPECT_FALSE(first_contact(model, same).at(0).passed());
+  same.pause_seconds = 0;
+  EXPECT_TRUE(first_contact(model, same).at(0).passed());
+}
+
+// These back ends work in fp32 whatever they are asked for, so their outputs stay finite.
+TEST_F(FirstContactTest, AnFp16CandidateThatHidesAnOverflowIsPassedOver) {
+  const Trial trial = first_contact(model, {"test:0", "second", "fp16"}).at(0);
+  EXPECT_EQ(trial.outcome(), "unsuited: its outputs would not show an overflow");
+}
+
+TEST_F(FirstContactTest, AskingForGraphsLeavesBackEndsThatHaveNone) {
+  EXPECT_TRUE(first_contact(model, {"test:0", "second", "int16", "true"}).at(0).passed());
+}
+
 TEST_F(FirstContactTest, ADamagedFileIsReplaced) {
   ASSERT_TRUE(first_contact(model, request("second")).at(0).passed());
   const std::string intact = read_file(kept_file(), 1 << 20);
@@ -302,6 +322,7 @@ TEST_F(FirstContactTest, AWarmUpRunsEachSizeOfBatchOnEachDeviceOnce) {
   std::set<int> sizes;
   for (const auto& [device, shape] : launches) sizes.insert(shape.rows);
   EXPECT_EQ(sizes, (std::set{8, 16, 32, 40}));
+  EXPECT_EQ(launches.front().second.rows, 40);
 }
 
 Trial timed(const std::string& backend, const std::vector<BatchSpeed>& speeds) {

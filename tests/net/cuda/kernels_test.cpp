@@ -94,7 +94,8 @@ TEST_F(Kernels, AgreeWithTheReferenceWithEverySizeOfTile) {
     const InputRows rows = random_rows(model, 9, 9, 8, 1);
     const auto expected = reference_outputs(model, rows);
     for (const bool one_kernel : {true, false}) {
-      const auto schedule = cuda::schedule_batch(cuda::lower(model), {9, 9, 8 * copies}, card, one_kernel);
+      const auto schedule =
+          cuda::schedule_batch(cuda::lower(model), {9, 9, 8 * copies}, card, one_kernel);
       for (const cuda::Step& step : schedule.steps) {
         if (step.taps == 9) tiles.insert({schedule.is_one_kernel(), step.tiling.column_tiles});
       }

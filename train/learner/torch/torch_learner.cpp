@@ -192,7 +192,8 @@ class TorchLearner final : public Learner {
     wait_for_stream(device_);
   }
 
-  [[noreturn]] void refuse(const DeviceBatch& batch, int64_t spare_bytes, const std::string& cause) const {
+  [[noreturn]] void refuse(const DeviceBatch& batch, int64_t spare_bytes,
+                           const std::string& cause) const {
     const std::string spare =
         spare_bytes > 0 ? fmt::format(", with {} MB left free for games", spare_bytes >> 20) : "";
     throw OutOfMemoryError(
