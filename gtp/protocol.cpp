@@ -29,8 +29,8 @@ bool is_id(const std::string& word) {
 
 // Whether the line holds no command, or one that needs neither the network nor a game.
 bool is_introduction(const std::string& line) {
-  constexpr std::array<std::string_view, 5> kIntroductions = {"protocol_version", "name", "version",
-                                                              "known_command", "list_commands"};
+  constexpr std::array<std::string_view, 6> kIntroductions = {
+      "protocol_version", "name", "version", "known_command", "list_commands", "quit"};
   const std::vector<std::string> words = split_words(cleaned(line));
   const size_t name = !words.empty() && is_id(words[0]) ? 1 : 0;
   return name >= words.size() || std::ranges::count(kIntroductions, words[name]) > 0;
@@ -60,7 +60,7 @@ bool answer(Session& session, const std::string& line) {
     if (words.empty()) throw Error("unknown command");
     const std::string reply = run_gtp_command(session, words[0], words.subspan(1));
     // A client starts the clock only after our reply to its last command of the set-up.
-    if (!is_introduction(line) && words[0] != "quit")
+    if (!is_introduction(line))
       session.warm_up.finish(session.engine.evaluator(), session.game.position().shape());
     if (!session.is_streaming) output << '=' << session.id << ' ';
     if (!session.is_streaming || !reply.empty()) output << reply << '\n';
@@ -93,14 +93,15 @@ void Session::start_new_game() {
   pondered.reset();
 }
 
-void answer_introductions(Session& session, const std::function<bool()>& is_loaded) {
+bool answer_introductions(Session& session, const std::function<bool()>& is_loaded) {
   while (true) {
     if (session.input.is_ready()) {
       const std::deque<std::string>& lines = session.input.waiting();
-      if (lines.empty() || !is_introduction(lines.front())) return;
-      answer(session, session.input.next().value_or(""));
+      if (lines.empty()) return false;
+      if (!is_introduction(lines.front())) return true;
+      if (!answer(session, session.input.next().value_or(""))) return false;
     } else if (is_loaded()) {
-      return;
+      return true;
     }
   }
 }

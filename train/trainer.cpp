@@ -81,8 +81,9 @@ void Trainer::start_learner(const std::optional<NetworkSize>& growth) {
   } else {
     learner_->restore(state_.checkpoint.learner);
   }
-  if (settings_.engine.on_gpu())
-    clock_.leave_out([&] { data_.prepare_gpus(network, [&] { take_trial_step(network); }); });
+  if (!settings_.engine.on_gpu()) return;
+  spdlog::info("Warming the GPU up, and taking a trial step to see that a batch fits.");
+  clock_.leave_out([&] { data_.prepare_gpus(network, [&] { take_trial_step(network); }); });
 }
 
 // The first real step may be hours away.

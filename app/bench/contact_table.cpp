@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <utility>
 
 #include "net/contact/first_contact.h"
 
@@ -14,13 +15,15 @@ bool ContactTable::is_chosen(const Trial& trial, size_t size) const {
 }
 
 std::vector<std::string> ContactTable::lines() const {
-  std::string heading = fmt::format("{:31}{:>7}", "Evals/s (batch)", "Error");
+  std::string heading = fmt::format("{:31}{:>7}", "Evals/s (batch), * if chosen", "Error");
   for (const int side : kTimedSizes) heading += fmt::format("{:>17}", fmt::format("{0}x{0}", side));
   std::vector<std::string> lines = {heading};
+  std::string last_outcome;
   for (const Trial& trial : trials) {
     std::string line = fmt::format("{:31}", trial.candidate.name());
+    const bool is_repeat = std::exchange(last_outcome, trial.outcome()) == trial.outcome();
     if (!trial.passed()) {
-      lines.push_back(line + trial.outcome());
+      lines.push_back(line + (is_repeat ? "the same" : trial.outcome()));
       continue;
     }
     line += fmt::format("{:7.1g}", trial.error);

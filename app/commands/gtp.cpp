@@ -1,6 +1,7 @@
 #include <spdlog/spdlog.h>
 
 #include <chrono>
+#include <cstdlib>
 #include <future>
 
 #include "api/networks.h"
@@ -41,9 +42,14 @@ void run_gtp(const CommandLine& line) {
                     std::move(input),
                     standard_output(),
                     settings.gtp};
-    answer_introductions(waiting, [&] {
+    const bool goes_on = answer_introductions(waiting, [&] {
       return loading.wait_for(std::chrono::milliseconds(10)) == std::future_status::ready;
     });
+    // There is no game to save, and returning would wait for the contact to end.
+    if (!goes_on) {
+      require_standard_output();
+      std::_Exit(EXIT_SUCCESS);
+    }
     input = std::move(waiting.input);
   }
   Session session{Player(loading.get(), playing),

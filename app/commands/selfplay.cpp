@@ -56,8 +56,8 @@ void play_games(const CommandLine& line, const RunSettings& settings, const Game
     return static_cast<double>(counts.evaluations) / clock.seconds();
   };
   const auto summary = [&](const SelfplayCounts& counts) {
-    return fmt::format("{} games, {} positions, {} evals/s", counts.games, counts.positions,
-                       short_count(rate(counts)));
+    return fmt::format("{}, {}, {} evals/s", counted(counts.games, "game"),
+                       counted(counts.positions, "position"), short_count(rate(counts)));
   };
 
   SelfplayCounts counts;

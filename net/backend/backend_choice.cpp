@@ -127,9 +127,13 @@ BackendChoice choose_with_any_device(const BackendChoice& wanted, Backends backe
     try {
       return choose_on_device(on_gpu, backends);
     } catch (const Error& error) {
+      // It may well be usable with another back end or precision.
+      std::string how = wanted.backend == "auto" ? "" : " with --backend " + wanted.backend;
+      if (wanted.precision != "auto") how += " in --precision " + wanted.precision;
       if (!may_fall_back)
-        throw Error("the GPU is unusable: {}. To use the CPU, give --device cpu", error.what());
-      spdlog::warn("using the CPU, as the GPU is unusable: {}", error.what());
+        throw Error("the GPU is unusable{}: {}. To use the CPU, give --device cpu", how,
+                    error.what());
+      spdlog::warn("using the CPU, as the GPU is unusable{}: {}", how, error.what());
     }
   }
   return choose_on_device(on_cpu, backends);

@@ -1,6 +1,7 @@
 #include "net/contact/child.h"
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -138,6 +139,8 @@ void run_trials(const Model& model, const std::string& device, std::vector<Candi
                 const TrialLimits& limits, const std::function<bool(Trial)>& on_trial) {
   const Stopwatch clock;
   std::optional<TrialChild> child;
+  std::string backend;
+  double deadline = 0;
   while (!candidates.empty()) {
     if (!child) {
       child.emplace(nlohmann::json{{"network", structure_json(model)},
@@ -145,9 +148,20 @@ void run_trials(const Model& model, const std::string& device, std::vector<Candi
                                    {"candidates", candidates},
                                    {"seconds_per_board", limits.seconds_per_board()}});
     }
-    std::optional<Trial> trial = child->next_trial(
-        candidates.front(), limits.seconds - clock.seconds(), limits.silent_seconds);
-    if (!trial) return;
+    // A back end that is very slow must leave half of the remaining time to the others.
+    if (backend != candidates.front().backend) {
+      backend = candidates.front().backend;
+      const bool is_last =
+          std::ranges::count(candidates, backend, &Candidate::backend) == std::ssize(candidates);
+      deadline = is_last ? limits.seconds : std::midpoint(clock.seconds(), limits.seconds);
+    }
+    std::optional<Trial> trial =
+        child->next_trial(candidates.front(), deadline - clock.seconds(), limits.silent_seconds);
+    if (!trial) {
+      child.reset();
+      std::erase_if(candidates, [&](const Candidate& each) { return each.backend == backend; });
+      continue;
+    }
     if (!leaves_child_sound(*trial)) child.reset();
     // A back end that does not start would fail in the same way for each of its candidates.
     const auto shares_verdict = [first = *trial](const Candidate& candidate) {

@@ -182,7 +182,7 @@ class Contact {
   void try_in_children(const std::vector<Candidate>& candidates) {
     if (candidates.empty()) return;
     spdlog::info(
-        "First contact with {}: checking and timing {} for this kind of network, in {:.0f} "
+        "First contact with {}: checking and timing {} for this kind of network, in {:.3g} "
         "seconds at most",
         card_name(request_.device), counted(std::ssize(candidates), "candidate"),
         request_.limits.seconds);
@@ -201,7 +201,7 @@ class Contact {
       return !stop_requested() || !any_passed();
     });
     if (count < candidates.size() && !stop_requested()) {
-      spdlog::info("  No time was left for the other {}", candidates.size() - count);
+      spdlog::info("  No time was left for {} of them", candidates.size() - count);
       for (const Candidate& candidate : candidates) {
         Trial& trial = known_.at(candidate);
         if (trial.verdict == Verdict::untried) trial.reason = "no time was left";
@@ -209,9 +209,15 @@ class Contact {
     }
     // Times that were taken beside our own self-play serve this process, but no later one.
     if (device_busy_seconds(request_.device) > busy_before) return;
+    // A fresh contact that did not reach a candidate leaves what was known of it.
+    std::map<Candidate, Trial> kept = known_;
+    for (const Trial& earlier : cache_.read()) {
+      const auto [place, is_new] = kept.try_emplace(earlier.candidate, earlier);
+      if (place->second.verdict == Verdict::untried) place->second = earlier;
+    }
     std::vector<Trial> trials;
-    trials.reserve(known_.size());
-    for (const auto& [candidate, trial] : known_) trials.push_back(trial);
+    trials.reserve(kept.size());
+    for (const auto& [candidate, trial] : kept) trials.push_back(trial);
     cache_.write(trials);
   }
 
@@ -275,7 +281,8 @@ std::string failures_text(const std::vector<Trial>& trials) {
       return trial.candidate.backend != first->candidate.backend ||
              trial.outcome() != first->outcome();
     });
-    const std::string others = end - first > 1 ? fmt::format(" and {} more", end - first - 1) : "";
+    const std::string others =
+        end - first > 1 ? fmt::format(" (and {} like it)", end - first - 1) : "";
     parts.push_back(fmt::format("{}{}: {}", first->candidate.name(), others, first->outcome()));
     first = end;
   }

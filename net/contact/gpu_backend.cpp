@@ -15,13 +15,15 @@
 namespace keima {
 namespace {
 
-// Each generation of a run would otherwise say the same, and so would each batch size of `bench`.
-void log_choice(const std::string& device, const Choice& choice, const InputRows& input) {
+// Each generation of a run would otherwise say the same, and `bench` would speak of each batch size
+// that it tries. `kind` tells networks of different sizes apart.
+void log_choice(const std::string& device, const Choice& choice, const InputRows& input,
+                int64_t kind) {
   static std::mutex mutex;
   static std::set<std::string> said;
   const std::string place = fmt::format("On {}x{}, {}", input.width, input.height, device);
   std::unique_lock lock(mutex);
-  if (!said.insert(place + choice.candidate.name()).second) return;
+  if (!said.insert(fmt::format("{} {}", place, kind)).second) return;
   lock.unlock();
   spdlog::info("{} runs {}", place, choice.name());
 }
@@ -29,7 +31,7 @@ void log_choice(const std::string& device, const Choice& choice, const InputRows
 class GpuBackend final : public Backend {
  public:
   GpuBackend(const Model& model, const std::vector<DevicePlan>& plans)
-      : output_count_(model.outputs.size()) {
+      : output_count_(model.outputs.size()), parameters_(model.parameter_count()) {
     for (const auto& [device, choices] : plans) {
       for (size_t size = 0; size < choices.size(); ++size) {
         Copy& copy = copies_[{device, choices[size].candidate}];
@@ -115,7 +117,7 @@ class GpuBackend final : public Backend {
     const std::scoped_lock lock(mutex_);
     for (const auto& [device, choice, copy] : board.routes) {
       if (!copy->network && model_) load(*model_, {device, choice.candidate}, *copy);
-      log_choice(device, choice, input);
+      log_choice(device, choice, input, parameters_);
     }
     if (std::ranges::all_of(copies_, [](const auto& each) { return !!each.second.network; }))
       model_.reset();
@@ -123,6 +125,7 @@ class GpuBackend final : public Backend {
   }
 
   size_t output_count_;
+  int64_t parameters_;
   std::map<DeviceAndCandidate, Copy> copies_;
   ForEachTimedSize<Board> boards_;
   std::atomic<size_t> turn_ = 0;

@@ -95,6 +95,18 @@ def test_gtp_introduces_itself_during_first_contact_and_never_makes_it_again(fla
             assert log.read_text() == before_the_clock
 
 
+@pytest.mark.parametrize(
+    ("commands", "replies"), [("name\n2 quit\n", "= Keima\n\n=2 \n\n"), ("", "")]
+)
+def test_gtp_ends_during_first_contact_if_its_client_does(flags, kept, commands, replies):
+    keima("bench", "--first-contact", "--seconds=0.01", *flags, status=1)
+    with next(kept.glob("*.lock")).open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        done = keima("gtp", *flags, stdin=commands)
+    assert done.stdout == replies
+    assert "ready for GTP" not in done.stderr
+
+
 def test_a_deadline_with_nothing_passed_is_an_error_with_the_table(flags):
     done = keima("bench", "--first-contact", "--seconds=0.01", *flags, status=1)
     assert re.search(r"torch fp32 fused +untried: no time was left", done.stdout)
@@ -173,7 +185,8 @@ def test_a_network_that_no_candidate_can_run_goes_to_the_cpu_unless_a_card_is_as
     flags = ["--net", write_network(tmp_path, 17), "--visits=2", "--size=5"]
     done = keima("gtp", *flags, stdin="genmove b")
     assert (
-        "using the CPU, as the GPU is unusable: cuda fp16 fused and 1 more: unsuit" in done.stderr
+        "using the CPU, as the GPU is unusable: cuda fp16 fused (and 1 like it): unsuit"
+        in done.stderr
     )
     assert done.stdout.startswith("= ")
     named = keima("gtp", *flags, "--backend=cuda", stdin="genmove b", status=1).stderr

@@ -127,7 +127,8 @@ GraphInput Graph::expand(const at::Tensor& planes, const at::Tensor& globals, bo
 }
 
 std::vector<bool> Graph::needed_values(OutputSet wanted) const {
-  std::vector<bool> needed(node_count_);
+  // In training, a normalisation keeps its statistics even if no output depends on it.
+  std::vector<bool> needed(node_count_, wanted == kAllOutputs);
   for (size_t i = 0; i < outputs_.size(); ++i) {
     if (contains(wanted, i)) needed[outputs_[i]] = true;
   }

@@ -141,14 +141,35 @@ TEST_F(FirstContactTest, TheRestGoOnAfterAHangAndAfterABackEndThatDoesNotStart) 
 
 TEST_F(FirstContactTest, TheDeadlineEndsItAndTheUntriedGetTheirTurnWhenNeeded) {
   set_fault("first", "hangs");
+  set_fault("second", "hangs");
+  set_fault("third", "hangs");
   ContactRequest hurried = request();
   hurried.limits.seconds = 0.3;
   const std::vector<Trial> trials = first_contact(model, hurried);
   EXPECT_EQ(verdicts(trials), Words(4, "untried"));
   EXPECT_EQ(trials[3].reason, "no time was left");
+  set_fault("third", "");
   EXPECT_EQ(verdicts(first_contact(model, request("third"))), Words{"passed"});
   EXPECT_EQ(verdicts(first_contact(model, later())),
             (Words{"untried", "untried", "untried", "passed"}));
+}
+
+TEST_F(FirstContactTest, ASlowBackEndLeavesTimeForTheNext) {
+  set_fault("first", "hangs");
+  ContactRequest limited = request();
+  limited.limits = {.seconds = 8, .silent_seconds = 100};
+  EXPECT_EQ(verdicts(first_contact(model, limited)),
+            (Words{"untried", "untried", "passed", "passed"}));
+}
+
+TEST_F(FirstContactTest, AFreshContactThatRunsOutOfTimeKeepsWhatWasKnown) {
+  ASSERT_TRUE(first_contact(model, request("second")).at(0).passed());
+  set_fault("second", "hangs");
+  ContactRequest afresh = request("second");
+  afresh.afresh = true;
+  afresh.limits.seconds = 0.1;
+  ASSERT_EQ(verdicts(first_contact(model, afresh)), Words{"untried"});
+  EXPECT_TRUE(first_contact(model, later("second")).at(0).passed());
 }
 
 TEST_F(FirstContactTest, ALargeBatchThatDoesNotFitOnlyLimitsTheBatch) {
@@ -194,9 +215,7 @@ TEST_F(FirstContactTest, ANetworkThatTheNamedBackEndLacksGoesToTheOthers) {
 }
 
 TEST_F(FirstContactTest, AskingForWhatNoBackEndHasIsAUsageError) {
-  ContactRequest with_graphs = request("second");
-  with_graphs.graphs = "true";
-  EXPECT_THROW(first_contact(model, with_graphs), UsageError);
+  EXPECT_THROW(first_contact(model, {"test:0", "second", "bf16"}), UsageError);
 }
 
 TEST_F(FirstContactTest, TheResultIsKeptForTheStructureWhateverTheWeights) {

@@ -28,7 +28,9 @@ class Trial : public testing::Test {
     settings.selfplay.visits = 2;
     settings.engine =
         EngineOptions{.device = "test:0", .backend = "torch", .threads = 1, .seed = 1}.resolved();
+    // First contact's choice of these depends on timing, and they take memory.
     settings.engine.max_batch = 8;
+    settings.engine.cuda_graphs = "false";
     settings.selfplay.batch_size = 4;
     settings.net.blocks = 1;
     settings.net.channels = 8;
@@ -102,8 +104,8 @@ TEST_F(Trial, UsesTheLargestBoardAndStopsTheJobBeforeItPlays) {
 TEST_F(Trial, IsTakenAgainWhenTheNetworkGrows) {
   const Checkpoint from = start();
   settings.net.channels = 128;
-  const MemoryLimit limit(kTightBytes);
   const std::unique_ptr<TrainingLoop> job = selfplay_job(from);
+  const MemoryLimit limit(kTightBytes);
   EXPECT_TRUE(fails_with("left free for games", [&] { job->run(); }));
 }
 
