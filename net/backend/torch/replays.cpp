@@ -50,7 +50,8 @@ void Replays::record(BatchShape shape, const at::Tensor& words, const at::Tensor
   if (device_.is_cpu()) recording.outputs = run(recording);
 #ifdef KEIMA_CUDA_GRAPHS
   if (device_.is_cuda()) {
-    c10::cuda::getCurrentCUDAStream().synchronize();
+    // The plain stream's method is not inline, so this library needs no function of CUDA's runtime.
+    c10::cuda::getCurrentCUDAStream().unwrap().synchronize();
     // Earlier structures' pools are freed only here: a capture that is short of memory cannot do
     // it.
     if (recordings_.empty()) c10::cuda::CUDACachingAllocator::emptyCache();
