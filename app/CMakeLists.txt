@@ -4,7 +4,7 @@ add_executable(keima
   files/problem_file.cpp files/review_copy.cpp files/sgf_files.cpp
   bench/benchmark.cpp bench/contact_table.cpp bench/peak.cpp bench/signature.cpp bench/tuning.cpp
   commands/analysis.cpp commands/bench.cpp commands/devices.cpp commands/duplicate.cpp
-  commands/endgame.cpp commands/games.cpp commands/gtp.cpp commands/match.cpp commands/net.cpp
+  commands/endgame.cpp commands/games.cpp commands/gtp.cpp commands/labelling.cpp commands/match.cpp commands/net.cpp
   commands/net_eval.cpp commands/options.cpp commands/rate.cpp commands/review.cpp
   commands/run_settings.cpp commands/selfplay.cpp commands/serve.cpp commands/sgf.cpp
   commands/solve.cpp commands/train.cpp)

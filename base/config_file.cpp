@@ -121,26 +121,34 @@ std::map<std::string, ConfigComment> comments_of(const std::string& text) {
   return comments;
 }
 
+const std::map<std::string_view, std::string_view>& presets() {
+  static const std::map<std::string_view, std::string_view> texts = {
+#include "presets.inc"
+  };
+  return texts;
+}
+
 }  // namespace
 
 void load_config(const Path& path, Options& options) {
   load_text(path, read_file(path, kMaxConfigBytes), options);
 }
 
+void load_preset(const std::string& name, Options& options) {
+  load_text(name, presets().at(name), options);
+}
+
 void load_config_or_preset(const std::string& name, Options& options) {
-  static const std::map<std::string_view, std::string_view> presets = {
-#include "presets.inc"
-  };
   std::error_code unreadable;
   const std::filesystem::file_type type = std::filesystem::status(name, unreadable).type();
   const bool is_absent = type == std::filesystem::file_type::not_found;
   // A run's folder may well be named after its preset.
-  if (presets.contains(name) && (is_absent || type == std::filesystem::file_type::directory)) {
-    return load_text(name, presets.at(name), options);
+  if (presets().contains(name) && (is_absent || type == std::filesystem::file_type::directory)) {
+    return load_preset(name, options);
   }
   if (is_absent) {
     throw Error("cannot read {}: No such file or preset; the presets are {}", name,
-                fmt::join(std::views::keys(presets), ", "));
+                fmt::join(std::views::keys(presets()), ", "));
   }
   load_config(name, options);
 }

@@ -31,7 +31,8 @@ keima_module(net
           eval/cached_evaluator.cpp eval/komi_adapter.cpp eval/network_evaluator.cpp
           features/codec.cpp features/katago_area.cpp features/katago_encoder.cpp
           features/keima_decoder.cpp features/keima_encoder.cpp features/keima_planes.cpp
-          format/katago/layers.cpp format/katago/tokens.cpp graph/architecture.cpp graph/growth.cpp
+          format/katago/layers.cpp format/katago/tokens.cpp graph/architecture.cpp graph/blocks.cpp
+          graph/growth.cpp
   COLD eval/engine_options.cpp eval/size_warning.cpp format/file_kind.cpp format/katago/blocks.cpp
        format/katago/reader.cpp format/network_file.cpp format/tensor_file.cpp
        format/metadata.cpp

@@ -18,13 +18,13 @@ namespace {
 
 // A target that is not known is zeros.
 template <typename Number>
-std::vector<Number> targets_of(const std::vector<TrainingRow>& rows, std::string_view name) {
+std::vector<Number> targets_of(const std::vector<TrainingRow>& rows, std::string_view name, float scale = 1) {
   const Head& head = head_named(name);
   std::vector<Number> all;
   for (const TrainingRow& row : rows) {
     std::vector<float> target = row.target(head);
     target.resize(head.size(row.shape.area()));
-    for (const float value : target) all.push_back(static_cast<Number>(value));
+    for (const float value : target) all.push_back(static_cast<Number>(scale * value));
   }
   return all;
 }
@@ -53,7 +53,7 @@ py::dict row_arrays(const std::vector<TrainingRow>& rows) {
       "value"_a = to_array(targets_of<float>(rows, "value"), {count, 3}),
       "score"_a = to_array(targets_of<float>(rows, "score"), {count}),
       "ownership"_a =
-          to_array(targets_of<int8_t>(rows, "ownership"), {count, shape.height, shape.width}),
+          to_array(targets_of<int8_t>(rows, "ownership", Label::kOwnershipSteps), {count, shape.height, shape.width}),
       "has_score"_a = is_known("score"), "has_ownership"_a = is_known("ownership"));
 }
 
@@ -123,7 +123,9 @@ void bind_records(py::module_& module) {
       .def("winrates", &winrates)
       .def("ownership",
            [](const GameRecord& game) {
-             return to_array(game.ownership, {game.shape.height, game.shape.width});
+             std::vector<int8_t> owners = game.ownership;
+             owners.resize(game.shape.area());  // A teacher's game has none.
+             return to_array(owners, {game.shape.height, game.shape.width});
            })
       .def("frame", [](const GameRecord& game) { return py::bytes(to_frame(game)); });
   module.def("parse_record", [](const std::string& frame) { return from_frame(frame); });
@@ -136,6 +138,7 @@ void bind_records(py::module_& module) {
     return game_part(encode_sgf_game(game, default_encoder(), {}), lot_of(game));
   });
   module.attr("plane_count") = default_encoder().plane_count();
+  module.attr("ownership_steps") = Label::kOwnershipSteps;
   module.attr("held_out_share") = kHeldOutShare;
 }
 

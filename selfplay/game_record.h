@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "core/position.h"
 #include "net/features/evaluation.h"
 #include "records/sgf/game.h"
+#include "selfplay/label.h"
 
 namespace keima {
 
@@ -30,6 +32,11 @@ struct MoveRecord {
   bool operator==(const MoveRecord&) const = default;
 };
 
+// A move of a teacher's game, which makes no row of its own.
+inline MoveRecord unsearched_move(Turn turn) {
+  return {.turn = turn, .weight = 0, .value = {}, .target = {}};
+}
+
 // A cycle with no result counts as reaching the limit, with a score of 0.
 enum class Ending : uint8_t { passes, move_limit, capture };
 
@@ -47,12 +54,22 @@ struct GameRecord {
   float score = 0;                // Black's lead.
   std::vector<int8_t> ownership;  // 1 for Black's point, -1 for White's, 0 for nobody's.
 
+  // A teacher's game has labels, in the order of their moves, and is trained on through them alone.
+  // Its one network is the teacher, and its score is the teacher's last estimate. It has no
+  // ownership, and its rules may be any that parse_rules reads.
+  std::vector<Label> labels = {};
+  std::vector<std::string> other_heads = {};  // The teacher's, beyond those that play needs.
+  bool teacher_knows_endings = false;
+
   bool operator==(const GameRecord&) const = default;
 };
 
 Position start_position(const GameRecord& game);
 // Throws unless the game can be replayed and every figure in it makes sense.
 void validate(const GameRecord& game);
+// Visits each label with the position that it is of. Throws if one does not fit the game.
+void for_each_label(const GameRecord& game,
+                    const std::function<void(const Position&, const Label&)>& visit);
 SgfGame to_sgf(const GameRecord& game);
 
 }  // namespace keima

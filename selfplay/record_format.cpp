@@ -15,7 +15,8 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "records are little-endian");
 
 constexpr std::string_view kRecordMagic = "KGAM";
-constexpr uint16_t kRecordVersion = 1;
+constexpr uint16_t kSelfplayVersion = 1;
+constexpr uint16_t kLabelledVersion = 2;
 constexpr size_t kMaxRecordBytes = 64 << 20;
 
 class Writer {
@@ -46,6 +47,13 @@ class Reader {
     (take(&fields, sizeof fields), ...);
   }
 
+  // Any byte but 0 is true.
+  void operator()(bool& flag) {
+    uint8_t byte = 0;
+    take(&byte, 1);
+    flag = byte != 0;
+  }
+
   // The list grows as it is read, so a false count cannot claim memory.
   template <typename List, typename Each>
   void list(List& items, Each each) {
@@ -69,7 +77,7 @@ class Reader {
 
 // The layout, once for both directions.
 template <typename Archive, typename Game>
-void transfer(Archive& io, Game& game) {
+void transfer(Archive& io, Game& game, uint16_t version) {
   const auto plain = [&](auto& item) { io(item); };
   io(game.id, game.time, game.shape.width, game.shape.height, game.komi, game.score, game.ending);
   io.list(game.rules, plain);
@@ -80,6 +88,18 @@ void transfer(Archive& io, Game& game) {
     io(move.turn.player, move.turn.move, move.network, move.visits, move.weight);
     io(move.value.win, move.value.draw, move.value.score);
     io.list(move.target, [&](auto& entry) { io(entry.move, entry.share); });
+  });
+  if (version < kLabelledVersion) return;
+  io(game.teacher_knows_endings);
+  io.list(game.other_heads, [&](auto& name) { io.list(name, plain); });
+  io.list(game.labels, [&](auto& label) {
+    io(label.view.move, label.view.komi, label.view.to_move);
+    io.list(label.view.fresh_rules, plain);
+    io.list(label.view.detour, plain);
+    io(label.value.win, label.value.draw, label.value.score);
+    io.list(label.policy, plain);
+    io.list(label.ownership, plain);
+    io.list(label.others, [&](auto& outputs) { io.list(outputs, plain); });
   });
 }
 
@@ -92,8 +112,9 @@ size_t checked(size_t result) {
 
 std::string to_frame(const GameRecord& game) {
   Writer writer;
-  writer(kRecordVersion);
-  transfer(writer, game);
+  const uint16_t version = game.labels.empty() ? kSelfplayVersion : kLabelledVersion;
+  writer(version);
+  transfer(writer, game, version);
   const std::string& record = writer.bytes();
 
   const std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context(ZSTD_createCCtx(),
@@ -123,14 +144,14 @@ GameRecord from_frame(std::string_view frame) {
   Reader reader(std::string_view(record).substr(kRecordMagic.size()));
   uint16_t version = 0;
   reader(version);
-  if (version != kRecordVersion) {
+  if (version != kSelfplayVersion && version != kLabelledVersion) {
     throw NewerFormatError("game records of version {} need a newer Keima", version);
   }
   GameRecord game;
-  transfer(reader, game);
+  transfer(reader, game, version);
   const std::vector<std::string> known_rules = rule_set_names();
   if (game.ending > Ending::capture ||
-      std::ranges::find(known_rules, game.rules) == known_rules.end()) {
+      (game.labels.empty() && std::ranges::count(known_rules, game.rules) == 0)) {
     throw NewerFormatError("a game's rules or ending need a newer Keima");
   }
   validate(game);

@@ -1,6 +1,7 @@
 #include "selfplay/selfplay_options.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -28,8 +29,16 @@ std::optional<std::vector<SizeShare>> parse_size_shares(std::string text) {
 
 }  // namespace
 
-std::vector<SizeShare> SelfplayOptions::size_shares() const {
-  return parse_size_shares(other_sizes).value();
+void add_size_shares(Options& options, std::string key, std::string& field, std::string help) {
+  options.add_text(
+      std::move(key), field,
+      "a list such as 13:0.1,19:0.02, with sizes from 2 to 25 and shares that add up to under 1",
+      [](std::string_view text) { return parse_size_shares(std::string(text)).has_value(); },
+      std::move(help));
+}
+
+std::vector<SizeShare> size_shares(const std::string& list) {
+  return parse_size_shares(list).value();
 }
 
 void SelfplaySettings::require_area_rules() const {
@@ -82,10 +91,7 @@ void SelfplayOptions::declare(Options& options) {
               "The share of the games with handicap stones, on boards from 7x7");
   options.add("selfplay.opening_share", opening_share, 0, 1,
               "The share of the other games that start with a few random moves");
-  options.add_text(
-      "selfplay.other_sizes", other_sizes,
-      "a list such as 13:0.1,19:0.02, with sizes from 2 to 25 and shares that add up to under 1",
-      [](std::string_view text) { return parse_size_shares(std::string(text)).has_value(); },
+  add_size_shares(options, "selfplay.other_sizes", other_sizes,
       "Other board sizes, each with its share of the games");
   options.add("selfplay.skip_pointless_moves", skip_pointless_moves,
               "Never fill one's own true eye, nor pass in the first third of a board's worth of "

@@ -14,6 +14,10 @@ struct SizeShare {
   double share = 0;
 };
 
+// Declares a setting such as "13:0.1,19:0.02", and reads its value.
+void add_size_shares(Options& options, std::string key, std::string& field, std::string help);
+std::vector<SizeShare> size_shares(const std::string& list);
+
 struct SelfplayOptions {
   int visits = 16;
   RootOptions root = {.method = RootMethod::gumbel, .noise_weight = 0.25, .temperature = 1};
@@ -34,7 +38,7 @@ struct SelfplayOptions {
   double save_seconds = 60;
 
   void declare(Options& options);
-  std::vector<SizeShare> size_shares() const;
+  std::vector<SizeShare> size_shares() const { return keima::size_shares(other_sizes); }
   // For games that need not finish early, such as those of a match.
   int full_batch_size() const { return batch_size > 0 ? batch_size : 16; }
 };

@@ -40,6 +40,7 @@ class ShardReader {
   void read_new(const Visit& visit);
 
   int64_t games() const { return std::ssize(seen_); }
+  bool has_seen(uint64_t id) const { return seen_.contains(id); }
   int64_t duplicates() const { return duplicates_; }
   int64_t damaged() const { return damaged_; }
   // Those that were there at the last call.

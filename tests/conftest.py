@@ -10,6 +10,7 @@ SLOW_FIXTURES = {"browser", "katago", "lab"}
 SLOW_FILES = {
     "test_cmake_install.py",
     "test_devices.py",
+    "test_distil.py",
     "test_first_contact.py",
     "test_growth.py",
     "test_installed.py",

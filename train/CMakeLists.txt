@@ -7,14 +7,15 @@ keima_module(learning SOURCES data/heads.cpp
 add_subdirectory(learner/cpu)
 
 keima_module(train
-  SOURCES data/replay_window.cpp data/stored_games.cpp data/training_row.cpp
+  SOURCES data/label_targets.cpp data/replay_window.cpp data/stored_games.cpp data/training_row.cpp
   COLD foreign_files.cpp progress.cpp publisher.cpp trainer.cpp training_loop.cpp
        learner/learner_choice.cpp learner/trial_step.cpp
        rating/budget.cpp rating/games.cpp rating/gate.cpp rating/generations.cpp
        rating/live_rating.cpp rating/plan.cpp rating/trend.cpp report/report.cpp
        run/checkpoint.cpp run/data_source.cpp run/fixed_games.cpp run/latest_network.cpp
        run/lineage.cpp run/metrics.cpp run/parent_window.cpp run/repair.cpp run/rollback.cpp
-       run/run_folder.cpp run/run_start.cpp run/schedule.cpp run/stages.cpp run/train_options.cpp
+       run/run_folder.cpp run/run_start.cpp run/schedule.cpp run/stages.cpp run/teacher_source.cpp
+       run/train_options.cpp run/worker_source.cpp
   PUBLIC keima_learning keima_match
   PRIVATE keima_cpu_learner nlohmann_json::nlohmann_json)
 

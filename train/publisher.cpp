@@ -61,8 +61,9 @@ void Publisher::publish(TrainedGeneration generation) {
   Metadata& metadata = network.metadata;
   metadata.fixed_set = data_.is_fixed();
   metadata.selfplay.reset();
-  if (!metadata.fixed_set)
+  if (!metadata.fixed_set && data_.teaching().teachers.empty())
     metadata.selfplay = selfplay_origin(settings_, state_.checkpoint.network);
+  note_teaching(data_.teaching(), steps.taken * batch_size, state_.checkpoint.network, network);
   network.notes["trained_on"] = training_summary(metadata);
 
   Checkpoint checkpoint = {

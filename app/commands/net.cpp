@@ -11,7 +11,7 @@
 #include "base/text.h"
 #include "net/format/metadata.h"
 #include "net/format/network_file.h"
-#include "net/graph/architecture.h"
+#include "net/graph/growth.h"
 
 namespace keima {
 namespace {
@@ -35,6 +35,9 @@ void print_network(const Model& model, bool as_json) {
   info.erase(kNewNetworkNote);
   info["parameters"] = model.parameter_count();
   info["encoder"] = model.encoder;
+  info["architecture"] = nullptr;
+  if (const std::optional<Design> design = design_of(model))
+    info["architecture"] = architecture_names()[static_cast<int>(design->architecture)];
   info["heads"] = Json::array();
   for (const HeadShape& head : heads_of(model)) info["heads"].push_back(head.name);
   info["capabilities"] = Json::parse(metadata_json(model.metadata));
@@ -84,7 +87,8 @@ Command net_new_command() {
           "",
           "Make a network with random weights",
           "  keima net new --blocks 6 --channels 64 --out 6x64.safetensors\n",
-          {{"blocks", "B", "net.blocks"},
+          {{"architecture", "NAME", "net.architecture"},
+           {"blocks", "B", "net.blocks"},
            {"channels", "C", "net.channels"},
            {"out", "FILE", "", "Where to write it"},
            {"seed", "N", "engine.seed"},

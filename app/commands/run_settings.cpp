@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "core/notation.h"
+#include "selfplay/shard_reader.h"
 #include "train/run/checkpoint.h"
 #include "train/run/run_start.h"
 #include "train/run/stages.h"
@@ -28,6 +29,12 @@ void apply_layer(const std::function<void(Settings&)>& layer, Settings& settings
   const bool generations = alone.options.was_set("train.generations");
   if (minutes && !generations) settings.train.generations = kNoLimit;
   if (generations && !minutes) settings.train.minutes = kNoLimit;
+}
+
+bool holds_labels(const Path& games) {
+  if (!std::filesystem::exists(games)) return false;
+  const std::vector<GameRecord> sample = sample_games(games, 1);
+  return !sample.empty() && !sample.front().labels.empty();
 }
 
 // Releases that did not yet note when a job began stored these two defaults as numbers, which
@@ -84,7 +91,7 @@ std::optional<std::string> stored_rules(const RunFolder& run) {
 void require_reachable_size(const Settings& given, const RunSettings& settings,
                             const Model& network) {
   const NetworkSize staged = stage_at(settings, read_totals(network).rows).network;
-  const std::optional<NetworkSize> size = residual_size(network);
+  const std::optional<NetworkSize> size = growable_size(network);
   const auto check = [&](const std::string& name, int NetworkSize::* part, int asked) {
     if (!given.options.was_set("net." + name)) return;
     const auto note = network.notes.find(name);
@@ -109,7 +116,19 @@ void require_reachable_size(const Settings& given, const RunSettings& settings,
 
 }  // namespace
 
+void load_distil_preset(const CommandLine& line, Settings& settings) {
+  const Settings given(line.settings());
+  if (given.distil.teacher.empty() && std::ranges::none_of(line.all("games"), holds_labels)) return;
+  load_preset("distil", settings.options);
+  // The preset's size is for a new network. One that exists would grow to it.
+  if (!line.has("from")) return;
+  settings.net.blocks = NetOptions().blocks;
+  settings.net.channels = NetOptions().channels;
+}
+
 void load_run_settings(const RunFolder& run, const CommandLine& line, Settings& settings) {
+  if (!std::filesystem::exists(run.config()) || !is_written_by_keima(run.config()))
+    load_distil_preset(line, settings);
   if (std::filesystem::exists(run.config())) {
     apply_layer([&](Settings& into) { load_config(run.config(), into.options); }, settings);
     if (is_written_by_keima(run.config())) {
@@ -121,6 +140,9 @@ void load_run_settings(const RunFolder& run, const CommandLine& line, Settings& 
   }
   apply_layer([&](Settings& into) { line.settings().apply_configs(into.options); }, settings);
   apply_layer([&](Settings& into) { line.settings().apply_values(into.options); }, settings);
+  // Workers and later jobs may start in other folders.
+  if (const Path teacher = settings.distil.teacher; std::filesystem::exists(teacher))
+    settings.options.set("distil.teacher", std::filesystem::absolute(teacher).lexically_normal().string());
 }
 
 void store_run_settings(const RunFolder& run, const Settings& settings, const EngineOptions& engine,
@@ -184,6 +206,12 @@ void require_reachable_network(const RunFolder& run, const CommandLine& line,
     load_config(run.config(), given.options);
   line.settings().apply(given.options);
   require_reachable_size(given, settings, network);
+  if (const std::optional<Design> design = design_of(network);
+      given.options.was_set("net.architecture") &&
+      (!design || design->architecture != settings.net.architecture)) {
+    throw UsageError("net.architecture is {}, but the network has another, and cannot change it",
+                     given.options.find("net.architecture").get());
+  }
   if (given.options.was_set("net.encoder") && settings.net.encoder != network.encoder) {
     throw UsageError("net.encoder is {}, but the network has {}, and cannot change its inputs",
                      settings.net.encoder, network.encoder);

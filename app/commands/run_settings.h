@@ -6,6 +6,8 @@
 
 namespace keima {
 
+// Applies the preset `distil`, if the command has a teacher or is to train on a teacher's labels.
+void load_distil_preset(const CommandLine& line, Settings& settings);
 // The run's stored settings, if it has any, under those of the command line. The choice of device,
 // threads and seed belongs to one job, and is not restored.
 void load_run_settings(const RunFolder& run, const CommandLine& line, Settings& settings);

@@ -7,6 +7,7 @@
 #include "api/networks.h"
 #include "api/settings.h"
 #include "app/commands/commands.h"
+#include "app/commands/labelling.h"
 #include "app/commands/run_settings.h"
 #include "app/flags.h"
 #include "app/output/console.h"
@@ -129,6 +130,7 @@ class RunOrders {
                                            asked.selfplay.batch_size, asked.selfplay.save_seconds);
     static_cast<SelfplaySettings&>(settings_) = asked;
     settings_.train.window = asked.train.window;
+    settings_.distil = asked.distil;
     return std::exchange(values_, values) != values;
   }
 
@@ -159,6 +161,15 @@ void work_for_run(const CommandLine& line, const RunFolder& folder) {
   RunOrders orders(run, line);
   const RunSettings& settings = orders.settings();
   LatestNetwork latest(run, settings.engine);
+  if (!settings.distil.teacher.empty()) {
+    return label_games(
+        line, settings, game_folders(run), [&] { return latest.current(); },
+        [&] { return latest.is_trained(); },
+        [&] {
+          run.require_same_folder();
+          latest.refresh();
+        });
+  }
   play_games(
       line, settings, game_folders(run), [&] { return latest.current(); },
       [&] {
@@ -172,18 +183,35 @@ void work_for_run(const CommandLine& line, const RunFolder& folder) {
 }
 
 void run_selfplay(const CommandLine& line) {
-  Settings settings(line.settings(), {"engine", "game", "search", "selfplay"});
+  Settings settings;
+  load_distil_preset(line, settings);
+  line.settings().apply(settings.options);
+  const bool labels = !settings.distil.teacher.empty();
+  KeyList read = {"engine", "game.size", "distil"};
+  if (!labels) read = {"engine", "game", "search", "selfplay"};
+  if (line.has("run")) read.emplace_back("distil");
+  line.settings().require_keys_in(read);
+  for (const std::string flag : {"visits", "rules"}) {
+    if (labels && line.has(flag)) throw UsageError("--{} has no effect on a teacher's games", flag);
+  }
   if (line.has("run")) return work_for_run(line, RunFolder(line.required("run")));
   if (!line.has("out") || !line.count("games")) {
     throw UsageError("selfplay needs --out and --games, or --run");
   }
   settings.engine = resolved_without_fallback(settings.engine);
-  const Model model = chosen_network(line);
+  Model model = chosen_network(line);
+  // It only makes positions, so its weakness on other boards deserves no warning.
+  if (labels) model.metadata.selfplay.reset();
   const NamedNetwork network{network_name(model), make_evaluator(model, settings.engine)};
+  const Path out = line.required("out");
+  if (labels) {
+    return label_games(
+        line, settings, {out, out, ""}, [&] { return NamedNetwork(network); }, [] { return true; },
+        [] {});
+  }
   // Only the same network, under the same settings, goes on with a game.
   const std::string prefix =
       fmt::format("{:016x}", hash_text(checksum(model.tensors) + playing_settings(settings)));
-  const Path out = line.required("out");
   play_games(
       line, settings, {out, out, prefix}, [&] { return NamedNetwork(network); },
       [&] { return settings.on_device(settings.engine.on_gpu(), gpu_games(settings, network)); },
@@ -198,15 +226,18 @@ Command selfplay_command() {
           "Play games and write their records",
           "With --run it waits for the run's learner, takes its settings and newest network, and\n"
           "plays until Ctrl-C or --games. Many workers can share a folder. Unfinished games are\n"
-          "saved, and go on at the next start.\n\n"
+          "saved, and go on at the next start. With a teacher, it labels positions for\n"
+          "distillation instead, and --net plays the moves between them.\n\n"
           "  keima selfplay --out games --games 1000\n"
-          "  keima selfplay --run runs/shared\n",
+          "  keima selfplay --run runs/shared\n"
+          "  keima selfplay --teacher strong.bin.gz --out labels --games 1000\n",
           with_engine_flags({{"out", "DIR", "", "The folder for the games"},
                              {"games", "N", "", "How many games to play"},
                              {"run", "DIR", "", "Play for this run"},
                              {"size", "N", "game.size"},
                              {"visits", "N", "selfplay.visits"},
                              {"rules", "NAME", "game.rules"},
+                             teacher_flag(),
                              net_flag(),
                              json_flag()}),
           run_selfplay};

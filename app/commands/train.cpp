@@ -7,6 +7,7 @@
 #include "api/networks.h"
 #include "api/settings.h"
 #include "app/commands/commands.h"
+#include "app/commands/labelling.h"
 #include "app/commands/run_settings.h"
 #include "app/flags.h"
 #include "app/output/console.h"
@@ -22,12 +23,13 @@
 #include "train/run/parent_window.h"
 #include "train/run/rollback.h"
 #include "train/run/run_start.h"
+#include "train/run/teacher_source.h"
 #include "train/training_loop.h"
 
 namespace keima {
 namespace {
 
-enum class Source : uint8_t { selfplay, workers, fixed_set };
+enum class Source : uint8_t { selfplay, workers, fixed_set, teacher };
 
 std::string load_text(const MachineLoad& load) {
   std::string text = "GPU";
@@ -63,7 +65,7 @@ std::string progress_text(const TrainingProgress& progress, Source source, bool 
   }
   if (progress.load) text += ", " + load_text(*progress.load);
   if (progress.loss && !shows_intake) text += fmt::format(", loss {:.2f}", *progress.loss);
-  if (source == Source::selfplay)
+  if (source == Source::selfplay || source == Source::teacher)
     text += ", " + short_count(progress.evals_per_second) + " evals/s";
   if (!progress.loss) return source == Source::workers ? text + ", waiting for games" : text;
   if (shows_intake || awaits_rating) return text;
@@ -145,7 +147,7 @@ Checkpoint find_start(const CommandLine& line, const RunFolder& run, const RunSe
 void prepare_folder(const CommandLine& line, const RunFolder& run, const RunSettings& settings,
                     const Checkpoint& start, const std::optional<Model>& parent) {
   const bool is_new = !holds_run(run);
-  if (is_new && parent && !line.has("games") && std::filesystem::exists(line.required("from")))
+  if (is_new && parent && !line.has("games") && settings.distil.teacher.empty() && std::filesystem::exists(line.required("from")))
     inherit_window(run, settings, line.required("from"), *parent);
   if (is_new) return;
   Settings stored;
@@ -166,7 +168,9 @@ void require_keys_read(const CommandLine& line, const RunSettings& settings, Sou
   // `rate` reads a run's match settings, and rating and gating games take self-play's batch size.
   std::vector<std::string> read = {
       "engine", "game", "net", "train", "rating", "match", "selfplay.batch_size"};
-  if (source != Source::fixed_set) read.insert(read.end(), {"search", "selfplay"});
+  if (source == Source::teacher) read.emplace_back("distil");
+  if (source == Source::selfplay || source == Source::workers)
+    read.insert(read.end(), {"search", "selfplay"});
   if (settings.train.gate_games > 0) read.insert(read.end(), {"search", "selfplay.visits"});
   line.settings().require_keys_in(read);
   if (source != Source::fixed_set) return;
@@ -178,7 +182,7 @@ void require_keys_read(const CommandLine& line, const RunSettings& settings, Sou
 }
 
 std::string size_text(const Model& network) {
-  const std::optional<NetworkSize> size = residual_size(network);
+  const std::optional<NetworkSize> size = growable_size(network);
   if (!size) return counted(network.parameter_count(), "parameter");
   return counted(size->blocks, "block") + " of " + counted(size->channels, "channel");
 }
@@ -194,6 +198,16 @@ std::string play_command(const RunFolder& run, const GameSpec& game) {
 void train(const CommandLine& line, const RunFolder& folder, Source source) {
   Settings asked;
   load_run_settings(folder, line, asked);
+  if (!asked.distil.teacher.empty()) {
+    if (source == Source::selfplay) {
+      throw UsageError(
+          "`train` has no teacher, but distil.teacher is set. Go on with `keima learn --run {0}`, "
+          "or start self-play with `keima train --run NEW --from {0}`",
+          folder.root().string());
+    }
+    if (line.has("rules")) throw UsageError("--rules has no effect on a teacher's games");
+    source = Source::teacher;
+  }
   require_keys_read(line, asked, source);
   RunSettings settings = static_cast<const RunSettings&>(asked);
   settings.require_area_rules();
@@ -204,13 +218,17 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
   // All that can be refused without the lock is, so that a mistake leaves no folder behind.
   const std::optional<Model> parent = parent_network(line, folder);
   const std::vector<Path> replaced = files_to_replace(line, folder);
+  const std::vector<std::string> game_names = line.all("games");
+  const std::vector<Path> games(game_names.begin(), game_names.end());
+  std::optional<Model> teacher;
+  std::optional<std::vector<GivenGame>> to_relabel;
+  if (source == Source::teacher) teacher = named_network(settings.distil.teacher);
+  if (teacher && !games.empty()) to_relabel = games_to_relabel(games);
   std::unique_ptr<DataSource> data;
   if (parent || source == Source::fixed_set || line.has("rollback") || !folder.exists()) {
     const Model network =
         find_start(line, folder, settings, parent, due_rollback(line, folder, asked)).network;
-    const std::vector<std::string> games = line.all("games");
-    if (source == Source::fixed_set)
-      data = make_fixed_source({games.begin(), games.end()}, settings, network);
+    if (source == Source::fixed_set) data = make_fixed_source(games, settings, network);
   }
   const LearnerLock lock(folder);
   const RunFolder run = folder.tied_to(folder.lock());
@@ -226,11 +244,15 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
   if (gives_a_limit(line)) start.job = {};
   const RunTotals at_start = read_totals(start.network);
   if (source != Source::fixed_set && at_start.generation > 0 && start.network.metadata.fixed_set) {
-    spdlog::warn("this run learnt from a fixed set; without --games it goes on by self-play");
+    if (!teacher)
+      spdlog::warn("this run learnt from a fixed set; without --games it goes on by self-play");
     leave_fixed_set(settings, start.network);
   }
   if (source == Source::selfplay) data = make_selfplay_source(run, settings, start.network);
   if (source == Source::workers) data = make_worker_source(run, settings, start.network);
+  if (teacher)
+    data = make_teacher_source(run, settings, start.network, *teacher, std::move(to_relabel));
+  teacher.reset();
   const std::string first_size = size_text(start.network);
 
   ProgressLine progress_line;
@@ -271,7 +293,8 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
                stop_requested() ? "Stopped and saved" : "Finished", totals.generation, totals.games,
                new_games, clock_text(totals.seconds), peak_memory_bytes() >> 20);
   const bool ran_out_of_time = !stop_requested() && loop.clock().generations_left() > 0;
-  if (source == Source::selfplay && ran_out_of_time && totals.generation == at_start.generation) {
+  const bool makes_rows = source == Source::selfplay || source == Source::teacher;
+  if (makes_rows && ran_out_of_time && totals.generation == at_start.generation) {
     spdlog::info(
         "The time ran out before there were enough games to train on. All of them are saved, the "
         "unfinished ones too, so run this again to go on.");
@@ -347,14 +370,17 @@ Command learn_command() {
   return {
       "learn",
       "",
-      "Train on the games of separate workers, or on a fixed set",
+      "Train on a teacher's labels, on separate workers' games, or on a fixed set",
       "It publishes a first network, and then learns from what `keima selfplay --run DIR`\n"
-      "writes. Ctrl-C saves and exits.\n\n"
+      "writes. With --teacher it distils that network, on positions that it makes or on those of\n"
+      "--games. Ctrl-C saves and exits.\n\n"
+      "  keima learn --run runs/student --teacher strong.bin.gz --minutes 60\n"
       "  keima learn --run runs/shared --minutes 60\n"
       "  keima learn --run runs/wide --games runs/9x9/games --set net.channels=64\n"
       "  keima learn --run runs/human --games my-sgf-files --size 19\n",
       with_training_flags(
           {{"run", "DIR", "", "The run's folder"},
+           teacher_flag(),
            repeatable({"games", "PATH", "", "Train on these game records or SGF files instead"}),
            {"intake", "", "", "Internal: keima.cluster paces its workers by this. It may change"}}),
       run_learn};

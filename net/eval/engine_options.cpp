@@ -136,15 +136,17 @@ std::unique_ptr<Backend> make_backend(const Model& model, const EngineOptions& e
   return cpu.factory().make_on_cpu(model, parse_precision(cpu.precision), cpu.vector_target);
 }
 
+std::unique_ptr<Backend> make_guarded_backend(const Model& model, const EngineOptions& engine) {
+  std::unique_ptr<Backend> backend = make_backend(model, engine);
+  if (!engine.on_gpu() && engine.precision != "fp16") return backend;
+  return with_overflow_retry(std::move(backend), model, [engine](const Model& same) {
+    return make_fp32_backend(same, engine);
+  });
+}
+
 std::unique_ptr<Evaluator> make_evaluator(const Model& model, const EngineOptions& engine) {
   const Model pruned = without_training_heads(model);
-  std::unique_ptr<Backend> backend = make_backend(pruned, engine);
-  if (engine.on_gpu() || engine.precision == "fp16") {
-    backend = with_overflow_retry(std::move(backend), pruned, [engine](const Model& same) {
-      return make_fp32_backend(same, engine);
-    });
-  }
-  return make_evaluator(pruned, std::move(backend), engine);
+  return make_evaluator(pruned, make_guarded_backend(pruned, engine), engine);
 }
 
 std::unique_ptr<Evaluator> make_evaluator(const Model& model, std::unique_ptr<Backend> backend,

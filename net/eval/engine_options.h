@@ -41,8 +41,10 @@ struct EngineOptions {
 // These take resolved options.
 // For how long each GPU has worked on inference, in this process.
 std::vector<double> busy_seconds(const EngineOptions& engine);
-// On a GPU, these two make first contact if need be, which can take most of a minute.
+// On a GPU, these three make first contact if need be, which can take most of a minute.
 std::unique_ptr<Backend> make_backend(const Model& model, const EngineOptions& engine);
+// Where that back end's numbers can overflow, this one evaluates such a position again in fp32.
+std::unique_ptr<Backend> make_guarded_backend(const Model& model, const EngineOptions& engine);
 std::unique_ptr<Evaluator> make_evaluator(const Model& model, const EngineOptions& engine);
 std::unique_ptr<Evaluator> make_evaluator(const Model& model, std::unique_ptr<Backend> backend,
                                           const EngineOptions& engine);

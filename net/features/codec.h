@@ -25,6 +25,8 @@ class Encoder {
   virtual int global_count() const = 0;
   // How many words of packed planes a point takes.
   int word_count() const { return static_cast<int>(plane_words(plane_count())); }
+  // Whether a network can tell territory scoring, the taxes and the button from plain area rules.
+  virtual bool shows_scoring_rules() const { return false; }
   // A hash of everything that `encode` sees.
   virtual uint64_t key(const Position& position) const = 0;
   // Writes all of `planes`, which is [word_count(), area], with the points placed by the symmetry.

@@ -12,6 +12,7 @@ class FeatureEncoder final : public Encoder {
 
   int plane_count() const override { return kPlanes; }
   int global_count() const override { return kGlobals; }
+  bool shows_scoring_rules() const override { return true; }
   uint64_t key(const Position& position) const override;
   void encode(const Position& position, Symmetry symmetry, std::span<uint32_t> planes,
               std::span<float> globals) const override;

@@ -64,4 +64,21 @@ void KeimaEncoder::encode(const Position& position, Symmetry symmetry, std::span
   encode_globals(position, globals);
 }
 
+uint64_t RulesEncoder::key(const Position& position) const {
+  return mix(KeimaEncoder::key(position), position.is_button_available());
+}
+
+void RulesEncoder::encode(const Position& position, Symmetry symmetry, std::span<uint32_t> planes,
+                          std::span<float> globals) const {
+  KeimaEncoder::encode(position, symmetry, planes, globals);
+  const Rules& rules = position.rules();
+  // A count of territory can have either parity.
+  if (rules.counts_territory()) globals[komi_parity] = 0;
+  globals[removes_dead_stones] = rules.removes_dead_stones;
+  globals[territory] = rules.counts_territory();
+  globals[seki_tax] = rules.tax != Tax::none;
+  globals[group_tax] = rules.tax == Tax::all;
+  globals[button_available] = position.is_button_available();
+}
+
 }  // namespace keima

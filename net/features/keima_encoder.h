@@ -73,4 +73,23 @@ class KeimaEncoder : public Encoder {
   bool has_tactics_;
 };
 
+// The features "keima-3". They are those of "keima-2" with more globals, which tell every rule that
+// changes a count. All of the new ones are zero under `cgos`.
+class RulesEncoder final : public KeimaEncoder {
+ public:
+  enum RuleGlobal : uint8_t {
+    removes_dead_stones = kGlobals,
+    territory,
+    seki_tax,
+    group_tax,
+    button_available,
+  };
+
+  int global_count() const override { return button_available + 1; }
+  bool shows_scoring_rules() const override { return true; }
+  uint64_t key(const Position& position) const override;
+  void encode(const Position& position, Symmetry symmetry, std::span<uint32_t> planes,
+              std::span<float> globals) const override;
+};
+
 }  // namespace keima

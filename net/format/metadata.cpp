@@ -77,7 +77,8 @@ std::string metadata_json(const Metadata& metadata) {
                         {"komi", origin->komi},
                         {"rules", origin->rules}};
   }
-  return json.dump();
+  if (!metadata.teachers.empty()) json["teachers"] = metadata.teachers;
+  return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 Metadata parse_metadata(std::string_view text) {
@@ -88,10 +89,18 @@ Metadata parse_metadata(std::string_view text) {
   metadata.fixed_set = read_flag(object, "fixed_set");
   metadata.knows_endings = read_flag(object, "knows_endings");
   metadata.takes_playout_advantage = read_flag(object, "takes_playout_advantage");
+  const nlohmann::json& teachers = object["teachers"];
+  require(teachers.is_null() || teachers.is_array(), "teachers", "a list");
+  for (const nlohmann::json& name : teachers) {
+    require(name.is_string(), "teachers", "a list of names");
+    metadata.teachers.push_back(name);
+  }
   return metadata;
 }
 
 std::string training_summary(const Metadata& metadata) {
+  if (!metadata.selfplay && !metadata.teachers.empty())
+    return fmt::format("the labels of {}", fmt::join(metadata.teachers, ", "));
   if (!metadata.selfplay) return "a fixed set of games";
   const SelfplayOrigin& origin = *metadata.selfplay;
   std::string text = fmt::format("self-play on {0}x{0}, {1} rules, komi {2}", origin.size,

@@ -1,10 +1,11 @@
 #include "net/graph/architecture.h"
 
 #include <algorithm>
+#include <optional>
 #include <string>
 
 #include "net/features/codec.h"
-#include "net/graph/model_builder.h"
+#include "net/graph/blocks.h"
 
 namespace keima {
 namespace {
@@ -12,32 +13,11 @@ namespace {
 // Small last layers start the policy flat and the value even.
 constexpr float kOutputGain = 0.1F;
 
-int norm_relu(ModelBuilder& net, const std::string& name, int input) {
-  return net.relu(name + ".relu", net.norm(name + ".norm", input));
-}
-
-int stem(ModelBuilder& net, const Encoder& encoder, int channels) {
-  const int planes = net.planes(encoder.plane_count());
-  const int globals = net.globals(encoder.global_count());
+int stem(ModelBuilder& net, int planes, int globals, int channels) {
   // Zero weights stay zero for a rule that training never shows, so it cannot disturb play.
   const int bias = net.linear("stem.globals", globals, channels, 0);
   const int conv = net.conv("stem.conv", planes, channels, 3);
   return norm_relu(net, "stem", net.broadcast("stem.broadcast", conv, bias));
-}
-
-int residual_block(ModelBuilder& net, const std::string& name, int input, int channels,
-                   bool pooling) {
-  const int inner = norm_relu(net, name + ".a", net.conv(name + ".a.conv", input, channels, 3));
-  int branch = 0;
-  if (pooling) {
-    const int bias = net.linear(name + ".pooled", net.pool(name + ".pool", inner), channels, 0.3F);
-    branch =
-        net.broadcast(name + ".broadcast", net.conv(name + ".b.conv", inner, channels, 3), bias);
-  } else {
-    branch = net.conv(name + ".b.conv", inner, channels, 3);
-  }
-  branch = net.norm(name + ".b.norm", branch, 0.5F);
-  return net.relu(name + ".relu", net.add(name + ".add", branch, input));
 }
 
 // Those that the decoder reads.
@@ -48,12 +28,17 @@ std::vector<HeadShape> playing_heads() {
           {"ownership", HeadLayout::points}};
 }
 
-void add_heads(ModelBuilder& net, int trunk, int channels, const std::vector<HeadShape>& heads) {
+// With `globals`, the komi and the rules reach the lead without a way through the trunk.
+void add_heads(ModelBuilder& net, int trunk, std::optional<int> globals, int channels,
+               const std::vector<HeadShape>& heads) {
   const int width = std::clamp(channels / 32 * 16, 16, 64);
 
   const int value = norm_relu(net, "value", net.conv("value.conv", trunk, width, 1));
   const int pooled = net.pool("value.pool", value);
-  const int hidden = net.relu("value.hidden.relu", net.linear("value.hidden", pooled, 4 * width));
+  int summed = net.linear("value.hidden", pooled, 4 * width);
+  if (globals)
+    summed = net.add("value.sum", net.linear("value.globals", *globals, 4 * width, 0), summed);
+  const int hidden = net.relu("value.hidden.relu", summed);
 
   const int bias = net.linear("policy.pooled", hidden, width, 0.3F);
   const int conv = net.conv("policy.conv", trunk, width, 1);
@@ -76,19 +61,25 @@ void add_heads(ModelBuilder& net, int trunk, int channels, const std::vector<Hea
 
 }  // namespace
 
-Model make_residual_network(int blocks, int channels, uint64_t seed,
-                            const std::vector<HeadShape>& extra_heads, std::string_view encoder) {
+std::vector<std::string> architecture_names() {
+  return {"residual", "nested", "hybrid", "transformer"};
+}
+
+Model make_network(const Design& design, uint64_t seed) {
+  const auto [blocks, channels] = design.size;
+  const Encoder& encoder = encoder_named(design.encoder);
   ModelBuilder net(seed);
-  int trunk = stem(net, encoder_named(encoder), channels);
-  for (int block = 1; block <= blocks; ++block) {
-    trunk = residual_block(net, "block" + std::to_string(block), trunk, channels, block % 3 == 2);
-  }
+  const int planes = net.planes(encoder.plane_count());
+  const int globals = net.globals(encoder.global_count());
+  int trunk = stem(net, planes, globals, channels);
+  for (int number = 1; number <= blocks; ++number)
+    trunk = add_block(net, design.architecture, number, trunk);
   std::vector<HeadShape> heads = playing_heads();
-  heads.insert(heads.end(), extra_heads.begin(), extra_heads.end());
-  add_heads(net, trunk, channels, heads);
+  heads.insert(heads.end(), design.extra_heads.begin(), design.extra_heads.end());
+  add_heads(net, trunk, encoder.shows_scoring_rules() ? std::optional(globals) : std::nullopt, channels, heads);
 
   Model model = net.model();
-  model.encoder = encoder;
+  model.encoder = design.encoder;
   model.decoder = kKeimaOutputs;
   model.notes = {{"blocks", std::to_string(blocks)}, {"channels", std::to_string(channels)}};
   return model;

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "net/features/codec.h"
-#include "net/graph/architecture.h"
+#include "net/graph/blocks.h"
 
 namespace keima {
 namespace {
@@ -26,30 +26,12 @@ void copy_layer(const Tensor& from, size_t parts, Tensor& to) {
   }
 }
 
-}  // namespace
-
-std::optional<NetworkSize> residual_size(const Model& network) {
-  const Node* stem = node_named(network, "stem.conv");
-  if (stem == nullptr || std::ranges::count(encoders_for_new_networks(), network.encoder) == 0)
-    return std::nullopt;
-  const auto blocks = static_cast<int>(std::ranges::count(network.nodes, Op::add, &Node::op));
-  const Model own =
-      make_residual_network(blocks, stem->channels, 0, extra_heads_of(network), network.encoder);
-  if (own.nodes != network.nodes || own.outputs != network.outputs ||
-      own.decoder != network.decoder) {
-    return std::nullopt;
-  }
-  return NetworkSize{blocks, stem->channels};
-}
-
-Model grown(const Model& network, NetworkSize size, uint64_t seed) {
-  const NetworkSize old = residual_size(network).value();
-  Model larger = make_residual_network(std::max(old.blocks, size.blocks),
-                                       std::max(old.channels, size.channels), seed,
-                                       extra_heads_of(network), network.encoder);
+// A network of a design that holds the old one, with the same outputs.
+Model carried_over(const Model& network, const Design& design, uint64_t seed) {
+  Model larger = make_network(design, seed);
   for (const Node& node : larger.nodes) {
     if (node_named(network, node.name) == nullptr) {
-      // A block then passes its input on, which a ReLU has already made positive.
+      // A block then passes its input on. Where a ReLU follows, one came before it too.
       if (node.op == Op::add)
         std::ranges::fill(larger.tensor(larger.nodes[node.inputs[0]], "weight").values, 0.0F);
       continue;
@@ -64,11 +46,52 @@ Model grown(const Model& network, NetworkSize size, uint64_t seed) {
   return larger;
 }
 
+}  // namespace
+
+std::optional<Design> design_of(const Model& network) {
+  const Node* stem = node_named(network, "stem.conv");
+  if (stem == nullptr || std::ranges::count(encoders_for_new_networks(), network.encoder) == 0 ||
+      network.decoder != kKeimaOutputs) {
+    return std::nullopt;
+  }
+  Design design{{}, {0, stem->channels}, extra_heads_of(network), network.encoder};
+  while (node_named(network, block_name(design.size.blocks + 1) + ".add") != nullptr)
+    ++design.size.blocks;
+  for (const Architecture architecture : kArchitectures) {
+    design.architecture = architecture;
+    const Model own = make_network(design, 0);
+    if (own.nodes == network.nodes && own.outputs == network.outputs) return design;
+  }
+  return std::nullopt;
+}
+
+std::optional<NetworkSize> growable_size(const Model& network) {
+  const std::optional<Design> design = design_of(network);
+  if (!design || has_attention(design->architecture)) return std::nullopt;
+  return design->size;
+}
+
+Model grown(const Model& network, NetworkSize size, uint64_t seed) {
+  Design design = design_of(network).value();
+  design.size = {std::max(design.size.blocks, size.blocks),
+                 std::max(design.size.channels, size.channels)};
+  return carried_over(network, design, seed);
+}
+
+bool can_take_encoder(const Model& network, std::string_view encoder) {
+  return network.encoder == "keima-2" && encoder == "keima-3" && design_of(network);
+}
+
+Model with_encoder(const Model& network, std::string_view encoder) {
+  Design design = design_of(network).value();
+  design.encoder = encoder;
+  return carried_over(network, design, 0);
+}
+
 Model with_heads(const Model& network, const std::vector<HeadShape>& added, uint64_t seed) {
-  const NetworkSize size = residual_size(network).value();
-  std::vector<HeadShape> heads = extra_heads_of(network);
-  heads.insert(heads.end(), added.begin(), added.end());
-  Model larger = make_residual_network(size.blocks, size.channels, seed, heads, network.encoder);
+  Design design = design_of(network).value();
+  design.extra_heads.insert(design.extra_heads.end(), added.begin(), added.end());
+  Model larger = make_network(design, seed);
   for (const auto& [name, tensor] : network.tensors) larger.tensors[name] = tensor;
   larger.metadata = network.metadata;
   larger.notes = network.notes;

@@ -24,6 +24,7 @@ struct Metadata {
   // It has learnt games that end with dead stones on the board, and under territory rules.
   bool knows_endings = false;
   bool takes_playout_advantage = false;
+  std::vector<std::string> teachers = {};  // Every network whose labels it has learnt from.
 
   bool operator==(const Metadata&) const = default;
 };

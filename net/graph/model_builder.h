@@ -27,10 +27,10 @@ class ModelBuilder {
   void output(const std::string& name, int node);
 
   const Model& model() const { return model_; }
+  int width(int node) const { return model_.nodes[node].channels; }
+  Tensor& tensor(int node, std::string_view part) { return model_.tensor(model_.nodes[node], part); }
 
  private:
-  int width(int node) const { return model_.nodes[node].channels; }
-
   Model model_;
   Random random_;
 };

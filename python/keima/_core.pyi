@@ -11,6 +11,7 @@ _Network: TypeAlias = Model | Callable[[Floats, Floats], list[Floats]]
 _Stop: TypeAlias = Callable[[Json], bool]
 
 version: str
+ownership_steps: float
 held_out_share: float
 plane_count: int
 

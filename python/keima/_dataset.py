@@ -109,6 +109,7 @@ class Dataset:
         rows["planes"] = planes.reshape(-1, len(PLANE_BITS), *board)
         rows["ownership"] = rows["ownership"].reshape(-1, *board)
         batch = {key: values.astype(np.float32) for key, values in rows.items()}
+        batch["ownership"] /= _core.ownership_steps
         batch["policy"] /= batch["policy"].sum(1, keepdims=True)
         return batch
 

@@ -16,7 +16,9 @@ from keima._wrapper import Wrapper
 
 KEIMA_OUTPUTS = "keima-1"
 # The planes of each version of Keima's features. An older one's are the first of a newer one's.
-KEIMA_PLANES = {"keima-1": 16, "keima-2": 32}
+KEIMA_PLANES = {"keima-1": 16, "keima-2": 32, "keima-3": 32}
+# `keima.features` gives this many globals. With zeros after them, "keima-3" sees plain area rules.
+PLAIN_GLOBALS = 10
 
 
 def softmax(logits: Floats) -> Floats:
@@ -92,6 +94,11 @@ class Network(Wrapper):
         """The name of its input features."""
         return self._own.encoder
 
+    @property
+    def _rule_globals(self) -> int:
+        """How many it takes after those of `keima.features`."""
+        return 5 if self.encoder == "keima-3" else 0
+
     def features(self, positions: Iterable[Position]) -> tuple[Floats, Floats]:
         """As `keima.features`, but those that this network takes."""
         return self._own.features(core_batch(positions))
@@ -126,7 +133,10 @@ class Network(Wrapper):
         planes = np.asarray(planes, np.float32)
         if planes.ndim == 4 and planes.shape[1] in KEIMA_PLANES.values():
             planes = planes[:, : KEIMA_PLANES.get(self.encoder)]
-        inputs = planes, np.asarray(globals, np.float32)
+        globals = np.asarray(globals, np.float32)
+        if globals.ndim == 2 and globals.shape[1] == PLAIN_GLOBALS:
+            globals = np.pad(globals, ((0, 0), (0, self._rule_globals)))
+        inputs = planes, globals
         raw = self._own_runners[precision].run(*inputs, threads or _core.core_count())
         count, _, height, width = inputs[0].shape
         unit = np.full(count, _core.score_unit(height * width), np.float32)

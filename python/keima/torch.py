@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from keima import _core
 from keima._errors import UsageError
-from keima._network import KEIMA_OUTPUTS, KEIMA_PLANES, Network
+from keima._network import KEIMA_OUTPUTS, KEIMA_PLANES, PLAIN_GLOBALS, Network
 from keima._torch_graph import Graph
 from keima._types import Evaluator, FilePath, Floats
 
@@ -44,6 +44,8 @@ class Module(Graph):
         Finding whether any board is `padded` waits for a GPU, which saying so avoids.
         """
         planes = planes[:, : KEIMA_PLANES.get(self.origin.encoder)]
+        if globals.shape[1] == PLAIN_GLOBALS:
+            globals = nn.functional.pad(globals, (0, self.origin._rule_globals))
         on_board = planes[:, :1] != 0
         if padded is None:
             padded = not on_board.all()

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <map>
+#include <set>
 
 #include "net/features/keima_encoder.h"
 #include "tests/net/slow_planes.h"
@@ -183,6 +184,26 @@ TEST(Encoder, EqualKeysMeanEqualFeatures) {
     }
   }
   EXPECT_GT(repeats, 10'000);
+}
+
+TEST(Encoder, TheThirdVersionTellsEveryRuleThatChangesACount) {
+  const Encoder& encoder = encoder_named("keima-3");
+  std::set<uint64_t> keys;
+  const auto rule_globals = [&](const char* rules, int passes = 0) {
+    Position position({5, 5}, rules_named(rules), 7);
+    for (int pass = 0; pass < passes; ++pass) position.play(Move::pass());
+    EXPECT_TRUE(keys.insert(encoder.key(position)).second) << rules;
+    InputRows rows;
+    resize_rows(encoder, position.shape(), 1, rows);
+    encode_row(encoder, position, Symmetry(0, position.shape()), 0, rows);
+    return std::vector(rows.globals.begin() + KeimaEncoder::kGlobals, rows.globals.end());
+  };
+  EXPECT_EQ(rule_globals("cgos"), (std::vector<float>{0, 0, 0, 0, 0}));
+  EXPECT_EQ(rule_globals("aga"), (std::vector<float>{1, 0, 0, 0, 0}));
+  EXPECT_EQ(rule_globals("japanese"), (std::vector<float>{1, 1, 1, 0, 0}));
+  EXPECT_EQ(rule_globals("stone-scoring"), (std::vector<float>{1, 0, 1, 1, 0}));
+  EXPECT_EQ(rule_globals("aga-button"), (std::vector<float>{1, 0, 0, 0, 1}));
+  EXPECT_EQ(rule_globals("aga-button", 1), (std::vector<float>{1, 0, 0, 0, 0}));
 }
 
 TEST(Encoder, TheKeyCoversWhetherDeadStonesAreRemoved) {

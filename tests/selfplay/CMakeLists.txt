@@ -1,2 +1,3 @@
-keima_test(selfplay SOURCES device_test.cpp game_start_test.cpp shard_test.cpp worker_test.cpp
+keima_test(selfplay
+  SOURCES device_test.cpp distil_test.cpp game_start_test.cpp shard_test.cpp worker_test.cpp
   LIBRARIES keima_selfplay keima_test_reference)

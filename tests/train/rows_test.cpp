@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <set>
 
 #include "net/graph/architecture.h"
@@ -44,6 +45,36 @@ TEST(TrainingRows, ValuesMixTheResultWithLaterSearchesForTheSideToMove) {
   EXPECT_NEAR(rows[1].target(head_named("score"))[0], -(0.25 * 6 + 0.75 * 2), 1e-6);
   EXPECT_EQ(rows[0].target(head_named("ownership"))[1], 1);
   EXPECT_EQ(rows[1].target(head_named("ownership"))[1], -1);
+}
+
+TEST(TrainingRows, ALabelGivesEveryTargetForTheSideToMoveInItsOwnPosition) {
+  GameRecord game = short_game(2);
+  game.moves.resize(1);
+  game.other_heads = {"unknown", "reply"};
+  // White passes first, so Black is to move.
+  game.labels = {{.view = {.move = 1, .komi = 3, .to_move = Color::white, .detour = {Move::pass()}},
+                  .value = {0.7F, 0.1F, 2.5F},
+                  .policy = {0, Label::kNever, 16, 64, 32},
+                  .ownership = {64, 32, 0, -16},
+                  .others = {{1}, {2, 1, 2, 2, -20}}}};
+  TargetOptions options;
+  options.extra_heads["reply"] = options.extra_heads["soft_policy"] = true;
+  const auto rows = encode_game(game, kEncoder, options);
+  ASSERT_EQ(rows.size(), 1);
+  ASSERT_EQ(row_count(game), 1);
+  const auto expect_target = [&](const char* head, const std::vector<double>& wanted, double unit) {
+    const std::vector<float> target = rows[0].target(head_named(head));
+    ASSERT_EQ(target.size(), wanted.size()) << head;
+    for (size_t i = 0; i < target.size(); ++i) EXPECT_NEAR(target[i] / unit, wanted[i], 1e-4) << head;
+  };
+  expect_target("policy", {1, 0, std::exp(-1), std::exp(-4), std::exp(-2)}, 65535);
+  expect_target("soft_policy", {1, 0, std::exp(-0.25), std::exp(-1), std::exp(-0.5)}, 65535);
+  expect_target("reply", {1, std::exp(-1), 1, 1, 0}, 65535);
+  expect_target("value", {0.7, 0.1, 0.2}, 1);
+  expect_target("score", {2.5}, 1);
+  expect_target("ownership", {1, 0.5, 0, -0.25}, 1);
+  EXPECT_FLOAT_EQ(rows[0].globals[KeimaEncoder::komi], -0.3F);
+  EXPECT_EQ(rows[0].globals[KeimaEncoder::pass_ends_game], 1);
 }
 
 TEST(TrainingRows, AWeightIsTheMeanNumberOfRows) {

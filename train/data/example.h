@@ -17,6 +17,7 @@ struct Example {
   bool has_value = true;
   bool has_score = true;
   const GameRecord* game = nullptr;  // Only for self-play.
+  const Label* label = nullptr;      // Only for a teacher's game.
   int move = 0;                      // How many moves of the game came before the position.
 
   Value our_value() const {

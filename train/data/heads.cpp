@@ -1,6 +1,7 @@
 #include "train/data/heads.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/error.h"
 #include "train/data/example.h"
@@ -13,8 +14,26 @@ bool move_target(std::span<const TargetShare> shares, Shape shape, std::span<flo
   return !shares.empty();
 }
 
+bool label_target(const Label& label, float temperature, std::span<float> target) {
+  label.policy_weights(temperature, target);
+  for (float& share : target) share = std::round(share * TargetShare::kWhole);
+  return true;
+}
+
 bool policy_target(const Example& example, std::span<float> target) {
+  if (example.label != nullptr) return label_target(*example.label, 1, target);
   return move_target(example.policy, example.position->shape(), target);
+}
+
+// The order among the lesser moves says much about a position, and the plain policy hides it.
+bool soft_policy_target(const Example& example, std::span<float> target) {
+  constexpr float kTemperature = 4;
+  if (example.label != nullptr) return label_target(*example.label, kTemperature, target);
+  if (!policy_target(example, target)) return false;
+  const float top = std::ranges::max(target);
+  for (float& share : target)
+    share = std::round(std::pow(share / top, 1 / kTemperature) * TargetShare::kWhole);
+  return true;
 }
 
 bool value_target(const Example& example, std::span<float> target) {
@@ -29,6 +48,11 @@ bool score_target(const Example& example, std::span<float> target) {
 }
 
 bool ownership_target(const Example& example, std::span<float> target) {
+  if (example.label != nullptr) {
+    std::ranges::transform(example.label->ownership, target.begin(),
+                           [](int8_t owner) { return static_cast<float>(owner) / Label::kOwnershipSteps; });
+    return true;
+  }
   if (example.game == nullptr || example.game->ownership.empty()) return false;
   const int us = sign(example.position->to_move());
   for (size_t point = 0; point < target.size(); ++point)
@@ -68,6 +92,11 @@ constexpr std::array kHeads = {
          .loss = Loss::move_cross_entropy,
          .weight = 0.15,
          .predicts = "the opponent's reply"},
+    Head{.name = "soft_policy",
+         .target = soft_policy_target,
+         .loss = Loss::move_cross_entropy,
+         .weight = 4,
+         .predicts = "the policy at a temperature of 4"},
 };
 static_assert(kHeads.size() <= kMaxHeads);
 

@@ -9,7 +9,7 @@
 namespace keima {
 
 GameSums read_into_window(ShardReader& reader, const Encoder& encoder, const TargetOptions& targets,
-                          int64_t min_run_rows, ReplayWindow& window) {
+                          int64_t min_run_rows, ReplayWindow& window, Teaching* teaching) {
   std::multimap<int64_t, GameRecord> newest;
   int64_t held_rows = 0;
   const auto keep_at_most = [&](int64_t rows) {
@@ -24,6 +24,7 @@ GameSums read_into_window(ShardReader& reader, const Encoder& encoder, const Tar
   GameSums sums;
   Stopwatch since_message;
   reader.read_new([&](const GameRecord& game) {
+    if (teaching != nullptr) teaching->note(game);
     ++sums.games;
     sums.moves += std::ssize(game.moves);
     sums.black_points += Value::of_result(game.score).winrate();

@@ -13,6 +13,7 @@
 #include "net/graph/architecture.h"
 #include "records/sgf/result.h"
 #include "train/data/example.h"
+#include "train/data/label_targets.h"
 
 namespace keima {
 namespace {
@@ -90,8 +91,9 @@ void for_each_target(const TrainingRow& row, const Visit& visit) {
   }
 }
 
-TrainingRow encode_row(const Example& example, const Encoder& encoder,
-                       const TargetOptions& options) {
+// `other_heads` names the other outputs of the example's label.
+TrainingRow encode_row(const Example& example, const Encoder& encoder, const TargetOptions& options,
+                       std::span<const std::string> other_heads = {}) {
   const Shape shape = example.position->shape();
   TrainingRow row = {.shape = shape,
                      .known = {},
@@ -105,11 +107,30 @@ TrainingRow encode_row(const Example& example, const Encoder& encoder,
     const Head& head = heads[index];
     if (!head.is_required && !options.extra_heads[head]) continue;
     target.assign(head.size(shape.area()), 0);
-    row.known[index] = head.target(example, target);
+    const size_t other = std::ranges::find(other_heads, head.name) - other_heads.begin();
+    row.known[index] = other < other_heads.size()
+                           ? target_from_outputs(head, shape, *example.label, other, target)
+                           : head.target(example, target);
     if (row.known[index]) pack(head, target, row.targets);
   }
   row.targets.shrink_to_fit();
   return row;
+}
+
+std::vector<TrainingRow> encode_labels(const GameRecord& game, const Encoder& encoder,
+                                       const TargetOptions& options) {
+  std::vector<TrainingRow> rows;
+  for_each_label(game, [&](const Position& position, const Label& label) {
+    const bool is_black = position.to_move() == Color::black;
+    const Example example = {.position = &position,
+                             .policy = {},
+                             .reply = {},
+                             .value = is_black ? label.value : label.value.for_opponent(),
+                             .label = &label,
+                             .move = static_cast<int>(label.view.move)};
+    rows.push_back(encode_row(example, encoder, options, game.other_heads));
+  });
+  return rows;
 }
 
 // The next move, if it is the opponent's.
@@ -180,6 +201,7 @@ int row_count(const GameRecord& game, int move) {
 }
 
 int row_count(const GameRecord& game) {
+  if (!game.labels.empty()) return static_cast<int>(game.labels.size());
   int count = 0;
   for (int move = 0; move < game.moves.size(); ++move) count += row_count(game, move);
   return count;
@@ -187,6 +209,7 @@ int row_count(const GameRecord& game) {
 
 std::vector<TrainingRow> encode_game(const GameRecord& game, const Encoder& encoder,
                                      const TargetOptions& options) {
+  if (!game.labels.empty()) return encode_labels(game, encoder, options);
   const std::vector<Value> values = value_targets(game, options);
   std::vector<TrainingRow> rows;
   Position position = start_position(game);

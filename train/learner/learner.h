@@ -26,6 +26,9 @@ struct Losses {
 
 enum class Optimiser : uint8_t { muon, adamw, sgd };
 
+// Where a Huber loss turns from a square into a line, in the units of its output.
+constexpr double kHuberDelta = 0.5;
+
 struct LearnerSettings {
   Optimiser optimiser = Optimiser::muon;
   double momentum = 0.9;
@@ -33,6 +36,7 @@ struct LearnerSettings {
   // The published weights are a moving average over about this many steps. 1 turns that off.
   int average_steps = 16;
   PerHead<double> head_weights = default_head_weights();
+  double score_delta = kHuberDelta;  // For the heads that are in points.
 };
 
 // Training has diverged.

@@ -27,6 +27,7 @@ std::vector<TrainedHead> trained_heads(const Model& model, const LearnerSettings
                            model.output_index(head.name, head.is_spatial(), head.channels)};
     if (head.layout() == HeadLayout::moves)
       trained.pass_output = model.output_index(head.shape().pass_output(), false, 1);
+    trained.huber_delta = head.in_points ? settings.score_delta : kHuberDelta;
     heads.push_back(trained);
   }
   return heads;

@@ -9,7 +9,6 @@
 // The numbers and checks of a training step, which every learner follows.
 namespace keima {
 
-constexpr double kHuberDelta = 0.5;
 constexpr double kAdamBeta2 = 0.99;
 constexpr double kAdamEpsilon = 1e-8;
 // Small enough to mean nothing, and large enough that its square is a normal float.
@@ -24,6 +23,10 @@ struct Muon {
   static constexpr double kQuintic = 2.0315;
   static constexpr double kSmallestNorm = 1e-7;
 
+  // It takes the filters, and the 1x1 convolutions of the trunk's blocks. AdamW takes the rest.
+  static bool trains(const Node& node) {
+    return node.op == Op::conv && (node.kernel > 1 || node.name.starts_with("block"));
+  }
   // Brings such an update to the size of a typical one of Adam's, so that they share one rate.
   static double scale(int64_t rows, int64_t columns);
 };
@@ -34,6 +37,7 @@ struct TrainedHead {
   double weight = 0;
   int output = 0;
   int pass_output = -1;  // For a head over moves.
+  double huber_delta = 0;
 };
 
 // The model's heads, in the order of the table. Throws an Error if the model lacks a required

@@ -5,7 +5,6 @@
 #include <chrono>
 #include <future>
 #include <mutex>
-#include <thread>
 
 #include "base/error.h"
 #include "net/eval/gpu_engine.h"
@@ -13,83 +12,10 @@
 #include "train/data/stored_games.h"
 #include "train/run/checkpoint.h"
 #include "train/run/fixed_games.h"
-#include "train/run/repair.h"
-#include "train/run/run_start.h"
+#include "train/run/worker_source.h"
 
 namespace keima {
 namespace {
-
-TargetOptions targets_for(const Model& network, const RunSettings& settings) {
-  TargetOptions targets = settings.train.targets;
-  for (const Head& head : all_heads())
-    targets.extra_heads[head] = will_have_head(settings.net, network, head);
-  return targets;
-}
-
-class WorkerSource : public DataSource {
- public:
-  WorkerSource(const RunFolder& run, const RunSettings& settings, const Model& network)
-      : run_(run),
-        prunes_(settings.train.prune_games),
-        encoder_(encoder_for(network)),
-        targets_(targets_for(network, settings)),
-        reader_(ShardReader::patient(run.games())),
-        window_(settings.train.window) {
-    make_folder(run.games());
-    const RunTotals totals = read_totals(network);
-    const bool is_young = totals.rows - totals.parent_rows < window_.capacity(totals.rows);
-    if (is_young && totals.parent_rows > 0 && std::filesystem::exists(run.parent_window())) {
-      ShardReader parent(run.parent_window());
-      read_into_window(parent, encoder_, targets_, totals.parent_rows, window_);
-    }
-    window_.skip(totals.parent_rows - window_.rows_added());
-    read_into_window(reader_, encoder_, targets_, totals.rows, window_);
-    absent_games_ = std::max(totals.parent_games, totals.games - reader_.games());
-  }
-
-  GameSums gather(const Enough& enough) override { return wait_for_games(enough); }
-
-  void repair_and_prune() final {
-    repair_shards(run_, reader_);
-    if (prunes_) prune_shards(run_, reader_, window_.oldest_time());
-  }
-
-  DataCounts counts() const override {
-    return {absent_games_ + reader_.games(), window_.rows_added(), 0};
-  }
-  const ReplayWindow& window() const final { return window_; }
-
-  bool sample_fresh(int count, int64_t new_rows, Random& random, TrainingBatch& batch) const final {
-    if (new_rows > 0) window_.sample(count, new_rows, random, batch);
-    return new_rows > 0;
-  }
-
- protected:
-  GameSums read_new_games() {
-    run_.require_same_folder();
-    return read_into_window(reader_, encoder_, targets_, 0, window_);
-  }
-
-  GameSums wait_for_games(const Enough& enough) {
-    GameSums sums = read_new_games();
-    while (!enough(counts())) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(200));
-      const GameSums more = read_new_games();
-      sums = {sums.games + more.games, sums.moves + more.moves,
-              sums.black_points + more.black_points};
-    }
-    return sums;
-  }
-
- private:
-  RunFolder run_;
-  bool prunes_;
-  const Encoder& encoder_;
-  TargetOptions targets_;
-  ShardReader reader_;
-  ReplayWindow window_;
-  int64_t absent_games_ = 0;  // Deleted, or another run's.
-};
 
 SelfplaySettings fitted_settings(const RunSettings& settings, const Model& network) {
   const EngineOptions engine = chosen_engine(network, settings.engine, settings.game.shape);
@@ -218,7 +144,7 @@ class FixedSource final : public DataSource {
   FixedSource(const std::vector<Path>& games, const RunSettings& settings, const Model& network)
       : trained_({settings.train.window.max_rows, settings.train.window.max_rows}),
         held_out_({settings.train.window.max_rows, settings.train.window.max_rows}) {
-    read_fixed_games(games, encoder_for(network), targets_for(network, settings),
+    teaching_ = read_fixed_games(games, encoder_for(network), targets_for(network, settings),
                      [&](std::vector<TrainingRow> rows, double lot) {
                        ++games_;
                        (lot < kHeldOutShare ? held_out_ : trained_).add(std::move(rows));
@@ -236,6 +162,7 @@ class FixedSource final : public DataSource {
   GameSums gather(const Enough& /*enough*/) override { return {}; }
   DataCounts counts() const override { return {games_, trained_.rows_added(), 0}; }
   const ReplayWindow& window() const override { return trained_; }
+  const Teaching& teaching() const override { return teaching_; }
   bool is_fixed() const override { return true; }
 
   bool sample_fresh(int count, int64_t /*new_rows*/, Random& random,
@@ -247,6 +174,7 @@ class FixedSource final : public DataSource {
  private:
   ReplayWindow trained_;
   ReplayWindow held_out_;
+  Teaching teaching_;
   int64_t games_ = 0;
 };
 

@@ -38,6 +38,8 @@ class DataSource {
   virtual void repair_and_prune() {}
   virtual DataCounts counts() const = 0;
   virtual const ReplayWindow& window() const = 0;
+  // Whose labels it has read.
+  virtual const Teaching& teaching() const = 0;
   // Draws rows that have not been trained on, given that the last `new_rows` have not.
   // False if there are none.
   virtual bool sample_fresh(int count, int64_t new_rows, Random& random,

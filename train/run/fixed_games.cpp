@@ -41,8 +41,9 @@ bool is_test_game_of_run(const Path& file, const Path& root) {
 
 class FixedSet {
  public:
-  FixedSet(const Encoder& encoder, const TargetOptions& targets, const FixedGameVisitor& visit)
-      : encoder_(encoder), targets_(targets), visit_(visit) {}
+  // `after_game` follows each visit. Its own failures are not skipped.
+  FixedSet(GameVisitors visit, std::function<void()> after_game)
+      : visit_(std::move(visit)), after_game_(std::move(after_game)) {}
 
   // Gives how many games each root holds, repeats included.
   std::vector<int64_t> read(const std::vector<Path>& roots) {
@@ -79,7 +80,8 @@ class FixedSet {
     reader.read_new([&](const GameRecord& game) {
       if (!seen_ids_.insert(game.id).second) return;
       if (has_records_) seen_keys_.insert(symmetric_key(to_sgf(game)));
-      add(encode_game(game, encoder_, targets_), lot_of(game));
+      visit_.of_shard(game);
+      count_game();
     });
     return reader.games();
   }
@@ -109,15 +111,14 @@ class FixedSet {
     });
     for (const SgfGame& game : games) {
       if (!seen_keys_.insert(symmetric_key(game)).second) continue;
-      std::vector<TrainingRow> rows;
-      attempt(place, [&] { rows = encode_sgf_game(game, encoder_, targets_); });
-      if (!rows.empty()) add(std::move(rows), lot_of(game));
+      attempt(place, [&] { visit_.of_record(game); });
+      count_game();
     }
     return std::ssize(games);
   }
 
-  void add(std::vector<TrainingRow> rows, double lot) {
-    visit_(std::move(rows), lot);
+  void count_game() {
+    after_game_();
     ++games_;
     if (since_message_.seconds() < 5) return;
     spdlog::info("Reading games: {} so far", games_);
@@ -136,9 +137,8 @@ class FixedSet {
     if (++skipped_ <= kMostWarnings) spdlog::warn("skipping {}", cause);
   }
 
-  const Encoder& encoder_;
-  const TargetOptions& targets_;
-  const FixedGameVisitor& visit_;
+  GameVisitors visit_;
+  std::function<void()> after_game_;
   bool has_records_ = false;
   std::unordered_set<uint64_t> seen_ids_;
   std::unordered_set<uint64_t> seen_keys_;
@@ -146,6 +146,35 @@ class FixedSet {
   int64_t skipped_ = 0;
   Stopwatch since_message_;
 };
+
+void require_games(const std::vector<Path>& roots, const std::vector<int64_t>& found) {
+  for (size_t i = 0; i < roots.size(); ++i) {
+    if (found[i] == 0)
+      throw Error("there are no game records or SGF games in {}", roots[i].string());
+  }
+}
+
+std::vector<int64_t> read_rows(const std::vector<Path>& roots, const Encoder& encoder,
+                               const TargetOptions& targets, const FixedGameVisitor& visit,
+                               Teaching& teaching) {
+  std::optional<std::vector<TrainingRow>> rows;
+  double lot = 0;
+  const auto of_shard = [&](const GameRecord& game) {
+    teaching.note(game);
+    rows = encode_game(game, encoder, targets);
+    lot = lot_of(game);
+  };
+  const auto of_record = [&](const SgfGame& game) {
+    rows = encode_sgf_game(game, encoder, targets);
+    if (rows->empty()) rows.reset();
+    lot = lot_of(game);
+  };
+  const auto pass_on = [&] {
+    if (rows) visit(std::move(*rows), lot);
+    rows.reset();
+  };
+  return FixedSet({of_shard, of_record}, pass_on).read(roots);
+}
 
 }  // namespace
 
@@ -155,16 +184,19 @@ double lot_of(const SgfGame& game) { return Random(symmetric_key(game)).uniform(
 
 void read_fixed_games(const Path& root, const Encoder& encoder, const TargetOptions& targets,
                       const FixedGameVisitor& visit) {
-  FixedSet(encoder, targets, visit).read({root});
+  Teaching teaching;
+  read_rows({root}, encoder, targets, visit, teaching);
 }
 
-void read_fixed_games(const std::vector<Path>& roots, const Encoder& encoder,
-                      const TargetOptions& targets, const FixedGameVisitor& visit) {
-  const std::vector<int64_t> found = FixedSet(encoder, targets, visit).read(roots);
-  for (size_t i = 0; i < roots.size(); ++i) {
-    if (found[i] == 0)
-      throw Error("there are no game records or SGF games in {}", roots[i].string());
-  }
+Teaching read_fixed_games(const std::vector<Path>& roots, const Encoder& encoder,
+                          const TargetOptions& targets, const FixedGameVisitor& visit) {
+  Teaching teaching;
+  require_games(roots, read_rows(roots, encoder, targets, visit, teaching));
+  return teaching;
+}
+
+void visit_fixed_games(const std::vector<Path>& roots, const GameVisitors& visit) {
+  require_games(roots, FixedSet(visit, [] {}).read(roots));
 }
 
 }  // namespace keima

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/os/files.h"
+#include "train/data/teaching.h"
 #include "train/data/training_row.h"
 
 namespace keima {
@@ -22,7 +23,16 @@ using FixedGameVisitor = std::function<void(std::vector<TrainingRow> rows, doubl
 void read_fixed_games(const Path& root, const Encoder& encoder, const TargetOptions& targets,
                       const FixedGameVisitor& visit);
 // The same for several paths, as one set. Throws for a path that holds no game.
-void read_fixed_games(const std::vector<Path>& roots, const Encoder& encoder,
+Teaching read_fixed_games(const std::vector<Path>& roots, const Encoder& encoder,
                       const TargetOptions& targets, const FixedGameVisitor& visit);
+
+// A visitor that throws an Error for a record has it skipped, with a warning.
+struct GameVisitors {
+  std::function<void(const GameRecord&)> of_shard;
+  std::function<void(const SgfGame&)> of_record;
+};
+
+// The same games, as they are.
+void visit_fixed_games(const std::vector<Path>& roots, const GameVisitors& visit);
 
 }  // namespace keima

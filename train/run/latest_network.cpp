@@ -49,6 +49,7 @@ void LatestNetwork::refresh_unless_damaged() {
     NamedNetwork network{network_name(model), make_evaluator(model, engine_), read_effort(model)};
     const std::scoped_lock lock(mutex_);
     std::swap(network_, network);
+    is_trained_ = totals.samples > 0;
   } catch (const DamageError& error) {
     spdlog::warn("{}; waiting for the learner to replace it", error.what());
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 #include "base/os/shared_files.h"
@@ -15,8 +16,9 @@ class LatestNetwork {
   // Waits until the run has a sound network.
   LatestNetwork(const RunFolder& run, EngineOptions engine);
 
-  // Any thread may call `current`, and one thread `refresh`.
+  // Any thread may call the next two, and one thread `refresh`.
   NamedNetwork current() const;
+  bool is_trained() const { return is_trained_; }
   // The run's rows when that network was published. It is for the thread that refreshes.
   int64_t run_rows() const { return totals_.rows; }
   // A file that cannot be read gives a warning, and is tried again. The present network stays.
@@ -29,6 +31,7 @@ class LatestNetwork {
   EngineOptions engine_;
   std::optional<FileStatus> read_status_;
   RunTotals totals_;
+  std::atomic<bool> is_trained_ = false;
   std::string last_fault_;
   mutable std::mutex mutex_;
   NamedNetwork network_;

@@ -8,6 +8,8 @@
 
 #include "base/error.h"
 #include "base/random.h"
+#include "base/text.h"
+#include "net/features/codec.h"
 #include "net/format/tensor_file.h"
 #include "train/learner/learner_choice.h"
 #include "train/run/stages.h"
@@ -17,6 +19,10 @@ namespace {
 
 constexpr const char* kParentNote = "started_from";
 constexpr const char* kParentChecksumNote = "parent_checksum";
+// Those since it last learnt from anything but labels.
+constexpr const char* kTaughtNote = "taught_samples";
+// A count then trusts the network alone, which takes a good network.
+constexpr int64_t kSamplesToKnowEndings = 2'000'000;
 
 // Biases and running means start at zero, and any training moves some.
 bool is_untrained(const Model& network) {
@@ -41,7 +47,8 @@ Model first_network(const RunSettings& settings, const std::optional<Model>& par
   Model network = split_checkpoint(*parent).network;
   network.notes[kParentNote] = network_name(*parent);
   network.notes[kParentChecksumNote] = checksum(network.tensors);
-  return network;
+  const std::string& encoder = settings.net.encoder;
+  return can_take_encoder(network, encoder) ? with_encoder(network, encoder) : network;
 }
 
 // For a network whose games are not among the run's.
@@ -94,6 +101,23 @@ SelfplayOrigin selfplay_origin(const RunSettings& settings, const Model& earlier
   const int size = settings.game.shape.width;
   others.erase(size);
   return {size, {others.begin(), others.end()}, settings.game.komi, settings.game.rules};
+}
+
+void note_teaching(const Teaching& teaching, int64_t samples, const Model& before, Model& network) {
+  Metadata& metadata = network.metadata;
+  metadata.teachers = before.metadata.teachers;
+  metadata.knows_endings = false;
+  network.notes.erase(kTaughtNote);
+  if (teaching.teachers.empty()) return;
+
+  for (const std::string& teacher : teaching.teachers) {
+    if (std::ranges::count(metadata.teachers, teacher) == 0) metadata.teachers.push_back(teacher);
+  }
+  if (const auto note = before.notes.find(kTaughtNote); note != before.notes.end())
+    samples += parse_number<int64_t>(note->second).value_or(0);
+  network.notes[kTaughtNote] = std::to_string(samples);
+  metadata.knows_endings = teaching.knows_endings && samples >= kSamplesToKnowEndings &&
+                           encoder_for(network).shows_scoring_rules();
 }
 
 void leave_fixed_set(const RunSettings& settings, Model& network) {

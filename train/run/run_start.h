@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "train/data/teaching.h"
 #include "train/run/checkpoint.h"
 #include "train/run/train_options.h"
 
@@ -19,5 +20,7 @@ bool will_have_head(const NetOptions& options, const Model& network, const Head&
 SelfplayOrigin selfplay_origin(const RunSettings& settings, const Model& earlier);
 // Gives a run that turns from a fixed set to self-play the age that a child of it would have.
 void leave_fixed_set(const RunSettings& settings, Model& network);
+// Says in a new generation who has taught it, after `samples` more than the one before it had.
+void note_teaching(const Teaching& teaching, int64_t samples, const Model& before, Model& network);
 
 }  // namespace keima

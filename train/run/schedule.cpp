@@ -45,7 +45,7 @@ double TrainingSchedule::seconds_to_train(int64_t new_rows, double gathering_sec
 }
 
 std::optional<NetworkSize> TrainingSchedule::growth(double progress) const {
-  const std::optional<NetworkSize> size = residual_size(state_.checkpoint.network);
+  const std::optional<NetworkSize> size = growable_size(state_.checkpoint.network);
   if (!size || progress > kLatestGrowth) return std::nullopt;
   const NetworkSize least = window_.fullness() < kLeastFullnessToGrow
                                 ? NetworkSize{settings_.net.blocks, settings_.net.channels}

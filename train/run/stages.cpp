@@ -84,7 +84,7 @@ Stage stage_at(const RunSettings& settings, int64_t rows) {
 int64_t presumed_rows(const RunSettings& settings, const Model& network) {
   const std::vector<StageFactors> stages = parse_stages(settings.train.stages);
   double age = stages[std::min(kFirstStageOfTrainedNetwork, stages.size() - 1)].start;
-  const NetworkSize size = residual_size(network).value_or(kPresumedSize);
+  const NetworkSize size = growable_size(network).value_or(kPresumedSize);
   for (const StageFactors& stage : stages) {
     if (stage.network.blocks <= size.blocks && stage.network.channels <= size.channels)
       age = std::max(age, stage.start);

@@ -13,11 +13,13 @@
 namespace keima {
 
 void NetOptions::declare(Options& options) {
+  options.add_enum("net.architecture", architecture, architecture_names(),
+                   "The kind of blocks in a new network");
   options.add("net.blocks", blocks, 1, kMostBlocks,
-              "Residual blocks in a new network. A run's network grows to have at least these");
+              "Blocks in a new network. A run's network grows to have at least these");
   options.add("net.channels", channels, 1, kMostChannels, "Its channels, likewise");
   options.add_choice("net.encoder", encoder, encoders_for_new_networks(),
-                     "The input features of a new network");
+                     "The input features of a new network. With --from, keima-2 can become keima-3");
   for (const Head& head : all_heads()) {
     if (head.is_required) continue;
     options.add(fmt::format("net.{}_head", head.name), extra_heads[head],
@@ -31,13 +33,13 @@ Model NetOptions::make_network(uint64_t seed) const {
   for (const Head& head : all_heads()) {
     if (extra_heads[head]) shapes.push_back(head.shape());
   }
-  return make_residual_network(blocks, channels, seed, shapes, encoder);
+  return keima::make_network({architecture, {blocks, channels}, shapes, encoder}, seed);
 }
 
 std::vector<HeadShape> NetOptions::heads_to_add(const Model& network) const {
   std::vector<HeadShape> shapes;
   for (const Head& head : all_heads()) {
-    if (extra_heads[head] && !network.has_output(head.name) && residual_size(network))
+    if (extra_heads[head] && !network.has_output(head.name) && design_of(network))
       shapes.push_back(head.shape());
   }
   return shapes;
@@ -63,7 +65,7 @@ void TrainOptions::declare(Options& options) {
               "The most rows that the replay window holds");
   options.add("train.batch_size", batch_size, 2, 65'536, "Rows in one optimiser step");
   options.add_enum("train.optimiser", learner.optimiser, {"muon", "adamw", "sgd"},
-                   "muon trains the 3x3 convolutions with Muon, and the rest with AdamW");
+                   "muon trains the convolutions of the trunk with Muon, and the rest with AdamW");
   options.add("train.learning_rate", learning_rate, 1e-9, 10, "The peak learning rate");
   options.add("train.warmup_steps", warmup_steps, 0, 1'000'000,
               "Steps over which the rate rises to its peak, in a new run and after growth");
@@ -83,10 +85,13 @@ void TrainOptions::declare(Options& options) {
   for (const Head& head : all_heads()) {
     if (&head == &policy_head()) continue;
     options.add(
-        fmt::format("train.{}_weight", head.name), learner.head_weights[head], 0, 100,
+        fmt::format("train.{}_weight", head.name), learner.head_weights[head], 0, 1000,
         fmt::format("The {} loss's weight, {}", head.name,
                     head.is_required ? "where the policy's is 1" : "if the network has that head"));
   }
+  options.add("train.score_delta", learner.score_delta, 0.001, 10,
+              "The score's loss is a square up to this error, and then a line. The unit is a "
+              "quarter of the board's points");
   options.add("train.gate_games", gate_games, 0, 1'000'000,
               "Games that a new network plays against the one in use, to replace it. With 0, every "
               "network does");
@@ -119,6 +124,7 @@ void RunSettings::declare(Options& options) {
   net.declare(options);
   search.declare(options);
   selfplay.declare(options);
+  distil.declare(options);
   train.declare(options);
   rating.declare(options);
 }

@@ -4,7 +4,8 @@
 
 #include "base/options.h"
 #include "net/eval/engine_options.h"
-#include "net/graph/keima_format.h"
+#include "net/graph/architecture.h"
+#include "selfplay/distil/distil_options.h"
 #include "selfplay/selfplay_options.h"
 #include "train/data/data_options.h"
 #include "train/learner/learner.h"
@@ -18,6 +19,7 @@ struct NetOptions {
   static constexpr int kMostBlocks = 80;
   static constexpr int kMostChannels = 1024;
 
+  Architecture architecture = Architecture::residual;
   int blocks = 2;
   int channels = 32;
   std::string encoder = std::string(kDefaultEncoder);
@@ -76,6 +78,7 @@ struct RatingOptions {
 struct RunSettings : SelfplaySettings {
   EngineOptions engine;
   NetOptions net;
+  DistilOptions distil;
   TrainOptions train;
   RatingOptions rating;
 

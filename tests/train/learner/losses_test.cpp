@@ -9,7 +9,7 @@ namespace keima {
 namespace {
 
 TEST(Losses, MatchTheirDefinitions) {
-  const LearnerSettings settings = {.head_weights = head_weights(0.7, 2, 3)};
+  const LearnerSettings settings = {.head_weights = head_weights(0.7, 2, 3), .score_delta = 0.2};
   const Model model = network_with_every_head(3, 7);
   const TrainingBatch batch = random_batch(model, 5, 3, 9, 1);
   const auto learner = make_learner(model, settings);

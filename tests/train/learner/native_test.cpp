@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "net/backend/cpu/cpu_backend.h"
+#include "net/graph/architecture.h"
 #include "net/graph/model_builder.h"
 #include "tests/train/learner/training_support.h"
 #include "train/learner/cpu/cpu_learner.h"
@@ -114,6 +115,8 @@ TEST(NativeLearner, AgreesWithLibTorch) {
     expect_the_gradients_of_torch(model, random_batch(model, 2, 3, 3, 1));
     expect_the_gradients_of_torch(without_relus(model), mixed_batch(model));
   }
+  const Model nested = with_random_tensors(make_network({Architecture::nested, {2, 40}}, 1), 2);
+  expect_the_gradients_of_torch(without_relus(nested), mixed_batch(nested));
   const Model narrow = without_relus(network_with_every_head(1, 4));
   for (const int size : {2, 21, 25})
     expect_the_gradients_of_torch(narrow, random_batch(narrow, size, size, 3, 1));

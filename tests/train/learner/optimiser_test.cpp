@@ -55,7 +55,8 @@ Values muon_direction(Values x, size_t rows) {
 // The optimisers' textbook forms, for one tensor.
 class Textbook {
  public:
-  Textbook(Optimiser optimiser, size_t size) : optimiser_(optimiser), mean_(size), square_(size) {}
+  Textbook(Optimiser optimiser, size_t size, bool is_in_trunk)
+      : optimiser_(optimiser), is_in_trunk_(is_in_trunk), mean_(size), square_(size) {}
 
   // What a step subtracts from the weights, per unit of learning rate.
   Values direction(const Tensor& weights, const Values& gradient) {
@@ -66,7 +67,7 @@ class Textbook {
       }
       return mean_;
     }
-    const bool is_filter = weights.shape.size() == 4 && weights.shape[2] == 3;
+    const bool is_filter = weights.shape.size() == 4 && is_in_trunk_;
     Values result = optimiser_ == Optimiser::muon && is_filter ? muon(gradient, weights.shape[0])
                                                                : adam(gradient);
     if (weights.shape.size() > 1) {
@@ -96,6 +97,7 @@ class Textbook {
   }
 
   Optimiser optimiser_;
+  bool is_in_trunk_;
   int steps_ = 0;
   Values mean_;
   Values square_;
@@ -119,7 +121,7 @@ void expect_textbook_steps(Optimiser optimiser, Model model, const std::string& 
   settings.momentum = kMomentum;
   settings.weight_decay = kDecay;
   const auto learner = make_learner(model, settings);
-  Textbook textbook(optimiser, model.tensors.at(name).values.size());
+  Textbook textbook(optimiser, model.tensors.at(name).values.size(), !name.starts_with("value"));
   for (int step = 0; step < 3; ++step) {
     const TrainingBatch batch = random_batch(model, 4, 4, 8, step);
     const Tensor before = model.tensors.at(name);
@@ -142,6 +144,8 @@ TEST_P(EveryOptimiser, FollowsItsTextbookForm) {
   for (const char* name : {"block2.a.conv.weight", "value.conv.weight", "stem.norm.bias"}) {
     expect_textbook_steps(GetParam(), small_network(), name);
   }
+  const Model nested = with_random_tensors(make_network({Architecture::nested, {1, 12}}, 1), 2);
+  expect_textbook_steps(GetParam(), nested, "block1.up.conv.weight");
 }
 
 TEST_P(EveryOptimiser, OverfitsASmallBatch) {

@@ -44,8 +44,8 @@ double cross_entropy(const std::vector<double>& logits, const float* probabiliti
   return loss;
 }
 
-double huber(double error) {
-  return std::abs(error) < 0.5 ? error * error / 2 : 0.5 * (std::abs(error) - 0.25);
+double huber(double error, double delta) {
+  return std::abs(error) < delta ? error * error / 2 : delta * (std::abs(error) - delta / 2);
 }
 
 double ownership_entropy(double output, double target) {
@@ -54,12 +54,12 @@ double ownership_entropy(double output, double target) {
          (1 - target) / 2 * std::log((1 - predicted) / 2);
 }
 
-double row_loss(Loss loss, const std::vector<double>& outputs, const float* target) {
+double row_loss(Loss loss, double delta, const std::vector<double>& outputs, const float* target) {
   if (loss == Loss::move_cross_entropy || loss == Loss::class_cross_entropy)
     return cross_entropy(outputs, target);
   double sum = 0;
   for (size_t i = 0; i < outputs.size(); ++i)
-    sum += loss == Loss::huber ? huber(outputs[i] - target[i])
+    sum += loss == Loss::huber ? huber(outputs[i] - target[i], delta)
                                : ownership_entropy(outputs[i], target[i]);
   return sum / static_cast<double>(outputs.size());
 }
@@ -167,7 +167,7 @@ Losses reference_losses(const Model& model, const TrainingBatch& batch,
       if (head.layout() == HeadLayout::moves)
         values.push_back(output(head.shape().pass_output())[0]);
       const float* target = &batch.targets[head].values[row * values.size()];
-      const double loss = row_loss(head.loss, values, target) / rows;
+      const double loss = row_loss(head.loss, head.in_points ? settings.score_delta : 0.5, values, target) / rows;
       losses.heads[head] += loss;
       losses.total += settings.head_weights[head] * loss;
     }

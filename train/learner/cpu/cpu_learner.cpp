@@ -19,7 +19,7 @@ using Which = Parameters::Which;
 size_t widest_filter(const Parameters& parameters) {
   size_t channels = 0;
   for (const Parameter& parameter : parameters.all()) {
-    if (parameter.kind == Parameter::Kind::filter)
+    if (parameter.taps > 1)
       channels = std::max({channels, parameter.inputs, parameter.outputs});
   }
   return channels;

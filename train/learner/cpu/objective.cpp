@@ -44,16 +44,17 @@ double point_cross_entropy(OutputView output, std::span<const float> target, flo
   return (loss + std::log(product)) * share;
 }
 
-// `weight` and `share` stay apart, so that the gradient is rounded to a float only once.
-double huber(OutputView output, std::span<const float> target, double weight, double share) {
+// The weight and `share` stay apart, so that the gradient is rounded to a float only once.
+double huber(OutputView output, std::span<const float> target, const TrainedHead& head, double share) {
+  const double delta = head.huber_delta;
   const auto count = static_cast<double>(target.size());
   double loss = 0;
   for (size_t i = 0; i < target.size(); ++i) {
     const double error = output.values[i] - target[i];
     const double size = std::abs(error);
-    loss += size < kHuberDelta ? size * size / 2 : kHuberDelta * (size - kHuberDelta / 2);
+    loss += size < delta ? size * size / 2 : delta * (size - delta / 2);
     output.gradient[i] =
-        static_cast<float>(weight * std::clamp(error, -kHuberDelta, kHuberDelta) * share / count);
+        static_cast<float>(head.weight * std::clamp(error, -delta, delta) * share / count);
   }
   return loss / count;
 }
@@ -110,7 +111,7 @@ void Objective::add(const Chunk& chunk, std::span<const OutputView> outputs, siz
           loss += share * cross_entropy({output.gradient, size}, target.data(), weight);
           break;
         case Loss::huber:
-          loss += share * huber(output, target, trained.weight, share);
+          loss += share * huber(output, target, trained, share);
           break;
         case Loss::point_cross_entropy:
           loss += share * point_cross_entropy(output, target, weight);

@@ -1,11 +1,12 @@
 #include "train/learner/cpu/parameters.h"
 
 #include "train/learner/learner_state.h"
+#include "train/learner/learning_rule.h"
 
 namespace keima::cpu {
 namespace {
 
-Parameter describe(const TensorSpec& spec, size_t offset) {
+Parameter describe(const Node& node, const TensorSpec& spec, size_t offset) {
   Parameter parameter{.name = spec.name, .shape = spec.shape, .offset = offset};
   parameter.outputs = padded(spec.shape[0]);
   if (spec.shape.size() == 1) {
@@ -14,7 +15,7 @@ Parameter describe(const TensorSpec& spec, size_t offset) {
   }
   parameter.inputs = padded(spec.shape[1]);
   if (spec.shape.size() == 4) parameter.taps = spec.shape[2] * spec.shape[3];
-  parameter.kind = parameter.taps > 1 ? Parameter::Kind::filter : Parameter::Kind::matrix;
+  parameter.kind = Muon::trains(node) ? Parameter::Kind::filter : Parameter::Kind::matrix;
   return parameter;
 }
 
@@ -40,7 +41,7 @@ Parameters::Parameters(const Model& model) {
   std::vector<size_t> ends;
   for (const Node& node : model.nodes) {
     for (const TensorSpec& spec : tensor_specs(model, node))
-      size_ += all_.emplace_back(describe(spec, size_)).size();
+      size_ += all_.emplace_back(describe(node, spec, size_)).size();
     ends.push_back(all_.size());
   }
   for (size_t node = 0, next = 0; node < ends.size(); ++node) {

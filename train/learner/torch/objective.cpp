@@ -78,7 +78,7 @@ LossTensors Objective::operator()(const std::vector<at::Tensor>& outputs,
         break;
       case Loss::huber:
         loss = at::huber_loss(known.defined() ? output.mul(known) : output, target,
-                              at::Reduction::Mean, kHuberDelta);
+                              at::Reduction::Mean, trained.huber_delta);
         break;
       case Loss::point_cross_entropy:
         loss = point_cross_entropy(output, target, on_board, known);

@@ -5,6 +5,7 @@
 
 #include "net/backend/torch/graph.h"
 #include "train/learner/learner_state.h"
+#include "train/learner/learning_rule.h"
 
 namespace keima {
 namespace {
@@ -24,7 +25,7 @@ ParameterLayout::ParameterLayout(const Model& model) {
       if (spec.shape.size() == 1) {
         (spec.trainable ? vectors : statistics).push_back(spec);
       } else {
-        (node.kernel > 1 ? filters_by_shape[spec.shape] : matrices).push_back(spec);
+        (Muon::trains(node) ? filters_by_shape[spec.shape] : matrices).push_back(spec);
       }
     }
   }

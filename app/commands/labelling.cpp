@@ -1,0 +1,62 @@
+#include "app/commands/labelling.h"
+
+#include <spdlog/spdlog.h>
+
+#include <cmath>
+
+#include "api/networks.h"
+#include "app/output/console.h"
+#include "base/os/system.h"
+#include "base/text.h"
+#include "selfplay/distil/labeller.h"
+#include "selfplay/distil/made_games.h"
+#include "train/run/teacher_source.h"
+
+namespace keima {
+
+Flag teacher_flag() { return {"teacher", "NET", "distil.teacher"}; }
+
+void label_games(const CommandLine& line, const RunSettings& settings, const GameFolders& folders,
+                 const NetworkSource& player, const std::function<bool()>& has_player,
+                 const std::function<void()>& refresh) {
+  const Model model = named_network(settings.distil.teacher);
+  const auto teacher = std::make_shared<Teacher>(model, teacher_name(model), settings.engine);
+  const int64_t games = line.count("games").value_or(std::numeric_limits<int64_t>::max());
+  Labeller labeller(
+      folders, teacher,
+      make_new_games(settings.game.shape, settings.distil, settings.engine.seed, has_player, games),
+      player, settings.engine, settings.distil.batch_size, [](const GameRecord&) {});
+  catch_stop_signals();
+  spdlog::info("Labelling games with {} into {}: {}", teacher->name(), folders.shards.string(),
+               describe(settings.engine));
+
+  const Stopwatch clock;
+  const auto rate = [&] {
+    return static_cast<double>(labeller.counts().evaluations) / clock.seconds();
+  };
+  const auto summary = [&] {
+    const SelfplayCounts counts = labeller.counts();
+    return fmt::format("{}, {}, {} evals/s", counted(counts.games, "game"),
+                       counted(counts.positions, "label"), short_count(rate()));
+  };
+  ProgressLine progress;
+  Stopwatch since_refresh;
+  labeller.run([&] {
+    progress.update(summary);
+    if (since_refresh.seconds() >= 1) {
+      refresh();
+      since_refresh = {};
+    }
+    return stop_requested();
+  });
+  labeller.stop();
+
+  if (!line.has("json")) return print_line(summary());
+  const SelfplayCounts counts = labeller.counts();
+  print_json({{"games", counts.games},
+              {"positions", counts.positions},
+              {"evals", counts.evaluations},
+              {"evals_per_second", std::round(rate())}});
+}
+
+}  // namespace keima
