@@ -1,7 +1,7 @@
 keima_module(base
   SOURCES build_info.cpp gzip_reader.cpp random.cpp text.cpp thread_pool.cpp
   COLD config_file.cpp csv.cpp encoding.cpp options.cpp zip_reader.cpp os/file_search.cpp
-       os/files.cpp os/line_reader.cpp os/process.cpp os/replacing.cpp
+       os/files.cpp os/line_reader.cpp os/process.cpp os/programs.cpp os/replacing.cpp
        os/shared_files.cpp os/system.cpp os/write_guard.cpp
   PUBLIC fmt::fmt Threads::Threads
   PRIVATE miniz::miniz spdlog::spdlog tomlplusplus::tomlplusplus utf8proc::utf8proc ZLIB::ZLIB

@@ -50,8 +50,12 @@ struct ChildEnd {
   int descriptor;
 };
 
+std::vector<std::string> shell_words(const std::string& command) {
+  return {"/bin/sh", "-c", command};
+}
+
 // A stream of -1 is /dev/null, and a group of 0 is a new one.
-int spawn_shell(const char* command, const std::array<int, 3>& streams, int group) {
+int spawn(std::vector<std::string> words, const std::array<int, 3>& streams, int group) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (int stream = 0; stream < 3; ++stream) {
@@ -70,12 +74,14 @@ int spawn_shell(const char* command, const std::array<int, 3>& streams, int grou
   posix_spawnattr_setpgroup(&attributes, group);
   posix_spawnattr_setsigdefault(&attributes, &restored);
 
-  const std::array<const char*, 4> words = {"sh", "-c", command, nullptr};
+  std::vector<char*> arguments(words.size() + 1, nullptr);
+  for (size_t index = 0; index < words.size(); ++index) arguments[index] = words[index].data();
   pid_t process = 0;
-  const int cause = posix_spawn(&process, "/bin/sh", &actions, &attributes,
-                                const_cast<char* const*>(words.data()), environ);
+  const int cause =
+      posix_spawnp(&process, arguments[0], &actions, &attributes, arguments.data(), environ);
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
+  if (cause == ENOENT) throw Error("the program {} is not installed, or not on the PATH", words[0]);
   if (cause != 0) fail(cause);
   return process;
 }
@@ -98,25 +104,26 @@ siginfo_t ending_of(int process) {
 
 }  // namespace
 
-ChildProcess::ChildProcess(const std::string& command) {
+ChildProcess::ChildProcess(const std::string& command) : ChildProcess(shell_words(command)) {}
+
+ChildProcess::ChildProcess(const std::vector<std::string>& words) {
   try {
-    start(command);
+    start(words);
   } catch (const Error&) {
     end();
     throw;
   }
 }
 
-void ChildProcess::start(const std::string& command) {
+void ChildProcess::start(const std::vector<std::string>& words) {
   // Writing to a child that has died must not end us.
   std::signal(SIGPIPE, SIG_IGN);
   const ChildEnd lifeline(lifeline_, true);
   const ChildEnd input(input_, true);
   const ChildEnd output(output_, false);
   const ChildEnd errors(errors_, false);
-  guard_ = spawn_shell(kGuardCommand, {lifeline.descriptor, -1, -1}, 0);
-  child_ = spawn_shell(command.c_str(), {input.descriptor, output.descriptor, errors.descriptor},
-                       guard_);
+  guard_ = spawn(shell_words(kGuardCommand), {lifeline.descriptor, -1, -1}, 0);
+  child_ = spawn(words, {input.descriptor, output.descriptor, errors.descriptor}, guard_);
 }
 
 bool ChildProcess::write(std::string_view text) {
@@ -140,6 +147,12 @@ void ChildProcess::read_errors() {
   if (last_errors_.size() > kKeptErrorBytes) {
     last_errors_.erase(0, last_errors_.size() - kKeptErrorBytes);
   }
+}
+
+int ChildProcess::wait() const {
+  siginfo_t ending{};
+  while (waitid(P_PID, child_, &ending, WEXITED | WNOWAIT) != 0 && errno == EINTR) continue;
+  return ending.si_code == CLD_EXITED ? ending.si_status : -1;
 }
 
 std::string ChildProcess::post_mortem() {
@@ -175,7 +188,7 @@ void open_in_browser(const std::string& url) {
   // With no desktop, xdg-open would start a text browser.
   if (std::getenv("DISPLAY") == nullptr && std::getenv("WAYLAND_DISPLAY") == nullptr) return;
   const std::string command = "xdg-open " + shell_quote(url) + " &";
-  waitpid(spawn_shell(command.c_str(), {-1, -1, -1}, 0), nullptr, 0);
+  waitpid(spawn(shell_words(command), {-1, -1, -1}, 0), nullptr, 0);
 }
 
 }  // namespace keima

@@ -2,14 +2,18 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace keima {
 
-// A shell command with pipes to its standard streams. It ends, with all that it has started, when
-// this is destroyed or our process dies in any way.
+// A program with pipes to its standard streams. It ends, with all that it has started, when this is
+// destroyed or our process dies in any way.
 class ChildProcess {
  public:
+  // A command for the shell.
   explicit ChildProcess(const std::string& command);
+  // A program on the PATH, and its arguments, which no shell sees.
+  explicit ChildProcess(const std::vector<std::string>& words);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess() { end(); }
@@ -19,11 +23,13 @@ class ChildProcess {
   bool write(std::string_view text);
   // Waits up to `seconds` for output, and appends some of it. False once no more will come.
   bool read(std::string& output, double seconds);
+  // Call it once `read` has given false. Gives the exit status, or -1 after a signal.
+  int wait() const;
   // Ends the child, and says how it had ended itself and what it last wrote to stderr.
   std::string post_mortem();
 
  private:
-  void start(const std::string& command);
+  void start(const std::vector<std::string>& words);
   void read_errors();
   void end();
 
