@@ -80,14 +80,18 @@ bool has_own(const Entrant& entrant, std::string_view key) {
   return std::ranges::count(entrant.settings, key, &Assignment::key) > 0;
 }
 
-Path network_path(const std::string& spec) {
+Model network_of_spec(const std::string& spec) {
+  // Like "random" and "rollout", this spec means the same whatever files there are.
+  if (spec == kDefaultNetwork) return built_in_network();
+  if (is_network_name(spec)) return named_network(spec);
   const Path path = path_of_spec(spec);
   if (!std::filesystem::exists(path) && !path.has_extension()) {
     throw Error(
-        "the player '{}' is no network file, default, random or rollout; an engine is gtp:COMMAND",
+        "the player '{}' is no network file, name from `keima net list`, random or rollout; an "
+        "engine is gtp:COMMAND",
         spec);
   }
-  return network_file(path);
+  return load_network(network_file(path));
 }
 
 // It starts from what `keima gtp` would do with the same settings.
@@ -155,8 +159,7 @@ Competitor make_player(Entrant entrant, const GivenSettings& common, const Condi
   } else if (entrant.spec == "rollout") {
     player = rollout_player(entrant.name, own.engine.seed, settings);
   } else {
-    const Model model =
-        entrant.spec == "default" ? built_in_network() : load_network(network_path(entrant.spec));
+    const Model model = network_of_spec(entrant.spec);
     player = network_player(entrant.name, model, own.engine.resolved(), settings);
   }
   if (entrant.spec != "rollout" &&
@@ -170,7 +173,7 @@ Competitor make_player(Entrant entrant, const GivenSettings& common, const Condi
 
 bool is_known_spec(const std::string& spec) {
   std::error_code ignored;
-  return spec == "default" || spec == "random" || spec == "rollout" || is_outside(spec) ||
+  return is_network_name(spec) || spec == "random" || spec == "rollout" || is_outside(spec) ||
          std::filesystem::exists(path_of_spec(spec), ignored);
 }
 

@@ -17,7 +17,7 @@ using CompetitorFactory =
 // One player of a match, as the user describes it.
 struct Entrant {
   std::string name;
-  // A network file, a run folder, "default", "random", "rollout" or "gtp:COMMAND".
+  // A network file, a run folder, a network's name, "random", "rollout" or "gtp:COMMAND".
   std::string spec = {};
   // Its own settings of [play], [search] and [engine], and the Player's keys of [gtp]. A key may
   // lack its section.

@@ -1,5 +1,7 @@
 #include "app/flags.h"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 #include <set>
 
@@ -75,7 +77,7 @@ std::vector<Flag> with_engine_flags(std::vector<Flag> flags) {
 }
 
 Flag net_flag() {
-  return {"net", "FILE", "", "The network, Keima's or KataGo's (default: the one built in)"};
+  return {"net", "FILE", "", "A network's file or name (default: the one built in)"};
 }
 
 Model chosen_network(const CommandLine& line) {
@@ -83,8 +85,29 @@ Model chosen_network(const CommandLine& line) {
   return name ? named_network(*name) : built_in_network();
 }
 
+Flag playing_net_flag() {
+  return {"net", "FILE", "",
+          "A network's file or name (default: the one that `net use` chose, or the one built in)"};
+}
+
+Model playing_network(const CommandLine& line) {
+  if (line.has("net") || network_in_use() == kDefaultNetwork) return chosen_network(line);
+  const std::string name = network_in_use();
+  // Going on with the built-in network would mislead, since a Go client hides our warnings.
+  try {
+    Model model = network_by_name(name);
+    spdlog::info("The network is {}, which `keima net use` chose", name);
+    return model;
+  } catch (const Error& error) {
+    throw Error(
+        "cannot load what `keima net use` chose: {}; `keima net use default` goes back to "
+        "the built-in network",
+        error.what());
+  }
+}
+
 std::string network_name(const CommandLine& line) {
-  return to_utf8(network_file(line.text("net").value_or("default")).filename().string());
+  return line.has("net") ? network_label(line.required("net")) : network_in_use();
 }
 
 Flag anchor_flag(std::string_view fallback) {
@@ -97,7 +120,7 @@ std::vector<Flag> player_flags() {
   return {
       repeatable(
           {"player", "NAME=SPEC", "",
-           "A network file, default, random, rollout or gtp:COMMAND. Repeat it for each player"}),
+           "A network's file or name, random, rollout or gtp:COMMAND. Repeat it for each player"}),
       repeatable({"with", "NAME:KEY=VALUE", "",
                   "One player's own setting, such as new:visits=400 or new:precision=fp32"}),
       {"jobs", "N", "match.jobs"},

@@ -19,7 +19,11 @@ std::vector<Flag> with_engine_flags(std::vector<Flag> flags);
 Flag net_flag();
 // The network that --net names, or the one built into the program.
 Model chosen_network(const CommandLine& line);
-// The name of its file, or "default".
+
+// For the commands that play and review, whose default is the network that `net use` chose.
+Flag playing_net_flag();
+Model playing_network(const CommandLine& line);
+// Its own name, or the name of its file.
 std::string network_name(const CommandLine& line);
 
 Flag anchor_flag(std::string_view fallback);

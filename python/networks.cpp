@@ -199,6 +199,10 @@ void bind_networks(py::module_& module) {
   module.def("parse_network",
              [](const std::string& bytes) { return parse_network(bytes, "in memory"); });
   module.def("built_in_network", &built_in_network);
+  module.def("is_network_name", &is_network_name);
+  module.def("named_network", [](const std::string& name) {
+    return without_gil([&] { return named_network(name); });
+  });
   module.def("new_network", &new_network);
   module.def("features", [](const std::vector<const GameInProgress*>& games) {
     return features_of(games, default_encoder());

@@ -47,13 +47,13 @@ void run_analysis(const CommandLine& line) {
   const EngineOptions machine = settings.engine.resolved();
   std::unique_ptr<Evaluator> evaluator;
   {
-    const Model model = chosen_network(line);
+    const Model model = playing_network(line);
     evaluator = playing_evaluator(model, machine, settings.play);
     // A query may name any board, but most are on the one that the network knows best.
     const int size = model.metadata.selfplay ? model.metadata.selfplay->size : 19;
     WarmUp(machine).finish(*evaluator, {size, size});
-    spdlog::info("Keima {} started, ready to begin handling requests: {}", version(),
-                 describe(machine, model, {size, size}));
+    spdlog::info("Keima {} started, ready to begin handling requests: {}, with the network {}",
+                 version(), describe(machine, model, {size, size}), network_name(line));
   }
   serve_analysis(*evaluator,
                  {settings.analysis, settings.search, machine.threads, settings.play.batch_size,
@@ -72,7 +72,7 @@ Command analysis_command() {
       "-config, -override-config, -analysis-threads and -quit-without-waiting work too.\n\n"
       "  keima analysis --visits 1000 < queries.jsonl\n",
       with_engine_flags(
-          {with_alias(net_flag(), "-model"),
+          {with_alias(playing_net_flag(), "-model"),
            {"visits", "N", "analysis.visits"},
            {"seconds", "S", "analysis.seconds"},
            with_alias({"searches", "N", "analysis.searches"}, "-analysis-threads"),

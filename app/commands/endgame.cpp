@@ -79,7 +79,7 @@ void run_endgame(const CommandLine& line) {
   const Settings settings(line.settings(),
                           {"engine", "review.endgame_nodes", "match.coupons", "play.komi_reach"});
   const auto evaluator =
-      playing_evaluator(chosen_network(line), settings.engine.resolved(), settings.play);
+      playing_evaluator(playing_network(line), settings.engine.resolved(), settings.play);
   for_each_problem(line, false, [&](const ProblemFile& problem) {
     value_endgame(line, settings, *evaluator, problem);
   });
@@ -100,7 +100,7 @@ Command endgame_command() {
                              safe_flag(),
                              {"no-network", "", "", "Trust only proofs and marks"},
                              {"nodes", "N", "review.endgame_nodes"},
-                             net_flag(),
+                             playing_net_flag(),
                              json_flag()}),
           run_endgame};
 }

@@ -26,14 +26,14 @@ void run_gtp(const CommandLine& line) {
   const Game game(start.shape(), start.rules(), start.komi());
   GameSaver saver(line.text("save"));
   LineReader input(read_standard_input, kMaxGtpLineBytes);
-  auto loading = std::async(machine.on_gpu() ? std::launch::async : std::launch::deferred,
-                            [&, model = chosen_network(line)] {
-                              std::shared_ptr<Evaluator> evaluator =
-                                  playing_evaluator(model, machine, settings.play);
-                              spdlog::info("Keima {} is ready for GTP: {}", version(),
-                                           describe(machine, model, start.shape()));
-                              return evaluator;
-                            });
+  auto loading = std::async(
+      machine.on_gpu() ? std::launch::async : std::launch::deferred,
+      [&, model = playing_network(line)] {
+        std::shared_ptr<Evaluator> evaluator = playing_evaluator(model, machine, settings.play);
+        spdlog::info("Keima {} is ready for GTP with the network {}: {}", version(),
+                     network_name(line), describe(machine, model, start.shape()));
+        return evaluator;
+      });
   if (machine.on_gpu()) {
     // First contact may take most of a minute. Until then, a session with no network answers.
     Session waiting{Player(std::make_shared<UniformEvaluator>(), playing),
@@ -73,7 +73,7 @@ Command gtp_command() {
           "Give this command to a Go client, or type `genmove b`, `play w e5` and `showboard`.\n\n"
           "  keima gtp --net runs/9x9/latest.safetensors --seconds 2\n"
           "  keima gtp --rules japanese --ponder --lag 1 --save games\n",
-          with_engine_flags({net_flag(),
+          with_engine_flags({playing_net_flag(),
                              {"visits", "N", "play.visits"},
                              {"seconds", "S", "play.seconds"},
                              {"level", "L", "play.level"},

@@ -133,7 +133,7 @@ class RecordReviewer {
   }
 
   std::string terms_text(const SgfGame& game) const {
-    return review_terms(network_name(line_), settings_.review.visits, game);
+    return review_terms(network_name_, settings_.review.visits, game);
   }
 
   void print(const RecordFile& file, const Path& copy, const SgfGame& game,
@@ -154,6 +154,7 @@ class RecordReviewer {
 
   const CommandLine& line_;
   const Settings& settings_;
+  std::string network_name_ = network_name(line_);
   uint64_t terms_;
   Player engine_;
   int64_t games_ = 0;
@@ -168,7 +169,7 @@ void run_review(const CommandLine& line) {
        "play.playout_advantage", "play.batch_size"});
   const CopyFolder out{line.required("out"), ReviewCopy::kPurpose};
   const EngineOptions machine = settings.engine.resolved();
-  RecordReviewer reviewer(line, settings, chosen_network(line), machine);
+  RecordReviewer reviewer(line, settings, playing_network(line), machine);
   SgfFailures failures(line.has("json"));
   const std::vector<SgfInput> inputs = find_sgf_inputs(line.operands(), out, failures);
   SgfCopies copies(out.path, inputs);
@@ -197,7 +198,7 @@ Command review_command() {
           "  keima review games --out reviewed --net katago.bin.gz --visits 1000\n",
           with_engine_flags(
               {{"out", "DIR", "", "The folder for the copies, which keep their names"},
-               net_flag(),
+               playing_net_flag(),
                {"visits", "N", "review.visits"},
                {"rules", "NAME", "game.rules", "The rules, in place of the record's"},
                {"komi", "K", "game.komi", "The komi, in place of the record's"},

@@ -70,7 +70,7 @@ void run_serve(const CommandLine& line) {
   if (line.has("run")) run.emplace(line.required("run"));
   if (run && !run->exists()) throw Error("{} is no run folder", run->root().string());
   const GameSpec game = first_game(settings, run);
-  Model model = chosen_network(line);
+  Model model = playing_network(line);
   PlayerPool players(settings, model, network_name(line), run);
   players.warm_up(game.shape);
   const std::string engine = describe(players.machine(), std::exchange(model, {}), game.shape);
@@ -80,7 +80,7 @@ void run_serve(const CommandLine& line) {
                            run ? run_routes(*run) : std::vector<Route>()})
     routes.insert(routes.end(), more.begin(), more.end());
   catch_stop_signals();
-  spdlog::info("The engine is {}", engine);
+  spdlog::info("The engine is {}, with the network {}", engine, network_name(line));
   serve_http(listener, routes, [&](int port) { announce(line, listener, port); });
 }
 
@@ -97,7 +97,7 @@ Command serve_command() {
       "  keima serve --net katago.bin.gz --size 19 --seconds 3\n",
       with_engine_flags(
           {{"run", "DIR", "", "A run to watch, whose generations can be played"},
-           net_flag(),
+           playing_net_flag(),
            {"port", "N", "", "0 is any free port (default: 8361, or the next that is free)"},
            {"host", "ADDRESS", "",
             "The address to listen on (default: 127.0.0.1). Any but loopback adds a token"},

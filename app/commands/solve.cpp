@@ -87,7 +87,7 @@ void run_solve(const CommandLine& line) {
   const Settings settings(line.settings(), {"engine", "game.komi", "play.komi_reach"});
   const double seconds = line.number("seconds", kUsualSolveSeconds, 0, kNoLimit);
   const auto evaluator =
-      playing_evaluator(chosen_network(line), settings.engine.resolved(), settings.play);
+      playing_evaluator(playing_network(line), settings.engine.resolved(), settings.play);
   for_each_problem(line, true, [&](const ProblemFile& problem) {
     const Stopwatch own = std::exchange(clock, std::nullopt).value_or(Stopwatch());
     Position position = replay_as_recorded(problem.game, rules_named("chinese"));
@@ -114,7 +114,7 @@ Command solve_command() {
                              {"seconds", "S", "", "The most time for each problem (default 10)"},
                              move_flag(),
                              safe_flag(),
-                             net_flag(),
+                             playing_net_flag(),
                              json_flag()}),
           run_solve};
 }

@@ -31,8 +31,9 @@ def match(
 ) -> Json:
     """Plays a round robin, and returns what `keima match --json` prints.
 
-    A player is a Network, a function, a file, "default", "random", "rollout" or "gtp:COMMAND". The
-    games are saved only with `out`. `progress` gets `games` of `total`.
+    A player is a Network, a function, a file, a network's name such as "default", "random",
+    "rollout" or "gtp:COMMAND". The games are saved only with `out`. `progress` gets `games` of
+    `total`.
     """
     if not isinstance(players, Mapping) or len(players) < 2:
         raise UsageError("a match needs a dict of two players or more, by name")

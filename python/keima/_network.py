@@ -26,6 +26,16 @@ def softmax(logits: Floats) -> Floats:
     return np.asarray(weights / weights.sum(1, keepdims=True), np.float32)
 
 
+def load_model(path: FilePath | None) -> _core.Model:
+    if path is None or path == "default":
+        return _core.built_in_network()
+    # A path that is not valid text could not be passed as a name.
+    if isinstance(path, str) and path.isascii() and _core.is_network_name(path):
+        return _core.named_network(path)
+    file = Path(_settings.path(path))
+    return _core.load_network(file / "latest.safetensors" if file.is_dir() else file)
+
+
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     """A row for each position. All but the policy is for Black."""
@@ -43,9 +53,9 @@ class Evaluation:
 class Network(Wrapper):
     """Weights that never change, and that run on the CPU with no need of Torch."""
 
-    def __init__(self) -> None:
-        """The network that Keima ships."""
-        self._adopt(_core.built_in_network())
+    def __init__(self, name: FilePath | None = None) -> None:
+        """Takes what `load` takes. With no name, it is the built-in network `default`."""
+        self._adopt(load_model(name))
 
     def _adopt(self, model: _core.Model) -> None:
         self._own = model
@@ -59,11 +69,11 @@ class Network(Wrapper):
 
     @classmethod
     def load(cls, path: FilePath | None = None) -> Network:
-        """Keima's or KataGo's file, a run's newest network, or with no path the shipped one."""
-        if path is None or path == "default":
-            return cls()
-        file = Path(_settings.path(path))
-        return cls._of(_core.load_network(file / "latest.safetensors" if file.is_dir() else file))
+        """Keima's or KataGo's file, a run's newest network, or a name that `keima net list` shows.
+
+        With no path, it is the built-in network `default`.
+        """
+        return cls._of(load_model(path))
 
     @classmethod
     def new(cls, blocks: int = 4, channels: int = 32, *, seed: int | None = None) -> Network:

@@ -109,4 +109,4 @@ def train(
     arguments += flags(device=device, threads=threads, seed=seed)
     arguments += flags(rollback=rollback) + ["--force"] * force
     metrics = run_learner(arguments, progress)
-    return Training(Path(run), Network.load(run), metrics)
+    return Training(Path(run), Network.load(Path(run)), metrics)
