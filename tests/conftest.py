@@ -24,6 +24,10 @@ SLOW_FILES = {
     "test_unfinished.py",
 }
 
+# This folder can never exist, so no test sees the user's networks, or leaves one for another test.
+# It is no fixture, since some modules copy the environment as they are imported.
+os.environ["KEIMA_NETWORKS"] = os.path.join(os.devnull, "networks")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def first_contact_folder(tmp_path_factory: pytest.TempPathFactory) -> None:

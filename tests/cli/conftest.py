@@ -32,6 +32,14 @@ def katago():
 
 
 @pytest.fixture
+def networks(tmp_path, monkeypatch):
+    """The folder of fetched networks, which does not exist yet."""
+    folder = tmp_path / "my nets\\ü"
+    monkeypatch.setenv("KEIMA_NETWORKS", str(folder))
+    return folder
+
+
+@pytest.fixture
 def background():
     """Starts the program, and ends it with the test."""
     processes = []

@@ -13,6 +13,8 @@ from sgfmill import sgf, sgf_moves
 ROOT = Path(__file__).resolve().parents[2]
 TRAINED_ON_9X9 = ROOT / "tests/fixtures/4x32.safetensors"
 BINARY = Path(os.environ.get("KEIMA_BINARY", ROOT / "build/keima"))
+# The benchmarks must not measure the network that their user chose with `keima net use`.
+os.environ["KEIMA_NETWORKS"] = os.path.join(os.devnull, "networks")
 
 
 def settings(**values):
