@@ -99,7 +99,7 @@ bool gives_a_limit(const CommandLine& line) {
 std::optional<Model> parent_network(const CommandLine& line, const RunFolder& run) {
   const std::optional<std::string> name = line.text("from");
   if (!name) return std::nullopt;
-  if (*name != "default" && !std::filesystem::exists(*name) && holds_run(run)) {
+  if (!is_built_in_network(*name) && !std::filesystem::exists(*name) && holds_run(run)) {
     const std::optional<Checkpoint> stored = load_checkpoint(run);
     if (stored && has_parent(stored->network)) {
       spdlog::warn("there is no {}, but the run has begun and no longer needs it", *name);

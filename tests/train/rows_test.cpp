@@ -68,7 +68,7 @@ TEST(TrainingRows, ALabelGivesEveryTargetForTheSideToMoveInItsOwnPosition) {
     for (size_t i = 0; i < target.size(); ++i) EXPECT_NEAR(target[i] / unit, wanted[i], 1e-4) << head;
   };
   expect_target("policy", {1, 0, std::exp(-1), std::exp(-4), std::exp(-2)}, 65535);
-  expect_target("soft_policy", {1, 0, std::exp(-0.25), std::exp(-1), std::exp(-0.5)}, 65535);
+  expect_target("soft_policy", {1, 0, std::exp(-0.5), std::exp(-2), std::exp(-1)}, 65535);
   expect_target("reply", {1, std::exp(-1), 1, 1, 0}, 65535);
   expect_target("value", {0.7, 0.1, 0.2}, 1);
   expect_target("score", {2.5}, 1);

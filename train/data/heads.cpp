@@ -27,7 +27,7 @@ bool policy_target(const Example& example, std::span<float> target) {
 
 // The order among the lesser moves says much about a position, and the plain policy hides it.
 bool soft_policy_target(const Example& example, std::span<float> target) {
-  constexpr float kTemperature = 4;
+  constexpr float kTemperature = 2;
   if (example.label != nullptr) return label_target(*example.label, kTemperature, target);
   if (!policy_target(example, target)) return false;
   const float top = std::ranges::max(target);
@@ -95,8 +95,8 @@ constexpr std::array kHeads = {
     Head{.name = "soft_policy",
          .target = soft_policy_target,
          .loss = Loss::move_cross_entropy,
-         .weight = 4,
-         .predicts = "the policy at a temperature of 4"},
+         .weight = 2,
+         .predicts = "the policy at a temperature of 2"},
 };
 static_assert(kHeads.size() <= kMaxHeads);
 
