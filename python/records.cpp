@@ -18,7 +18,8 @@ namespace {
 
 // A target that is not known is zeros.
 template <typename Number>
-std::vector<Number> targets_of(const std::vector<TrainingRow>& rows, std::string_view name, float scale = 1) {
+std::vector<Number> targets_of(const std::vector<TrainingRow>& rows, std::string_view name,
+                               float scale = 1) {
   const Head& head = head_named(name);
   std::vector<Number> all;
   for (const TrainingRow& row : rows) {
@@ -52,8 +53,8 @@ py::dict row_arrays(const std::vector<TrainingRow>& rows) {
       "policy"_a = to_array(targets_of<uint16_t>(rows, "policy"), {count, shape.area() + 1}),
       "value"_a = to_array(targets_of<float>(rows, "value"), {count, 3}),
       "score"_a = to_array(targets_of<float>(rows, "score"), {count}),
-      "ownership"_a =
-          to_array(targets_of<int8_t>(rows, "ownership", Label::kOwnershipSteps), {count, shape.height, shape.width}),
+      "ownership"_a = to_array(targets_of<int8_t>(rows, "ownership", Label::kOwnershipSteps),
+                               {count, shape.height, shape.width}),
       "has_score"_a = is_known("score"), "has_ownership"_a = is_known("ownership"));
 }
 

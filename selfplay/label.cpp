@@ -1,20 +1,12 @@
 #include "selfplay/label.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "base/error.h"
 #include "core/rules_text.h"
 
 namespace keima {
-
-void Label::policy_weights(float temperature, std::span<float> weights) const {
-  std::array<float, kNever + 1> by_steps = {1};
-  const float step = std::exp(-1 / (kStepsPerLogit * temperature));
-  for (int steps = 1; steps < kNever; ++steps) by_steps[steps] = by_steps[steps - 1] * step;
-  std::ranges::transform(policy, weights.begin(), [&](uint8_t steps) { return by_steps[steps]; });
-}
 
 Position viewed_position(const Position& played, const LabelView& view) {
   Position position =

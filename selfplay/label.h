@@ -1,8 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -37,9 +35,6 @@ struct Label {
   std::vector<int8_t> ownership;
   // The outputs of each of GameRecord::other_heads. A head over moves has the pass last.
   std::vector<std::vector<float>> others;
-
-  // Each move's probability to the power 1 / temperature, where the best move's is 1.
-  void policy_weights(float temperature, std::span<float> weights) const;
 
   bool operator==(const Label&) const = default;
 };

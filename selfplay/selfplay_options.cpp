@@ -44,8 +44,8 @@ std::vector<SizeShare> size_shares(const std::string& list) {
 void SelfplaySettings::require_area_rules() const {
   if (rules_named(game.rules).has_button) {
     throw UsageError(
-        "self-play cannot use {}, since Keima's networks have no input for the button; a network "
-        "trained without it plays with it",
+        "self-play cannot use {}, since it does not teach the button; a network trained without it "
+        "plays with it",
         game.rules);
   }
   if (!rules_named(game.rules).counts_territory()) return;
@@ -92,7 +92,7 @@ void SelfplayOptions::declare(Options& options) {
   options.add("selfplay.opening_share", opening_share, 0, 1,
               "The share of the other games that start with a few random moves");
   add_size_shares(options, "selfplay.other_sizes", other_sizes,
-      "Other board sizes, each with its share of the games");
+                  "Other board sizes, each with its share of the games");
   options.add("selfplay.skip_pointless_moves", skip_pointless_moves,
               "Never fill one's own true eye, nor pass in the first third of a board's worth of "
               "moves");

@@ -142,7 +142,8 @@ void load_run_settings(const RunFolder& run, const CommandLine& line, Settings& 
   apply_layer([&](Settings& into) { line.settings().apply_values(into.options); }, settings);
   // Workers and later jobs may start in other folders.
   if (const Path teacher = settings.distil.teacher; std::filesystem::exists(teacher))
-    settings.options.set("distil.teacher", std::filesystem::absolute(teacher).lexically_normal().string());
+    settings.options.set("distil.teacher",
+                         std::filesystem::absolute(teacher).lexically_normal().string());
 }
 
 void store_run_settings(const RunFolder& run, const Settings& settings, const EngineOptions& engine,

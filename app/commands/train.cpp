@@ -147,7 +147,8 @@ Checkpoint find_start(const CommandLine& line, const RunFolder& run, const RunSe
 void prepare_folder(const CommandLine& line, const RunFolder& run, const RunSettings& settings,
                     const Checkpoint& start, const std::optional<Model>& parent) {
   const bool is_new = !holds_run(run);
-  if (is_new && parent && !line.has("games") && settings.distil.teacher.empty() && std::filesystem::exists(line.required("from")))
+  if (is_new && parent && !line.has("games") && settings.distil.teacher.empty() &&
+      std::filesystem::exists(line.required("from")))
     inherit_window(run, settings, line.required("from"), *parent);
   if (is_new) return;
   Settings stored;

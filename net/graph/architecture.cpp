@@ -76,7 +76,8 @@ Model make_network(const Design& design, uint64_t seed) {
     trunk = add_block(net, design.architecture, number, trunk);
   std::vector<HeadShape> heads = playing_heads();
   heads.insert(heads.end(), design.extra_heads.begin(), design.extra_heads.end());
-  add_heads(net, trunk, encoder.shows_scoring_rules() ? std::optional(globals) : std::nullopt, channels, heads);
+  add_heads(net, trunk, encoder.shows_scoring_rules() ? std::optional(globals) : std::nullopt,
+            channels, heads);
 
   Model model = net.model();
   model.encoder = design.encoder;

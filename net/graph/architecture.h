@@ -53,8 +53,8 @@ Model make_network(const Design& design, uint64_t seed);
 inline Model make_residual_network(int blocks, int channels, uint64_t seed,
                                    const std::vector<HeadShape>& extra_heads = {},
                                    std::string_view encoder = kDefaultEncoder) {
-  return make_network({Architecture::residual, {blocks, channels}, extra_heads, std::string(encoder)},
-                      seed);
+  return make_network(
+      {Architecture::residual, {blocks, channels}, extra_heads, std::string(encoder)}, seed);
 }
 
 // The heads that any network's outputs make up, in order.

@@ -28,7 +28,9 @@ class ModelBuilder {
 
   const Model& model() const { return model_; }
   int width(int node) const { return model_.nodes[node].channels; }
-  Tensor& tensor(int node, std::string_view part) { return model_.tensor(model_.nodes[node], part); }
+  Tensor& tensor(int node, std::string_view part) {
+    return model_.tensor(model_.nodes[node], part);
+  }
 
  private:
   Model model_;

@@ -16,7 +16,8 @@ constexpr int kLargestSide = 19;
 constexpr double kRectangleShare = 0.3;  // Of the labels that no named size takes.
 constexpr double kHandicapShare = 0.1;
 constexpr double kRandomOpeningShare = 0.15;
-constexpr double kWeakSideShare = 0.08;
+// People's games are often lopsided. A student of close games alone would understate large leads.
+constexpr double kWeakSideShare = 0.25;
 constexpr double kShortGameShare = 0.3;
 constexpr double kFairKomiShare = 0.3;
 constexpr double kWideKomiShare = 0.12;
@@ -41,7 +42,8 @@ double between(double low, double high, Random& random) {
 }
 
 float in_half_points(double komi, Shape shape) {
-  return static_cast<float>(std::clamp<double>(std::round(2 * komi) / 2, -shape.area(), shape.area()));
+  return static_cast<float>(
+      std::clamp<double>(std::round(2 * komi) / 2, -shape.area(), shape.area()));
 }
 
 std::string draw_rules(Random& random) {
@@ -58,7 +60,7 @@ std::vector<Turn> draw_handicap_stones(Shape shape, Random& random) {
   if (random.chance(1.0 / 3)) {
     for (Move& stone : stones) {
       const Move point = Move::at(2 + static_cast<int>(random.below(shape.width - 4)),
-                       2 + static_cast<int>(random.below(shape.height - 4)));
+                                  2 + static_cast<int>(random.below(shape.height - 4)));
       if (std::ranges::count(stones, point) == 0) stone = point;
     }
   }
@@ -69,7 +71,7 @@ std::vector<Turn> draw_handicap_stones(Shape shape, Random& random) {
 
 PlayingStyle draw_style(Random& random) {
   if (random.chance(kWeakSideShare))
-    return {static_cast<float>(between(1, 1.6, random)), between(0, 0.05, random)};
+    return {static_cast<float>(between(0.95, 1.45, random)), between(0, 0.03, random)};
   return {static_cast<float>(between(0.35, 0.9, random))};
 }
 
@@ -93,8 +95,7 @@ Shape draw_board(Shape main_board, const DistilOptions& options, Random& random)
   constexpr int kSides = kLargestSide - kSmallestSide + 1;
   for (int width = kSmallestSide; width <= kLargestSide; ++width) {
     for (int height = kSmallestSide; height <= kLargestSide; ++height) {
-      const double share =
-          width == height ? 1 - kRectangleShare : kRectangleShare / (kSides - 1);
+      const double share = width == height ? 1 - kRectangleShare : kRectangleShare / (kSides - 1);
       add({width, height}, rest * share / kSides);
     }
   }

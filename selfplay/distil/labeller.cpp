@@ -76,7 +76,8 @@ bool Labeller::fill(Table& table) {
 void Labeller::step(Table& table) {
   std::vector<LabelledGame*> taught;
   std::vector<LabelledGame*> played;
-  for (const auto& game : table.games) (game->asks_teacher() ? taught : played).push_back(game.get());
+  for (const auto& game : table.games)
+    (game->asks_teacher() ? taught : played).push_back(game.get());
 
   if (!played.empty()) {
     const std::shared_ptr<Evaluator> player = player_().evaluator;

@@ -18,7 +18,7 @@ constexpr float kDetourTemperature = 2.5F;
 constexpr float kOpeningTemperature = 1.1F;
 // With a pass this likely beside the best move, the game is near its end.
 constexpr uint8_t kPassInSightSteps = 2 * Label::kStepsPerLogit;
-constexpr double kDecidedLeadPerSide = 2;
+constexpr double kDecidedLeadPerSide = 4;
 constexpr double kChanceToEndDecidedGame = 0.06;  // At each label.
 
 class MadeGame final : public LabelledGame {

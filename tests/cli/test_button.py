@@ -93,5 +93,5 @@ def test_a_match_goes_on_after_the_button_and_counts_it(tmp_path):
 
 def test_training_with_the_button_is_refused(tmp_path):
     error = keima("train", "--rules=aga-button", "--generations=1", status=2, cwd=tmp_path).stderr
-    assert "no input for the button" in error
+    assert "does not teach the button" in error
     assert not list(tmp_path.iterdir())

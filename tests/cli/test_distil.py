@@ -139,7 +139,9 @@ def test_only_the_convolutional_architectures_grow(tmp_path, labels):
         small = tmp_path / f"{architecture}.safetensors"
         keima("net", "new", "--architecture", architecture, "--channels=8", "--out", small)
         flags = [*SMALL, "--from", small, "--generations=1", *settings(net__blocks=3)]
-        done = keima("learn", "--run", tmp_path / architecture, "--games", labels, *flags, status=status)
+        done = keima(
+            "learn", "--run", tmp_path / architecture, "--games", labels, *flags, status=status
+        )
     assert "its design cannot grow" in done.stderr
     grown = info(tmp_path / "nested")
     assert (grown["architecture"], grown["blocks"], grown["channels"]) == ("nested", 3, 16)
@@ -159,6 +161,8 @@ def test_self_play_does_not_take_over_a_students_run_but_can_start_from_it(tmp_p
     assert "--from" in keima("train", "--run", tmp_path / "run", status=2).stderr
     flags = [flag for flag in TINY if "net." not in flag]
     flags += settings(train__stage_rows="inf")
-    keima("train", "--run", tmp_path / "next", "--from", tmp_path / "run", "--generations=1", *flags)
+    keima(
+        "train", "--run", tmp_path / "next", "--from", tmp_path / "run", "--generations=1", *flags
+    )
     capabilities = info(tmp_path / "next")["capabilities"]
     assert (capabilities["selfplay"]["size"], len(capabilities["teachers"])) == (5, 1)

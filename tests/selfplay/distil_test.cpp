@@ -40,12 +40,9 @@ std::vector<GameRecord> stored_games(const Path& folder) {
 
 Labeller labeller_into(const Path& folder, std::unique_ptr<GameSupply> supply, int threads = 1) {
   const auto player = std::make_shared<HashEvaluator>();
-  return {{folder, folder, ""},
-          std::make_shared<Teacher>(small_teacher(), "small", in_fp32()),
-          std::move(supply),
-          [player] { return NamedNetwork{"player", player}; },
-          in_fp32(threads),
-          0,
+  return {{folder, folder, ""},    std::make_shared<Teacher>(small_teacher(), "small", in_fp32()),
+          std::move(supply),       [player] { return NamedNetwork{"player", player}; },
+          in_fp32(threads),        0,
           [](const GameRecord&) {}};
 }
 
@@ -89,7 +86,8 @@ TEST(Teacher, LabelsWithEveryHeadOfTheSlowReferenceUnderAnySymmetry) {
       return outputs[model.output_index(name)][index];
     };
     EXPECT_NEAR(label.value.score, at("score", 0) * 25 / 4, 1e-3);
-    EXPECT_NEAR(std::log(label.value.win / label.value.draw), at("value", 0) - at("value", 1), 1e-3);
+    EXPECT_NEAR(std::log(label.value.win / label.value.draw), at("value", 0) - at("value", 1),
+                1e-3);
     EXPECT_NEAR(label.others[0].back(), at("reply_pass", 0), 1e-3);
     EXPECT_NEAR(label.others[1][1], at("pair", 1), 1e-3);
     for_each_image(shape, symmetry, [&](int index, int image) {

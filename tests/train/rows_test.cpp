@@ -65,7 +65,8 @@ TEST(TrainingRows, ALabelGivesEveryTargetForTheSideToMoveInItsOwnPosition) {
   const auto expect_target = [&](const char* head, const std::vector<double>& wanted, double unit) {
     const std::vector<float> target = rows[0].target(head_named(head));
     ASSERT_EQ(target.size(), wanted.size()) << head;
-    for (size_t i = 0; i < target.size(); ++i) EXPECT_NEAR(target[i] / unit, wanted[i], 1e-4) << head;
+    for (size_t i = 0; i < target.size(); ++i)
+      EXPECT_NEAR(target[i] / unit, wanted[i], 1e-4) << head;
   };
   expect_target("policy", {1, 0, std::exp(-1), std::exp(-4), std::exp(-2)}, 65535);
   expect_target("soft_policy", {1, 0, std::exp(-0.5), std::exp(-2), std::exp(-1)}, 65535);

@@ -14,9 +14,14 @@ bool move_target(std::span<const TargetShare> shares, Shape shape, std::span<flo
   return !shares.empty();
 }
 
+// Each move's probability to the power 1 / temperature.
 bool label_target(const Label& label, float temperature, std::span<float> target) {
-  label.policy_weights(temperature, target);
-  for (float& share : target) share = std::round(share * TargetShare::kWhole);
+  std::array<float, Label::kNever + 1> by_steps = {TargetShare::kWhole};
+  const float step = std::exp(-1 / (Label::kStepsPerLogit * temperature));
+  for (int steps = 1; steps < Label::kNever; ++steps) by_steps[steps] = by_steps[steps - 1] * step;
+  // A row drops the fraction, so this rounds.
+  std::ranges::transform(label.policy, target.begin(),
+                         [&](uint8_t steps) { return by_steps[steps] + 0.499F; });
   return true;
 }
 
@@ -49,8 +54,9 @@ bool score_target(const Example& example, std::span<float> target) {
 
 bool ownership_target(const Example& example, std::span<float> target) {
   if (example.label != nullptr) {
-    std::ranges::transform(example.label->ownership, target.begin(),
-                           [](int8_t owner) { return static_cast<float>(owner) / Label::kOwnershipSteps; });
+    std::ranges::transform(example.label->ownership, target.begin(), [](int8_t owner) {
+      return static_cast<float>(owner) / Label::kOwnershipSteps;
+    });
     return true;
   }
   if (example.game == nullptr || example.game->ownership.empty()) return false;

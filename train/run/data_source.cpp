@@ -144,11 +144,12 @@ class FixedSource final : public DataSource {
   FixedSource(const std::vector<Path>& games, const RunSettings& settings, const Model& network)
       : trained_({settings.train.window.max_rows, settings.train.window.max_rows}),
         held_out_({settings.train.window.max_rows, settings.train.window.max_rows}) {
-    teaching_ = read_fixed_games(games, encoder_for(network), targets_for(network, settings),
-                     [&](std::vector<TrainingRow> rows, double lot) {
-                       ++games_;
-                       (lot < kHeldOutShare ? held_out_ : trained_).add(std::move(rows));
-                     });
+    teaching_ =
+        read_fixed_games(games, encoder_for(network), targets_for(network, settings),
+                         [&](std::vector<TrainingRow> rows, double lot) {
+                           ++games_;
+                           (lot < kHeldOutShare ? held_out_ : trained_).add(std::move(rows));
+                         });
     // It is better to learn from so few games than to refuse them.
     if (trained_.size() == 0) std::swap(trained_, held_out_);
     if (trained_.size() == 0) throw Error("the games in {} make no rows", games.front().string());

@@ -18,8 +18,9 @@ void NetOptions::declare(Options& options) {
   options.add("net.blocks", blocks, 1, kMostBlocks,
               "Blocks in a new network. A run's network grows to have at least these");
   options.add("net.channels", channels, 1, kMostChannels, "Its channels, likewise");
-  options.add_choice("net.encoder", encoder, encoders_for_new_networks(),
-                     "The input features of a new network. With --from, keima-2 can become keima-3");
+  options.add_choice(
+      "net.encoder", encoder, encoders_for_new_networks(),
+      "The input features of a new network. With --from, keima-2 can become keima-3");
   for (const Head& head : all_heads()) {
     if (head.is_required) continue;
     options.add(fmt::format("net.{}_head", head.name), extra_heads[head],

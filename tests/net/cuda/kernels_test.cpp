@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "net/backend/cuda/schedule.h"
+#include "net/graph/architecture.h"
 #include "net/graph/model_builder.h"
 #include "tests/net/cpu/cases.h"
 #include "tests/net/cuda/card.h"
@@ -73,6 +74,12 @@ TEST_F(Kernels, AgreeWithTheReferenceOnEveryShapeOfBoard) {
                                              {1, 5, 3}}) {
     expect_agreement(model, random_rows(model, width, height, count, 3));
   }
+}
+
+TEST_F(Kernels, AgreeWithTheReferenceOnADistilledDesign) {
+  const Model model =
+      with_random_tensors(make_network({Architecture::nested, {2, 24}, {}, "keima-3"}, 1), 2);
+  expect_agreement(model, random_rows(model, 9, 9, 3, 3));
 }
 
 TEST_F(Kernels, AgreeWithTheReferenceForEveryWidthOfLayer) {

@@ -167,7 +167,8 @@ Losses reference_losses(const Model& model, const TrainingBatch& batch,
       if (head.layout() == HeadLayout::moves)
         values.push_back(output(head.shape().pass_output())[0]);
       const float* target = &batch.targets[head].values[row * values.size()];
-      const double loss = row_loss(head.loss, head.in_points ? settings.score_delta : 0.5, values, target) / rows;
+      const double loss =
+          row_loss(head.loss, head.in_points ? settings.score_delta : 0.5, values, target) / rows;
       losses.heads[head] += loss;
       losses.total += settings.head_weights[head] * loss;
     }

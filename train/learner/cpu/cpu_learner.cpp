@@ -19,8 +19,7 @@ using Which = Parameters::Which;
 size_t widest_filter(const Parameters& parameters) {
   size_t channels = 0;
   for (const Parameter& parameter : parameters.all()) {
-    if (parameter.taps > 1)
-      channels = std::max({channels, parameter.inputs, parameter.outputs});
+    if (parameter.taps > 1) channels = std::max({channels, parameter.inputs, parameter.outputs});
   }
   return channels;
 }

@@ -45,7 +45,8 @@ double point_cross_entropy(OutputView output, std::span<const float> target, flo
 }
 
 // The weight and `share` stay apart, so that the gradient is rounded to a float only once.
-double huber(OutputView output, std::span<const float> target, const TrainedHead& head, double share) {
+double huber(OutputView output, std::span<const float> target, const TrainedHead& head,
+             double share) {
   const double delta = head.huber_delta;
   const auto count = static_cast<double>(target.size());
   double loss = 0;
