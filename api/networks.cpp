@@ -59,6 +59,12 @@ bool is_built_in_network(std::string_view name) {
   return std::ranges::count(kBuiltInNetworks, name, &BuiltInNetwork::name) > 0;
 }
 
+bool was_default_network(std::string_view name) {
+  // Whoever replaces weights/default.safetensors adds the name of the one that goes.
+  constexpr std::array<std::string_view, 1> kFormerDefaults = {"e0bedc2e-20"};
+  return std::ranges::count(kFormerDefaults, name) > 0;
+}
+
 Model built_in_network() { return network_by_name(std::string(kDefaultNetwork)); }
 
 std::vector<std::string> network_names() {

@@ -26,6 +26,8 @@ std::span<const BuiltInNetwork> built_in_networks();
 bool is_built_in_network(std::string_view name);
 // The one named "default".
 Model built_in_network();
+// Takes a network's name as its run gave it, which is RUN_ID-GENERATION.
+bool was_default_network(std::string_view name);
 
 // Those of the built-in networks and of the public ones, fetched or not, and "best".
 std::vector<std::string> network_names();

@@ -45,6 +45,7 @@ Model with_tensors(Model model, const std::map<std::string, FloatArray>& tensors
     });
     model.metadata.selfplay.reset();
     model.metadata.fixed_set = false;
+    if (model.decoder == kKeimaOutputs) model.metadata.knows_endings = false;
   }
   try {
     validate(model);

@@ -67,7 +67,7 @@ void validate(const GameRecord& game) {
 }
 
 void for_each_label(const GameRecord& game,
-                    const std::function<void(const Position&, const Label&)>& visit) {
+                    const std::function<void(Position, const Label&)>& visit) {
   if (game.labels.empty()) return;
   Position position = start_position(game);
   size_t played = 0;

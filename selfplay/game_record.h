@@ -69,7 +69,7 @@ Position start_position(const GameRecord& game);
 void validate(const GameRecord& game);
 // Visits each label with the position that it is of. Throws if one does not fit the game.
 void for_each_label(const GameRecord& game,
-                    const std::function<void(const Position&, const Label&)>& visit);
+                    const std::function<void(Position, const Label&)>& visit);
 SgfGame to_sgf(const GameRecord& game);
 
 }  // namespace keima

@@ -61,10 +61,15 @@ void Publisher::publish(TrainedGeneration generation) {
   Metadata& metadata = network.metadata;
   metadata.fixed_set = data_.is_fixed();
   metadata.selfplay.reset();
-  if (!metadata.fixed_set && data_.teaching().teachers.empty())
+  if (!metadata.fixed_set && !data_.teaching().is_all_labels())
     metadata.selfplay = selfplay_origin(settings_, state_.checkpoint.network);
-  note_teaching(data_.teaching(), steps.taken * batch_size, state_.checkpoint.network, network);
-  network.notes["trained_on"] = training_summary(metadata);
+  metadata.teachers = state_.checkpoint.network.metadata.teachers;
+  for (const std::string& teacher : data_.teaching().teachers) {
+    if (std::ranges::count(metadata.teachers, teacher) == 0) metadata.teachers.push_back(teacher);
+  }
+  // A count would trust the network alone. Even a good student lets large dead groups live.
+  metadata.knows_endings = false;
+  network.notes["trained_on"] = training_summary(metadata, data_.teaching().is_all_labels());
 
   Checkpoint checkpoint = {
       .network = std::move(network),

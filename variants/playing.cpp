@@ -1,5 +1,6 @@
 #include "variants/playing.h"
 
+#include "core/game_spec.h"
 #include "net/eval/komi_adapter.h"
 #include "variants/coupon_adapter.h"
 #include "variants/coupon_adviser.h"
@@ -16,9 +17,10 @@ std::unique_ptr<Evaluator> playing_evaluator(const Model& model, const EngineOpt
                                              const PlayOptions& play) {
   std::unique_ptr<Evaluator> evaluator = with_coupon_adapter(make_evaluator(model, engine));
   const std::optional<SelfplayOrigin>& origin = model.metadata.selfplay;
-  if (!origin) return evaluator;
-  return with_komi_adapter(std::move(evaluator), origin->komi - play.komi_reach,
-                           origin->komi + play.komi_reach);
+  if (!origin && model.metadata.teachers.empty()) return evaluator;
+  // A student has seen every komi, but few games far from the usual one.
+  const double komi = origin ? origin->komi : GameSpec().komi;
+  return with_komi_adapter(std::move(evaluator), komi - play.komi_reach, komi + play.komi_reach);
 }
 
 AdviserFactory adviser_factory(const VariantOptions& options) {

@@ -16,10 +16,15 @@ namespace keima {
 
 Flag teacher_flag() { return {"teacher", "NET", "distil.teacher"}; }
 
+Model load_teacher(const RunSettings& settings) {
+  const std::string& name = settings.distil.teacher;
+  return is_network_name(name) ? network_by_name(name) : named_network(name);
+}
+
 void label_games(const CommandLine& line, const RunSettings& settings, const GameFolders& folders,
                  const NetworkSource& player, const std::function<bool()>& has_player,
                  const std::function<void()>& refresh) {
-  const Model model = named_network(settings.distil.teacher);
+  const Model model = load_teacher(settings);
   const auto teacher = std::make_shared<Teacher>(model, teacher_name(model), settings.engine);
   const int64_t games = line.count("games").value_or(std::numeric_limits<int64_t>::max());
   Labeller labeller(

@@ -10,6 +10,8 @@
 namespace keima {
 
 Flag teacher_flag();
+// The settings' teacher, which must have been pinned.
+Model load_teacher(const RunSettings& settings);
 
 // Has the teacher of the settings label new games into a shard, until Ctrl-C or --games. `player`
 // plays the other moves once `has_player`. `refresh` is called about once a second.

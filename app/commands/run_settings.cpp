@@ -116,9 +116,18 @@ void require_reachable_size(const Settings& given, const RunSettings& settings,
 
 }  // namespace
 
-void load_distil_preset(const CommandLine& line, Settings& settings) {
+void pin_teacher(Settings& settings) {
+  const std::string& teacher = settings.distil.teacher;
+  const bool is_name = is_network_name(teacher) && !std::filesystem::is_regular_file(teacher);
+  settings.options.set("distil.teacher",
+                       is_name ? own_network_name(teacher)
+                               : std::filesystem::absolute(teacher).lexically_normal().string());
+}
+
+void load_distil_preset(const CommandLine& line, const std::vector<std::string>& games,
+                        Settings& settings) {
   const Settings given(line.settings());
-  if (given.distil.teacher.empty() && std::ranges::none_of(line.all("games"), holds_labels)) return;
+  if (given.distil.teacher.empty() && std::ranges::none_of(games, holds_labels)) return;
   load_preset("distil", settings.options);
   // The preset's size is for a new network. One that exists would grow to it.
   if (!line.has("from")) return;
@@ -126,9 +135,10 @@ void load_distil_preset(const CommandLine& line, Settings& settings) {
   settings.net.channels = NetOptions().channels;
 }
 
-void load_run_settings(const RunFolder& run, const CommandLine& line, Settings& settings) {
+void load_run_settings(const RunFolder& run, const CommandLine& line, Settings& settings,
+                       const std::vector<std::string>& games) {
   if (!std::filesystem::exists(run.config()) || !is_written_by_keima(run.config()))
-    load_distil_preset(line, settings);
+    load_distil_preset(line, games, settings);
   if (std::filesystem::exists(run.config())) {
     apply_layer([&](Settings& into) { load_config(run.config(), into.options); }, settings);
     if (is_written_by_keima(run.config())) {
@@ -140,10 +150,7 @@ void load_run_settings(const RunFolder& run, const CommandLine& line, Settings& 
   }
   apply_layer([&](Settings& into) { line.settings().apply_configs(into.options); }, settings);
   apply_layer([&](Settings& into) { line.settings().apply_values(into.options); }, settings);
-  // Workers and later jobs may start in other folders.
-  if (const Path teacher = settings.distil.teacher; std::filesystem::exists(teacher))
-    settings.options.set("distil.teacher",
-                         std::filesystem::absolute(teacher).lexically_normal().string());
+  if (!Settings(line.settings()).distil.teacher.empty()) pin_teacher(settings);
 }
 
 void store_run_settings(const RunFolder& run, const Settings& settings, const EngineOptions& engine,

@@ -6,11 +6,15 @@
 
 namespace keima {
 
-// Applies the preset `distil`, if the command has a teacher or is to train on a teacher's labels.
-void load_distil_preset(const CommandLine& line, Settings& settings);
+// Makes distil.teacher mean the same in every folder, and after a later `net get best`.
+void pin_teacher(Settings& settings);
+// Applies the preset `distil`, if the command has a teacher or `games` are a teacher's labels.
+void load_distil_preset(const CommandLine& line, const std::vector<std::string>& games,
+                        Settings& settings);
 // The run's stored settings, if it has any, under those of the command line. The choice of device,
 // threads and seed belongs to one job, and is not restored.
-void load_run_settings(const RunFolder& run, const CommandLine& line, Settings& settings);
+void load_run_settings(const RunFolder& run, const CommandLine& line, Settings& settings,
+                       const std::vector<std::string>& games = {});
 
 // Stores the settings as they were asked for, noting what `engine` resolved them to, and logs each
 // that this changes. A copy under jobs/ is never replaced.

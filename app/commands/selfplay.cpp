@@ -98,6 +98,15 @@ void play_games(const CommandLine& line, const RunSettings& settings, const Game
               {"evals_per_second", std::round(rate(counts))}});
 }
 
+void require_keys_used(const CommandLine& line, bool has_teacher) {
+  if (!has_teacher)
+    return line.settings().require_keys_in({"engine", "game", "search", "selfplay"});
+  line.settings().require_keys_in({"engine", "game.size", "distil"});
+  for (const std::string flag : {"visits", "rules"}) {
+    if (line.has(flag)) throw UsageError("--{} has no effect on a teacher's games", flag);
+  }
+}
+
 // What a run asks of its workers, under their own flags.
 class RunOrders {
  public:
@@ -160,6 +169,7 @@ void work_for_run(const CommandLine& line, const RunFolder& folder) {
     spdlog::warn("workers with one --seed play the same games, which count once");
   RunOrders orders(run, line);
   const RunSettings& settings = orders.settings();
+  require_keys_used(line, !settings.distil.teacher.empty());
   LatestNetwork latest(run, settings.engine);
   if (!settings.distil.teacher.empty()) {
     return label_games(
@@ -184,17 +194,15 @@ void work_for_run(const CommandLine& line, const RunFolder& folder) {
 
 void run_selfplay(const CommandLine& line) {
   Settings settings;
-  load_distil_preset(line, settings);
+  load_distil_preset(line, {}, settings);
   line.settings().apply(settings.options);
   const bool labels = !settings.distil.teacher.empty();
-  KeyList read = {"engine", "game.size", "distil"};
-  if (!labels) read = {"engine", "game", "search", "selfplay"};
-  if (line.has("run")) read.emplace_back("distil");
-  line.settings().require_keys_in(read);
-  for (const std::string flag : {"visits", "rules"}) {
-    if (labels && line.has(flag)) throw UsageError("--{} has no effect on a teacher's games", flag);
+  if (line.has("run")) {
+    line.settings().require_keys_in({"engine", "game", "search", "selfplay", "distil"});
+    return work_for_run(line, RunFolder(line.required("run")));
   }
-  if (line.has("run")) return work_for_run(line, RunFolder(line.required("run")));
+  require_keys_used(line, labels);
+  if (labels) pin_teacher(settings);
   if (!line.has("out") || !line.count("games")) {
     throw UsageError("selfplay needs --out and --games, or --run");
   }

@@ -101,8 +101,15 @@ std::optional<Model> parent_network(const CommandLine& line, const RunFolder& ru
   if (!name) return std::nullopt;
   if (!is_built_in_network(*name) && !std::filesystem::exists(*name) && holds_run(run)) {
     const std::optional<Checkpoint> stored = load_checkpoint(run);
-    if (stored && has_parent(stored->network)) {
+    if (stored && parent_name(stored->network)) {
       spdlog::warn("there is no {}, but the run has begun and no longer needs it", *name);
+      return std::nullopt;
+    }
+  }
+  if (*name == kDefaultNetwork && holds_run(run)) {
+    const std::optional<Checkpoint> stored = load_checkpoint(run);
+    if (stored && was_default_network(parent_name(stored->network).value_or(""))) {
+      spdlog::info("The run began from an earlier default network, and goes on as it is.");
       return std::nullopt;
     }
   }
@@ -169,7 +176,7 @@ void require_keys_read(const CommandLine& line, const RunSettings& settings, Sou
   // `rate` reads a run's match settings, and rating and gating games take self-play's batch size.
   std::vector<std::string> read = {
       "engine", "game", "net", "train", "rating", "match", "selfplay.batch_size"};
-  if (source == Source::teacher) read.emplace_back("distil");
+  read.emplace_back(source == Source::teacher ? "distil" : "distil.teacher");
   if (source == Source::selfplay || source == Source::workers)
     read.insert(read.end(), {"search", "selfplay"});
   if (settings.train.gate_games > 0) read.insert(read.end(), {"search", "selfplay.visits"});
@@ -198,7 +205,8 @@ std::string play_command(const RunFolder& run, const GameSpec& game) {
 
 void train(const CommandLine& line, const RunFolder& folder, Source source) {
   Settings asked;
-  load_run_settings(folder, line, asked);
+  const std::vector<std::string> game_names = line.all("games");
+  load_run_settings(folder, line, asked, game_names);
   if (!asked.distil.teacher.empty()) {
     if (source == Source::selfplay) {
       throw UsageError(
@@ -219,11 +227,10 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
   // All that can be refused without the lock is, so that a mistake leaves no folder behind.
   const std::optional<Model> parent = parent_network(line, folder);
   const std::vector<Path> replaced = files_to_replace(line, folder);
-  const std::vector<std::string> game_names = line.all("games");
   const std::vector<Path> games(game_names.begin(), game_names.end());
   std::optional<Model> teacher;
   std::optional<std::vector<GivenGame>> to_relabel;
-  if (source == Source::teacher) teacher = named_network(settings.distil.teacher);
+  if (source == Source::teacher) teacher = load_teacher(settings);
   if (teacher && !games.empty()) to_relabel = games_to_relabel(games);
   std::unique_ptr<DataSource> data;
   if (parent || source == Source::fixed_set || line.has("rollback") || !folder.exists()) {
@@ -245,8 +252,10 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
   if (gives_a_limit(line)) start.job = {};
   const RunTotals at_start = read_totals(start.network);
   if (source != Source::fixed_set && at_start.generation > 0 && start.network.metadata.fixed_set) {
-    if (!teacher)
-      spdlog::warn("this run learnt from a fixed set; without --games it goes on by self-play");
+    if (!to_relabel) {
+      spdlog::warn("this run learnt from a fixed set; without --games it goes on {}",
+                   teacher ? "with positions that it makes" : "by self-play");
+    }
     leave_fixed_set(settings, start.network);
   }
   if (source == Source::selfplay) data = make_selfplay_source(run, settings, start.network);
@@ -297,8 +306,9 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
   const bool makes_rows = source == Source::selfplay || source == Source::teacher;
   if (makes_rows && ran_out_of_time && totals.generation == at_start.generation) {
     spdlog::info(
-        "The time ran out before there were enough games to train on. All of them are saved, the "
-        "unfinished ones too, so run this again to go on.");
+        "The time ran out before there were enough games to train on. All of them are saved{}, so "
+        "run this again to go on.",
+        games.empty() ? ", the unfinished ones too" : "");
   }
   if (held_out) {
     spdlog::info("On the games held out, its loss is {:.3f}, and it predicts {:.1f}% of the moves.",

@@ -98,8 +98,8 @@ Metadata parse_metadata(std::string_view text) {
   return metadata;
 }
 
-std::string training_summary(const Metadata& metadata) {
-  if (!metadata.selfplay && !metadata.teachers.empty())
+std::string training_summary(const Metadata& metadata, bool is_taught) {
+  if (!metadata.selfplay && is_taught)
     return fmt::format("the labels of {}", fmt::join(metadata.teachers, ", "));
   if (!metadata.selfplay) return "a fixed set of games";
   const SelfplayOrigin& origin = *metadata.selfplay;

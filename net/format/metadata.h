@@ -13,7 +13,7 @@ std::string metadata_json(const Metadata& metadata);
 Metadata parse_metadata(std::string_view text);
 
 // The note "trained_on" of a trained network, which is for people to read.
-std::string training_summary(const Metadata& metadata);
+std::string training_summary(const Metadata& metadata, bool is_taught = false);
 // For a file from 0.15.0 or earlier, which has only that note and the name of its decoder.
 Metadata convert_old_metadata(const Model& model);
 

@@ -72,7 +72,7 @@ def test_a_run_resumes_from_anywhere_with_its_teacher_and_its_labels(tmp_path):
     assert (student["architecture"], student["encoder"]) == ("nested", "keima-3")
     assert student["capabilities"]["teachers"] == [info(KATAGO_TEACHER)["name"]]
     assert student["capabilities"]["selfplay"] is None
-    assert not student["capabilities"]["knows_endings"], "so young a student cannot count"
+    assert not student["capabilities"]["knows_endings"]
 
 
 def test_given_games_are_labelled_once_and_trained_on_again(tmp_path, records):
@@ -166,3 +166,44 @@ def test_self_play_does_not_take_over_a_students_run_but_can_start_from_it(tmp_p
     )
     capabilities = info(tmp_path / "next")["capabilities"]
     assert (capabilities["selfplay"]["size"], len(capabilities["teachers"])) == (5, 1)
+
+
+def test_a_run_goes_on_with_its_labels_once_its_teacher_is_gone(tmp_path):
+    teacher, run = shutil.copy(TRAINED_ON_9X9, tmp_path), tmp_path / "run"
+    distil(run, "--generations=1", teacher=teacher)
+    (tmp_path / TRAINED_ON_9X9.name).unlink()
+    flags = ["--run", run, "--games", run, "--generations=1", "--device=cpu"]
+    assert TRAINED_ON_9X9.name in keima("learn", *flags, status=1).stderr
+    keima("learn", *flags, "--set=distil.teacher=")
+    assert info(run)["trained_on"].startswith("the labels of")
+
+
+def test_a_run_named_after_its_teacher_does_not_teach_itself(tmp_path):
+    for _ in range(2):
+        distil("zero", "--generations=1", teacher="zero", cwd=tmp_path)
+    assert len(info(tmp_path / "zero/latest.safetensors")["capabilities"]["teachers"]) == 1
+
+
+def test_a_worker_refuses_settings_that_its_run_has_no_use_for(tmp_path, run):
+    distil(tmp_path / "student", "--generations=1")
+    for folder, flag in [(tmp_path / "student", "--visits=8"), (run, "--set=distil.batch_size=1")]:
+        refusal = keima("selfplay", "--run", folder, "--games=1", "--device=cpu", flag, status=2)
+        assert "has no effect" in refusal.stderr
+
+
+def test_only_labels_alone_count_as_teaching(tmp_path, labels, records):
+    flags = [*SMALL, "--generations=1", "--games", labels]
+    keima("learn", "--run", tmp_path / "pure", *flags)
+    keima("learn", "--run", tmp_path / "mixed", *flags, "--games", records)
+    assert info(tmp_path / "pure")["trained_on"].startswith("the labels of")
+    assert info(tmp_path / "mixed")["trained_on"] == "a fixed set of games"
+
+
+def test_a_parent_gains_the_inputs_for_the_rules_and_is_trained_gently_at_first(tmp_path):
+    flags = [flag for flag in ON_ONE_BOARD if "net." not in flag]
+    flags += settings(train__warmup_steps=0, train__decay_share=0)
+    teacher = ["--teacher", TRAINED_ON_9X9]
+    keima("learn", "--run", tmp_path, *teacher, "--from=zero", "--generations=1", *flags)
+    student = info(tmp_path)
+    assert (student["encoder"], student["blocks"], student["channels"]) == ("keima-3", 6, 48)
+    assert metrics(tmp_path)[0]["learning_rate"] == pytest.approx(0.0004)

@@ -94,3 +94,25 @@ def test_a_network_gives_the_outputs_that_it_gave_in_0_15(tmp_path, released):
     outputs = keima_json("net", "eval", record, *flags)
     for name in ["winrate", "score", "policy", "ownership"]:
         assert outputs[name] == pytest.approx(released[name], rel=1e-4, abs=5e-5), name
+
+
+def test_labels_of_format_2_open_whole_and_are_trained_on(tmp_path):
+    labels = FIXTURES / "labels-2.games"
+    assert keima_json("games", labels) == {
+        "games": 2,
+        "positions": 39,
+        "damaged": 0,
+        "duplicates": 0,
+    }
+    flags = settings(net__blocks=1, net__channels=8, net__reply_head="true", rating__share=0)
+    flags += settings(train__generation_rows=10, train__batch_size=8)
+    keima("learn", "--run", tmp_path, "--games", labels, "--generations=1", "--device=cpu", *flags)
+    assert metrics(tmp_path)[0]["window_rows"] == 40
+    assert metrics(tmp_path)[0]["reply_loss"] > 0
+
+
+def test_a_run_from_an_earlier_default_network_resumes_with_the_same_command(tmp_path):
+    flags = ["--run", tmp_path, "--size=5", "--generations=0", "--device=cpu"]
+    keima("train", *flags, "--from=zero")
+    assert "goes on as it is" in keima("train", *flags, "--from=default").stderr
+    assert keima_json("net", "info", tmp_path)["started_from"] == "e0bedc2e-20"

@@ -26,7 +26,7 @@ def until_two_passes(moves: list[tuple[str, str]]) -> list[tuple[str, str]]:
     return moves[: min(ends, default=len(moves))]
 
 
-# A komi of -9.5 is beyond the built-in network's reach, so it needs the komi correction.
+# A komi of -9.5 is beyond the network's reach, so it needs the komi correction.
 @pytest.mark.parametrize(
     ("handicap", "komi", "batch_size", "temperature"),
     [(0, 7, 1, 0), (0, 7, 8, 0.6), (3, 0.5, 1, 0.6), (2, -9.5, 1, 0)],
@@ -38,7 +38,7 @@ def test_gtp_a_match_and_python_choose_the_same_moves(
     varied = {"gtp.opening_temperature": temperature}
     run_program(
         "match",
-        *[f"--player={name}=default" for name in "ab"],
+        *[f"--player={name}=zero" for name in "ab"],
         *[f"--with={name}:opening_temperature={temperature}" for name in "ab"],
         *["--games=1", "--opening-moves=0", f"--handicap={handicap}", f"--komi={komi}"],
         *[*COMMON, *flags(settings), "--out", tmp_path],
@@ -48,10 +48,12 @@ def test_gtp_a_match_and_python_choose_the_same_moves(
     assert len(moves) > 15
 
     with ExitStack() as stack:
-        command = [BINARY, "gtp", "--resign=0", *COMMON, *flags(settings | varied)]
+        command = [BINARY, "gtp", "--net=zero", "--resign=0", *COMMON, *flags(settings | varied)]
         over_gtp = {color: stack.enter_context(GtpProcess(command)) for color in ("black", "white")}
         in_python = {
-            color: keima.Engine(seed=SEED, threads=1, settings=settings | varied)
+            color: keima.Engine(
+                keima.Network("zero"), seed=SEED, threads=1, settings=settings | varied
+            )
             for color in over_gtp
         }
         for engine in over_gtp.values():

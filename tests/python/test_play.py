@@ -78,7 +78,8 @@ def test_random_opening_moves_have_no_search_figures():
 
 
 def test_a_function_gets_the_same_search_as_the_network_it_wraps():
-    network, position = keima.Network.load(), random_position(9, 11, 1)
+    # It has the features that a function is given.
+    network, position = keima.Network.load("zero"), random_position(9, 11, 1)
     # A function is given larger batches, since it may use a GPU.
     one_leaf = {"play.batch_size": 1}
     ours, wrapped = (

@@ -142,7 +142,7 @@ def test_a_transformer_learns_to_beat_random(capsys):
 
 
 def test_a_network_with_changed_weights_no_longer_claims_its_self_play(tmp_path):
-    shipped = keima.Network.load()
+    shipped = keima.Network.load("zero")
     bias = shipped.tensors()["pass.out.bias"]
     for change, is_claimed in [(0, True), (1, False)]:
         shipped.with_tensors({"pass.out.bias": bias + change}).save(tmp_path / "net")

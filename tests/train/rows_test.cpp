@@ -76,6 +76,17 @@ TEST(TrainingRows, ALabelGivesEveryTargetForTheSideToMoveInItsOwnPosition) {
   expect_target("ownership", {1, 0.5, 0, -0.25}, 1);
   EXPECT_FLOAT_EQ(rows[0].globals[KeimaEncoder::komi], -0.3F);
   EXPECT_EQ(rows[0].globals[KeimaEncoder::pass_ends_game], 1);
+
+  // Black's lead before komi stays what the teacher said.
+  game.labels.resize(50, game.labels[0]);
+  std::set<float> komis;
+  for (const TrainingRow& row : encode_game(game, kEncoder, {.komi_shift_share = 0.5})) {
+    const float komi = std::round(-10 * row.globals[KeimaEncoder::komi]);
+    EXPECT_EQ(row.target(head_named("score"))[0] + komi, 2.5 + 3);
+    EXPECT_EQ(row.target(head_named("value")).empty(), komi != 3);
+    komis.insert(komi);
+  }
+  EXPECT_GT(komis.size(), 2);
 }
 
 TEST(TrainingRows, AWeightIsTheMeanNumberOfRows) {

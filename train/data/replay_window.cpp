@@ -22,8 +22,8 @@ void ReplayWindow::add(std::vector<TrainingRow> rows, int64_t time) {
 }
 
 double ReplayWindow::fullness() const {
-  const int64_t expected = std::min(added_, capacity(added_));
-  return expected > 0 ? static_cast<double>(size()) / static_cast<double>(expected) : 1;
+  const int64_t expected = std::min({added_, capacity(added_), int64_t{options_.ample_rows}});
+  return expected > size() ? static_cast<double>(size()) / static_cast<double>(expected) : 1;
 }
 
 std::vector<Shape> ReplayWindow::shapes() const {

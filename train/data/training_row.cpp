@@ -117,17 +117,32 @@ TrainingRow encode_row(const Example& example, const Encoder& encoder, const Tar
   return row;
 }
 
+// A point of komi is a point of lead. A student learns that slowly from labels alone, since many
+// of their unusual komis were chosen to make a position close.
+void shift_komi(Random& random, Position& position, Example& example) {
+  constexpr double kWideShare = 0.2;
+  const double area = position.shape().area();
+  const double spread = random.chance(kWideShare) ? area / 3 : std::sqrt(area) / 2;
+  const auto komi = static_cast<float>(
+      std::clamp(position.komi() + std::round(spread * random.normal()), -area, area));
+  example.value.score -= komi - position.komi();
+  example.has_value = komi == position.komi();
+  position.set_rules(position.rules(), komi);
+}
+
 std::vector<TrainingRow> encode_labels(const GameRecord& game, const Encoder& encoder,
                                        const TargetOptions& options) {
   std::vector<TrainingRow> rows;
-  for_each_label(game, [&](const Position& position, const Label& label) {
+  Random random(mix(game.id));
+  for_each_label(game, [&](Position position, const Label& label) {
     const bool is_black = position.to_move() == Color::black;
-    const Example example = {.position = &position,
-                             .policy = {},
-                             .reply = {},
-                             .value = is_black ? label.value : label.value.for_opponent(),
-                             .label = &label,
-                             .move = static_cast<int>(label.view.move)};
+    Example example = {.position = &position,
+                       .policy = {},
+                       .reply = {},
+                       .value = is_black ? label.value : label.value.for_opponent(),
+                       .label = &label,
+                       .move = static_cast<int>(label.view.move)};
+    if (random.chance(options.komi_shift_share)) shift_komi(random, position, example);
     rows.push_back(encode_row(example, encoder, options, game.other_heads));
   });
   return rows;

@@ -165,6 +165,7 @@ std::vector<int64_t> read_rows(const std::vector<Path>& roots, const Encoder& en
     lot = lot_of(game);
   };
   const auto of_record = [&](const SgfGame& game) {
+    teaching.has_other_games = true;
     rows = encode_sgf_game(game, encoder, targets);
     if (rows->empty()) rows.reset();
     lot = lot_of(game);

@@ -36,6 +36,7 @@ void inherit_window(const RunFolder& run, const RunSettings& settings, const Pat
   int64_t rows = 0;
   bool is_its_run = totals.generation == 0;
   const auto consider = [&](const GameRecord& game) {
+    if (!game.labels.empty()) return;
     is_its_run |= !game.networks.empty() && generation_in(totals.run_id, game.networks.front());
     if (is_played_after(game, totals) || rules_named(game.rules).variant != variant) return;
     newest.emplace(game.time, game);

@@ -8,8 +8,6 @@
 
 #include "base/error.h"
 #include "base/random.h"
-#include "base/text.h"
-#include "net/features/codec.h"
 #include "net/format/tensor_file.h"
 #include "train/learner/learner_choice.h"
 #include "train/run/stages.h"
@@ -19,10 +17,6 @@ namespace {
 
 constexpr const char* kParentNote = "started_from";
 constexpr const char* kParentChecksumNote = "parent_checksum";
-// Those since it last learnt from anything but labels.
-constexpr const char* kTaughtNote = "taught_samples";
-// A count then trusts the network alone, which takes a good network.
-constexpr int64_t kSamplesToKnowEndings = 2'000'000;
 
 // Biases and running means start at zero, and any training moves some.
 bool is_untrained(const Model& network) {
@@ -83,7 +77,10 @@ Checkpoint starting_point(const RunFolder& run, const RunSettings& settings,
   return {std::move(network), {}};
 }
 
-bool has_parent(const Model& network) { return network.notes.contains(kParentNote); }
+std::optional<std::string> parent_name(const Model& network) {
+  const auto note = network.notes.find(kParentNote);
+  return note == network.notes.end() ? std::nullopt : std::optional(note->second);
+}
 
 bool will_have_head(const NetOptions& options, const Model& network, const Head& head) {
   return network.has_output(head.name) ||
@@ -101,23 +98,6 @@ SelfplayOrigin selfplay_origin(const RunSettings& settings, const Model& earlier
   const int size = settings.game.shape.width;
   others.erase(size);
   return {size, {others.begin(), others.end()}, settings.game.komi, settings.game.rules};
-}
-
-void note_teaching(const Teaching& teaching, int64_t samples, const Model& before, Model& network) {
-  Metadata& metadata = network.metadata;
-  metadata.teachers = before.metadata.teachers;
-  metadata.knows_endings = false;
-  network.notes.erase(kTaughtNote);
-  if (teaching.teachers.empty()) return;
-
-  for (const std::string& teacher : teaching.teachers) {
-    if (std::ranges::count(metadata.teachers, teacher) == 0) metadata.teachers.push_back(teacher);
-  }
-  if (const auto note = before.notes.find(kTaughtNote); note != before.notes.end())
-    samples += parse_number<int64_t>(note->second).value_or(0);
-  network.notes[kTaughtNote] = std::to_string(samples);
-  metadata.knows_endings = teaching.knows_endings && samples >= kSamplesToKnowEndings &&
-                           encoder_for(network).shows_scoring_rules();
 }
 
 void leave_fixed_set(const RunSettings& settings, Model& network) {

@@ -26,6 +26,7 @@ class TeacherSource final : public WorkerSource {
                 const Model& teacher, std::optional<std::vector<GivenGame>> games)
       : WorkerSource(run, settings, network),
         engine_(settings.engine),
+        parent_rows_(read_totals(network).parent_rows),
         labeller_(
             game_folders(run), std::make_shared<Teacher>(teacher, teacher_name(teacher), engine_),
             games ? relabel(unlabelled(std::move(*games), teacher)) : new_games(settings),
@@ -52,7 +53,12 @@ class TeacherSource final : public WorkerSource {
       });
       sums += read_new_games();
     }
-    is_fixed_ = is_done_ && sums.games == 0;
+    if (is_done_ && sums.games == 0 && !std::exchange(is_fixed_, true) &&
+        labelled_rows() > window().size()) {
+      spdlog::warn("only the last {} of {} labels fit train.window_max_rows", window().size(),
+                   labelled_rows());
+    }
+    if (sums.games > 0) is_fixed_ = false;
     return sums;
   }
 
@@ -88,12 +94,15 @@ class TeacherSource final : public WorkerSource {
     return games;
   }
 
+  int64_t labelled_rows() const { return window().rows_added() - parent_rows_; }
+
   void count(const GameRecord& game) {
     ++unread_games_;
     unread_rows_ += row_count(game);
   }
 
   EngineOptions engine_;
+  int64_t parent_rows_;
   NamedNetwork student_;  // It has no evaluator until it has been trained.
   std::atomic<int64_t> unread_games_ = 0;
   std::atomic<int64_t> unread_rows_ = 0;

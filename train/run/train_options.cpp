@@ -83,10 +83,13 @@ void TrainOptions::declare(Options& options) {
               "later searches' values");
   options.add("train.td_lambda", targets.td_lambda, 0, 1,
               "In that mean, each move's weight over that of the move before");
+  options.add("train.komi_shift_share", targets.komi_shift_share, 0, 1,
+              "The share of a teacher's labels that are learnt at another komi, with the lead "
+              "changed to match and with no value");
   for (const Head& head : all_heads()) {
     if (&head == &policy_head()) continue;
     options.add(
-        fmt::format("train.{}_weight", head.name), learner.head_weights[head], 0, 1000,
+        fmt::format("train.{}_weight", head.name), learner.head_weights[head], 0, 100,
         fmt::format("The {} loss's weight, {}", head.name,
                     head.is_required ? "where the policy's is 1" : "if the network has that head"));
   }

@@ -8,6 +8,18 @@
 #include "train/run/run_start.h"
 
 namespace keima {
+namespace {
+
+// A label teaches far more than a row of self-play, so this many are safe to train a parent on.
+constexpr int kAmpleLabels = 100'000;
+
+WindowOptions window_for(const RunSettings& settings) {
+  WindowOptions window = settings.train.window;
+  if (!settings.distil.teacher.empty()) window.ample_rows = kAmpleLabels;
+  return window;
+}
+
+}  // namespace
 
 TargetOptions targets_for(const Model& network, const RunSettings& settings) {
   TargetOptions targets = settings.train.targets;
@@ -22,7 +34,7 @@ WorkerSource::WorkerSource(const RunFolder& run, const RunSettings& settings, co
       encoder_(encoder_for(network)),
       targets_(targets_for(network, settings)),
       reader_(ShardReader::patient(run.games())),
-      window_(settings.train.window) {
+      window_(window_for(settings)) {
   make_folder(run.games());
   const RunTotals totals = read_totals(network);
   const bool is_young = totals.rows - totals.parent_rows < window_.capacity(totals.rows);

@@ -32,7 +32,7 @@ bool has_kernel(const Model& model, const FusedGraph& graph, const FusedStep& st
            std::ranges::count(graph.outputs, step.output) == 1;
   }
   return node.op == Op::planes || node.op == Op::globals || node.op == Op::pool ||
-         (node.op == Op::linear && adds_nothing) || (node.op == Op::conv && node.kernel <= 3);
+         node.op == Op::linear || (node.op == Op::conv && node.kernel <= 3);
 }
 
 std::string obstacle(const Model& model, const FusedGraph& graph) {
@@ -96,6 +96,7 @@ class Lowering {
   Layer& add_with_bias(Operation operation, const FusedStep& step) {
     const Node& node = model_.nodes[step.node];
     Layer& layer = add(operation, step.node, step.output);
+    layer.residual = step.residual;
     std::vector<float> bias(layer.step.out_channels);
     if (node.bias) std::ranges::copy(model_.tensor(node, "bias").values, bias.begin());
     layer.step.bias = append(bias);
@@ -132,7 +133,6 @@ class Lowering {
   void add_convolution(const FusedStep& step) {
     const Node& node = model_.nodes[step.node];
     Layer& layer = add_with_bias(Operation::convolution, step);
-    layer.residual = step.residual;
     layer.broadcast = step.broadcast;
     const size_t taps = layer.step.taps = node.kernel * node.kernel;
     const size_t term_size = static_cast<size_t>(layer.step.out_channels) * kChunkChannels;

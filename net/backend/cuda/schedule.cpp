@@ -57,7 +57,7 @@ void overwrite_residuals(std::vector<Layer>& layers) {
   }
   for (const auto& [from, to] : std::views::reverse(renamings)) {
     for (Layer& layer : layers) {
-      for (int* value : {&layer.input, &layer.output, &layer.residual}) {
+      for (int* value : {&layer.input, &layer.output, &layer.residual, &layer.broadcast}) {
         if (*value == from) *value = to;
       }
     }

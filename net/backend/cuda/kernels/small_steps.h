@@ -88,6 +88,8 @@ KEIMA_DEVICE float dot(const Float4& a, const Float4& b) {
 
 KEIMA_DEVICE void finish_linear(const Batch& batch, const Step& step, const Boards& boards,
                                 int board, int channel, float sum) {
+  if (step.residual != kAbsent)
+    sum += load<float>(boards.vector(step.residual, step.out_channels, board, channel));
   sum = activate(step, sum + load<float>(batch.weights + step.bias + channel * kFloatBytes));
   if (step.output != kAbsent)
     store(boards.vector(step.output, step.out_channels, board, channel), sum);
