@@ -65,6 +65,7 @@ std::vector<Turn> draw_handicap_stones(Shape shape, Random& random) {
     }
   }
   std::vector<Turn> turns;
+  turns.reserve(stones.size());
   for (const Move stone : stones) turns.push_back({Color::black, stone});
   return turns;
 }

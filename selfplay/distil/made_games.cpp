@@ -60,6 +60,7 @@ class MadeGame final : public LabelledGame {
         std::abs(record_.score) > kDecidedLeadPerSide * std::sqrt(position_.shape().area());
     has_ended_ = is_decided && plan_.ends_when_decided && random_.chance(kChanceToEndDecidedGame);
     std::vector<float> logits;
+    logits.reserve(own.policy.size());
     for (const uint8_t steps : own.policy) logits.push_back(-steps / Label::kStepsPerLogit);
     play(logits);
   }
@@ -114,6 +115,7 @@ class MadeGame final : public LabelledGame {
     const auto logit = [&](Move move) { return logits[position_.shape().index(move)]; };
     const float best = logit(std::ranges::max(moves_, {}, logit));
     std::vector<float> weights;
+    weights.reserve(moves_.size());
     for (const Move move : moves_) weights.push_back(std::exp((logit(move) - best) / temperature));
     return moves_[random_.pick(weights)];
   }

@@ -1,4 +1,4 @@
-"""Keima against KataGo on 9x9, with one thread each.
+"""Keima against KataGo, on 9x9 unless --size says otherwise, with one thread each.
 
 KataGo has its 6x96 network, and so has Keima unless --net gives another.
 Each keeps its own default search. Other flags go to `keima match`, where `--out DIR` lets a match
@@ -21,6 +21,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--katago", help="conda-forge's environment (default: $KEIMA_KATAGO)")
     parser.add_argument("--net", help="Keima's network")
+    parser.add_argument("--size", default="9")
     parser.add_argument("--play-out", action="store_true", help="neither side resigns")
     limit = parser.add_mutually_exclusive_group(required=True)
     limit.add_argument("--visits", type=int)
@@ -29,7 +30,7 @@ def main():
     katago = KataGo(flags.katago)
     network = katago.network("6x96")
     own = f"--visits={flags.visits}" if flags.visits else f"--seconds={flags.seconds}"
-    terms = ["--device=cpu", "--threads=1", "--rules=cgos", own]
+    terms = ["--device=cpu", "--threads=1", "--rules=cgos", f"--size={flags.size}", own]
     ours = [BINARY, "gtp", "--net", flags.net or network, *terms]
     ours += ["--set=gtp.resign_winrate=0"] if flags.play_out else []
     limits = {"maxVisits": flags.visits or 10**9, "maxTime": flags.seconds or 10**9}
@@ -40,7 +41,7 @@ def main():
         f"--player={name}=gtp:{shlex.join(map(str, command))}"
         for name, command in [("keima", ours), ("katago", theirs)]
     ]
-    return subprocess.call([BINARY, "match", "--size=9", *players, *others])
+    return subprocess.call([BINARY, "match", f"--size={flags.size}", *players, *others])
 
 
 if __name__ == "__main__":
