@@ -23,7 +23,7 @@ namespace keima {
 namespace {
 
 constexpr std::array kBuiltInNetworks = {
-    BuiltInNetwork{kDefaultNetwork, "Keima's strongest", default_network_bytes},
+    BuiltInNetwork{kDefaultNetwork, "Keima's, distilled from KataGo's", default_network_bytes},
     BuiltInNetwork{"zero", "Keima's, from self-play alone", zero_network_bytes}};
 
 [[noreturn]] void throw_not_intact(const PublicNetwork& network) {
