@@ -67,10 +67,8 @@ class Probe {
     const int normal = net_.norm(name(), input);
     // The networks with nested blocks have smooth activations, which cost more.
     const Op smooth = design_.heads > 0 ? Op::silu : Op::mish;
-    const int active = net_.push({name(),
-                                  design_.bottleneck > 0 ? smooth : Op::relu,
-                                  {normal},
-                                  net_.model().nodes[normal].channels});
+    const int active = net_.push(
+        {name(), design_.bottleneck > 0 ? smooth : Op::relu, {normal}, net_.width(normal)});
     return net_.conv(name(), active, channels, kernel, kGain);
   }
 

@@ -2,12 +2,10 @@
 
 #include <spdlog/spdlog.h>
 
-#include <cmath>
-
 #include "api/networks.h"
 #include "app/output/console.h"
+#include "app/output/worker_summary.h"
 #include "base/os/system.h"
-#include "base/text.h"
 #include "selfplay/distil/labeller.h"
 #include "selfplay/distil/made_games.h"
 #include "train/run/teacher_source.h"
@@ -30,24 +28,16 @@ void label_games(const CommandLine& line, const RunSettings& settings, const Gam
   Labeller labeller(
       folders, teacher,
       make_new_games(settings.game.shape, settings.distil, settings.engine.seed, has_player, games),
-      player, settings.engine, settings.distil.batch_size, [](const GameRecord&) {});
+      player, settings.engine, settings.distil.batch_size);
   catch_stop_signals();
   spdlog::info("Labelling games with {} into {}: {}", teacher->name(), folders.shards.string(),
                describe(settings.engine));
 
-  const Stopwatch clock;
-  const auto rate = [&] {
-    return static_cast<double>(labeller.counts().evaluations) / clock.seconds();
-  };
-  const auto summary = [&] {
-    const SelfplayCounts counts = labeller.counts();
-    return fmt::format("{}, {}, {} evals/s", counted(counts.games, "game"),
-                       counted(counts.positions, "label"), short_count(rate()));
-  };
+  const WorkerSummary summary("label");
   ProgressLine progress;
   Stopwatch since_refresh;
   labeller.run([&] {
-    progress.update(summary);
+    progress.update([&] { return summary.text(labeller.counts()); });
     if (since_refresh.seconds() >= 1) {
       refresh();
       since_refresh = {};
@@ -56,12 +46,7 @@ void label_games(const CommandLine& line, const RunSettings& settings, const Gam
   });
   labeller.stop();
 
-  if (!line.has("json")) return print_line(summary());
-  const SelfplayCounts counts = labeller.counts();
-  print_json({{"games", counts.games},
-              {"positions", counts.positions},
-              {"evals", counts.evaluations},
-              {"evals_per_second", std::round(rate())}});
+  summary.print(labeller.counts(), line.has("json"));
 }
 
 }  // namespace keima

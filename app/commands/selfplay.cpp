@@ -11,6 +11,7 @@
 #include "app/commands/run_settings.h"
 #include "app/flags.h"
 #include "app/output/console.h"
+#include "app/output/worker_summary.h"
 #include "base/error.h"
 #include "base/os/system.h"
 #include "base/text.h"
@@ -52,14 +53,7 @@ void play_games(const CommandLine& line, const RunSettings& settings, const Game
   const int64_t games = line.count("games").value_or(std::numeric_limits<int64_t>::max());
   make_folder(folders.shards);
   catch_stop_signals();
-  const Stopwatch clock;
-  const auto rate = [&](const SelfplayCounts& counts) {
-    return static_cast<double>(counts.evaluations) / clock.seconds();
-  };
-  const auto summary = [&](const SelfplayCounts& counts) {
-    return fmt::format("{}, {}, {} evals/s", counted(counts.games, "game"),
-                       counted(counts.positions, "position"), short_count(rate(counts)));
-  };
+  const WorkerSummary summary("position");
 
   SelfplayCounts counts;
   ProgressLine progress;
@@ -77,7 +71,7 @@ void play_games(const CommandLine& line, const RunSettings& settings, const Game
     };
     Stopwatch since_refresh;
     worker.run([&] {
-      progress.update([&] { return summary(totals()); });
+      progress.update([&] { return summary.text(totals()); });
       if (since_refresh.seconds() >= kRefreshSeconds) {
         has_changed = refresh();
         worker.set_batch_size(fitted().games_per_batch());
@@ -91,11 +85,7 @@ void play_games(const CommandLine& line, const RunSettings& settings, const Game
       spdlog::info("Saved {} for the next start", counted(saved, "unfinished game"));
   }
 
-  if (!line.has("json")) return print_line(summary(counts));
-  print_json({{"games", counts.games},
-              {"positions", counts.positions},
-              {"evals", counts.evaluations},
-              {"evals_per_second", std::round(rate(counts))}});
+  summary.print(counts, line.has("json"));
 }
 
 void require_keys_used(const CommandLine& line, bool has_teacher) {

@@ -18,14 +18,13 @@ constexpr int kGamesOnCpu = 4;
 
 Labeller::Labeller(GameFolders folders, std::shared_ptr<const Teacher> teacher,
                    std::unique_ptr<GameSupply> supply, NetworkSource player,
-                   const EngineOptions& engine, int batch_size, GameSink on_stored)
+                   const EngineOptions& engine, int batch_size)
     : folders_(std::move(folders)),
       teacher_(std::move(teacher)),
       supply_(std::move(supply)),
       player_(std::move(player)),
       engine_(engine),
       batch_size_(batch_size),
-      on_stored_(std::move(on_stored)),
       writer_(folders_.shards) {
   for (int thread = 0; thread < engine.threads; ++thread)
     tables_.push_back({{}, Random(mix(engine.seed, thread))});
@@ -111,11 +110,10 @@ void Labeller::store(GameRecord game) {
   if (game.labels.empty()) return;
   const std::scoped_lock lock(mutex_);
   folders_.before_writing();
-  game.time = ShardWriter::time_now();
-  writer_.write(game);
+  const int64_t labels = std::ssize(game.labels);
+  writer_.write(std::move(game));
   ++games_;
-  labels_ += std::ssize(game.labels);
-  on_stored_(game);
+  labels_ += labels;
 }
 
 }  // namespace keima

@@ -18,7 +18,7 @@ class Labeller {
   // distil.batch_size, and `engine` is resolved.
   Labeller(GameFolders folders, std::shared_ptr<const Teacher> teacher,
            std::unique_ptr<GameSupply> supply, NetworkSource player, const EngineOptions& engine,
-           int batch_size, GameSink on_stored);
+           int batch_size);
 
   // Works until `should_pause`, which only the calling thread asks. True if no game is left.
   bool run(const std::function<bool()>& should_pause);
@@ -47,10 +47,9 @@ class Labeller {
   NetworkSource player_;
   EngineOptions engine_;
   int batch_size_;
-  GameSink on_stored_;
   ShardWriter writer_;
   std::vector<Table> tables_;
-  std::mutex mutex_;  // For the supply and the sink.
+  std::mutex mutex_;  // For the supply and the folders.
   std::atomic<int64_t> games_ = 0;
   std::atomic<int64_t> labels_ = 0;
   std::atomic<int64_t> evaluations_ = 0;

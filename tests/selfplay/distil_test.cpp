@@ -40,10 +40,9 @@ std::vector<GameRecord> stored_games(const Path& folder) {
 
 Labeller labeller_into(const Path& folder, std::unique_ptr<GameSupply> supply, int threads = 1) {
   const auto player = std::make_shared<HashEvaluator>();
-  return {{folder, folder, ""},    std::make_shared<Teacher>(small_teacher(), "small", in_fp32()),
-          std::move(supply),       [player] { return NamedNetwork{"player", player}; },
-          in_fp32(threads),        0,
-          [](const GameRecord&) {}};
+  return {{folder, folder, ""}, std::make_shared<Teacher>(small_teacher(), "small", in_fp32()),
+          std::move(supply),    [player] { return NamedNetwork{"player", player}; },
+          in_fp32(threads),     0};
 }
 
 std::unique_ptr<GameSupply> small_games(int64_t count) {

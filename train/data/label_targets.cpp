@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "net/graph/architecture.h"
+#include "search/softmax.h"
 #include "selfplay/game_record.h"
 
 namespace keima {
@@ -21,12 +21,10 @@ bool target_from_outputs(const Head& head, Shape shape, const Label& label, size
     case Loss::move_cross_entropy:
       fill([&](float logit) { return std::round(std::exp(logit - top) * TargetShare::kWhole); });
       break;
-    case Loss::class_cross_entropy: {
-      fill([&](float logit) { return std::exp(logit - top); });
-      const float total = std::reduce(target.begin(), target.end());
-      for (float& share : target) share /= total;
+    case Loss::class_cross_entropy:
+      std::ranges::copy(outputs, target.begin());
+      softmax(target);
       break;
-    }
     case Loss::huber:
       fill([&](float x) { return head.in_points ? x * score_unit(shape.area()) : x; });
       break;

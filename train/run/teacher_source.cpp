@@ -2,7 +2,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include <atomic>
 #include <utility>
 
 #include "base/error.h"
@@ -30,8 +29,7 @@ class TeacherSource final : public WorkerSource {
         labeller_(
             game_folders(run), std::make_shared<Teacher>(teacher, teacher_name(teacher), engine_),
             games ? relabel(unlabelled(std::move(*games), teacher)) : new_games(settings),
-            [this] { return student_; }, engine_, settings.distil.batch_size,
-            [this](const GameRecord& game) { count(game); }) {}
+            [this] { return student_; }, engine_, settings.distil.batch_size) {}
 
   // The labeller does not run meanwhile.
   void use_network(const Model& network) override {
@@ -45,20 +43,20 @@ class TeacherSource final : public WorkerSource {
     for (bool has_enough = false; !has_enough && !is_done_;) {
       const DataCounts before = counts();
       const Stopwatch clock;
-      unread_games_ = unread_rows_ = 0;
+      const SelfplayCounts read = labeller_.counts();
       is_done_ = labeller_.run([&] {
-        has_enough = enough({before.games + unread_games_, before.rows + unread_rows_,
-                             labeller_.counts().evaluations});
+        const SelfplayCounts now = labeller_.counts();
+        has_enough = enough({before.games + now.games - read.games,
+                             before.rows + now.positions - read.positions, now.evaluations});
         return has_enough || clock.seconds() > kSecondsBetweenReads;
       });
       sums += read_new_games();
     }
-    if (is_done_ && sums.games == 0 && !std::exchange(is_fixed_, true) &&
-        labelled_rows() > window().size()) {
+    const bool was_fixed = std::exchange(is_fixed_, is_done_ && sums.games == 0);
+    if (is_fixed_ && !was_fixed && labelled_rows() > window().size()) {
       spdlog::warn("only the last {} of {} labels fit train.window_max_rows", window().size(),
                    labelled_rows());
     }
-    if (sums.games > 0) is_fixed_ = false;
     return sums;
   }
 
@@ -96,16 +94,9 @@ class TeacherSource final : public WorkerSource {
 
   int64_t labelled_rows() const { return window().rows_added() - parent_rows_; }
 
-  void count(const GameRecord& game) {
-    ++unread_games_;
-    unread_rows_ += row_count(game);
-  }
-
   EngineOptions engine_;
   int64_t parent_rows_;
   NamedNetwork student_;  // It has no evaluator until it has been trained.
-  std::atomic<int64_t> unread_games_ = 0;
-  std::atomic<int64_t> unread_rows_ = 0;
   bool is_done_ = false;
   bool is_fixed_ = false;
   Labeller labeller_;
