@@ -11,7 +11,7 @@ void PlayOptions::declare(Options& options) {
               "Strength, from 1 for a beginner to 10 for all that the visits and time allow");
   options.add("play.komi_reach", komi_reach, 0, kNoLimit,
               "A network sees a komi no further than this from its training's, "
-              "and its lead is corrected for the rest");
+              "and its lead is corrected for the rest. A distilled one reaches further");
   options.add("play.playout_advantage", playout_advantage, -kMaxPlayoutAdvantage,
               kMaxPlayoutAdvantage,
               "A KataGo network plays as if it had 2 to this power times its opponent's playouts, "

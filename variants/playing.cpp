@@ -18,9 +18,11 @@ std::unique_ptr<Evaluator> playing_evaluator(const Model& model, const EngineOpt
   std::unique_ptr<Evaluator> evaluator = with_coupon_adapter(make_evaluator(model, engine));
   const std::optional<SelfplayOrigin>& origin = model.metadata.selfplay;
   if (!origin && model.metadata.teachers.empty()) return evaluator;
-  // A student has seen every komi, but few games far from the usual one.
-  const double komi = origin ? origin->komi : GameSpec().komi;
-  return with_komi_adapter(std::move(evaluator), komi - play.komi_reach, komi + play.komi_reach);
+  if (origin) return with_komi_adapter(std::move(evaluator), {origin->komi, play.komi_reach});
+  // A student's labels thin out only as the komi nears the board's area.
+  constexpr double kStudentsReachPerPoint = 0.5;
+  return with_komi_adapter(std::move(evaluator),
+                           {GameSpec().komi, play.komi_reach, kStudentsReachPerPoint});
 }
 
 AdviserFactory adviser_factory(const VariantOptions& options) {

@@ -18,10 +18,8 @@ float telling_lead(const Board& board) {
 
 class KomiAdapter final : public Evaluator {
  public:
-  KomiAdapter(std::unique_ptr<Evaluator> inner, double lowest, double highest)
-      : inner_(std::move(inner)),
-        lowest_(static_cast<float>(lowest)),
-        highest_(static_cast<float>(highest)) {}
+  KomiAdapter(std::unique_ptr<Evaluator> inner, KnownKomi known)
+      : inner_(std::move(inner)), known_(known) {}
 
   uint64_t key(const Position& position) const override { return inner_->key(position); }
   Capabilities capabilities(Shape shape) const override { return inner_->capabilities(shape); }
@@ -54,19 +52,19 @@ class KomiAdapter final : public Evaluator {
   float excess_komi(const Position& position) const {
     // The lead is all that matters then, and the variant has its own adapter to find it.
     if (position.plays_for_points()) return 0;
-    return position.area_komi() - std::clamp(position.area_komi(), lowest_, highest_);
+    const double komi = position.area_komi();
+    const double reach = known_.reach + known_.reach_per_point * position.shape().area();
+    return static_cast<float>(komi - std::clamp(komi, known_.usual - reach, known_.usual + reach));
   }
 
   std::unique_ptr<Evaluator> inner_;
-  float lowest_;
-  float highest_;
+  KnownKomi known_;
 };
 
 }  // namespace
 
-std::unique_ptr<Evaluator> with_komi_adapter(std::unique_ptr<Evaluator> inner, double lowest,
-                                             double highest) {
-  return std::make_unique<KomiAdapter>(std::move(inner), lowest, highest);
+std::unique_ptr<Evaluator> with_komi_adapter(std::unique_ptr<Evaluator> inner, KnownKomi known) {
+  return std::make_unique<KomiAdapter>(std::move(inner), known);
 }
 
 }  // namespace keima

@@ -6,9 +6,14 @@
 
 namespace keima {
 
-// A network misreads a komi far from those it was trained with. This shows it the nearest one from
-// `lowest` to `highest`, corrects the lead by the difference, and takes the win rate from the lead.
-std::unique_ptr<Evaluator> with_komi_adapter(std::unique_ptr<Evaluator> inner, double lowest,
-                                             double highest);
+struct KnownKomi {
+  double usual = 0;
+  double reach = 0;
+  double reach_per_point = 0;  // Of the board, in addition.
+};
+
+// A network misreads a komi far from those it was trained with. This shows it the nearest one that
+// it knows, corrects the lead by the difference, and takes the win rate from the lead.
+std::unique_ptr<Evaluator> with_komi_adapter(std::unique_ptr<Evaluator> inner, KnownKomi known);
 
 }  // namespace keima

@@ -81,6 +81,16 @@ def test_the_lead_on_an_empty_board_follows_any_komi(komi):
     assert reply["moveInfos"][0]["move"][0] in "CDEFG"
 
 
+@pytest.mark.parametrize(("network", "is_corrected"), [("default", False), ("zero", True)])
+def test_only_a_network_from_self_play_needs_a_large_komi_corrected(network, is_corrected):
+    query = {"komi": 30, "rules": "chinese", "maxVisits": 1}
+    usual, uncorrected = (
+        analyse(query, flags=["--net", network, "--seed=1", *flags])[0]["rootInfo"]["winrate"]
+        for flags in ([], ["--set=play.komi_reach=inf"])
+    )
+    assert (usual != uncorrected) == is_corrected
+
+
 def test_mirrored_positions_share_only_their_symmetric_hash():
     first, second = (
         reply["rootInfo"] for reply in analyse({}, {"moves": [["B", "E5"], ["W", "J9"]]})
