@@ -7,14 +7,14 @@ are kept in --work, and the same command resumes them. docs/distillation.md has 
 import argparse
 import json
 import os
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT / "tests/cli"))
-from program import BINARY, metrics, settings  # noqa: E402
+sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests/cli")]
+from learning.opponents import keima  # noqa: E402
+from program import metrics, settings  # noqa: E402
 
 BASELINE = "residual"
 # The slowest to train come first, so that the cores finish together.
@@ -23,10 +23,7 @@ GAMES = {9: 100, 19: 40}
 
 
 def run(*arguments):
-    """With no time limit, unlike the tests' own runner."""
-    command = [BINARY, *map(str, arguments), "--json"]
-    lines = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()
-    return json.loads(lines[-1])
+    return json.loads(keima(*arguments, "--json").splitlines()[-1])
 
 
 def train(name, flags):
