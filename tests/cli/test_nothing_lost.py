@@ -1,6 +1,7 @@
 """Runs that are killed, damaged, out of disk or diverging."""
 
 import json
+import os
 import random
 import resource
 import shutil
@@ -8,6 +9,7 @@ import signal
 import struct
 import subprocess
 import sys
+import time
 
 import pytest
 from program import BINARY, ROOT, TINY, keima, keima_json, metrics, settings, snapshot, wait_for
@@ -20,6 +22,12 @@ def cut(data, _):
 def flip(data, generator):
     at = generator.randrange(len(data))
     return data[:at] + bytes([data[at] ^ 1 << generator.randrange(8)]) + data[at + 1 :]
+
+
+def overwrite(path, data):
+    """Dates the damage an hour back, since zeros in a fresh shard may be data on its way."""
+    path.write_bytes(data)
+    os.utime(path, (time.time() - 3600,) * 2)
 
 
 def limited(kind, limit, *arguments):
@@ -74,11 +82,12 @@ def test_a_checkpoint_of_a_newer_format_is_not_taken_for_damage(run):
     assert snapshot(run) == before
 
 
-def test_a_damaged_shard_is_set_aside_and_its_other_games_are_kept(run):
+@pytest.mark.parametrize("scratch", [b"scratch", bytes(20)])
+def test_a_damaged_shard_is_set_aside_and_its_other_games_are_kept(run, scratch):
     games = keima_json("games", run)["games"]
     (shard,) = (run / "games").iterdir()
     data = shard.read_bytes()
-    shard.write_bytes(data[:50] + b"scratch" + data[57:])
+    overwrite(shard, data[:50] + scratch + data[50 + len(scratch) :])
     assert "kept its readable games" in keima("train", "--run", run, "--generations=0").stderr
     assert keima_json("games", run) | {"positions": 0} == {
         "games": games - 1,
@@ -108,7 +117,7 @@ def test_a_harmed_file_lets_the_run_go_on_or_is_named(run, tmp_path, pattern, ha
     for seed in range(1 if harm is cut else 3):
         copy = shutil.copytree(run, tmp_path / str(seed))
         path = min(copy.glob(pattern))
-        path.write_bytes(harm(path.read_bytes(), random.Random(seed)))
+        overwrite(path, harm(path.read_bytes(), random.Random(seed)))
         before = snapshot(copy)
         done = subprocess.run(
             [BINARY, "train", "--run", copy, "--generations=1", *TINY],
