@@ -98,9 +98,4 @@ class DeviceQueue {
 // itself for each size that it meets.
 int padded_rows(int rows, int max_batch);
 
-// Runs a model on all the queues, giving each Inference to the one with least to do.
-std::unique_ptr<Backend> make_queued_backend(
-    const Model& model, const std::vector<std::shared_ptr<DeviceQueue>>& queues,
-    const DeviceSettings& settings);
-
 }  // namespace keima

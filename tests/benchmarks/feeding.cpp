@@ -15,6 +15,7 @@
 #include "search/driver.h"
 #include "selfplay/worker.h"
 #include "tests/support/host_device.h"
+#include "tests/support/queued_backend.h"
 #include "train/data/replay_window.h"
 
 namespace keima {

@@ -4,27 +4,27 @@ match_speed.py [SIZE...]
 """
 
 import json
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-KEIMA = Path(__file__).resolve().parents[2] / "build/keima"
+ROOT = Path(__file__).resolve().parents[2]
+sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests/cli")]
+from learning.opponents import keima  # noqa: E402
 
 
-def keima(*arguments):
-    command = [KEIMA, *map(str, arguments), "--json"]
-    return json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL).splitlines()[-1])
+def rate(*arguments):
+    return json.loads(keima(*arguments, "--json").splitlines()[-1])["evals_per_second"]
 
 
 def measure(folder, size):
     run = folder / "run"
     common = ["--size", size, "--seed", 910]
-    selfplay = keima("train", "--run", run, "--generations=1", *common)["evals_per_second"]
+    selfplay = rate("train", "--run", run, "--generations=1", *common)
     players = [f"--player=gen{n}={run}/nets/{n:06}.safetensors" for n in (0, 1)]
     games = 32 if size <= 9 else 8
-    match = keima("match", *players, "--games", games, "--out", folder / "match", *common)
-    return selfplay, match["evals_per_second"]
+    match = rate("match", *players, "--games", games, "--out", folder / "match", *common)
+    return selfplay, match
 
 
 def main():

@@ -13,6 +13,7 @@
 #include "tests/net/reference/reference.h"
 #include "tests/support/games.h"
 #include "tests/support/host_device.h"
+#include "tests/support/queued_backend.h"
 #include "tests/support/scratch.h"
 
 namespace keima {

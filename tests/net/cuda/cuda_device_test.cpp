@@ -5,6 +5,7 @@
 #include "net/backend/cuda/layers.h"
 #include "tests/net/cpu/cases.h"
 #include "tests/net/cuda/card.h"
+#include "tests/support/queued_backend.h"
 
 namespace keima {
 namespace {

@@ -10,6 +10,7 @@
 #include "net/graph/model_builder.h"
 #include "tests/net/cpu/cases.h"
 #include "tests/net/reference/reference.h"
+#include "tests/support/queued_backend.h"
 #include "tests/support/test_device.h"
 
 namespace keima {
