@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/options.h"
+#include "net/eval/komi_adapter.h"
 #include "search/leaf_quota.h"
 
 namespace keima {
@@ -17,7 +18,7 @@ struct PlayOptions {
   double seconds = kNoLimit;
   int level = kFullLevel;
   int batch_size = kAutomaticBatch;
-  double komi_reach = 8;
+  double komi_reach = kUsualKomiReach;
   double playout_advantage = 0;
   bool early_stop = true;
   // The keys of these four are in [gtp].

@@ -6,6 +6,10 @@
 
 namespace keima {
 
+// Of the boards that a teacher's games draw at random.
+constexpr int kSmallestLabelledSide = 5;
+constexpr int kLargestLabelledSide = 19;
+
 // How a teacher's positions are made. The main board is that of the section [game].
 struct DistilOptions {
   std::string teacher = {};

@@ -11,8 +11,6 @@
 namespace keima {
 namespace {
 
-constexpr int kSmallestSide = 5;
-constexpr int kLargestSide = 19;
 constexpr double kRectangleShare = 0.3;  // Of the labels that no named size takes.
 constexpr double kHandicapShare = 0.1;
 constexpr double kRandomOpeningShare = 0.15;
@@ -93,9 +91,9 @@ Shape draw_board(Shape main_board, const DistilOptions& options, Random& random)
   };
   add_named(main_board, options.main_share);
   for (const auto [size, share] : size_shares(options.other_sizes)) add_named({size, size}, share);
-  constexpr int kSides = kLargestSide - kSmallestSide + 1;
-  for (int width = kSmallestSide; width <= kLargestSide; ++width) {
-    for (int height = kSmallestSide; height <= kLargestSide; ++height) {
+  constexpr int kSides = kLargestLabelledSide - kSmallestLabelledSide + 1;
+  for (int width = kSmallestLabelledSide; width <= kLargestLabelledSide; ++width) {
+    for (int height = kSmallestLabelledSide; height <= kLargestLabelledSide; ++height) {
       const double share = width == height ? 1 - kRectangleShare : kRectangleShare / (kSides - 1);
       add({width, height}, rest * share / kSides);
     }

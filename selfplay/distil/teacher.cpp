@@ -9,6 +9,7 @@ namespace keima {
 Teacher::Teacher(const Model& model, std::string name, const EngineOptions& engine)
     : name_(std::move(name)),
       knows_endings_(model.metadata.knows_endings),
+      known_komi_(known_komi(model.metadata)),
       encoder_(encoder_for(model)),
       decoder_(make_decoder(model)),
       backend_(make_guarded_backend(model, engine)) {
@@ -34,8 +35,12 @@ std::vector<Label> Teacher::label(std::span<const Question> questions, Inference
   const auto count = static_cast<int>(questions.size());
   const auto symmetry = [&](int row) { return Symmetry(questions[row].symmetry, shape); };
   resize_rows(encoder_, shape, count, inference.input);
-  for (int row = 0; row < count; ++row)
-    encode_row(encoder_, *questions[row].position, symmetry(row), row, inference.input);
+  for (int row = 0; row < count; ++row) {
+    const Position& position = *questions[row].position;
+    const std::optional<Position> stand_in =
+        known_komi_ ? known_komi_->stand_in(position) : std::nullopt;
+    encode_row(encoder_, stand_in ? *stand_in : position, symmetry(row), row, inference.input);
+  }
   backend_->submit(inference);
   backend_->wait(inference);
 
@@ -43,7 +48,9 @@ std::vector<Label> Teacher::label(std::span<const Question> questions, Inference
   Evaluation evaluation;
   for (int row = 0; row < count; ++row) {
     decoder_->decode(inference, row, symmetry(row), /*with_ownership=*/true, evaluation);
-    Label& label = labels.emplace_back(make_label(*questions[row].position, evaluation));
+    const Position& position = *questions[row].position;
+    if (known_komi_) evaluation.value = known_komi_->corrected(position, evaluation.value);
+    Label& label = labels.emplace_back(make_label(position, evaluation));
     for (const OtherHead& head : other_heads_)
       label.others.push_back(read_head(head, inference, row, symmetry(row)));
   }

@@ -1,19 +1,21 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "net/eval/engine_options.h"
+#include "net/eval/komi_adapter.h"
 #include "net/features/codec.h"
 #include "net/graph/head_shape.h"
 #include "selfplay/game_record.h"
 
 namespace keima {
 
-// Labels positions with all of a network's heads. Many threads may use it at once, each with its
-// own Inference.
+// Labels positions with all of a network's heads, correcting for an unusual komi as play does. Many
+// threads may use it at once, each with its own Inference.
 class Teacher {
  public:
   struct Question {
@@ -44,6 +46,7 @@ class Teacher {
 
   std::string name_;
   bool knows_endings_;
+  std::optional<KnownKomi> known_komi_;
   const Encoder& encoder_;
   std::unique_ptr<Decoder> decoder_;
   std::vector<OtherHead> other_heads_;

@@ -6,7 +6,17 @@ import signal
 
 import numpy
 import pytest
-from program import ROOT, TINY, TRAINED_ON_9X9, keima, keima_json, metrics, settings, wait_for
+from program import (
+    ROOT,
+    TINY,
+    TRAINED_ON_9X9,
+    keima,
+    keima_json,
+    metrics,
+    settings,
+    snapshot,
+    wait_for,
+)
 from records import GAME_WITH_BLUNDER, MOVES, record_of
 
 KATAGO_TEACHER = ROOT / "tests/fixtures/katago/15.bin.gz"
@@ -166,6 +176,13 @@ def test_self_play_does_not_take_over_a_students_run_but_can_start_from_it(tmp_p
     )
     capabilities = info(tmp_path / "next")["capabilities"]
     assert (capabilities["selfplay"]["size"], len(capabilities["teachers"])) == (5, 1)
+    assert capabilities["selfplay"]["other_sizes"] == [19]
+
+
+def test_a_teacher_does_not_take_over_a_run_of_self_play(run):
+    before = snapshot(run)
+    assert "--from" in keima("learn", "--run", run, "--teacher=zero", status=2).stderr
+    assert snapshot(run) == before
 
 
 def test_a_run_goes_on_with_its_labels_once_its_teacher_is_gone(tmp_path):

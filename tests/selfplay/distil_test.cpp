@@ -102,6 +102,21 @@ TEST(Teacher, LabelsWithEveryHeadOfTheSlowReferenceUnderAnySymmetry) {
   }
 }
 
+TEST(Teacher, FromSelfplayTakesAPointOfDistantKomiForAPointOfLead) {
+  Model model = small_teacher();
+  model.metadata.selfplay = {.size = 5, .other_sizes = {}, .komi = 7, .rules = "cgos"};
+  const Teacher teacher(model, "small", in_fp32());
+  const auto label_at = [&](float komi) {
+    const Position position({5, 5}, rules_named("cgos"), komi);
+    Inference inference;
+    return teacher.label({{{&position, 0}}}, inference).at(0);
+  };
+  EXPECT_NEAR(label_at(24).value.score, label_at(15).value.score - 9, 1e-3);
+  EXPECT_NEAR(label_at(-20).value.score, label_at(-1).value.score + 19, 1e-3);
+  EXPECT_EQ(label_at(24).policy, label_at(15).policy);
+  EXPECT_NE(label_at(7).policy, label_at(15).policy);
+}
+
 TEST(DistilBoards, GetTheirSharesOfTheLabels) {
   Random random(1);
   std::map<std::pair<int, int>, double> points;

@@ -77,15 +77,25 @@ TEST(TrainingRows, ALabelGivesEveryTargetForTheSideToMoveInItsOwnPosition) {
   EXPECT_FLOAT_EQ(rows[0].globals[KeimaEncoder::komi], -0.3F);
   EXPECT_EQ(rows[0].globals[KeimaEncoder::pass_ends_game], 1);
 
-  // Black's lead before komi stays what the teacher said.
+  // The komi stays where it decides whether a pass wins.
   game.labels.resize(50, game.labels[0]);
+  for (const TrainingRow& row : encode_game(game, kEncoder, {.komi_shift_share = 0.5}))
+    EXPECT_FLOAT_EQ(row.globals[KeimaEncoder::komi], -0.3F);
+
+  // Where dead stones are removed, most rows hide the pass as a search does. Black's lead before
+  // komi stays what the teacher said.
+  game.rules = "chinese";
+  int hidden = 0;
   std::set<float> komis;
   for (const TrainingRow& row : encode_game(game, kEncoder, {.komi_shift_share = 0.5})) {
     const float komi = std::round(-10 * row.globals[KeimaEncoder::komi]);
     EXPECT_EQ(row.target(head_named("score"))[0] + komi, 2.5 + 3);
     EXPECT_EQ(row.target(head_named("value")).empty(), komi != 3);
     komis.insert(komi);
+    hidden += row.globals[KeimaEncoder::pass_ends_game] == 0 ? 1 : 0;
   }
+  EXPECT_GT(hidden, 25);
+  EXPECT_LT(hidden, 50);
   EXPECT_GT(komis.size(), 2);
 }
 

@@ -132,6 +132,9 @@ void shift_komi(Random& random, Position& position, Example& example) {
 
 std::vector<TrainingRow> encode_labels(const GameRecord& game, const Encoder& encoder,
                                        const TargetOptions& options) {
+  // Where dead stones are removed, a search hides from the network that a pass would end the game.
+  // A lone evaluation does not, so the student must know both.
+  constexpr double kResumedShare = 0.8;
   std::vector<TrainingRow> rows;
   Random random(mix(game.id));
   for_each_label(game, [&](Position position, const Label& label) {
@@ -142,7 +145,10 @@ std::vector<TrainingRow> encode_labels(const GameRecord& game, const Encoder& en
                        .value = is_black ? label.value : label.value.for_opponent(),
                        .label = &label,
                        .move = static_cast<int>(label.view.move)};
-    if (random.chance(options.komi_shift_share)) shift_komi(random, position, example);
+    if (position.rules().removes_dead_stones && random.chance(kResumedShare)) position.resume();
+    // Where a pass would end the game, the komi decides whether it is the best move or the worst.
+    if (!position.pass_ends_game() && random.chance(options.komi_shift_share))
+      shift_komi(random, position, example);
     rows.push_back(encode_row(example, encoder, options, game.other_heads));
   });
   return rows;

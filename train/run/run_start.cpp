@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "net/format/tensor_file.h"
+#include "selfplay/distil/distil_options.h"
 #include "train/learner/learner_choice.h"
 #include "train/run/stages.h"
 
@@ -94,6 +95,8 @@ SelfplayOrigin selfplay_origin(const RunSettings& settings, const Model& earlier
   if (const std::optional<SelfplayOrigin>& past = earlier.metadata.selfplay) {
     others.insert(past->size);
     others.insert(past->other_sizes.begin(), past->other_sizes.end());
+  } else if (!earlier.metadata.teachers.empty()) {
+    others.insert({kSmallestLabelledSide, kLargestLabelledSide});
   }
   const int size = settings.game.shape.width;
   others.erase(size);
