@@ -5,7 +5,6 @@ are kept in --work, and the same command resumes them. docs/distillation.md has 
 """
 
 import argparse
-import json
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -13,17 +12,13 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests/cli")]
-from learning.opponents import keima  # noqa: E402
+from learning.opponents import summary_of  # noqa: E402
 from program import metrics, settings  # noqa: E402
 
 BASELINE = "residual"
 # The slowest to train come first, so that the cores finish together.
 DESIGNS = {"hybrid": (3, 64), "transformer": (2, 48), "nested": (4, 64), BASELINE: (6, 48)}
 GAMES = {9: 100, 19: 40}
-
-
-def run(*arguments):
-    return json.loads(keima(*arguments, "--json").splitlines()[-1])
 
 
 def train(name, flags):
@@ -33,13 +28,13 @@ def train(name, flags):
     design = settings(net__architecture=name, net__blocks=blocks, net__channels=channels)
     if left > 0:
         limits = ["--minutes=inf", "--generations", left, "--set=rating.share=0", "--threads=1"]
-        run("learn", "--run", folder, "--games", flags.labels, "--seed=1", *design, *limits)
+        summary_of("learn", "--run", folder, "--games", flags.labels, "--seed=1", *design, *limits)
 
 
 def elo_against_baseline(name, size, flags):
     players = [f"--player={player}={flags.work / player}" for player in (name, BASELINE)]
     limits = ["--size", size, "--games", GAMES[size], "--seconds", flags.seconds, "--seed=1"]
-    standings = run("match", *players, *limits, "--out", flags.work / f"{name}-{size}")
+    standings = summary_of("match", *players, *limits, "--out", flags.work / f"{name}-{size}")
     rating = next(rating for rating in standings["ratings"] if rating["name"] == name)
     return "{elo:.0f} ({low:.0f} to {high:.0f})".format(**rating)
 
@@ -47,7 +42,7 @@ def elo_against_baseline(name, size, flags):
 def row(name, flags):
     network = flags.work / name
     last = metrics(network)[-1]
-    bench = run("bench", "--net", network, "--size=19", "--threads=1", "--seconds=4")
+    bench = summary_of("bench", "--net", network, "--size=19", "--threads=1", "--seconds=4")
     cells = [name, "{}x{}".format(*DESIGNS[name]), bench["parameters"], last["samples"]]
     cells += [f"{bench['evals_per_second']:.0f}", f"{last['fresh_loss']:.2f}"]
     cells += [f"{last['fresh_move_accuracy']:.1%}"]

@@ -3,18 +3,17 @@
 match_speed.py [SIZE...]
 """
 
-import json
 import sys
 import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests/cli")]
-from learning.opponents import keima  # noqa: E402
+from learning.opponents import summary_of  # noqa: E402
 
 
 def rate(*arguments):
-    return json.loads(keima(*arguments, "--json").splitlines()[-1])["evals_per_second"]
+    return summary_of(*arguments)["evals_per_second"]
 
 
 def measure(folder, size):

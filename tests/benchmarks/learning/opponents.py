@@ -22,6 +22,10 @@ def keima(*arguments):
     return done.stdout
 
 
+def summary_of(*arguments):
+    return json.loads(keima(*arguments, "--json").splitlines()[-1])
+
+
 def opponent_title(opponent):
     if opponent == "gnugo":
         return "GNU Go"
