@@ -108,10 +108,14 @@ Path network_file(const Path& path) {
   return RunFolder(path).exists() ? RunFolder(path).latest() : path;
 }
 
+void warn_if_network_name(const std::string& path) {
+  if (is_network_name(path))
+    spdlog::warn("using ./{0}, and not the network that Keima knows as {0}", path);
+}
+
 Model named_network(const std::string& name) {
   if (!means_a_path(name)) return network_by_name(name);
-  if (is_network_name(name))
-    spdlog::warn("using ./{0}, and not the network that Keima knows as {0}", name);
+  warn_if_network_name(name);
   try {
     return load_network(network_file(name));
   } catch (const AbsentFileError& error) {

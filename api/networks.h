@@ -42,6 +42,8 @@ void require_intact(const PublicNetwork& network);
 
 // The path itself, or a run folder's latest network.
 Path network_file(const Path& path);
+// For a path that is about to be used in place of the network of that name.
+void warn_if_network_name(const std::string& path);
 // A file, a run folder, or a network's name where neither of those has that name.
 Model named_network(const std::string& name);
 // What to call that network: its own name, or the name of its file.

@@ -102,7 +102,8 @@ class Download {
   }
 
   void verify() const {
-    if (bytes_kept() < network_.bytes) throw Error("it was cut short");
+    if (bytes_kept() < network_.bytes)
+      throw Error("it was cut short, unless the source holds a smaller file");
     const std::string sha256 = sha256_of(part_);
     if (sha256 == network_.sha256) return;
     discard();
@@ -139,7 +140,10 @@ std::string download_url(const PublicNetwork& network, const std::optional<std::
   const std::string scheme = lower_case(url.substr(0, mark));
   if (mark == std::string::npos || (scheme != "https" && scheme != "http" && scheme != "file"))
     throw UsageError("a source starts with https://, http:// or file://, unlike '{}'", url);
-  if (url.find('/', mark + 3) == std::string::npos) url += '/';
+  const std::string place = url.substr(mark + 3);
+  std::error_code unreadable;
+  const bool is_folder = scheme == "file" && std::filesystem::is_directory(place, unreadable);
+  if (place.find('/') == std::string::npos || (is_folder && !url.ends_with('/'))) url += '/';
   if (url.ends_with('/')) url += network.file_name;
   return url;
 }

@@ -12,6 +12,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "core/notation.h"
+#include "net/features/codec.h"
+#include "net/format/network_file.h"
 #include "selfplay/shard_reader.h"
 #include "train/run/checkpoint.h"
 #include "train/run/run_start.h"
@@ -118,10 +120,13 @@ void require_reachable_size(const Settings& given, const RunSettings& settings,
 
 void pin_teacher(Settings& settings) {
   const std::string& teacher = settings.distil.teacher;
-  const bool is_name = is_network_name(teacher) && !std::filesystem::is_regular_file(teacher);
+  if (is_network_name(teacher) && !std::filesystem::is_regular_file(teacher))
+    return settings.options.set("distil.teacher", own_network_name(teacher));
+  // It may be a misspelt name, for which loading suggests the right one.
+  if (!std::filesystem::exists(teacher)) return;
+  warn_if_network_name(teacher);
   settings.options.set("distil.teacher",
-                       is_name ? own_network_name(teacher)
-                               : std::filesystem::absolute(teacher).lexically_normal().string());
+                       std::filesystem::absolute(teacher).lexically_normal().string());
 }
 
 void load_distil_preset(const CommandLine& line, const std::vector<std::string>& games,
@@ -204,6 +209,22 @@ void require_same_game(const RunFolder& run, const GameSpec& game) {
       "{0} is a run under {1} rules, and {2} is another game. Start a new run from it with "
       "`keima train --run NEW --from {0}`",
       run.root().string(), *rules, game.rules);
+}
+
+void require_student(const RunFolder& run) {
+  if (!std::filesystem::exists(run.latest()) || !std::filesystem::exists(run.config())) return;
+  Settings stored;
+  load_config(run.config(), stored.options);
+  if (!stored.distil.teacher.empty()) return;
+  // Only the preset's encoder sees the rules that labels come under.
+  if (encoder_named(stored.net.encoder).shows_scoring_rules() &&
+      !load_network(run.latest()).metadata.selfplay) {
+    return;
+  }
+  throw UsageError(
+      "{0} did not begin as a student's run, and cannot take a teacher. Start a new run from it "
+      "with `keima learn --run NEW --from {0} --teacher NET`",
+      run.root().string());
 }
 
 void require_reachable_network(const RunFolder& run, const CommandLine& line,

@@ -30,6 +30,8 @@ RunFolder default_run(const CommandLine& line);
 // Each of these throws a UsageError for what was asked and cannot take effect.
 // Go and each of its variants are different games, and a run learns one.
 void require_same_game(const RunFolder& run, const GameSpec& game);
+// A run that began without the preset `distil` cannot take a teacher.
+void require_student(const RunFolder& run);
 void require_reachable_network(const RunFolder& run, const CommandLine& line,
                                const RunSettings& settings, const Model& network);
 

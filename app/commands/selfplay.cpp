@@ -104,6 +104,7 @@ class RunOrders {
     Settings asked;
     load_run_settings(run, line, asked);
     require_same_game(run, asked.game);
+    if (!asked.distil.teacher.empty()) require_student(run);
     settings_.engine = resolved_without_fallback(asked.engine);
     take(asked);
   }

@@ -161,14 +161,6 @@ void prepare_folder(const CommandLine& line, const RunFolder& run, const RunSett
   Settings stored;
   const bool has_config = std::filesystem::exists(run.config());
   if (has_config) load_config(run.config(), stored.options);
-  // Such a run has neither the preset nor the inputs for the rules that labels need.
-  if (has_config && stored.distil.teacher.empty() && !settings.distil.teacher.empty() &&
-      start.network.metadata.selfplay) {
-    throw UsageError(
-        "{0} is a run of self-play, and cannot take a teacher. Start a new run from it with "
-        "`keima learn --run NEW --from {0} --teacher NET`",
-        run.root().string());
-  }
   // Without its settings, a run may have been gated for all that is known.
   require_one_line(run, start,
                    !has_config || stored.train.gate_games > 0 || settings.train.gate_games > 0);
@@ -229,6 +221,7 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
   RunSettings settings = static_cast<const RunSettings&>(asked);
   settings.require_area_rules();
   require_same_game(folder, settings.game);
+  if (source == Source::teacher) require_student(folder);
   settings.engine = resolved_without_fallback(settings.engine);
   require_learner_device(settings.engine);
 

@@ -61,7 +61,8 @@ Candidates candidates_on(DeviceKind kind, const BackendChoice& wanted, Backends 
   if (!backend.runs_on(DeviceKind::gpu))
     throw UsageError("the {} back end runs on the CPU only", backend.name);
   throw UsageError("the {} back end {}", backend.name,
-                   kind == DeviceKind::cpu ? "runs on GPUs only" : "has no stand-in for a GPU");
+                   kind == DeviceKind::cpu ? "runs on GPUs only, so it needs the device cuda"
+                                           : "has no stand-in for a GPU");
 }
 
 void require_gpus(const BackendFactory& backend, const std::vector<std::string>& devices) {

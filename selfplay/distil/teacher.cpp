@@ -36,7 +36,9 @@ std::vector<Label> Teacher::label(std::span<const Question> questions, Inference
   const auto symmetry = [&](int row) { return Symmetry(questions[row].symmetry, shape); };
   resize_rows(encoder_, shape, count, inference.input);
   for (int row = 0; row < count; ++row) {
-    const Position& position = *questions[row].position;
+    Position position = *questions[row].position;
+    // After a pass, a network from self-play expects the game to end with every stone alive.
+    if (position.rules().removes_dead_stones && !knows_endings_) position.resume();
     const std::optional<Position> stand_in =
         known_komi_ ? known_komi_->stand_in(position) : std::nullopt;
     encode_row(encoder_, stand_in ? *stand_in : position, symmetry(row), row, inference.input);

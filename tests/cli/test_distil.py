@@ -179,10 +179,25 @@ def test_self_play_does_not_take_over_a_students_run_but_can_start_from_it(tmp_p
     assert capabilities["selfplay"]["other_sizes"] == [19]
 
 
-def test_a_teacher_does_not_take_over_a_run_of_self_play(run):
+@pytest.mark.parametrize("command", ["learn", "learn --rollback=1", "selfplay --games=1"])
+def test_a_teacher_does_not_take_over_a_run_of_self_play(run, command):
     before = snapshot(run)
-    assert "--from" in keima("learn", "--run", run, "--teacher=zero", status=2).stderr
+    assert "--from" in keima(*command.split(), "--run", run, "--teacher=zero", status=2).stderr
     assert snapshot(run) == before
+
+
+def test_a_run_on_a_fixed_set_takes_a_teacher_only_if_it_began_on_labels(tmp_path, labels, records):
+    for name, games in [("games", records), ("labels", labels)]:
+        keima("learn", "--run", tmp_path / name, "--games", games, *SMALL, "--generations=1")
+    assert "--from" in distil(tmp_path / "games", status=2).stderr
+    distil(tmp_path / "labels", "--generations=1")
+    assert len(metrics(tmp_path / "labels")) == 2
+
+
+def test_a_teachers_name_is_treated_as_any_networks(tmp_path):
+    assert "b10c128" in distil("run", teacher="b10c182", cwd=tmp_path, status=1).stderr
+    shutil.copy(TRAINED_ON_9X9, tmp_path / "zero")
+    assert "using ./zero" in distil("run", "--generations=1", teacher="zero", cwd=tmp_path).stderr
 
 
 def test_a_run_goes_on_with_its_labels_once_its_teacher_is_gone(tmp_path):

@@ -75,9 +75,10 @@ def test_a_source_is_a_host_a_file_or_a_redirection(mirror, real, networks, endi
     assert contents(networks) == {FILE: real}
 
 
-def test_a_source_may_be_a_folder_on_this_machine(katago, real, networks):
+@pytest.mark.parametrize("ending", ["", "/"])
+def test_a_source_may_be_a_folder_on_this_machine(katago, real, networks, ending):
     leave_part(networks, real[:PART])
-    keima("net", "get", NAME, "--source", katago.network("6x96").parent.as_uri() + "/")
+    keima("net", "get", NAME, "--source", katago.network("6x96").parent.as_uri() + ending)
     assert contents(networks) == {FILE: real}
 
 

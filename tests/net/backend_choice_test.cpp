@@ -98,7 +98,8 @@ TEST_F(BackendChoiceTest, SaysWhyAGpuIsMissing) {
 
 TEST_F(BackendChoiceTest, RefusesACombinationThatNoBackEndHas) {
   EXPECT_EQ(choose({"cuda", "small"}), "usage: the small back end runs on the CPU only");
-  EXPECT_EQ(choose({"cpu", "own"}), "usage: the own back end runs on GPUs only");
+  EXPECT_EQ(choose({"cpu", "own"}),
+            "usage: the own back end runs on GPUs only, so it needs the device cuda");
   EXPECT_EQ(choose({"test:0", "own"}), "usage: the own back end has no stand-in for a GPU");
   EXPECT_EQ(choose({"auto", "wide", "int16"}),
             "usage: the wide back end has no int16; only the small back end has int16");

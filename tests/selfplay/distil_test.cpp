@@ -117,6 +117,19 @@ TEST(Teacher, FromSelfplayTakesAPointOfDistantKomiForAPointOfLead) {
   EXPECT_NE(label_at(7).policy, label_at(15).policy);
 }
 
+TEST(Teacher, FromSelfplayIsNotToldThatAPassEndsAGameWithDeadStones) {
+  const Teacher teacher(small_teacher(), "small", in_fp32());
+  const auto lead_after_pass = [&](const char* rules, bool resumes) {
+    Position position({5, 5}, rules_named(rules), 7);
+    position.play(Move::pass());
+    if (resumes) position.resume();
+    Inference inference;
+    return teacher.label({{{&position, 0}}}, inference).at(0).value.score;
+  };
+  EXPECT_EQ(lead_after_pass("chinese", false), lead_after_pass("chinese", true));
+  EXPECT_NE(lead_after_pass("cgos", false), lead_after_pass("cgos", true));
+}
+
 TEST(DistilBoards, GetTheirSharesOfTheLabels) {
   Random random(1);
   std::map<std::pair<int, int>, double> points;
