@@ -50,7 +50,10 @@ TrainedGeneration Trainer::train(int64_t new_rows, const Callbacks& callbacks) {
     start_learner(growth);
   }
 
-  const int64_t planned = schedule.steps_for(new_rows, growth.has_value());
+  // A grown network catches up before it plays itself. Other windows are so large that this would
+  // mean an hour with no checkpoint.
+  const bool is_selfplay = !data_.is_fixed() && settings_.distil.teacher.empty();
+  const int64_t planned = schedule.steps_for(new_rows, growth && is_selfplay);
   std::optional<TrainingSteps> steps;
   for (int attempt = 1; !steps; ++attempt) {
     try {

@@ -157,6 +157,14 @@ def test_only_the_convolutional_architectures_grow(tmp_path, labels):
     assert (grown["architecture"], grown["blocks"], grown["channels"]) == ("nested", 3, 16)
 
 
+def test_growing_does_not_put_off_the_next_checkpoint(tmp_path, labels):
+    flags = ["--run", tmp_path, "--games", labels, "--generations=1", "--device=cpu", "--threads=1"]
+    keima("learn", *flags, *(flag for flag in SMALL if flag not in flags))
+    assert "grows" in keima("learn", *flags, "--set=net.blocks=2").stderr
+    first, second = (generation["samples"] for generation in metrics(tmp_path))
+    assert second == 2 * first
+
+
 def test_mistakes_are_refused_before_a_folder_is_made(tmp_path):
     run = tmp_path / "run"
     assert "absent.bin.gz" in distil(run, teacher=tmp_path / "absent.bin.gz", status=1).stderr

@@ -55,12 +55,12 @@ std::optional<NetworkSize> TrainingSchedule::growth(double progress) const {
   return wanted == size ? std::nullopt : std::optional(wanted);
 }
 
-int64_t TrainingSchedule::steps_for(int64_t new_rows, bool has_grown) const {
+int64_t TrainingSchedule::steps_for(int64_t new_rows, bool with_extra_pass) const {
   // Without this cut, the first rows of a filling window would be used far more often than others.
   double samples = settings_.train.reuse * static_cast<double>(new_rows) *
                    std::max(window_.fullness(), kLeastReuseShare);
   samples += static_cast<double>(state_.checkpoint.samples_owed);
-  if (has_grown) samples += static_cast<double>(window_.size());
+  if (with_extra_pass) samples += static_cast<double>(window_.size());
   return std::max<int64_t>(1, std::llround(samples / settings_.train.batch_size));
 }
 

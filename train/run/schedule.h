@@ -30,7 +30,7 @@ class TrainingSchedule {
   bool has_enough_rows(int64_t new_rows, double gathering_seconds, double seconds_left) const;
   // The size that the network grows to now, if it does. `progress` is the job's, from 0 to 1.
   std::optional<NetworkSize> growth(double progress) const;
-  int64_t steps_for(int64_t new_rows, bool has_grown) const;
+  int64_t steps_for(int64_t new_rows, bool with_extra_pass) const;
   // The rate before warm-up and decay.
   double peak_learning_rate() const;
 
