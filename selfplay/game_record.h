@@ -59,7 +59,6 @@ struct GameRecord {
   // ownership, and its rules may be any that parse_rules reads.
   std::vector<Label> labels = {};
   std::vector<std::string> other_heads = {};  // The teacher's, beyond those that play needs.
-  bool teacher_knows_endings = false;
 
   bool operator==(const GameRecord&) const = default;
 };

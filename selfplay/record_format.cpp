@@ -47,13 +47,6 @@ class Reader {
     (take(&fields, sizeof fields), ...);
   }
 
-  // Any byte but 0 is true.
-  void operator()(bool& flag) {
-    uint8_t byte = 0;
-    take(&byte, 1);
-    flag = byte != 0;
-  }
-
   // The list grows as it is read, so a false count cannot claim memory.
   template <typename List, typename Each>
   void list(List& items, Each each) {
@@ -90,7 +83,6 @@ void transfer(Archive& io, Game& game, uint16_t version) {
     io.list(move.target, [&](auto& entry) { io(entry.move, entry.share); });
   });
   if (version < kLabelledVersion) return;
-  io(game.teacher_knows_endings);
   io.list(game.other_heads, [&](auto& name) { io.list(name, plain); });
   io.list(game.labels, [&](auto& label) {
     io(label.view.move, label.view.komi, label.view.to_move);

@@ -24,7 +24,6 @@ Teacher::Teacher(const Model& model, std::string name, const EngineOptions& engi
 GameRecord Teacher::new_record() const {
   GameRecord record;
   record.networks = {name_};
-  record.teacher_knows_endings = knows_endings_;
   for (const OtherHead& head : other_heads_) record.other_heads.push_back(head.shape.name);
   return record;
 }
