@@ -106,6 +106,14 @@ Model playing_network(const CommandLine& line) {
   }
 }
 
+void fit_default_visits(const CommandLine& line, const EngineOptions& machine, Settings& settings) {
+  if (line.has("net") || machine.on_gpu()) return;
+  const PublicNetwork* network = find_public_network(network_in_use());
+  if (network == nullptr) return;
+  if (!settings.options.was_set("play.visits")) settings.play.visits /= network->slowness;
+  if (!settings.options.was_set("review.visits")) settings.review.visits /= network->slowness;
+}
+
 std::string network_name(const CommandLine& line) {
   return line.has("net") ? network_label(line.required("net")) : network_in_use();
 }

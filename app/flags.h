@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "api/players.h"
+#include "api/settings.h"
 #include "app/parser.h"
 #include "net/graph/model.h"
 
@@ -23,6 +24,9 @@ Model chosen_network(const CommandLine& line);
 // For the commands that play and review, whose default is the network that `net use` chose.
 Flag playing_net_flag();
 Model playing_network(const CommandLine& line);
+// `net use` also changes commands that a Go client has stored. So on a CPU a slow network of its
+// choice gets fewer visits by default, or a move would take minutes and a review hours.
+void fit_default_visits(const CommandLine& line, const EngineOptions& machine, Settings& settings);
 // Its own name, or the name of its file.
 std::string network_name(const CommandLine& line);
 

@@ -27,7 +27,8 @@ struct Session {
   std::optional<Position> pondered = {};
   std::string id = {};  // Of the command that is running.
   bool is_streaming = false;
-  bool force = false;  // `printsgf` may replace any file.
+  bool force = false;                            // `printsgf` may replace any file.
+  double default_visits = PlayOptions().visits;  // They return when a client lifts its time limit.
   // The rules that the last `loadsgf` left, and those that held before records changed them.
   std::optional<Rules> loaded_rules = {};
   Rules own_rules = {};

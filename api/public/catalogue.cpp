@@ -31,7 +31,8 @@ constexpr std::array kPublicNetworks = {
                   .bytes = 3'033'068,
                   .sha256 = "e0c11d1d2532af0b89792605e4d9edcca15bf6a0589bf28b967e6358277941b8",
                   .licence = kRepositoryLicence,
-                  .trunk = {.blocks = 7, .channels = 96, .heads = 3, .feed_forward = 256}},
+                  .trunk = {.blocks = 7, .channels = 96, .heads = 3, .feed_forward = 256},
+                  .slowness = 2},
     // katagoarchive.org has a file of this name and size, but with another SHA-256.
     PublicNetwork{.name = "b6c96",
                   .summary = "KataGo's 6x96, of the g170 run",
@@ -60,6 +61,7 @@ constexpr std::array kPublicNetworks = {
                   .sha256 = "9d7a6afed8ff5b74894727e156f04f0cd36060a24824892008fbb6e0cba51f1d",
                   .licence = kNetworkLicence,
                   .trunk = {.blocks = 18, .channels = 384, .bottleneck = 192},
+                  .slowness = 10,
                   .elo = 13'620,
                   .needed_rate = kPlayableRate},
     PublicNetwork{
@@ -72,6 +74,7 @@ constexpr std::array kPublicNetworks = {
         .licence = kNetworkLicence,
         .trunk =
             {.blocks = 10, .channels = 384, .bottleneck = 192, .heads = 6, .feed_forward = 512},
+        .slowness = 20,
         .elo = 13'710,
         .needed_rate = kPlayableRate},
     PublicNetwork{.name = "b28c512nbt",
@@ -82,6 +85,7 @@ constexpr std::array kPublicNetworks = {
                   .sha256 = "98cc831c49753972f5afb8e2132d6bcfcecaddaf479f1021c46ab722322e77da",
                   .licence = kNetworkLicence,
                   .trunk = {.blocks = 28, .channels = 512, .bottleneck = 256},
+                  .slowness = 40,
                   .elo = 14'160,
                   .needed_rate = kAmpleRate}};
 

@@ -32,6 +32,7 @@ struct PublicNetwork {
   std::string_view sha256;
   Licence licence;
   TrunkDesign trunk;
+  int slowness = 1;  // About how many times as long as b10c128 it takes on a CPU, if longer.
   std::optional<int> elo = {};  // On KataGo's scale, at equal visits.
   // The evaluations a second on 19x19 from which `best` may pick it. With none, it never does.
   std::optional<double> needed_rate = {};

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <chrono>
+#include <regex>
 #include <system_error>
 #include <thread>
 
@@ -140,7 +141,9 @@ std::string download_url(const PublicNetwork& network, const std::optional<std::
   const std::string scheme = lower_case(url.substr(0, mark));
   if (mark == std::string::npos || (scheme != "https" && scheme != "http" && scheme != "file"))
     throw UsageError("a source starts with https://, http:// or file://, unlike '{}'", url);
-  const std::string place = url.substr(mark + 3);
+  // A folder's name may have spaces, which people write either way.
+  const std::string place = std::regex_replace(url.substr(mark + 3), std::regex("%20"), " ");
+  url = std::regex_replace(url, std::regex(" "), "%20");
   std::error_code unreadable;
   const bool is_folder = scheme == "file" && std::filesystem::is_directory(place, unreadable);
   if (place.find('/') == std::string::npos || (is_folder && !url.ends_with('/'))) url += '/';

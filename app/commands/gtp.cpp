@@ -21,6 +21,7 @@ void run_gtp(const CommandLine& line) {
   Settings settings(line.settings(), {"engine", "game", "search", "play", "gtp", "analysis.width"});
   settings.gtp.ponder |= line.has("ponder");
   const EngineOptions machine = settings.engine.resolved();
+  fit_default_visits(line, machine, settings);
   const PlayerSettings playing = settings.player_settings(machine);
   const Position start = settings.game.empty_position();
   const Game game(start.shape(), start.rules(), start.komi());
@@ -59,6 +60,7 @@ void run_gtp(const CommandLine& line) {
                   standard_output(),
                   settings.gtp};
   session.force = line.has("force");
+  session.default_visits = settings.play.visits;
   session.warm_up = WarmUp(machine);
   serve_gtp(session);
   session.saver.throw_if_failed();

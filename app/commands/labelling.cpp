@@ -12,7 +12,10 @@
 
 namespace keima {
 
-Flag teacher_flag() { return {"teacher", "NET", "distil.teacher"}; }
+Flag teacher_flag() {
+  return {"teacher", "NET", "distil.teacher",
+          "The file or name of a network to distil. With it, --size defaults to 19"};
+}
 
 Model load_teacher(const RunSettings& settings) {
   const std::string& name = settings.distil.teacher;

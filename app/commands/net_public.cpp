@@ -178,8 +178,10 @@ void run_net_use(const CommandLine& line) {
 
   if (line.has("json")) return print_json(named_network_json(name));
   print_line(fmt::format("Keima now plays and reviews with {}, unless you give --net.", name));
-  if (network != nullptr)
-    print_line("If it takes too long over a move, give --seconds to `gtp`, `serve` or `review`.");
+  if (network == nullptr || network->slowness == 1) return;
+  print_line(fmt::format(
+      "It is slow on a CPU, so there it gets 1/{} of the usual visits, unless you give --visits.",
+      network->slowness));
 }
 
 // On a GPU each design needs a first contact, which is too slow for a mere list.
@@ -213,7 +215,7 @@ Command net_get_command() {
           "  keima net get b10c128 --source file:///media/stick/\n",
           with_engine_flags(
               {{"source", "URL", "",
-                "Another address of the same file, or of its folder if it ends in a slash"},
+                "Another address of the same file, or of its folder, such as file:///media/stick/"},
                json_flag()}),
           run_net_get};
 }

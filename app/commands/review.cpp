@@ -117,12 +117,15 @@ class RecordReviewer {
  private:
   std::vector<MoveReview> review_moves(const RecordFile& file, const SgfGame& game) {
     ProgressLine progress;
+    const Stopwatch clock;
     int reached = 0;
     const auto show = [&](const MoveReview& move) {
       reached = std::max(reached, move.number);
       progress.update([&] {
         const Path name = file.member.empty() ? file.path : Path(file.member);
-        return fmt::format("Move {} of {} in {}", reached, game.moves.size(),
+        const auto moves_left = static_cast<double>(std::ssize(game.moves) - reached);
+        return fmt::format("Move {} of {}, about {} left, in {}", reached, game.moves.size(),
+                           clock_text(moves_left * clock.seconds() / reached),
                            one_line(name.filename().string()));
       });
     };
@@ -162,13 +165,13 @@ class RecordReviewer {
 };
 
 void run_review(const CommandLine& line) {
-  const Settings settings(
-      line.settings(),
-      {"engine", "game.rules", "game.komi", "search", "review.visits", "review.mistake_cost",
-       "analysis.width", "play.seconds", "play.exact_endgames", "play.komi_reach",
-       "play.playout_advantage", "play.batch_size"});
+  Settings settings(line.settings(),
+                    {"engine", "game.rules", "game.komi", "search", "review.visits",
+                     "review.mistake_cost", "analysis.width", "play.seconds", "play.exact_endgames",
+                     "play.komi_reach", "play.playout_advantage", "play.batch_size"});
   const CopyFolder out{line.required("out"), ReviewCopy::kPurpose};
   const EngineOptions machine = settings.engine.resolved();
+  fit_default_visits(line, machine, settings);
   RecordReviewer reviewer(line, settings, playing_network(line), machine);
   SgfFailures failures(line.has("json"));
   const std::vector<SgfInput> inputs = find_sgf_inputs(line.operands(), out, failures);

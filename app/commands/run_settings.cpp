@@ -238,8 +238,10 @@ void require_reachable_network(const RunFolder& run, const CommandLine& line,
   if (const std::optional<Design> design = design_of(network);
       given.options.was_set("net.architecture") &&
       (!design || design->architecture != settings.net.architecture)) {
-    throw UsageError("net.architecture is {}, but the network has another, and cannot change it",
-                     given.options.find("net.architecture").get());
+    throw UsageError(
+        "net.architecture is {}, but the network's is {}, and cannot change",
+        given.options.find("net.architecture").get(),
+        design ? architecture_names()[static_cast<int>(design->architecture)] : "its own");
   }
   if (given.options.was_set("net.encoder") && settings.net.encoder != network.encoder) {
     throw UsageError("net.encoder is {}, but the network has {}, and cannot change its inputs",

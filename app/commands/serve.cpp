@@ -61,10 +61,9 @@ void announce(const CommandLine& line, const Listener& listener, int port) {
 
 void run_serve(const CommandLine& line) {
   share_one_heap();
-  const Settings settings(
-      line.settings(),
-      {"engine", "game.size", "game.rules", "search", "play", "review", "analysis.width", "gtp.lag",
-       "gtp.clock_seconds", "gtp.resign_winrate", "gtp.opening_temperature"});
+  Settings settings(line.settings(), {"engine", "game.size", "game.rules", "search", "play",
+                                      "review", "analysis.width", "gtp.lag", "gtp.clock_seconds",
+                                      "gtp.resign_winrate", "gtp.opening_temperature"});
   const Listener listener = listener_of(line);
   std::optional<RunFolder> run;
   if (line.has("run")) run.emplace(line.required("run"));
@@ -72,6 +71,8 @@ void run_serve(const CommandLine& line) {
   const GameSpec game = first_game(settings, run);
   Model model = playing_network(line);
   PlayerPool players(settings, model, network_name(line), run);
+  // A run's generations share the settings, and are not slow.
+  if (!run) fit_default_visits(line, players.machine(), settings);
   players.warm_up(game.shape);
   const std::string engine = describe(players.machine(), std::exchange(model, {}), game.shape);
 

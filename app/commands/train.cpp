@@ -255,7 +255,9 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
   if (source != Source::fixed_set && at_start.generation > 0 && start.network.metadata.fixed_set) {
     if (!to_relabel) {
       spdlog::warn("this run learnt from a fixed set; without --games it goes on {}",
-                   teacher ? "with positions that it makes" : "by self-play");
+                   teacher                      ? "with positions that it makes"
+                   : source == Source::selfplay ? "by self-play"
+                                                : "with workers' games, or with --teacher");
     }
     leave_fixed_set(settings, start.network);
   }
@@ -268,8 +270,12 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
 
   ProgressLine progress_line;
   TrainingObserver observer;
+  bool is_stop_announced = false;
   observer.should_stop = [&] {
     run.require_same_folder_at_times();
+    // Measuring the last generation can take some seconds.
+    if (stop_requested() && !std::exchange(is_stop_announced, true))
+      spdlog::info("Stopping, and saving the run.");
     return stop_requested();
   };
   nlohmann::ordered_json intake;

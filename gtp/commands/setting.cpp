@@ -70,7 +70,7 @@ void set_seconds(Session& session, const std::string& word) {
   PlayOptions& play = play_options(session);
   play.seconds = parse_limit(word, 0);
   if (session.engine.settings().clock_lifts_visits)
-    play.visits = play.seconds == kNoLimit ? PlayOptions().visits : kNoLimit;
+    play.visits = play.seconds == kNoLimit ? session.default_visits : kNoLimit;
 }
 
 void set_playout_advantage(Session& session, const std::string& word) {

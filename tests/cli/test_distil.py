@@ -87,7 +87,8 @@ def test_a_run_resumes_from_anywhere_with_its_teacher_and_its_labels(tmp_path):
 
 def test_given_games_are_labelled_once_and_trained_on_again(tmp_path, records):
     run = tmp_path / "run"
-    assert "2 of 2 games left" in distil(run, "--games", records, "--generations=2").stderr
+    log = distil(run, "--games", records, "--generations=2").stderr
+    assert ("2 of 2 games left" in log, "learn 2 games by heart" in log) == (True, True)
     assert "0 of 2 games left" in distil(run, "--games", records, "--generations=1").stderr
     assert [line["window_rows"] for line in metrics(run)] == [25 + 11] * 3
     assert keima_json("games", run) == {"games": 2, "positions": 34, "damaged": 0, "duplicates": 0}
@@ -155,6 +156,8 @@ def test_only_the_convolutional_architectures_grow(tmp_path, labels):
     assert "its design cannot grow" in done.stderr
     grown = info(tmp_path / "nested")
     assert (grown["architecture"], grown["blocks"], grown["channels"]) == ("nested", 3, 16)
+    other = ["--run", tmp_path / "nested", "--games", labels, "--set=net.architecture=hybrid"]
+    assert "the network's is nested" in keima("learn", *other, "--device=cpu", status=2).stderr
 
 
 def test_growing_does_not_put_off_the_next_checkpoint(tmp_path, labels):

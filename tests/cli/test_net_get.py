@@ -75,10 +75,12 @@ def test_a_source_is_a_host_a_file_or_a_redirection(mirror, real, networks, endi
     assert contents(networks) == {FILE: real}
 
 
-@pytest.mark.parametrize("ending", ["", "/"])
-def test_a_source_may_be_a_folder_on_this_machine(katago, real, networks, ending):
+@pytest.mark.parametrize("folder", ["my stick", "my stick/", "my%20stick", "my%20stick/"])
+def test_a_source_may_be_a_folder_on_this_machine(real, networks, tmp_path, folder):
+    (tmp_path / "my stick").mkdir()
+    (tmp_path / "my stick" / FILE).write_bytes(real)
     leave_part(networks, real[:PART])
-    keima("net", "get", NAME, "--source", katago.network("6x96").parent.as_uri() + ending)
+    keima("net", "get", NAME, "--source", f"{tmp_path.as_uri()}/{folder}")
     assert contents(networks) == {FILE: real}
 
 

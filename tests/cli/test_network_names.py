@@ -10,6 +10,7 @@ from program import ROOT, TINY, TRAINED_ON_9X9, keima, keima_json
 from server import Server
 
 GAME = "(;GM[1]SZ[9]KM[7];B[ee];W[cc])"
+TWICE_AS_SLOW = ROOT.parent / "shared/data/katago/nets/b7c96h3tfrs-test5-cnorm.bin.gz"
 
 
 @pytest.fixture
@@ -118,6 +119,32 @@ def test_review_analysis_and_the_board_use_the_chosen_network(fetched, game, tmp
     assert "The network is b6c96" in keima("analysis", "--device=cpu").stderr
     with Server() as server:
         assert server.ask("server")["network"] == "b6c96"
+
+
+@pytest.mark.skipif(not TWICE_AS_SLOW.exists(), reason="../shared/data is absent")
+def test_a_slow_chosen_network_gets_fewer_visits_unless_they_are_given(networks, tmp_path):
+    def visits(*flags, before=""):
+        commands = f"{before}kata-get-param maxVisits\n"
+        return keima("gtp", "--device=cpu", *flags, stdin=commands).stdout.split()[-1]
+
+    def review(out, *flags):
+        (tmp_path / "small.sgf").write_text("(;SZ[5]KM[7];B[cc])")
+        keima("review", tmp_path / "small.sgf", "--out", tmp_path / out, "--device=cpu", *flags)
+        return (tmp_path / out / "small.sgf").read_text()
+
+    networks.mkdir()
+    shutil.copy(TWICE_AS_SLOW, networks)
+    assert "1/2 of the usual visits" in keima("net", "use", "b7c96h3tfrs").stdout
+    timed_for_a_while = "kata-set-param maxTime 1\nkata-set-param maxTime 1e20\n"
+    assert visits() == visits(before=timed_for_a_while) == "800"
+    assert visits("--visits=1600") == visits("--net=b7c96h3tfrs") == "1600"
+    assert "at 100 visits" in review("default")
+    assert "at 4 visits" in review("given", "--visits=4")
+    with Server() as server:
+        nodes = [{"properties": {"SZ": ["5"]}}, {"parent": 0, "properties": {"B": ["cc"]}}]
+        reviews = [{"move": "C3", "winrate": 0.5, "score": 0}]
+        saved = server.ask("save", {"nodes": nodes, "reviews": reviews})
+        assert "at 100 visits" in saved["sgf"]
 
 
 def test_commands_that_measure_or_train_ignore_the_choice(networks, game, tmp_path):

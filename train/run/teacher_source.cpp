@@ -18,6 +18,8 @@ namespace {
 
 constexpr size_t kTeacherDigits = 8;
 constexpr double kSecondsBetweenReads = 2;
+// A value head needs far more than this, since one game's positions are much alike.
+constexpr int kFewGames = 200;
 
 class TeacherSource final : public WorkerSource {
  public:
@@ -123,6 +125,12 @@ std::vector<GivenGame> games_to_relabel(const std::vector<Path>& roots) {
   if (variants > 0)
     spdlog::warn("leaving out {} that a teacher cannot label", counted(variants, "game"));
   if (games.empty()) throw Error("the games in {} have no move to label", roots.front().string());
+  if (std::ssize(games) < kFewGames) {
+    spdlog::warn(
+        "a student will learn {} by heart, and play worse elsewhere; give thousands, or leave out "
+        "--games",
+        counted(std::ssize(games), "game"));
+  }
   return games;
 }
 
