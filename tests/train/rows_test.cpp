@@ -184,7 +184,7 @@ TEST(StoredGames, TheWindowTakesTheNewestGamesWhicheverShardHoldsThem) {
   }
   ShardReader reader(folder.path());
   ReplayWindow window({4, 4});
-  read_into_window(reader, kEncoder, {}, 0, window);
+  read_into_window(reader, kEncoder, {}, 0, window, /*threads=*/3);
   EXPECT_EQ(window.rows_added(), 8);
   Random random(1);
   TrainingBatch batch;

@@ -9,7 +9,8 @@
 namespace keima {
 
 GameSums read_into_window(ShardReader& reader, const Encoder& encoder, const TargetOptions& targets,
-                          int64_t min_run_rows, ReplayWindow& window, Teaching* teaching) {
+                          int64_t min_run_rows, ReplayWindow& window, int threads,
+                          Teaching* teaching) {
   std::multimap<int64_t, GameRecord> newest;
   int64_t held_rows = 0;
   const auto keep_at_most = [&](int64_t rows) {
@@ -37,8 +38,12 @@ GameSums read_into_window(ShardReader& reader, const Encoder& encoder, const Tar
   });
   window.skip(std::max<int64_t>(0, min_run_rows - window.rows_added() - held_rows));
   keep_at_most(window.capacity(window.rows_added() + held_rows));
-  for (; !newest.empty(); newest.erase(newest.begin())) {
-    window.add(encode_game(newest.begin()->second, encoder, targets), newest.begin()->first);
+  while (!newest.empty()) {
+    std::vector<GameRecord> games;
+    while (!newest.empty() && games.size() < threads * kGamesPerThread)
+      games.push_back(std::move(newest.extract(newest.begin()).mapped()));
+    std::vector<std::vector<TrainingRow>> rows = encode_games(games, encoder, targets, threads);
+    for (size_t i = 0; i < games.size(); ++i) window.add(std::move(rows[i]), games[i].time);
   }
   return sums;
 }

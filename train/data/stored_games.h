@@ -21,6 +21,7 @@ struct GameSums {
 // encodes only those that stay in it. If that leaves the run with fewer rows than `min_run_rows`,
 // the rest are taken to be old games that were deleted, so the window keeps its size.
 GameSums read_into_window(ShardReader& reader, const Encoder& encoder, const TargetOptions& targets,
-                          int64_t min_run_rows, ReplayWindow& window, Teaching* teaching = nullptr);
+                          int64_t min_run_rows, ReplayWindow& window, int threads,
+                          Teaching* teaching = nullptr);
 
 }  // namespace keima

@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/random.h"
 #include "net/graph/architecture.h"
 #include "records/sgf/result.h"
@@ -250,6 +251,19 @@ std::vector<TrainingRow> encode_game(const GameRecord& game, const Encoder& enco
     }
     position.play(turn.move);
   }
+  return rows;
+}
+
+std::vector<std::vector<TrainingRow>> encode_games(std::span<const GameRecord> games,
+                                                   const Encoder& encoder,
+                                                   const TargetOptions& options, int threads) {
+  std::vector<std::vector<TrainingRow>> rows(games.size());
+  std::atomic<size_t> next = 0;
+  run_parallel(std::min(threads, static_cast<int>(games.size())),
+               [&](int /*thread*/, const std::atomic<bool>& failed) {
+                 for (size_t game = next++; game < games.size() && !failed; game = next++)
+                   rows[game] = encode_game(games[game], encoder, options);
+               });
   return rows;
 }
 

@@ -3,6 +3,7 @@
 #include <bitset>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "net/features/codec.h"
@@ -32,6 +33,11 @@ int row_count(const GameRecord& game);
 
 std::vector<TrainingRow> encode_game(const GameRecord& game, const Encoder& encoder,
                                      const TargetOptions& options);
+// The same for many games, on several threads. kGamesPerThread of them keep each thread busy.
+constexpr size_t kGamesPerThread = 64;
+std::vector<std::vector<TrainingRow>> encode_games(std::span<const GameRecord> games,
+                                                   const Encoder& encoder,
+                                                   const TargetOptions& options, int threads);
 
 // A row for each legal move, with that move as the policy and the record's result as the value.
 // Throws if the game cannot be replayed.

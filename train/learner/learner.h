@@ -66,6 +66,8 @@ class Learner {
   virtual int parts() const { return 1; }
   // For how long its device has worked on steps.
   virtual double busy_seconds() const { return 0; }
+  // Why it trains in a slower way than it should. Empty if it does not.
+  virtual std::string slowdown() const { return ""; }
   // The averaged network, which is the one to play with.
   virtual Model network() const = 0;
 

@@ -42,8 +42,11 @@ std::unique_ptr<Learner> choose_learner(const Model& network, const LearnerSetti
       return make_cpu_learner(network, settings, engine.threads, engine.vector_target);
     spdlog::info("LibTorch trains this network, since the native learner lacks some of its layers");
   }
-  return static_cast<const TorchTraining*>(torch_service(TorchTraining::kServiceName))
-      ->make_learner(network, settings, on_gpu ? first_device : "cpu", engine.threads);
+  std::unique_ptr<Learner> learner =
+      static_cast<const TorchTraining*>(torch_service(TorchTraining::kServiceName))
+          ->make_learner(network, settings, on_gpu ? first_device : "cpu", engine.threads);
+  if (!learner->slowdown().empty()) spdlog::warn("{}", learner->slowdown());
+  return learner;
 }
 
 }  // namespace keima

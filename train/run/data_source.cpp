@@ -146,7 +146,7 @@ class FixedSource final : public DataSource {
         held_out_({settings.train.window.max_rows, settings.train.window.max_rows}) {
     teaching_ =
         read_fixed_games(games, encoder_for(network), targets_for(network, settings),
-                         [&](std::vector<TrainingRow> rows, double lot) {
+                         settings.engine.threads, [&](std::vector<TrainingRow> rows, double lot) {
                            ++games_;
                            (lot < kHeldOutShare ? held_out_ : trained_).add(std::move(rows));
                          });

@@ -155,14 +155,19 @@ void require_games(const std::vector<Path>& roots, const std::vector<int64_t>& f
 }
 
 std::vector<int64_t> read_rows(const std::vector<Path>& roots, const Encoder& encoder,
-                               const TargetOptions& targets, const FixedGameVisitor& visit,
-                               Teaching& teaching) {
+                               const TargetOptions& targets, int threads,
+                               const FixedGameVisitor& visit, Teaching& teaching) {
   std::optional<std::vector<TrainingRow>> rows;
   double lot = 0;
+  std::vector<GameRecord> waiting;
+  const auto pass_on_waiting = [&] {
+    std::vector<std::vector<TrainingRow>> all = encode_games(waiting, encoder, targets, threads);
+    for (size_t i = 0; i < waiting.size(); ++i) visit(std::move(all[i]), lot_of(waiting[i]));
+    waiting.clear();
+  };
   const auto of_shard = [&](const GameRecord& game) {
     teaching.note(game);
-    rows = encode_game(game, encoder, targets);
-    lot = lot_of(game);
+    waiting.push_back(game);
   };
   const auto of_record = [&](const SgfGame& game) {
     teaching.has_other_games = true;
@@ -171,10 +176,13 @@ std::vector<int64_t> read_rows(const std::vector<Path>& roots, const Encoder& en
     lot = lot_of(game);
   };
   const auto pass_on = [&] {
+    if (rows || waiting.size() >= threads * kGamesPerThread) pass_on_waiting();
     if (rows) visit(std::move(*rows), lot);
     rows.reset();
   };
-  return FixedSet({of_shard, of_record}, pass_on).read(roots);
+  std::vector<int64_t> found = FixedSet({of_shard, of_record}, pass_on).read(roots);
+  pass_on_waiting();
+  return found;
 }
 
 }  // namespace
@@ -186,13 +194,14 @@ double lot_of(const SgfGame& game) { return Random(symmetric_key(game)).uniform(
 void read_fixed_games(const Path& root, const Encoder& encoder, const TargetOptions& targets,
                       const FixedGameVisitor& visit) {
   Teaching teaching;
-  read_rows({root}, encoder, targets, visit, teaching);
+  read_rows({root}, encoder, targets, /*threads=*/1, visit, teaching);
 }
 
 Teaching read_fixed_games(const std::vector<Path>& roots, const Encoder& encoder,
-                          const TargetOptions& targets, const FixedGameVisitor& visit) {
+                          const TargetOptions& targets, int threads,
+                          const FixedGameVisitor& visit) {
   Teaching teaching;
-  require_games(roots, read_rows(roots, encoder, targets, visit, teaching));
+  require_games(roots, read_rows(roots, encoder, targets, threads, visit, teaching));
   return teaching;
 }
 

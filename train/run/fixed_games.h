@@ -24,7 +24,7 @@ void read_fixed_games(const Path& root, const Encoder& encoder, const TargetOpti
                       const FixedGameVisitor& visit);
 // The same for several paths, as one set. Throws for a path that holds no game.
 Teaching read_fixed_games(const std::vector<Path>& roots, const Encoder& encoder,
-                          const TargetOptions& targets, const FixedGameVisitor& visit);
+                          const TargetOptions& targets, int threads, const FixedGameVisitor& visit);
 
 // A visitor that throws an Error for a record has it skipped, with a warning.
 struct GameVisitors {

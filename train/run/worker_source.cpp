@@ -31,6 +31,7 @@ TargetOptions targets_for(const Model& network, const RunSettings& settings) {
 WorkerSource::WorkerSource(const RunFolder& run, const RunSettings& settings, const Model& network)
     : run_(run),
       prunes_(settings.train.prune_games),
+      threads_(settings.engine.threads),
       encoder_(encoder_for(network)),
       targets_(targets_for(network, settings)),
       reader_(ShardReader::patient(run.games())),
@@ -40,10 +41,10 @@ WorkerSource::WorkerSource(const RunFolder& run, const RunSettings& settings, co
   const bool is_young = totals.rows - totals.parent_rows < window_.capacity(totals.rows);
   if (is_young && totals.parent_rows > 0 && std::filesystem::exists(run.parent_window())) {
     ShardReader parent(run.parent_window());
-    read_into_window(parent, encoder_, targets_, totals.parent_rows, window_, &teaching_);
+    read_into_window(parent, encoder_, targets_, totals.parent_rows, window_, threads_, &teaching_);
   }
   window_.skip(totals.parent_rows - window_.rows_added());
-  read_into_window(reader_, encoder_, targets_, totals.rows, window_, &teaching_);
+  read_into_window(reader_, encoder_, targets_, totals.rows, window_, threads_, &teaching_);
   absent_games_ = std::max(totals.parent_games, totals.games - reader_.games());
 }
 
@@ -60,7 +61,7 @@ bool WorkerSource::sample_fresh(int count, int64_t new_rows, Random& random,
 
 GameSums WorkerSource::read_new_games() {
   run_.require_same_folder();
-  return read_into_window(reader_, encoder_, targets_, 0, window_, &teaching_);
+  return read_into_window(reader_, encoder_, targets_, 0, window_, threads_, &teaching_);
 }
 
 GameSums WorkerSource::wait_for_games(const Enough& enough) {

@@ -30,6 +30,7 @@ class WorkerSource : public DataSource {
  private:
   RunFolder run_;
   bool prunes_;
+  int threads_;
   const Encoder& encoder_;
   TargetOptions targets_;
   ShardReader reader_;

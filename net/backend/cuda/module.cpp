@@ -58,6 +58,11 @@ void Module::launch(const Schedule& schedule, Batch batch, Handle stream) const 
   }
 }
 
+void Module::launch_named(const char* kernel, Launch launch, void* argument) const {
+  driver().launch(function(kernel), launch.blocks, 1, 1, kThreads, 1, 1, launch.shared_bytes,
+                  nullptr, &argument, nullptr);
+}
+
 void Module::launch_self_test(Memory tiles, Memory results, Handle stream) const {
   start(function("keima_self_test"), {1, 2 * kTestTileBytes}, stream, tiles, results);
 }

@@ -16,6 +16,8 @@ class Module {
   void launch(const Schedule& schedule, Batch batch, Handle stream) const;
   // The arguments are those of keima_self_test.
   void launch_self_test(Memory tiles, Memory results, Handle stream) const;
+  // For a kernel with one argument, on the default stream.
+  void launch_named(const char* kernel, Launch launch, void* argument) const;
 
  private:
   Handle function(const char* name) const;

@@ -2,12 +2,10 @@
 
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/arange.h>
-#include <ATen/ops/batch_norm.h>
 #include <ATen/ops/from_blob.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/mish.h>
 #include <ATen/ops/silu.h>
-#include <ATen/ops/zeros_like.h>
 #include <c10/util/accumulate.h>
 
 #include <bit>
@@ -21,16 +19,6 @@ namespace {
 
 at::Tensor bits_of_every_byte() {
   return at::arange(256).unsqueeze(1).bitwise_right_shift(at::arange(8)).bitwise_and(1);
-}
-
-// Applies `layer` to the points that are on a board, as [points, channels], and zeros the rest.
-template <typename Layer>
-at::Tensor on_board_only(const at::Tensor& x, const GraphInput& input, const Layer& layer) {
-  const at::Tensor points = channels_last(x).flatten(0, 2);
-  const at::Tensor result = layer(points.index_select(0, input.board_points));
-  const at::Tensor padded = at::zeros_like(points).index_copy_(0, input.board_points, result);
-  // Later steps work in place, and autograd makes that far slower on a view than this copy is.
-  return channels_first(padded.view(channels_last(x).sizes())).clone();
 }
 
 bool epilogue_overwrites_input(const FusedStep& step) {
@@ -184,10 +172,6 @@ at::Tensor Graph::compute(const Step& step, const std::vector<at::Tensor>& value
   const std::vector<int>& inputs = step.fused.inputs;
   const at::Tensor& x = first_input(step, values, input);
   const bool padded = input.mask.defined();
-  const auto normalise = [&](const at::Tensor& y) {
-    return at::batch_norm(y, step.weight, step.bias, step.mean, step.variance, statistics_rate > 0,
-                          statistics_rate, kNormEpsilon, /*cudnn_enabled=*/true);
-  };
 
   switch (step.fused.kind) {
     case StepKind::planes:
@@ -208,7 +192,8 @@ at::Tensor Graph::compute(const Step& step, const std::vector<at::Tensor>& value
       return step.op == Op::linear ? at::linear(x, step.weight, step.bias)
                                    : convolve(x, step.weight, step.bias);
     case StepKind::norm:
-      return padded ? on_board_only(x, input, normalise) : normalise(x);
+      return normalise(x, {step.weight, step.bias, step.mean, step.variance}, input.board_points,
+                       statistics_rate);
     case StepKind::rms_norm:
       return rms_normalise(step.op, x, input.mask, step.weight, step.bias, step.epsilon);
     case StepKind::copy:

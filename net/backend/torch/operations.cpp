@@ -2,6 +2,7 @@
 
 #include <ATen/TensorOperators.h>
 #include <ATen/ops/arange.h>
+#include <ATen/ops/batch_norm.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/complex.h>
 #include <ATen/ops/conv2d.h>
@@ -10,6 +11,7 @@
 #include <ATen/ops/scaled_dot_product_attention.h>
 #include <ATen/ops/view_as_complex.h>
 #include <ATen/ops/view_as_real.h>
+#include <ATen/ops/zeros_like.h>
 
 #include <limits>
 #include <optional>
@@ -34,6 +36,20 @@ at::Tensor board_maximum(at::Tensor x, const at::Tensor& mask) {
 }
 
 }  // namespace
+
+at::Tensor normalise(const at::Tensor& x, const NormTensors& norm, const at::Tensor& board_points,
+                     double statistics_rate) {
+  const auto layer = [&](const at::Tensor& y) {
+    return at::batch_norm(y, norm.weight, norm.bias, norm.mean, norm.variance, statistics_rate > 0,
+                          statistics_rate, kNormEpsilon, /*cudnn_enabled=*/true);
+  };
+  if (!board_points.defined()) return layer(x);
+  const at::Tensor points = channels_last(x).flatten(0, 2);
+  const at::Tensor result = layer(points.index_select(0, board_points));
+  const at::Tensor padded = at::zeros_like(points).index_copy_(0, board_points, result);
+  // Later steps work in place, and autograd makes that far slower on a view than this copy is.
+  return channels_first(padded.view(channels_last(x).sizes())).clone();
+}
 
 // On the CPU this is oneDNN. Its prepacked and fused forms measure no faster for batches.
 at::Tensor convolve(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias) {

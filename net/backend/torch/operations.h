@@ -12,6 +12,17 @@ namespace keima {
 inline at::Tensor channels_last(const at::Tensor& x) { return x.permute({0, 2, 3, 1}); }
 inline at::Tensor channels_first(const at::Tensor& x) { return x.permute({0, 3, 1, 2}); }
 
+struct NormTensors {
+  at::Tensor weight;
+  at::Tensor bias;
+  at::Tensor mean;
+  at::Tensor variance;
+};
+
+// `statistics_rate` is as in Graph::run. If `board_points` is defined, only those points count, and
+// the rest become zeros.
+at::Tensor normalise(const at::Tensor& x, const NormTensors& norm, const at::Tensor& board_points,
+                     double statistics_rate);
 at::Tensor convolve(const at::Tensor& x, const at::Tensor& weight, const at::Tensor& bias);
 at::Tensor pool(Op op, const at::Tensor& spatial, const at::Tensor& mask);
 at::Tensor rms_normalise(Op op, const at::Tensor& spatial, const at::Tensor& mask,

@@ -37,7 +37,8 @@ class ResultChecks:
     machine: Json  # As `keima devices` describes it.
 
     def programs(self) -> list[str]:
-        own = ["cuda_backend_tests"] if "cuda" in self.machine["backends"] else []
+        kernels = ["cuda_backend_tests", "training_kernels_tests"]
+        own = kernels if "cuda" in self.machine["backends"] else []
         return ["torch_backend_tests", "torch_inside_tests", "learner_tests", *own]
 
     def steps(self) -> dict[str, Step]:
@@ -51,6 +52,7 @@ class ResultChecks:
             # The emulator is slow, and the test suite runs the rest on it.
             pattern = "*" if on_gpu else "CudaDevice.GivesOnly*"
             steps["Kernel tests"] = partial(self.tests, "cuda_backend_tests", pattern)
+            steps["Training kernel tests"] = partial(self.tests, "training_kernels_tests", "*")
         steps["LibTorch tests"] = partial(self.tests, "torch_backend_tests", "-Graphs/*")
         if self.machine["cuda_graphs"] or not on_gpu:
             steps["Launch tests"] = partial(self.tests, "torch_inside_tests", "*")

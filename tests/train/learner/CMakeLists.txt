@@ -10,3 +10,11 @@ if(KEIMA_TORCH)
   add_test(NAME TorchLearner COMMAND learner_tests --gtest_filter=-Native*)
   set_tests_properties(TorchLearner PROPERTIES ENVIRONMENT KEIMA_TEST_DEVICE=cpu)
 endif()
+
+if(KEIMA_TORCH AND KEIMA_CUDA_KERNELS)
+  keima_test(training_kernels SOURCES training_kernels_test.cpp
+    LIBRARIES keima_cuda keima_net keima_test_cases keima_torch_kernels)
+  target_compile_definitions(training_kernels_tests PRIVATE
+    KEIMA_EMULATOR="$<TARGET_FILE:emulated_driver>")
+  add_dependencies(training_kernels_tests emulated_driver)
+endif()

@@ -14,6 +14,7 @@
 #include "net/backend/torch/capture_lock.h"
 #include "net/backend/torch/graph.h"
 #include "net/backend/torch/runtime.h"
+#include "train/learner/torch/kernel_graph.h"
 #include "train/learner/torch/objective.h"
 #include "train/learner/torch/parameters.h"
 #include "train/learner/torch/streams.h"
@@ -22,15 +23,17 @@
 namespace keima {
 namespace {
 
-// KEIMA_BF16=0 or 1 overrides the choice, so that either path can be tested on any machine.
-at::ScalarType spatial_type(at::Device device) {
-  const char* forced = std::getenv("KEIMA_BF16");
-  if (forced == nullptr || *forced == '\0')
-    return has_native_bf16(device) ? at::kBFloat16 : at::kFloat;
+// An environment variable that overrides a choice, so that either path can be tested and timed.
+std::optional<bool> switch_named(const char* name) {
+  const char* forced = std::getenv(name);
+  if (forced == nullptr || *forced == '\0') return std::nullopt;
   const std::string_view choice = forced;
-  if (choice != "0" && choice != "1")
-    throw UsageError("KEIMA_BF16 must be 0 or 1, not '{}'", choice);
-  return choice == "1" ? at::kBFloat16 : at::kFloat;
+  if (choice != "0" && choice != "1") throw UsageError("{} must be 0 or 1, not '{}'", name, choice);
+  return choice == "1";
+}
+
+at::ScalarType spatial_type(at::Device device) {
+  return switch_named("KEIMA_BF16").value_or(has_native_bf16(device)) ? at::kBFloat16 : at::kFloat;
 }
 
 class TorchLearner final : public Learner {
@@ -47,8 +50,8 @@ class TorchLearner final : public Learner {
         averaged_(weights_.clone()),
         gradients_(at::zeros({layout_.trainable_end()}, device)),
         saved_statistics_(running_statistics().clone()),
-        training_graph_(graph_over(weights_, /*trains=*/true)),
-        averaged_graph_(graph_over(averaged_, /*trains=*/false)),
+        training_graph_(make_training_graph()),
+        averaged_graph_(model, views_of(averaged_, /*trains=*/false), device, spatial_type(device)),
         staging_stream_(staging_stream(device)),
         timer_(device) {
     // Staging reads the graph's tables from its own stream.
@@ -60,7 +63,7 @@ class TorchLearner final : public Learner {
   std::unique_ptr<StagedBatch> stage(const TrainingBatch& batch) const override {
     return run([&] {
       const c10::StreamGuard own_stream(staging_stream_);
-      auto staged = std::make_unique<DeviceBatch>(stage_batch(batch, training_graph_, device_));
+      auto staged = std::make_unique<DeviceBatch>(stage_batch(batch, *training_graph_, device_));
       wait_for_stream(device_);
       return staged;
     });
@@ -104,6 +107,7 @@ class TorchLearner final : public Learner {
 
   int parts() const override { return parts_; }
   double busy_seconds() const override { return timer_.seconds(); }
+  std::string slowdown() const override { return slowdown_; }
 
   Model network() const override {
     Model model = model_;
@@ -145,8 +149,8 @@ class TorchLearner final : public Learner {
 
   // The graph casts each convolution's weight to bf16 itself. That is autocast without its cache,
   // which can go stale.
-  Graph graph_over(const at::Tensor& buffer, bool trains) const {
-    const auto source = [&](const Node& /*node*/, const std::string& name) {
+  Graph::TensorSource views_of(const at::Tensor& buffer, bool trains) const {
+    return [this, buffer, trains](const Node& /*node*/, const std::string& name) {
       // To autograd this is a tensor of its own, and no view of the buffer.
       at::Tensor tensor = layout_.view(buffer, name).variable_data();
       if (trains && layout_.is_trainable(name)) {
@@ -154,7 +158,22 @@ class TorchLearner final : public Learner {
       }
       return tensor;
     };
-    return {model_, source, device_, spatial_type(device_)};
+  }
+
+  std::unique_ptr<Graph> make_training_graph() {
+    const Graph::TensorSource source = views_of(weights_, /*trains=*/true);
+#ifdef KEIMA_CUDA_KERNELS
+    if (device_.is_cuda() && spatial_type(device_) == at::kBFloat16 &&
+        switch_named("KEIMA_TRAINING_KERNELS").value_or(true)) {
+      try {
+        return std::make_unique<KernelGraph>(model_, source, device_);
+      } catch (const Error& error) {
+        slowdown_ =
+            fmt::format("the learner is slower without Keima's own kernels: {}", error.what());
+      }
+    }
+#endif
+    return std::make_unique<Graph>(model_, source, device_, spatial_type(device_));
   }
 
   at::Tensor running_statistics() const { return weights_.slice(0, layout_.trainable_end()); }
@@ -207,7 +226,7 @@ class TorchLearner final : public Learner {
   // Gives LossTensors::stacked for the whole batch. With `trains`, it leaves their gradient in
   // gradients_, and moves the running statistics. It does not wait for the device.
   at::Tensor mean_losses(const DeviceBatch& batch, bool trains) {
-    const Graph& graph = trains ? training_graph_ : averaged_graph_;
+    const Graph& graph = trains ? *training_graph_ : averaged_graph_;
     const double rate = trains ? statistics_rate(steps_.value()) : 0;
     if (trains) gradients_.zero_();
     at::Tensor mean;
@@ -265,7 +284,8 @@ class TorchLearner final : public Learner {
   at::Tensor averaged_;
   at::Tensor gradients_;
   at::Tensor saved_statistics_;
-  Graph training_graph_;
+  std::string slowdown_;
+  std::unique_ptr<Graph> training_graph_;
   Graph averaged_graph_;
   c10::Stream staging_stream_;
   StepTimer timer_;
@@ -281,7 +301,9 @@ class TrainingService final : public TorchTraining {
         [&] {
           const auto lock = lock_for_gpu_work();
           use_threads(threads);
-          return std::make_unique<TorchLearner>(model, settings, open_device(device), threads);
+          const at::Device opened = open_device(device);
+          const c10::DeviceGuard current(opened);
+          return std::make_unique<TorchLearner>(model, settings, opened, threads);
         },
         "net.channels");
   }

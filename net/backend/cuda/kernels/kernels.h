@@ -2,8 +2,9 @@
 
 #include "net/backend/cuda/kernels/convolution.h"
 #include "net/backend/cuda/kernels/small_steps.h"
+#include "net/backend/cuda/kernels/training.h"
 
-// The entry points. Every block has kThreads threads.
+// The entry points, beside the learner's in training.h. Every block has kThreads threads.
 namespace keima::cuda {
 
 KEIMA_DEVICE void write_zeros() {

@@ -13,6 +13,8 @@
 //   multiply_add             Adds a 16x16 by 16x8 product of fp16 to the warp's fp32 sums.
 //   shuffle_xor              Gives the value of the lane whose number differs by those bits.
 //   to_halves, from_halves   Convert two floats to a word of fp16, and back.
+//   to_bfloats, from_bfloats The same for bf16.
+//   square_root
 
 namespace keima::cuda {
 

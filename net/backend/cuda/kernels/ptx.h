@@ -85,4 +85,16 @@ KEIMA_DEVICE Float2 from_halves(unsigned word) {
   return pair;
 }
 
+KEIMA_DEVICE unsigned to_bfloats(float low, float high) {
+  unsigned word = 0;
+  asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(word) : "f"(high), "f"(low));
+  return word;
+}
+
+KEIMA_DEVICE Float2 from_bfloats(unsigned word) {
+  return {{__uint_as_float(word << 16), __uint_as_float(word & 0xFFFF0000U)}};
+}
+
+KEIMA_DEVICE float square_root(float x) { return sqrtf(x); }
+
 }  // namespace keima::cuda

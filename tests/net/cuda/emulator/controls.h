@@ -21,6 +21,7 @@ struct Controls {
   int missing_shared_bytes = 0;
   int missing_global_bytes = 0;  // From the end of each allocation.
   bool transposes_products = false;
+  bool doubles_roots = false;
 
   std::set<std::string> barriers = {};  // The places that were reached.
   std::set<std::string> waits = {};

@@ -202,12 +202,15 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned grid_y, u
       return CUDA_ERROR_INVALID_VALUE;
     }
     ++emulator_controls().launches;
-    stream->work.emplace_back([blocks, shared_bytes, kernel = function->entry_point(arguments)] {
+    const auto work = [blocks, shared_bytes, kernel = function->entry_point(arguments)] {
       if (!primary.fault.empty()) return;
       const int bytes = static_cast<int>(shared_bytes) - emulator_controls().missing_shared_bytes;
       the_grid.heap = &card_memory;
       primary.fault = the_grid.run(kernel, blocks, std::max(bytes, 0));
-    });
+    };
+    // LibTorch's operators share the default stream, and on the CPU those run at once.
+    if (stream == nullptr) work();
+    if (stream != nullptr) stream->work.emplace_back(work);
     return CUDA_SUCCESS;
   });
 }

@@ -52,5 +52,8 @@ void multiply_add(Float4& sums, const Word4& a, unsigned b0, unsigned b1,
 float shuffle_xor(float value, int bits, Site site = Site::current());
 unsigned to_halves(float low, float high);
 Float2 from_halves(unsigned word);
+unsigned to_bfloats(float low, float high);
+Float2 from_bfloats(unsigned word);
+float square_root(float x);
 
 }  // namespace keima::cuda

@@ -1,6 +1,7 @@
 #include "net/backend/cuda/kernels/primitives.h"
 
 #include <bit>
+#include <cmath>
 #include <cstdint>
 
 #include "tests/net/cuda/emulator/controls.h"
@@ -191,5 +192,22 @@ unsigned to_halves(float low, float high) {
 }
 
 Float2 from_halves(unsigned word) { return {{half_in(&word, 0), half_in(&word, 1)}}; }
+
+unsigned to_bfloats(float low, float high) {
+  // To the nearest, with a tie going to the even one.
+  const auto rounded = [](float x) {
+    const auto bits = std::bit_cast<unsigned>(x);
+    return std::isnan(x) ? 0x7FFF : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
+  };
+  return rounded(low) | rounded(high) << 16;
+}
+
+Float2 from_bfloats(unsigned word) {
+  return {{std::bit_cast<float>(word << 16), std::bit_cast<float>(word >> 16 << 16)}};
+}
+
+float square_root(float x) {
+  return emulator_controls().doubles_roots ? 2 * std::sqrt(x) : std::sqrt(x);
+}
 
 }  // namespace keima::cuda
