@@ -40,7 +40,7 @@ GameSums read_into_window(ShardReader& reader, const Encoder& encoder, const Tar
   keep_at_most(window.capacity(window.rows_added() + held_rows));
   while (!newest.empty()) {
     std::vector<GameRecord> games;
-    while (!newest.empty() && games.size() < threads * kGamesPerThread)
+    while (!newest.empty() && games.size() < kGamesAtOnce)
       games.push_back(std::move(newest.extract(newest.begin()).mapped()));
     std::vector<std::vector<TrainingRow>> rows = encode_games(games, encoder, targets, threads);
     for (size_t i = 0; i < games.size(); ++i) window.add(std::move(rows[i]), games[i].time);

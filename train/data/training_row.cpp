@@ -259,7 +259,7 @@ std::vector<std::vector<TrainingRow>> encode_games(std::span<const GameRecord> g
                                                    const TargetOptions& options, int threads) {
   std::vector<std::vector<TrainingRow>> rows(games.size());
   std::atomic<size_t> next = 0;
-  run_parallel(std::min(threads, static_cast<int>(games.size())),
+  run_parallel(std::max(1, std::min(threads, static_cast<int>(games.size()))),
                [&](int /*thread*/, const std::atomic<bool>& failed) {
                  for (size_t game = next++; game < games.size() && !failed; game = next++)
                    rows[game] = encode_game(games[game], encoder, options);

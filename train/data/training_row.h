@@ -33,8 +33,8 @@ int row_count(const GameRecord& game);
 
 std::vector<TrainingRow> encode_game(const GameRecord& game, const Encoder& encoder,
                                      const TargetOptions& options);
-// The same for many games, on several threads. kGamesPerThread of them keep each thread busy.
-constexpr size_t kGamesPerThread = 64;
+// The same for many games, on several threads. kGamesAtOnce of them keep a large machine busy.
+constexpr size_t kGamesAtOnce = 1024;
 std::vector<std::vector<TrainingRow>> encode_games(std::span<const GameRecord> games,
                                                    const Encoder& encoder,
                                                    const TargetOptions& options, int threads);

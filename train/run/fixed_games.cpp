@@ -176,7 +176,7 @@ std::vector<int64_t> read_rows(const std::vector<Path>& roots, const Encoder& en
     lot = lot_of(game);
   };
   const auto pass_on = [&] {
-    if (rows || waiting.size() >= threads * kGamesPerThread) pass_on_waiting();
+    if (rows || waiting.size() >= kGamesAtOnce) pass_on_waiting();
     if (rows) visit(std::move(*rows), lot);
     rows.reset();
   };
