@@ -111,6 +111,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="keima-gpu-check-") as folder:
         # Every first contact is made afresh, and the user's own results stay as they are.
         os.environ["KEIMA_FIRST_CONTACT"] = f"{folder}/first-contact"
+        # The learner then fails if its kernels do, where it would only warn.
+        os.environ.setdefault("KEIMA_TRAINING_KERNELS", "1")
         longest = max(90 + 2 * args.seconds, 60 * args.minutes / 4)
         runner = Runner(args.build, Path(folder), start + 60 * args.minutes, longest)
         for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

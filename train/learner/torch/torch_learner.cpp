@@ -36,6 +36,18 @@ at::ScalarType spatial_type(at::Device device) {
   return switch_named("KEIMA_BF16").value_or(has_native_bf16(device)) ? at::kBFloat16 : at::kFloat;
 }
 
+#ifdef KEIMA_CUDA_KERNELS
+// A kernel's illegal access spoils CUDA for the whole process.
+bool still_works(at::Device device) {
+  try {
+    wait_for_stream(device);
+    return true;
+  } catch (const std::exception&) {
+    return false;
+  }
+}
+#endif
+
 class TorchLearner final : public Learner {
  public:
   TorchLearner(const Model& model, const LearnerSettings& settings, at::Device device, int threads)
@@ -163,11 +175,17 @@ class TorchLearner final : public Learner {
   std::unique_ptr<Graph> make_training_graph() {
     const Graph::TensorSource source = views_of(weights_, /*trains=*/true);
 #ifdef KEIMA_CUDA_KERNELS
-    if (device_.is_cuda() && spatial_type(device_) == at::kBFloat16 &&
-        switch_named("KEIMA_TRAINING_KERNELS").value_or(true)) {
+    const std::optional<bool> is_forced = switch_named("KEIMA_TRAINING_KERNELS");
+    if (device_.is_cuda() && spatial_type(device_) == at::kBFloat16 && is_forced.value_or(true)) {
       try {
-        return std::make_unique<KernelGraph>(model_, source, device_);
+        return translating_errors(
+            [&] { return std::make_unique<KernelGraph>(model_, source, device_); }, "net.channels");
       } catch (const Error& error) {
+        if (is_forced.has_value() || !still_works(device_)) {
+          throw Error(
+              "Keima's training kernels failed: {}. KEIMA_TRAINING_KERNELS=0 turns them off",
+              error.what());
+        }
         slowdown_ =
             fmt::format("the learner is slower without Keima's own kernels: {}", error.what());
       }

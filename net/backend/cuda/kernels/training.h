@@ -55,16 +55,16 @@ class BoardShare {
   KEIMA_DEVICE void for_each_point(const Visit& visit) const {
     if (slot_ >= slots_) return;
     const long long first = static_cast<long long>(block_index()) * shape_.area;
-    const auto is_on_board = [&](int point) {
-      return shape_.mask == nullptr ||
-             (point < shape_.area && load<unsigned short>(shape_.mask + 2 * (first + point)) != 0);
+    const auto mask_at = [&](int point) -> unsigned {
+      if (shape_.mask == nullptr || point >= shape_.area) return 1;
+      return load<unsigned short>(shape_.mask + 2 * (first + point));
     };
-    // The mask is read a point ahead, so that no load of a value waits for it.
-    bool next_counts = is_on_board(slot_);
-    KEIMA_UNROLL_FOUR
+    // The mask is read a point ahead and tested only then, so that no load of a value waits for it.
+    unsigned next_mask = mask_at(slot_);
+    KEIMA_NO_UNROLL
     for (int point = slot_; point < shape_.area; point += slots_) {
-      const bool counts = next_counts;
-      next_counts = is_on_board(point + slots_);
+      const bool counts = next_mask != 0;
+      next_mask = mask_at(point + slots_);
       visit(point, 2 * ((first + point) * shape_.channels + channel_), counts);
     }
   }
@@ -198,10 +198,11 @@ KEIMA_KERNEL(3) void keima_norm_output(const NormLayer layer) {
 
 KEIMA_DEVICE Group gradient_before_relu(const NormLayer& layer, long long place) {
   Group gradient = load_bfloats(layer.output_gradient + place);
-  if (layer.relu == 0) return gradient;
-  const Group y = load_bfloats(layer.output + place);
+  // A branch around this load would make it wait for the others.
+  const Group y = load_bfloats((layer.relu != 0 ? layer.output : layer.output_gradient) + place);
   KEIMA_UNROLL
-  for (int i = 0; i < kGroupChannels; ++i) gradient.at[i] = y.at[i] > 0 ? gradient.at[i] : 0;
+  for (int i = 0; i < kGroupChannels; ++i)
+    gradient.at[i] = layer.relu == 0 || y.at[i] > 0 ? gradient.at[i] : 0;
   return gradient;
 }
 
