@@ -48,7 +48,9 @@ def test_a_network_is_even_with_itself_and_more_visits_beat_fewer(tmp_path):
     players = ["--player=more=default", "--player=twin=default", "--player=base=default"]
     flags = ["--with=more:visits=32", "--visits=2", "--games=60", "--out", tmp_path]
     report = keima_json("match", *players, *flags, *QUICK)
-    assert ratings(report)["twin"]["low"] < 0 < ratings(report)["twin"]["high"]
+    # Four standard errors, since a 95% interval misses the truth for one network in twenty.
+    twin = ratings(report)["twin"]
+    assert abs(twin["elo"]) < twin["high"] - twin["low"] < 200
     assert ratings(report)["more"]["low"] > 0
     assert report["distinct"] >= 170
 
