@@ -122,27 +122,26 @@ def test_a_parcel_whose_reply_was_lost_comes_again_and_no_game_is_lost(start_wor
 def test_a_workers_unfinished_games_reach_the_run_and_go_on_in_one_other(start_worker, tmp_path):
     run = shutil.copytree(OLD_RUN, tmp_path / "run")
 
-    def play(worker, mirror, until):
+    def play(worker, mirror):
         parcels = []
-        collect(worker, parcels, until)
+        collect(worker, parcels, lambda parcel: parcel.games)
         collect(worker, parcels, lambda parcel: parcel.ending, stop=True)
         for parcel in parcels:
             mirror.apply(parcel.unfinished)
             ShardStore(run / "games").add(parcel.games)
+        return unfinished_games(run)
 
+    # A worker saves nothing if the stop finds all of its games at their first move.
     first = UnfinishedMirror(run / "unfinished")
-    play(start_worker(), first, lambda parcel: parcel.games)
+    saved = wait_until(lambda: play(start_worker(), first), "an unfinished game")
     assert UnfinishedMirror(run / "unfinished").take_share(1) == {}
     first.release()
-    saved = unfinished_games(run / "unfinished")
-    assert saved
 
     second = UnfinishedMirror(run / "unfinished")
-    worker = start_worker(unfinished=second.take_share(2))
-    play(worker, second, lambda parcel: parcel.games)
-    assert fault_in(saved, finished_games(run) + unfinished_games(run)) is None
-    assert set(saved).isdisjoint(unfinished_games(run))
-    assert len(list(run.glob("unfinished/*.unfinished"))) == 1
+    left = play(start_worker(unfinished=second.take_share(2)), second)
+    assert fault_in(saved, finished_games(run) + left) is None
+    assert set(saved).isdisjoint(left)
+    assert len(list(run.glob("unfinished/*.unfinished"))) == (1 if left else 0)
 
 
 def test_workers_play_different_games_although_the_run_has_a_seed(start_worker, tmp_path):
