@@ -18,6 +18,7 @@ from program import (
     wait_for,
 )
 from records import GAME_WITH_BLUNDER, MOVES, record_of
+from safetensors.numpy import load_file
 
 KATAGO_TEACHER = ROOT / "tests/fixtures/katago/15.bin.gz"
 SMALL = [
@@ -250,3 +251,13 @@ def test_a_parent_gains_the_inputs_for_the_rules_and_is_trained_gently_at_first(
     student = info(tmp_path)
     assert (student["encoder"], student["blocks"], student["channels"]) == ("keima-3", 6, 48)
     assert metrics(tmp_path)[0]["learning_rate"] == pytest.approx(0.0004)
+
+
+def test_a_few_steps_leave_a_parents_running_statistics_nearly_as_they_were(tmp_path):
+    flags = [flag for flag in ON_ONE_BOARD if "net." not in flag]
+    flags += ["--teacher", TRAINED_ON_9X9, "--from=default", "--set=train.reuse=0.5"]
+    keima("learn", "--run", tmp_path, "--generations=1", "--seed=1", *flags)
+    parent = load_file(ROOT / "weights/default.safetensors")
+    student = load_file(tmp_path / "latest.safetensors")
+    changes = [student[name] / parent[name] - 1 for name in parent if name.endswith(".variance")]
+    assert 0 < numpy.abs(numpy.concatenate(changes)).mean() < 0.01

@@ -35,6 +35,8 @@ struct LearnerSettings {
   double weight_decay = 0.05;
   // The published weights are a moving average over about this many steps. 1 turns that off.
   int average_steps = 16;
+  // Otherwise the first steps replace the network's running statistics and its average at once.
+  bool is_trained = false;
   PerHead<double> head_weights = default_head_weights();
   double score_delta = kHuberDelta;  // For the heads that are in points.
 };

@@ -21,6 +21,8 @@ bool is_from_another_optimiser(const TensorMap& state, Optimiser optimiser);
 // float holds it exactly.
 class StepCount {
  public:
+  StepCount() = default;
+  explicit StepCount(bool is_warm) : count_(is_warm ? 1 << 24 : 0) {}
   // Throws an Error unless the named tensor is a count.
   static StepCount read(const TensorMap& tensors, const std::string& name);
   Tensor tensor() const { return {{1}, {count_}}; }

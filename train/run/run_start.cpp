@@ -14,10 +14,6 @@
 #include "train/run/stages.h"
 
 namespace keima {
-namespace {
-
-constexpr const char* kParentNote = "started_from";
-constexpr const char* kParentChecksumNote = "parent_checksum";
 
 // Biases and running means start at zero, and any training moves some.
 bool is_untrained(const Model& network) {
@@ -26,6 +22,11 @@ bool is_untrained(const Model& network) {
            std::ranges::all_of(entry.second.values, [](float x) { return x == 0; });
   });
 }
+
+namespace {
+
+constexpr const char* kParentNote = "started_from";
+constexpr const char* kParentChecksumNote = "parent_checksum";
 
 // Networks from outside a run all have one name, so their weights tell them apart.
 bool started_from(const Model& network, const Model& parent) {

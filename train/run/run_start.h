@@ -11,6 +11,7 @@ namespace keima {
 // from a random network. Throws if a stored run did not start from that parent. Writes nothing.
 Checkpoint starting_point(const RunFolder& run, const RunSettings& settings,
                           std::optional<Checkpoint> stored, const std::optional<Model>& parent);
+bool is_untrained(const Model& network);
 // The network_name of the network that its run began from, if any.
 std::optional<std::string> parent_name(const Model& network);
 // Whether the network has the head, or training under these options will add it.

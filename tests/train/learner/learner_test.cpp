@@ -40,6 +40,22 @@ TEST(Learner, OneStepLeavesNoTraceOfTheInitialAverageOrStatistics) {
   EXPECT_NEAR(still->measure(batch).total, with_batch_statistics, 0.01);
 }
 
+TEST(Learner, OneStepMovesATrainedNetworksStatisticsOnlyByTheirUsualRate) {
+  const Model model = small_network();
+  const TrainingBatch batch = random_batch(model, 9, 9, 32, 1);
+  const auto fresh = make_learner(model, {.average_steps = 4});
+  const auto trained = make_learner(model, {.average_steps = 4, .is_trained = true});
+  fresh->step(batch, 0);
+  trained->step(batch, 0);
+  const Model of_the_batch = fresh->network();
+  Model expected = model;
+  for (auto& [name, tensor] : expected.tensors) {
+    for (size_t i = 0; i < tensor.values.size(); ++i)
+      tensor.values[i] += (of_the_batch.tensors.at(name).values[i] - tensor.values[i]) / 10 / 4;
+  }
+  expect_near(trained->network(), expected, 1e-5);
+}
+
 TEST(Learner, PublishesAMovingAverageOfWeightsAndStatistics) {
   const Model model = small_network();
   const auto averaged = make_learner(model, {.average_steps = 4});

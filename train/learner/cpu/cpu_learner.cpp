@@ -48,6 +48,7 @@ class CpuLearner final : public Learner {
         pool_(threads),
         differentiator_(model_, parameters_, settings, target, pool_),
         updater_(parameters_, settings, gradient_kernels(target)),
+        steps_(settings.is_trained),
         weights_(parameters_.read(model_.tensors, "", Which::all)),
         averaged_(weights_),
         gradients_(parameters_.size()) {}

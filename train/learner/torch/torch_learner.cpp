@@ -58,6 +58,7 @@ class TorchLearner final : public Learner {
         layout_(model),
         objective_(model, settings),
         updater_(layout_, settings, device),
+        steps_(settings.is_trained),
         weights_(layout_.read(model.tensors, "", layout_.size(), device)),
         averaged_(weights_.clone()),
         gradients_(at::zeros({layout_.trainable_end()}, device)),
