@@ -86,7 +86,7 @@ std::string describe_level(int level) {
   if (level == kFullLevel) return "full strength";
   const auto [visits, share] = kLevels[level - 1];
   if (share < 1) return fmt::format("sees {:.0f}% of the moves", 100 * share);
-  return visits == 1 ? "no reading ahead" : counted(visits, "visit");
+  return visits == 1 ? "no reading ahead" : "up to " + counted(visits, "visit");
 }
 
 void hold_to_level(int level, const Position& position, Evaluator& evaluator, Random& random,

@@ -57,6 +57,8 @@ nlohmann::ordered_json named_network_json(const std::string& name) {
 const std::string& name_operand(const CommandLine& line) {
   const std::string& name = line.operand();
   if (is_network_name(name)) return name;
+  if (std::error_code unreadable; std::filesystem::exists(name, unreadable))
+    throw UsageError("no network is named '{}'; to play with a file or a run, give --net", name);
   const std::string hint = suggestion(name, network_names());
   throw UsageError("no network is named '{}'{}", name,
                    hint.empty() ? "; `keima net list` shows the names" : hint);

@@ -201,3 +201,7 @@ def test_the_folder_is_among_the_users_data_and_playing_needs_none(tmp_path, mon
         monkeypatch.setenv(name, str(tmp_path / name))
         keima("net", "use", "zero")
         assert (tmp_path / name / below / "networks/chosen.txt").read_text() == "zero\n"
+
+
+def test_net_use_points_to_the_flag_for_a_file():
+    assert "give --net" in keima("net", "use", TRAINED_ON_9X9, status=2).stderr
