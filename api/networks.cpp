@@ -61,8 +61,8 @@ bool is_built_in_network(std::string_view name) {
 
 bool was_default_network(std::string_view name) {
   // Whoever replaces weights/default.safetensors adds the name of the one that goes.
-  constexpr std::array<std::string_view, 4> kFormerDefaults = {"e0bedc2e-20", "04afdfde-28",
-                                                               "04afdfde-54", "04afdfde-86"};
+  constexpr std::array<std::string_view, 5> kFormerDefaults = {
+      "e0bedc2e-20", "04afdfde-28", "04afdfde-54", "04afdfde-86", "5a228f3f-75"};
   return std::ranges::count(kFormerDefaults, name) > 0;
 }
 
