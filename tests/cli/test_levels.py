@@ -7,7 +7,7 @@ def test_a_higher_level_beats_a_lower_one_and_the_lowest_beats_chance(tmp_path):
     players = ["--player=random"]
     for level in (1, 3, 5):
         players += [f"--player={level}=default", f"--with={level}:level={level}"]
-    match = keima_json("match", *players, "--size=7", "--games=10", "--seed=1", "--out", tmp_path)
+    match = keima_json("match", *players, "--size=7", "--games=60", "--seed=1", "--out", tmp_path)
     elo = {rating["name"]: rating["elo"] for rating in match["ratings"]}
     for lower, higher in pairwise(["random", "1", "3", "5"]):
         assert elo[higher] > elo[lower] + 100
