@@ -79,8 +79,9 @@ void Trainer::start_learner(const std::optional<NetworkSize>& growth) {
   const std::vector<HeadShape> new_heads = settings_.net.heads_to_add(network);
   if (!new_heads.empty()) network = with_heads(network, new_heads, random_.next());
   if (growth) network = grown(network, *growth, random_.next());
-  // A parent's statistics are better than those of a few batches, but new blocks have none yet.
-  settings.is_trained = !growth && !is_untrained(network);
+  // A parent's statistics are better than those of a few batches. New channels have none, but
+  // they start with no effect on the outputs.
+  settings.is_trained = !is_untrained(network);
   learner_ = choose_learner(network, settings, settings_.engine);
   if (growth || !new_heads.empty() || state_.checkpoint.learner.empty()) {
     warmup_start_ = state_.totals.steps;

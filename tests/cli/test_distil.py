@@ -253,11 +253,13 @@ def test_a_parent_gains_the_inputs_for_the_rules_and_is_trained_gently_at_first(
     assert metrics(tmp_path)[0]["learning_rate"] == pytest.approx(0.0004)
 
 
-def test_a_few_steps_leave_a_parents_running_statistics_nearly_as_they_were(tmp_path):
+@pytest.mark.parametrize("growth", [[], ["--set=net.blocks=11"]])
+def test_a_few_steps_leave_a_parents_running_statistics_nearly_as_they_were(tmp_path, growth):
     flags = [flag for flag in ON_ONE_BOARD if "net." not in flag]
     flags += ["--teacher", TRAINED_ON_9X9, "--from=default", "--set=train.reuse=0.5"]
-    keima("learn", "--run", tmp_path, "--generations=1", "--seed=1", *flags)
+    keima("learn", "--run", tmp_path, "--generations=1", "--seed=1", *flags, *growth)
     parent = load_file(ROOT / "weights/default.safetensors")
     student = load_file(tmp_path / "latest.safetensors")
+    assert (len(student) > len(parent)) == bool(growth)
     changes = [student[name] / parent[name] - 1 for name in parent if name.endswith(".variance")]
     assert 0 < numpy.abs(numpy.concatenate(changes)).mean() < 0.01
