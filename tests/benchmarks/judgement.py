@@ -9,8 +9,11 @@ import argparse
 import json
 import statistics
 import sys
+import tempfile
 from collections import defaultdict
 from pathlib import Path
+
+from sgfmill import common, sgf
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests/cli")]
@@ -29,6 +32,36 @@ def read_lines(path):
 def best_move(policy):
     point = max(range(SIZE * SIZE), key=lambda index: policy[index] or 0)
     return f"{COLUMNS[point % SIZE]}{SIZE - point // SIZE}"
+
+
+def turned(point, symmetry):
+    row, column = point
+    row = SIZE - 1 - row if symmetry & 1 else row
+    column = SIZE - 1 - column if symmetry & 2 else column
+    return (column, row) if symmetry & 4 else (row, column)
+
+
+def write_turned(source, symmetry, target):
+    game = sgf.Sgf_game.from_bytes(source.read_bytes(), override_encoding="ISO-8859-1")
+    for node in game.get_main_sequence():
+        colour, point = node.get_move()
+        if point:
+            node.set_move(colour, turned(point, symmetry))
+        if node.has_setup_stones():
+            node.set_setup_stones(
+                *({turned(p, symmetry) for p in points} for points in node.get_setup_stones())
+            )
+    target.write_bytes(game.serialise())
+
+
+def in_every_orientation(cases, folder):
+    for index, file in enumerate(sorted({case["file"] for case in cases})):
+        for symmetry in range(8):
+            copy = folder / f"{index}-{symmetry}.sgf"
+            write_turned(DATA / "sgf" / file, symmetry, copy)
+            for case in (case for case in cases if case["file"] == file):
+                best = turned(common.move_from_vertex(case["best"], SIZE), symmetry)
+                yield case | {"file": copy, "best": common.format_vertex(best)}
 
 
 def judged(network, cases):
@@ -69,25 +102,33 @@ def other_cases(reference):
     return [case | own for case, own in judged(reference, cases)]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("networks", nargs="*", default=["default"])
-    parser.add_argument("--cases", type=Path, default=REPORTED)
-    parser.add_argument("--make", type=Path, help="Write a set that the one network has labelled")
-    arguments = parser.parse_args()
-    if arguments.make:
-        (reference,) = arguments.networks
-        arguments.make.write_text("".join(f"{json.dumps(c)}\n" for c in other_cases(reference)))
-        return
-    cases = read_lines(arguments.cases)
+def print_table(networks, cases):
     print(f"{len(cases)} positions\n  Lead  Win rate  Same best  Wrong leader")
-    for network in arguments.networks:
+    for network in networks:
         row = measures(network, cases)
         print(
             f"{row['lead']:6.2f}  {row['winrate']:8.3f}  {row['best']:9.1%}  "
             f"{row['wrong_leader']:12.1%}  {network}",
             flush=True,
         )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("networks", nargs="*", default=["default"])
+    parser.add_argument("--cases", type=Path, default=REPORTED)
+    parser.add_argument("--make", type=Path, help="Write a set that the one network has labelled")
+    parser.add_argument("--turned", action="store_true", help="Use all eight orientations")
+    arguments = parser.parse_args()
+    if arguments.make:
+        (reference,) = arguments.networks
+        arguments.make.write_text("".join(f"{json.dumps(c)}\n" for c in other_cases(reference)))
+        return
+    cases = read_lines(arguments.cases)
+    with tempfile.TemporaryDirectory() as folder:
+        if arguments.turned:
+            cases = list(in_every_orientation(cases, Path(folder)))
+        print_table(arguments.networks, cases)
 
 
 if __name__ == "__main__":
