@@ -145,9 +145,10 @@ TrainingSteps Trainer::take_steps(int64_t planned, double peak_rate, const Callb
     batch = prefetch.get();
     if (!batch) batch = learner_->stage(batch_);
     if (steps.taken + 1 < planned) prefetch = std::async(policy, draw_next);
+    const double done = clock_.training_share(steps.share_done(), phase.seconds());
     steps.learning_rate =
         peak_rate * rate_share(options, state_.totals.steps + steps.taken - warmup_start_,
-                               clock_.training_progress(steps.share_done()));
+                               clock_.training_progress(done));
     losses.add(learner_->step(*batch, steps.learning_rate));
     report_split();
     ++steps.taken;

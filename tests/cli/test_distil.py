@@ -253,6 +253,14 @@ def test_a_parent_gains_the_inputs_for_the_rules_and_is_trained_gently_at_first(
     assert metrics(tmp_path)[0]["learning_rate"] == pytest.approx(0.0004)
 
 
+@pytest.mark.parametrize(("start", "rate"), [(["--from=zero"], 0.0004), ([], 0.004)])
+def test_a_few_stored_labels_are_gentle_on_a_parent_too(tmp_path, labels, start, rate):
+    flags = ["--games", labels, "--generations=1", "--size=7", "--device=cpu", "--threads=1"]
+    flags += settings(train__warmup_steps=0, train__decay_share=0, train__generation_rows=100)
+    keima("learn", "--run", tmp_path, *start, *flags, "--set=rating.share=0")
+    assert metrics(tmp_path)[0]["learning_rate"] == pytest.approx(rate)
+
+
 @pytest.mark.parametrize("growth", [[], ["--set=net.blocks=11"]])
 def test_a_few_steps_leave_a_parents_running_statistics_nearly_as_they_were(tmp_path, growth):
     flags = [flag for flag in ON_ONE_BOARD if "net." not in flag]

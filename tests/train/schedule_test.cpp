@@ -80,5 +80,19 @@ TEST(TrainingSchedule, AJobThatTrainsOnlyAtItsEndStillGoesThroughTheWholeSchedul
   EXPECT_GE(job.training_progress(0), 1);
 }
 
+TEST(TrainingSchedule, AGenerationThatTheTimeWillCutShortDecaysByTheClock) {
+  TrainOptions options;
+  options.minutes = 1;
+  JobState stored = JobClock(options, {}).state();
+  stored.seconds = 50;
+  const JobClock job(options, stored);
+  EXPECT_DOUBLE_EQ(job.training_share(0.01, 30), 0.75);
+  EXPECT_DOUBLE_EQ(job.training_share(0.9, 30), 0.9);
+  stored.seconds = 60;
+  EXPECT_EQ(JobClock(options, stored).training_share(0.01, 40), 1);
+  options.minutes = kNoLimit;
+  EXPECT_EQ(JobClock(options, {}).training_share(0.01, 30), 0.01);
+}
+
 }  // namespace
 }  // namespace keima

@@ -13,6 +13,9 @@ struct TargetOptions {
   PerHead<bool> extra_heads = {};  // Those beyond the required ones. The network decides this.
 };
 
+// A label teaches far more than a row of self-play, so this many are safe to train a parent on.
+constexpr int kAmpleLabels = 100'000;
+
 struct WindowOptions {
   int min_rows = 4000;
   int max_rows = 1'000'000;

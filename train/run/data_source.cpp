@@ -142,7 +142,7 @@ class BackgroundSelfplaySource final : public SelfplaySource {
 class FixedSource final : public DataSource {
  public:
   FixedSource(const std::vector<Path>& games, const RunSettings& settings, const Model& network)
-      : trained_({settings.train.window.max_rows, settings.train.window.max_rows}),
+      : trained_({settings.train.window.max_rows, settings.train.window.max_rows, kAmpleLabels}),
         held_out_({settings.train.window.max_rows, settings.train.window.max_rows}) {
     teaching_ =
         read_fixed_games(games, encoder_for(network), targets_for(network, settings),
@@ -158,10 +158,13 @@ class FixedSource final : public DataSource {
       spdlog::warn("only the last {} of {} rows fit train.window_max_rows", trained_.size(),
                    trained_.rows_added());
     }
+    rows_ = trained_.rows_added();
+    // Stored labels must be as gentle on a parent as new ones.
+    if (teaching_.is_all_labels()) trained_.skip(read_totals(network).parent_rows);
   }
 
   GameSums gather(const Enough& /*enough*/) override { return {}; }
-  DataCounts counts() const override { return {games_, trained_.rows_added(), 0}; }
+  DataCounts counts() const override { return {games_, rows_, 0}; }
   const ReplayWindow& window() const override { return trained_; }
   const Teaching& teaching() const override { return teaching_; }
   bool is_fixed() const override { return true; }
@@ -177,6 +180,7 @@ class FixedSource final : public DataSource {
   ReplayWindow held_out_;
   Teaching teaching_;
   int64_t games_ = 0;
+  int64_t rows_ = 0;
 };
 
 }  // namespace

@@ -50,6 +50,11 @@ class JobClock {
     return std::max(std::lerp(generation_began_, seconds(), of_generation) / (60 * minutes_),
                     (job_.generations + of_generation) / generations_);
   }
+  // The share of a generation's training that is done, whether its steps or the time end it first.
+  double training_share(double of_steps, double training_seconds) const {
+    const double left = seconds_left();
+    return left > 0 ? std::max(of_steps, training_seconds / (training_seconds + left)) : 1;
+  }
   // Infinite if nothing ends the job, or it is too soon to say.
   double expected_seconds_left(double of_generation) const {
     const double done = progress(of_generation);

@@ -10,9 +10,6 @@
 namespace keima {
 namespace {
 
-// A label teaches far more than a row of self-play, so this many are safe to train a parent on.
-constexpr int kAmpleLabels = 100'000;
-
 WindowOptions window_for(const RunSettings& settings) {
   WindowOptions window = settings.train.window;
   if (!settings.distil.teacher.empty()) window.ample_rows = kAmpleLabels;
