@@ -12,6 +12,7 @@
 #include "base/os/system.h"
 #include "base/text.h"
 #include "core/handicap.h"
+#include "core/notation.h"
 #include "match/rating/standings_json.h"
 
 namespace keima {
@@ -58,6 +59,8 @@ Conditions make_conditions(const MatchRequest& request, const Settings& settings
   const MatchOptions& match = settings.match;
   match.time_control();
   if (match.handicap > 0) {
+    if (settings.game.shape.width != settings.game.shape.height)
+      throw UsageError("a handicap needs a square board, not {}", shape_text(settings.game.shape));
     fixed_handicap(settings.game.shape.width, match.handicap);
     if (!settings.options.was_set("game.komi")) conditions.game.komi = kHandicapKomi;
   }
@@ -142,8 +145,8 @@ MatchSession::MatchSession(const MatchRequest& request)
     sprt_.emplace(SprtOptions{low, high, settings.match.sprt_alpha, settings.match.sprt_beta},
                   pairings_.front());
   }
-  spdlog::info("Playing {0}{1} on {2}x{2}, {3} rules, komi {4}, into {5}", sprt_ ? "up to " : "",
-               counted(tournament_->games_to_play(), "game"), conditions.game.shape.width,
+  spdlog::info("Playing {}{} on {}, {} rules, komi {}, into {}", sprt_ ? "up to " : "",
+               counted(tournament_->games_to_play(), "game"), shape_text(conditions.game.shape),
                conditions.game.rules, conditions.game.komi, out_.string());
 }
 

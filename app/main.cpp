@@ -38,12 +38,12 @@ void run_command(const Command& command, const CommandLine& line) {
 
 void dispatch(std::vector<std::string> words) {
   const std::vector<Command> commands = {
-      train_command(),    serve_command(),     review_command(),   gtp_command(),
-      analysis_command(), match_command(),     rate_command(),     endgame_command(),
-      solve_command(),    duplicate_command(), selfplay_command(), learn_command(),
-      games_command(),    sgf_command(),       net_list_command(), net_get_command(),
-      net_use_command(),  net_new_command(),   net_info_command(), net_eval_command(),
-      bench_command(),    devices_command(),   options_command()};
+      train_command(),    serve_command(),   review_command(),    gtp_command(),
+      analysis_command(), match_command(),   rate_command(),      compare_command(),
+      endgame_command(),  solve_command(),   duplicate_command(), selfplay_command(),
+      learn_command(),    games_command(),   sgf_command(),       net_list_command(),
+      net_get_command(),  net_use_command(), net_new_command(),   net_info_command(),
+      net_eval_command(), bench_command(),   devices_command(),   options_command()};
   if (words.empty()) throw UsageError("no command was given; `keima --help` lists them");
   if (words[0] == "--version") return print_line(fmt::format("Keima {} ({})", version(), commit()));
   if (words[0] == kServeTrialsArgument) return serve_trials();

@@ -10,9 +10,14 @@
 #include "base/build_info.h"
 #include "base/encoding.h"
 #include "base/error.h"
+#include "base/text.h"
 
 namespace keima {
 namespace {
+
+bool is_plain_number(const std::string& text) {
+  return text == std::to_string(parse_number<int>(text).value_or(0));
+}
 
 constexpr int kConfigFormat = 1;
 constexpr int64_t kMaxConfigBytes = 1 << 20;
@@ -177,7 +182,7 @@ std::string config_text(const Options& options, std::string_view notes, const Pa
       section = option.key.substr(0, dot);
       text += "\n" + with_comments(section, "[" + section + "]");
     }
-    const char* quote = option.is_text ? "\"" : "";
+    const char* quote = option.is_text && !is_plain_number(option.get()) ? "\"" : "";
     text += with_comments(option.key, fmt::format("{} = {}{}{}", option.key.substr(dot + 1), quote,
                                                   option.get(), quote));
   }

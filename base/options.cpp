@@ -44,15 +44,6 @@ void Options::add(std::string key, double& field, double min, double max, std::s
   options_.push_back(number_option(std::move(key), field, min, max, false, std::move(help)));
 }
 
-void Options::after_setting_last(std::function<void()> action) {
-  Option& option = options_.back();
-  option.set = [set = std::move(option.set), action = std::move(action)](std::string_view text) {
-    if (!set(text)) return false;
-    action();
-    return true;
-  };
-}
-
 void Options::add_limit(std::string key, double& field, int min, std::string help) {
   options_.push_back(
       number_option<double>(std::move(key), field, min, kNoLimit, true, std::move(help)));

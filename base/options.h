@@ -19,7 +19,7 @@ struct Option {
   std::string key;  // "section.name"
   std::string allowed;
   std::string help;
-  bool is_text = false;  // TOML quotes it.
+  bool is_text = false;  // TOML quotes it, unless it is a whole number.
   std::function<std::string()> get;
   std::function<bool(std::string_view)> set;  // False if the text is not allowed.
 };
@@ -55,8 +55,8 @@ class Options {
         [&field](int index) { field = static_cast<Enum>(index); });
   }
 
-  // Has `action` follow each change of the option that was added last.
-  void after_setting_last(std::function<void()> action);
+  // For a field of any other type.
+  void add(Option option) { options_.push_back(std::move(option)); }
 
   // Both throw a UsageError for an unknown key, and `set` for a value that is not allowed.
   const Option& find(std::string_view key) const;

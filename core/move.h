@@ -69,6 +69,8 @@ struct Shape {
   int height = 0;
 
   constexpr int area() const { return width * height; }
+  constexpr int shorter_side() const { return width < height ? width : height; }
+  constexpr int longer_side() const { return width < height ? height : width; }
   constexpr bool is_supported() const {
     return width >= kMinSize && width <= kMaxSize && height >= kMinSize && height <= kMaxSize;
   }

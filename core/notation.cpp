@@ -40,6 +40,23 @@ std::vector<std::string> vertex_list(std::span<const Move> moves, Shape shape) {
 
 std::string shape_text(Shape shape) { return fmt::format("{}x{}", shape.width, shape.height); }
 
+std::string size_text(Shape shape) {
+  return shape.width == shape.height ? std::to_string(shape.width) : shape_text(shape);
+}
+
+std::optional<Shape> parse_shape(std::string_view text) {
+  const auto side = [](std::string_view word) {
+    const double number = parse_number<double>(word).value_or(0);
+    return std::abs(number) <= kMaxSize && std::floor(number) == number ? static_cast<int>(number)
+                                                                        : 0;
+  };
+  const size_t cross = text.find_first_of("xX");
+  const int width = side(text.substr(0, cross));
+  const Shape shape = {width,
+                       cross == std::string_view::npos ? width : side(text.substr(cross + 1))};
+  return shape.is_supported() ? std::optional(shape) : std::nullopt;
+}
+
 std::optional<Move> parse_vertex(std::string_view text, Shape shape) {
   if (lower_case(text) == "pass") return Move::pass();
   if (text.size() < 2 || text[1] == '+') return std::nullopt;

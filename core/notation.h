@@ -15,6 +15,10 @@ std::string vertex_text(Move move, Shape shape);
 std::vector<std::string> vertex_list(std::span<const Move> moves, Shape shape);
 // Such as "19x19", with the width first.
 std::string shape_text(Shape shape);
+// "9" for a square, and otherwise the same.
+std::string size_text(Shape shape);
+// Reads either form. Nothing for a board that is not supported.
+std::optional<Shape> parse_shape(std::string_view text);
 std::optional<Move> parse_vertex(std::string_view text, Shape shape);
 
 // "coupon", "prisoner", or a bid such as "bid:2.5" or "bid:7/8", which vertex_text also writes.

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "core/notation.h"
 
 namespace keima {
 namespace {
@@ -94,7 +95,7 @@ Identity Conditions::identity() const {
               hash_text(fmt::format("{} {}", coupon_rules_text(opening.coupons), opening.komi)));
   }
   Identity identity = {
-      {"size", fmt::to_string(game.shape.width)},
+      {"size", size_text(game.shape)},
       {"rules", game.rules},
       {"komi", fmt::to_string(game.komi)},
       {"handicap", fmt::to_string(match.handicap)},

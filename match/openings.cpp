@@ -81,21 +81,22 @@ SgfGame Openings::next_of_book() {
 // No player chooses these moves, so they favour none. They keep off the edge, where a stone is
 // little better than a pass.
 SgfGame Openings::sample() {
-  const int size = conditions_.game.shape.width;
-  SgfGame opening{.shape = {size, size}, .handicap = conditions_.match.handicap};
+  const Shape shape = conditions_.game.shape;
+  const int size = shape.shorter_side();
+  SgfGame opening{.shape = shape, .handicap = conditions_.match.handicap};
   if (opening.handicap > 0) {
     for (const Move point : fixed_handicap(size, opening.handicap))
       opening.setup.push_back({Color::black, point});
   }
   Position position = replay(opening, rules_named(conditions_.game.rules));
   const int margin = size >= 9 ? 2 : size >= 5 ? 1 : 0;
-  const int length = std::min(conditions_.match.opening_moves, size * size / 4);
+  const int length = std::min(conditions_.match.opening_moves, shape.area() / 4);
   std::vector<Move> moves;
   while (position.move_count() < length) {
     position.legal_moves(moves);
     std::erase_if(moves, [&](Move move) {
       return move.is_pass() || std::min(move.x(), move.y()) < margin ||
-             std::max(move.x(), move.y()) >= size - margin;
+             move.x() >= shape.width - margin || move.y() >= shape.height - margin;
     });
     if (moves.empty()) break;
     const Move move = moves[random_.below(std::ssize(moves))];

@@ -31,7 +31,9 @@ class OutsidePlayer final : public MatchPlayer {
       const std::vector<std::string> names = split_words(ask("list_commands").text);
       known_.emplace(names.begin(), names.end());
     }
-    require(fmt::format("boardsize {}", conditions_.game.shape.width));
+    const auto [width, height] = conditions_.game.shape;
+    require(width == height ? fmt::format("boardsize {}", width)
+                            : fmt::format("rectangular_boardsize {} {}", width, height));
     require("clear_board");
     has_bid_ = false;
     sealed_bid_.reset();

@@ -22,7 +22,7 @@ std::vector<GameRecord> selfplay(const py::object& network, int64_t games,
   const Settings settings(given, {"engine", "game", "search", "selfplay"});
   // Unlike the command, it saves no unfinished games.
   if (given.has("selfplay.save_seconds")) given.refuse("selfplay.save_seconds");
-  settings.require_area_rules();
+  settings.require_playable_rules();
   const EngineOptions engine = settings.engine.resolved();
   const Model* model = as_model(network);
   NamedNetwork named{"python", nullptr};

@@ -17,7 +17,10 @@ constexpr float kVisitOffset = 50;  // The paper's c_visit.
 class GumbelRoot final : public RootPolicy {
  public:
   GumbelRoot(const Root& root, int visits, const RootOptions& options, Random& random)
-      : root_(root), value_scale_(static_cast<float>(options.value_scale)), budget_(visits - 1) {
+      : root_(root),
+        value_scale_(static_cast<float>(options.value_scale)),
+        choice_noise_(static_cast<float>(options.choice_noise)),
+        budget_(visits - 1) {
     logits_.reserve(root.size());
     noisy_logits_.reserve(root.size());
     for (const RootMove& move : root.moves) {
@@ -49,7 +52,9 @@ class GumbelRoot final : public RootPolicy {
   }
 
   int choose_move(Random& /*random*/) const override {
-    const std::vector<float> scores = improved(noisy_logits_);
+    std::vector<float> scores = improved(logits_);
+    for (const int move : candidates_)
+      scores[move] += choice_noise_ * (noisy_logits_[move] - logits_[move]);
     return std::ranges::max(candidates_, {}, [&](int move) { return scores[move]; });
   }
 
@@ -104,6 +109,7 @@ class GumbelRoot final : public RootPolicy {
 
   const Root& root_;
   float value_scale_;
+  float choice_noise_;
   int budget_;
   int rounds_left_ = 0;
   int quota_ = 0;  // The visits that each candidate must have by the end of this round.

@@ -22,7 +22,9 @@ std::vector<Move> winning_moves(const Position& position) {
 
 float utility(const Value& value, Shape shape, const SearchOptions& options) {
   const float typical_lead = 4 * std::sqrt(static_cast<float>(shape.area())) / 3;
-  const float lead = 2 * std::numbers::inv_pi_v<float> * std::atan(value.score / typical_lead);
+  const float leads = value.score / typical_lead;
+  const float lead =
+      2 * std::numbers::inv_pi_v<float> * (options.linear_score ? leads : std::atan(leads));
   return value.win - value.loss() + static_cast<float>(options.score_utility) * lead;
 }
 
@@ -30,10 +32,17 @@ float utility(const Value& value, Shape shape, const SearchOptions& options) {
 // because a search that overlooks it throws away won games.
 std::optional<float> Objective::terminal_lead(const Position& position) const {
   if (position.has_no_result() || position.winner()) return standing_lead(position);
-  const bool counts = position.pass_ends_game() && !judges_ending(position);
-  if (counts && position.is_over()) return standing_lead(position);
+  if (pass_counts(position) && position.is_over()) return standing_lead(position);
   if (!winning_moves(position).empty()) return position.shape().area();
-  const float lead = counts && options_.assumes_winning_pass ? standing_lead(position) : 0;
+  return options_.winning_pass == WinningPass::played ? lead_by_passing(position) : std::nullopt;
+}
+
+std::optional<float> Objective::sure_lead(const Position& position) const {
+  return options_.winning_pass == WinningPass::kept ? lead_by_passing(position) : std::nullopt;
+}
+
+std::optional<float> Objective::lead_by_passing(const Position& position) const {
+  const float lead = pass_counts(position) ? standing_lead(position) : 0;
   return lead > 0 ? std::optional(lead) : std::nullopt;
 }
 

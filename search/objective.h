@@ -10,7 +10,7 @@
 
 namespace keima {
 
-// What a result is worth to the player that `value` is for: win less loss, and a bounded bonus for
+// What a result is worth to the player that `value` is for: win less loss, and a bonus for
 // the lead, which keeps play sensible in games that are already decided.
 float utility(const Value& value, Shape shape, const SearchOptions& options);
 
@@ -22,6 +22,8 @@ class Objective {
 
   // The lead of the side to move, if the rules decide it with no network.
   std::optional<float> terminal_lead(const Position& position) const;
+  // If the side to move has won whatever the network says, the least lead that it can have.
+  std::optional<float> sure_lead(const Position& position) const;
   // Whether the position is evaluated but never expanded.
   static bool is_horizon(const Position& position);
   // Makes the position into the one that the network is shown.
@@ -41,6 +43,11 @@ class Objective {
   bool judges_ending(const Position& position) const {
     return position.rules().removes_dead_stones && !options_.always_counts;
   }
+  bool pass_counts(const Position& position) const {
+    return position.pass_ends_game() && !judges_ending(position);
+  }
+  // Nothing unless a pass would win.
+  std::optional<float> lead_by_passing(const Position& position) const;
 
   SearchOptions options_;
 };

@@ -34,7 +34,7 @@ bool Scheduler::step() {
     Evaluator& evaluator = seat.game->evaluator();
     Leaf& leaf = *seat.leaf;
     evaluator.add(lane_for(group, evaluator, leaf.position.shape()).batch, leaf.position,
-                  leaf.evaluation, false, leaf.salt, leaf.playout_advantage);
+                  leaf.evaluation, leaf.with_ownership, leaf.salt, leaf.playout_advantage);
   }
   for (Lane& lane : group.lanes) {
     if (lane.evaluator == nullptr) continue;

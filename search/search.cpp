@@ -102,7 +102,8 @@ Search::Gathered Search::gather(Leaf& leaf) {
     descend(leaf, root_.moves[move].edge);
     if (visit_terminal(leaf)) return Gathered::visited;
   }
-  leaf.is_horizon = root_policy_ && Objective::is_horizon(leaf.position);
+  leaf.sure_lead = root_policy_ ? objective_.sure_lead(leaf.position) : std::nullopt;
+  leaf.is_horizon = leaf.sure_lead || (root_policy_ && Objective::is_horizon(leaf.position));
   objective_.prepare_for_network(leaf.position);
   if (tree_[leaf.path.back()].awaits_evaluation()) return Gathered::blocked;
   for (const NodeId node : leaf.path) ++tree_[node].in_flight;
@@ -150,7 +151,8 @@ void Search::descend(Leaf& leaf, int root_edge) {
 void Search::absorb(Leaf& leaf) {
   cancel(leaf);
   if (!leaf.is_horizon) expand(leaf.path.back(), leaf);
-  back_up(leaf, leaf.evaluation.value);
+  const Value& value = leaf.evaluation.value;
+  back_up(leaf, leaf.sure_lead ? Value::of_result(std::max(*leaf.sure_lead, value.score)) : value);
   if (leaf.with_ownership)
     note_ownership(leaf, leaf.evaluation.ownership, sign(leaf.position.to_move()));
   if (!root_policy_) prepare_root();

@@ -25,7 +25,8 @@ struct Leaf {
   uint64_t salt = 0;
   float playout_advantage = 0;
   bool with_ownership = false;
-  bool is_horizon = false;  // It is evaluated, but never expanded.
+  bool is_horizon = false;              // It is evaluated, but never expanded.
+  std::optional<float> sure_lead = {};  // As Objective::sure_lead gives it.
   // Empty until Search::find_priors.
   std::vector<Move> moves;
   std::vector<float> priors;

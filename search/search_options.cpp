@@ -9,7 +9,7 @@ void SearchOptions::declare(Options& options) {
               "How much worse than its parent an unvisited move is taken to be, once the whole "
               "policy has been tried");
   options.add("search.score_utility", score_utility, 0, 10,
-              "What the largest lead is worth, where a win is worth 1");
+              "The weight of the lead, where a win is worth 1");
   options.add(
       "search.visit_worth", visit_worth, 0.001, kNoLimit,
       "Outside self-play, the best move has the highest value plus this times the logarithm "

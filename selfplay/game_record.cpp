@@ -19,10 +19,13 @@ bool makes_sense(const MoveRecord& move, const GameRecord& game) {
   const auto is_sound = [&](const TargetShare& entry) {
     return entry.share > 0 && (entry.move.is_pass() || game.shape.contains(entry.move));
   };
+  const auto is_share = [](float owner) { return std::abs(owner) <= MoveRecord::kOwnershipSteps; };
   return is_player(move.turn.player) && move.network < game.networks.size() && move.weight >= 0 &&
          move.weight <= kMaxWeight && (move.weight == 0 || !move.target.empty()) &&
          std::isfinite(move.value.win + move.value.draw + move.value.score) &&
-         std::ranges::all_of(move.target, is_sound);
+         std::ranges::all_of(move.target, is_sound) &&
+         (move.ownership.empty() || move.ownership.size() == game.shape.area()) &&
+         std::ranges::all_of(move.ownership, is_share);
 }
 
 bool makes_sense(const Label& label, const GameRecord& game) {

@@ -22,12 +22,16 @@ struct TargetShare {
 };
 
 struct MoveRecord {
+  // Finer steps would only store the network's noise.
+  static constexpr float kOwnershipSteps = 8;
+
   Turn turn;
   uint16_t network = 0;  // An index into GameRecord::networks.
   uint32_t visits = 0;   // 0 for a random opening move, which has no value or target.
   float weight = 1;      // How many training rows this position makes, on average.
   Value value;           // The search's, for Black.
   std::vector<TargetShare> target;
+  std::vector<int8_t> ownership = {};  // The search's, for Black. It may be empty.
 
   bool operator==(const MoveRecord&) const = default;
 };

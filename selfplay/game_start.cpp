@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "core/handicap.h"
 
@@ -11,18 +12,35 @@ namespace {
 constexpr int kSmallestHandicapBoard = 7;
 constexpr int kPointsForEachOpeningMove = 12;
 
-int draw_size(const SelfplaySettings& settings, Random& random) {
-  double lot = random.uniform();
-  for (const auto [size, share] : settings.selfplay.size_shares()) {
+// Nothing if the lot falls outside all the shares.
+template <typename Kind>
+std::optional<Kind> draw_other(const std::vector<Share<Kind>>& shares, double lot) {
+  for (const auto& [kind, share] : shares) {
     lot -= share;
-    if (lot < 0) return size;
+    if (lot < 0) return kind;
   }
-  return settings.game.shape.width;
+  return std::nullopt;
+}
+
+Shape draw_board(const SelfplaySettings& settings, int64_t run_rows, Random& random) {
+  const SelfplayOptions& options = settings.selfplay;
+  if (const std::optional<Shape> other =
+          draw_other(size_shares(options.other_sizes), random.uniform()))
+    return *other;
+  const std::vector<Shape> boards =
+      scheduled_boards(options.size_schedule, settings.game.shape, run_rows);
+  return boards.size() == 1 ? boards.front() : boards[random.below(std::ssize(boards))];
+}
+
+std::string draw_rules(const SelfplaySettings& settings, Random& random) {
+  const std::vector<Share<std::string>> others = rule_shares(settings.selfplay.other_rules);
+  if (others.empty()) return settings.game.rules;
+  return draw_other(others, random.uniform()).value_or(settings.game.rules);
 }
 
 // Up to 4 stones on 9x9, 6 on 13x13 and 9 on 19x19.
 std::vector<Turn> draw_handicap(Shape shape, Random& random) {
-  const int stones = 2 + static_cast<int>(random.below(shape.width / 2 - 1));
+  const int stones = 2 + static_cast<int>(random.below(shape.shorter_side() / 2 - 1));
   std::vector<Turn> turns;
   for (const Move move : free_handicap(shape, stones)) turns.push_back({Color::black, move});
   return turns;
@@ -37,8 +55,8 @@ std::vector<Turn> draw_opening(Position position, Random& random) {
   while (turns.size() < length) {
     position.legal_moves(moves);
     std::erase_if(moves, [&](Move move) {
-      return move.is_pass() || std::min(move.x(), move.y()) == 0 ||
-             std::max(move.x(), move.y()) == shape.width - 1;
+      return move.is_pass() || std::min(move.x(), move.y()) == 0 || move.x() == shape.width - 1 ||
+             move.y() == shape.height - 1;
     });
     if (moves.empty()) break;
     const Turn turn{position.to_move(), moves[random.below(moves.size())]};
@@ -67,20 +85,21 @@ void FairKomi::weigh(double komi, double blacks_lead) {
   last_lead_ = blacks_lead;
 }
 
-GameStart draw_start(const SelfplaySettings& settings, Random& random) {
+GameStart draw_start(const SelfplaySettings& settings, Random& random, int64_t run_rows) {
   const SelfplayOptions& options = settings.selfplay;
-  const int size = draw_size(settings, random);
   GameStart start;
-  start.shape = {size, size};
+  start.shape = draw_board(settings, run_rows, random);
+  start.rules = draw_rules(settings, random);
+  const int size = start.shape.shorter_side();
   if (random.chance(options.handicap_share) && size >= kSmallestHandicapBoard) {
     start.handicap = draw_handicap(start.shape, random);
     // People give White nothing for the stones, but even games teach more.
     start.compensation = std::min(1.0, 2 * random.uniform());
   } else if (random.chance(options.opening_share)) {
-    start.opening = draw_opening({start.shape, rules_named(settings.game.rules), 0}, random);
+    start.opening = draw_opening({start.shape, rules_named(start.rules), 0}, random);
   }
-  start.is_unusual =
-      size != settings.game.shape.width || !start.handicap.empty() || !start.opening.empty();
+  start.is_unusual = start.shape != settings.game.shape || start.rules != settings.game.rules ||
+                     !start.handicap.empty() || !start.opening.empty();
   start.komi_offset =
       (random.chance(options.wide_komi_share) ? size : options.komi_spread) * random.normal();
   return start;

@@ -9,6 +9,7 @@ namespace keima {
 // How one self-play game begins.
 struct GameStart {
   Shape shape;
+  std::string rules;
   std::vector<Turn> handicap;
   std::vector<Turn> opening;  // Random moves, which are not trained on.
   // Whether the network has to say what komi is fair. Otherwise the run's komi is taken to be.
@@ -38,6 +39,6 @@ class FairKomi {
   double last_lead_ = 0;
 };
 
-GameStart draw_start(const SelfplaySettings& settings, Random& random);
+GameStart draw_start(const SelfplaySettings& settings, Random& random, int64_t run_rows = kNoRun);
 
 }  // namespace keima

@@ -15,8 +15,10 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "records are little-endian");
 
 constexpr std::string_view kRecordMagic = "KGAM";
+// A game is written in the lowest version that holds it.
 constexpr uint16_t kSelfplayVersion = 1;
 constexpr uint16_t kLabelledVersion = 2;
+constexpr uint16_t kOwnershipVersion = 3;
 constexpr size_t kMaxRecordBytes = 64 << 20;
 
 class Writer {
@@ -93,6 +95,14 @@ void transfer(Archive& io, Game& game, uint16_t version) {
     io.list(label.ownership, plain);
     io.list(label.others, [&](auto& outputs) { io.list(outputs, plain); });
   });
+  if (version < kOwnershipVersion) return;
+  for (auto& move : game.moves) io.list(move.ownership, plain);
+}
+
+uint16_t version_for(const GameRecord& game) {
+  const auto has_ownership = [](const MoveRecord& move) { return !move.ownership.empty(); };
+  if (std::ranges::any_of(game.moves, has_ownership)) return kOwnershipVersion;
+  return game.labels.empty() ? kSelfplayVersion : kLabelledVersion;
 }
 
 size_t checked(size_t result) {
@@ -104,7 +114,7 @@ size_t checked(size_t result) {
 
 std::string to_frame(const GameRecord& game) {
   Writer writer;
-  const uint16_t version = game.labels.empty() ? kSelfplayVersion : kLabelledVersion;
+  const uint16_t version = version_for(game);
   writer(version);
   transfer(writer, game, version);
   const std::string& record = writer.bytes();
@@ -136,7 +146,7 @@ GameRecord from_frame(std::string_view frame) {
   Reader reader(std::string_view(record).substr(kRecordMagic.size()));
   uint16_t version = 0;
   reader(version);
-  if (version != kSelfplayVersion && version != kLabelledVersion) {
+  if (version < kSelfplayVersion || version > kOwnershipVersion) {
     throw NewerFormatError("game records of version {} need a newer Keima", version);
   }
   GameRecord game;

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/scoring.h"
+#include "engine/ending/sensible_moves.h"
+#include "selfplay/game_end.h"
 
 namespace keima {
 namespace {
@@ -19,11 +20,11 @@ constexpr float kMostSurpriseWeight = 4;
 constexpr int kWeighings = 4;
 constexpr float kSmallestShare = 1e-4F;
 
-GameRecord new_record(const GameStart& start, const std::string& rules, Random& random) {
+GameRecord new_record(const GameStart& start, Random& random) {
   GameRecord record;
   record.id = random.next();
   record.shape = start.shape;
-  record.rules = rules;
+  record.rules = start.rules;
   record.setup = start.handicap;
   for (const Turn turn : start.opening)
     record.moves.push_back({.turn = turn, .weight = 0, .value = {}, .target = {}});
@@ -46,8 +47,10 @@ Position last_position(const GameRecord& record) {
   return position;
 }
 
-SearchOptions for_selfplay(SearchOptions options) {
-  options.always_counts = true;
+SearchOptions for_selfplay(SearchOptions options, const GameRecord& record) {
+  options.always_counts = !rules_named(record.rules).counts_territory();
+  options.linear_score = true;
+  options.winning_pass = WinningPass::kept;
   options.visit_worth = kNoLimit;
   return options;
 }
@@ -88,6 +91,14 @@ std::vector<TargetShare> sparse_target(const SearchResult& result) {
   return target;
 }
 
+std::vector<int8_t> in_steps(const std::vector<float>& ownership) {
+  std::vector<int8_t> steps(ownership.size());
+  std::ranges::transform(ownership, steps.begin(), [](float owner) {
+    return static_cast<int8_t>(std::nearbyint(owner * MoveRecord::kOwnershipSteps));
+  });
+  return steps;
+}
+
 }  // namespace
 
 SelfplayGame::SelfplayGame(const SelfplaySettings& settings, uint64_t seed,
@@ -96,9 +107,9 @@ SelfplayGame::SelfplayGame(const SelfplaySettings& settings, uint64_t seed,
       source_(source),
       sink_(sink),
       random_(seed),
-      start_(draw_start(settings, random_)),
-      record_(new_record(start_, settings.game.rules, random_)),
-      search_(opening_position(record_, 0), for_selfplay(settings.search)),
+      start_(draw_start(settings, random_, source().run_rows)),
+      record_(new_record(start_, random_)),
+      search_(opening_position(record_, 0), for_selfplay(settings.search, record_)),
       weighings_left_(start_.is_unusual ? kWeighings : 0),
       fair_komi_(settings.game.komi) {
   set_up();
@@ -111,7 +122,7 @@ SelfplayGame::SelfplayGame(const SelfplaySettings& settings, GameRecord unfinish
       sink_(sink),
       random_(unfinished.id),
       record_(std::move(unfinished)),
-      search_(last_position(record_), for_selfplay(settings.search)),
+      search_(last_position(record_), for_selfplay(settings.search, record_)),
       weighings_left_(0),
       fair_komi_(record_.komi) {
   record_.ownership.clear();
@@ -141,8 +152,19 @@ void SelfplayGame::start_search() {
   if (weighings_left_ > 0) return search_.start({});
 
   const Position& position = search_.position();
+  if (needs_play_out(position)) search_.reset(start_of_play_out(ended_.emplace(position)));
+  if (ended_) {
+    SearchPlan plan;
+    plan.visits = std::min(options_.visits, kMinHurriedVisits);
+    plan.moves = moves_to_play_out(position);
+    return search_.start(std::move(plan));
+  }
   SearchPlan plan = plan_effort(network.effort);
-  if (position.move_count() >= options_.temperature_moves) plan.root.temperature = 0;
+  if (position.move_count() >= options_.temperature_moves) {
+    plan.root.temperature = 0;
+    plan.root.choice_noise = options_.gumbel_late_noise;
+  }
+  if (options_.stores_ownership) plan.ownership = OwnershipDetail::root;
   if (options_.skip_pointless_moves) plan.moves = worthwhile_moves(position);
   plan.seed = random_.next();
   search_.start(std::move(plan));
@@ -197,35 +219,44 @@ bool SelfplayGame::play_move() {
     set_up();
     return true;
   }
+  if (ended_) return play_out(result.move);
   record_.moves.push_back(
       {.turn = {player, result.move},
        .network = static_cast<uint16_t>(record_.networks.size() - 1),
        .visits = static_cast<uint32_t>(result.visits),
        .weight = weight_of(result),
        .value = player == Color::black ? result.value : result.value.for_opponent(),
-       .target = sparse_target(result)});
+       .target = sparse_target(result),
+       .ownership = in_steps(search_.ownership().mean())});
   // Workers that share a seed but not a network play different games, which need different ids.
   record_.id = mix(record_.id, result.move.bits());
   search_.play(result.move);
 
-  if (position.is_over() ||
-      position.move_count() >= options_.max_moves_per_point * position.shape().area()) {
-    finish();
+  if (!needs_play_out(position) && (position.is_over() || is_at_limit())) {
+    count_game(position, record_);
+    sink_(record_);
     return false;
   }
   start_search();
   return true;
 }
 
-void SelfplayGame::finish() {
+bool SelfplayGame::play_out(Move move) {
+  search_.play(move);
+  if (search_.position().is_over() || is_at_limit()) {
+    count_after_play_out(*ended_, search_.position().board(), record_);
+    sink_(record_);
+    return false;
+  }
+  start_search();
+  return true;
+}
+
+// A play-out has as many moves again.
+bool SelfplayGame::is_at_limit() const {
   const Position& position = search_.position();
-  record_.ending =
-      position.is_over() && !position.has_no_result() ? Ending::passes : Ending::move_limit;
-  if (position.winner()) record_.ending = Ending::capture;
-  record_.score = score(position);
-  for (const float owner : ownership_of(position.board(), provably_dead(position)))
-    record_.ownership.push_back(static_cast<int8_t>(owner));
-  sink_(record_);
+  return position.move_count() - (ended_ ? ended_->move_count() : 0) >=
+         options_.max_moves_per_point * position.shape().area();
 }
 
 }  // namespace keima

@@ -15,7 +15,8 @@ namespace keima {
 struct NamedNetwork {
   std::string name;
   std::shared_ptr<Evaluator> evaluator;
-  double effort = 1;  // Multiplies the visits.
+  double effort = 1;          // Multiplies the visits.
+  int64_t run_rows = kNoRun;  // They choose the board.
 };
 
 // All that self-play sees of the world. The source is asked before every move.
@@ -44,7 +45,8 @@ class SelfplayGame final : public ScheduledGame {
   SearchPlan plan_effort(double run_effort);
   float weight_of(const SearchResult& result) const;
   bool is_decided() const;
-  void finish();
+  bool play_out(Move move);
+  bool is_at_limit() const;
 
   const SelfplayOptions& options_;
   const NetworkSource& source_;
@@ -56,7 +58,8 @@ class SelfplayGame final : public ScheduledGame {
   std::shared_ptr<Evaluator> evaluator_;
   int weighings_left_;  // Searches that only look for the fair komi.
   FairKomi fair_komi_;
-  bool is_trained_on_ = true;  // The move that is being searched.
+  bool is_trained_on_ = true;      // The move that is being searched.
+  std::optional<Position> ended_;  // The game's last position, during a play-out.
 };
 
 }  // namespace keima

@@ -1,57 +1,46 @@
 #include "selfplay/selfplay_options.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "base/error.h"
-#include "base/text.h"
-#include "core/move.h"
 #include "core/rules.h"
 
 namespace keima {
-namespace {
 
-std::optional<std::vector<SizeShare>> parse_size_shares(std::string text) {
-  std::ranges::replace(text, ',', ' ');
-  std::vector<SizeShare> shares;
-  double total = 0;
-  for (const std::string& word : split_words(text)) {
-    const size_t colon = word.find(':');
-    if (colon == std::string::npos) return std::nullopt;
-    const int size = parse_number<int>(word.substr(0, colon)).value_or(0);
-    const double share = parse_number<double>(word.substr(colon + 1)).value_or(-1);
-    total += share;
-    if (size < kMinSize || size > kMaxSize || !(share >= 0 && total < 1)) return std::nullopt;
-    if (share > 0) shares.push_back({size, share});
+void SelfplaySettings::require_playable_rules() const {
+  for (const std::string& name : rule_sets()) {
+    if (rules_named(name).has_button) {
+      throw UsageError(
+          "self-play cannot use {}, since it does not teach the button; a network trained without "
+          "it plays with it",
+          name);
+    }
+    if (rules_named(name).variant != game.variant()) {
+      throw UsageError("selfplay.other_rules cannot mix {} with {}, which is another game", name,
+                       game.rules);
+    }
   }
-  return shares;
 }
 
-}  // namespace
-
-void add_size_shares(Options& options, std::string key, std::string& field, std::string help) {
-  options.add_text(
-      std::move(key), field,
-      "a list such as 13:0.1,19:0.02, with sizes from 2 to 25 and shares that add up to under 1",
-      [](std::string_view text) { return parse_size_shares(std::string(text)).has_value(); },
-      std::move(help));
+std::vector<std::string> SelfplaySettings::rule_sets() const {
+  std::vector<std::string> names = {game.rules};
+  for (const Share<std::string>& other : rule_shares(selfplay.other_rules))
+    names.push_back(other.kind);
+  return names;
 }
 
-std::vector<SizeShare> size_shares(const std::string& list) {
-  return parse_size_shares(list).value();
+bool SelfplaySettings::mixes_ways_of_counting() const {
+  const Rules main = rules_named(game.rules);
+  return std::ranges::any_of(rule_sets(), [&](const std::string& name) {
+    return rules_named(name).scoring != main.scoring || rules_named(name).tax != main.tax;
+  });
 }
 
-void SelfplaySettings::require_area_rules() const {
-  if (rules_named(game.rules).has_button) {
-    throw UsageError(
-        "self-play cannot use {}, since it does not teach the button; a network trained without it "
-        "plays with it",
-        game.rules);
-  }
-  if (!rules_named(game.rules).counts_territory()) return;
-  throw UsageError(
-      "self-play needs rules that count area, not {}; a network trained on those plays any rules",
-      game.rules);
+double SelfplaySettings::scheduled_area(int64_t run_rows) const {
+  const std::vector<Shape> boards = scheduled_boards(selfplay.size_schedule, game.shape, run_rows);
+  double points = 0;
+  for (const Shape board : boards) points += board.area();
+  return points / static_cast<double>(boards.size());
 }
 
 void SelfplayOptions::declare(Options& options) {
@@ -74,7 +63,12 @@ void SelfplayOptions::declare(Options& options) {
   options.add("selfplay.temperature", root.temperature, 0, 10,
               "PUCT: opening moves are drawn by visits to the power 1 / this");
   options.add("selfplay.temperature_moves", temperature_moves, 0, 10'000,
-              "PUCT: the length of that opening. After it the most visited move is played");
+              "The length of the opening. After it, PUCT plays the most visited move");
+  options.add("selfplay.gumbel_late_noise", gumbel_late_noise, 0, 1,
+              "Gumbel: after the opening, the share of the noise that counts when the move is "
+              "chosen from the candidates");
+  options.add("selfplay.store_ownership", stores_ownership,
+              "Store each search's ownership with its move, to steady the ownership target");
   options.add("selfplay.full_share", full_share, 0.01, 1,
               "The share of the moves that get a full search and are trained on. The rest get a "
               "fast one, with no noise");
@@ -91,8 +85,13 @@ void SelfplayOptions::declare(Options& options) {
               "The share of the games with handicap stones, on boards from 7x7");
   options.add("selfplay.opening_share", opening_share, 0, 1,
               "The share of the other games that start with a few random moves");
+  add_size_schedule(options, "selfplay.size_schedule", size_schedule,
+                    "The boards of a run's games, from each count of rows on. A side may have "
+                    "a weight after a colon, and is cut to game.size");
   add_size_shares(options, "selfplay.other_sizes", other_sizes,
                   "Other board sizes, each with its share of the games");
+  add_rule_shares(options, "selfplay.other_rules", other_rules,
+                  "Other rule sets, each with its share of the games");
   options.add("selfplay.skip_pointless_moves", skip_pointless_moves,
               "Never fill one's own true eye, nor pass in the first third of a board's worth of "
               "moves");
@@ -112,17 +111,17 @@ void SelfplayOptions::declare(Options& options) {
 
 // A CPU gains nothing from large batches of large boards, and many long games at once would all
 // finish late. So a batch gets as many points as on 9x9.
-int SelfplaySettings::games_per_batch() const {
+int SelfplaySettings::games_per_batch(int64_t run_rows) const {
   const int full = selfplay.full_batch_size();
   if (selfplay.batch_size > 0) return full;
-  return std::clamp(full * 9 * 9 / game.shape.area(), 1, full);
+  return std::clamp(static_cast<int>(full * 9 * 9 / scheduled_area(run_rows)), 1, full);
 }
 
-SelfplaySettings SelfplaySettings::on_device(bool is_gpu, int gpu_games) const {
+SelfplaySettings SelfplaySettings::on_device(bool is_gpu, int gpu_games, int64_t run_rows) const {
   SelfplaySettings fitted = *this;
   fitted.selfplay.batch_size = is_gpu && selfplay.batch_size == 0
                                    ? std::max(selfplay.full_batch_size(), gpu_games)
-                                   : games_per_batch();
+                                   : games_per_batch(run_rows);
   return fitted;
 }
 

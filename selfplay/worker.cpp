@@ -41,7 +41,7 @@ Worker::Worker(SelfplaySettings settings, int threads, uint64_t seed, NetworkSou
       source_(std::move(source)),
       sink_(std::move(sink)),
       pool_([this] { return next_game(); }, threads, settings_.games_per_batch(), max_games) {
-  settings_.require_area_rules();
+  settings_.require_playable_rules();
 }
 
 Worker::Worker(SelfplaySettings settings, int threads, uint64_t seed, NetworkSource source,

@@ -1,8 +1,12 @@
 #include "train/training_loop.h"
 
+#include <fmt/ranges.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <utility>
+
+#include "core/notation.h"
 
 namespace keima {
 namespace {
@@ -42,6 +46,7 @@ TrainingLoop::TrainingLoop(const RunFolder& run, RunSettings settings, Checkpoin
 RunTotals TrainingLoop::run() {
   open_run();
   while (!must_end()) {
+    announce_boards();
     const GameSums new_games = gather_rows();
     const bool has_rows = data_->is_fixed() || schedule().is_worth_training(rows_to_train());
     if (has_rows && !observer_.should_stop()) publish_generation(train_generation(), new_games);
@@ -61,6 +66,23 @@ void TrainingLoop::open_run() {
   progress_.set_rating(rating_.trend());
   explain_schedule(state().stage, data_->window().fullness());
   publisher_.update_selfplay_network([&] { return show_progress_and_ask_to_stop(); });
+}
+
+// A user who asked for 19x19 should know why the games are smaller.
+void TrainingLoop::announce_boards() {
+  if (data_->is_fixed() || !settings_.distil.teacher.empty()) return;
+  const Shape goal = settings_.game.shape;
+  std::vector<std::string> boards;
+  for (const Shape board :
+       scheduled_boards(settings_.selfplay.size_schedule, goal, state().totals.rows)) {
+    if (std::ranges::count(boards, shape_text(board)) == 0) boards.push_back(shape_text(board));
+  }
+  const std::vector<std::string> before = std::exchange(boards_, boards);
+  if (boards == before || (before.empty() && boards == std::vector{shape_text(goal)})) return;
+  spdlog::info("Self-play is on {}{}.", fmt::join(boards, " and "),
+               std::ranges::count(boards, shape_text(goal)) == 0
+                   ? " for now, since small boards teach faster than " + shape_text(goal)
+                   : "");
 }
 
 GameSums TrainingLoop::gather_rows() {

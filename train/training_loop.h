@@ -38,6 +38,7 @@ class TrainingLoop {
  private:
   // The phases.
   void open_run();
+  void announce_boards();
   GameSums gather_rows();
   TrainedGeneration train_generation();
   void publish_generation(TrainedGeneration generation, const GameSums& new_games);
@@ -64,6 +65,7 @@ class TrainingLoop {
   Trainer trainer_;
   LiveReport report_;
   ProgressMonitor progress_;
+  std::vector<std::string> boards_;  // Those that were last announced.
 };
 
 }  // namespace keima

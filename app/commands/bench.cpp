@@ -136,7 +136,9 @@ void run_bench(const CommandLine& line) {
   report.add(
       "Work",
       fmt::format("{} parameters on {}", whole.parameter_count(), shape_text(settings.game.shape)),
-      {{"parameters", whole.parameter_count()}, {"size", settings.game.shape.width}});
+      {{"parameters", whole.parameter_count()},
+       {"size", settings.game.shape.width},
+       {"height", settings.game.shape.height}});
 
   const std::string signature = search_signature(whole, settings);
   report.add("Signature", signature, {{"signature", signature}});

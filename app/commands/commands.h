@@ -18,6 +18,7 @@ Command duplicate_command();
 Command analysis_command();
 Command match_command();
 Command rate_command();
+Command compare_command();
 Command net_list_command();
 Command net_get_command();
 Command net_use_command();

@@ -15,6 +15,7 @@
 #include "base/os/replacing.h"
 #include "base/os/system.h"
 #include "base/text.h"
+#include "core/notation.h"
 #include "match/rating/standings_json.h"
 #include "match/result_files.h"
 #include "train/rating/generations.h"
@@ -81,14 +82,14 @@ void rate_records(const CommandLine& line, const std::vector<Path>& paths) {
   show(line, make_standings(results, {}, chosen_anchor(line)));
 }
 
-void require_one_size(const CommandLine& line, const std::vector<RunFolder>& runs, int size) {
+void require_one_size(const CommandLine& line, const std::vector<RunFolder>& runs, Shape shape) {
   for (const RunFolder& run : runs) {
     Settings own;
     load_run_settings(run, line, own);
-    if (own.game.shape.width != size) {
+    if (own.game.shape != shape) {
       throw UsageError("{} has the size {} and {} has {}; choose one with --size",
-                       runs.front().root().string(), size, run.root().string(),
-                       own.game.shape.width);
+                       runs.front().root().string(), size_text(shape), run.root().string(),
+                       size_text(own.game.shape));
     }
   }
 }
@@ -127,7 +128,7 @@ void rate_runs(const CommandLine& line, const std::vector<RunFolder>& runs,
                const std::vector<Path>& record_paths) {
   Settings settings;
   load_run_settings(runs.front(), line, settings);
-  require_one_size(line, runs, settings.game.shape.width);
+  require_one_size(line, runs, settings.game.shape);
   const EngineOptions engine = settings.engine.resolved();
   const Settings defaults;
   for (const char* key : {"match.handicap", "match.opening_moves", "match.clock", "match.increment",
@@ -155,7 +156,7 @@ void rate_runs(const CommandLine& line, const std::vector<RunFolder>& runs,
                                                                     : "comparison.html");
   require_replaceable(report, line.has("force"), "a report of Keima's",
                       [&] { return is_report(report); });
-  const int visits = settings.rating.visits_on(settings.game.shape.width);
+  const int visits = settings.rating.visits_on(settings.game.shape.longer_side());
   const std::vector<CompetitorHandle> references = make_references(line, conditions, visits);
   std::vector<GameResult> records = read_results(record_paths);
 
@@ -184,6 +185,11 @@ void rate_runs(const CommandLine& line, const std::vector<RunFolder>& runs,
     if (const std::optional<Trend> trend = trend_of(rated, run))
       print_line((runs.size() > 1 ? run.name + ": " : "") + trend->sentence());
     if (run.lead) print_line(rated.lead_text(run) + ".");
+  }
+  if (runs.size() > 1) {
+    spdlog::info(
+        "These intervals cover the luck of the games, but not of training: two runs with the same "
+        "settings can differ by over 100 Elo. To compare settings, use `keima compare`.");
   }
   ReportWriter().write(report, rated);
   spdlog::info("The charts are in {}", report.string());

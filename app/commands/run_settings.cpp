@@ -247,6 +247,13 @@ void require_reachable_network(const RunFolder& run, const CommandLine& line,
     throw UsageError("net.encoder is {}, but the network has {}, and cannot change its inputs",
                      settings.net.encoder, network.encoder);
   }
+  if (settings.mixes_ways_of_counting() && !encoder_for(network).shows_scoring_rules()) {
+    throw UsageError(
+        "these rules count in different ways, and a network with the inputs {} cannot tell them "
+        "apart. Inputs that can are {}, which a new run gets{}",
+        network.encoder, kRulesEncoder,
+        run.exists() ? ", as with `keima train --run NEW --from " + run.root().string() + "`" : "");
+  }
 
   Settings flags;
   line.settings().apply_values(flags.options);

@@ -92,7 +92,7 @@ void require_keys_used(const CommandLine& line, bool has_teacher) {
   if (!has_teacher)
     return line.settings().require_keys_in({"engine", "game", "search", "selfplay"});
   line.settings().require_keys_in({"engine", "game.size", "distil"});
-  for (const std::string flag : {"visits", "rules"}) {
+  for (const std::string flag : {"visits", "rules", "komi"}) {
     if (line.has(flag)) throw UsageError("--{} has no effect on a teacher's games", flag);
   }
 }
@@ -236,6 +236,7 @@ Command selfplay_command() {
                              {"size", "N", "game.size"},
                              {"visits", "N", "selfplay.visits"},
                              {"rules", "NAME", "game.rules"},
+                             {"komi", "K", "game.komi"},
                              teacher_flag(),
                              net_flag(),
                              json_flag()}),

@@ -9,6 +9,7 @@
 #include "base/os/heap.h"
 #include "base/os/process.h"
 #include "base/os/system.h"
+#include "core/notation.h"
 #include "web/routes/routes.h"
 
 namespace keima {
@@ -22,10 +23,16 @@ constexpr const char* kLoopback = "127.0.0.1";
 // of its rules only a variant carries over.
 GameSpec first_game(const Settings& settings, const std::optional<RunFolder>& run) {
   GameSpec game = settings.game;
+  if (game.shape.width != game.shape.height)
+    throw UsageError("a new game in the browser has a square board, not {}",
+                     shape_text(game.shape));
   if (!run) return game;
   Settings stored;
   load_config(run->config(), stored.options);
-  if (!settings.options.was_set("game.size")) game.shape = stored.game.shape;
+  if (!settings.options.was_set("game.size")) {
+    const int side = stored.game.shape.longer_side();
+    game.shape = {side, side};
+  }
   if (!settings.options.was_set("game.rules") && stored.game.variant() != nullptr)
     game.rules = stored.game.rules;
   return game;

@@ -189,7 +189,7 @@ void require_keys_read(const CommandLine& line, const RunSettings& settings, Sou
   }
 }
 
-std::string size_text(const Model& network) {
+std::string design_text(const Model& network) {
   const std::optional<NetworkSize> size = growable_size(network);
   if (!size) return counted(network.parameter_count(), "parameter");
   return counted(size->blocks, "block") + " of " + counted(size->channels, "channel");
@@ -214,12 +214,15 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
           "or start self-play with `keima train --run NEW --from {0}`",
           folder.root().string());
     }
-    if (line.has("rules")) throw UsageError("--rules has no effect on a teacher's games");
+    for (const char* flag : {"rules", "komi"}) {
+      if (line.has(flag)) throw UsageError("--{} has no effect on a teacher's games", flag);
+    }
     source = Source::teacher;
   }
   require_keys_read(line, asked, source);
+  asked.require_playable_rules();
+  if (!asked.options.was_set("net.encoder")) asked.fit_encoder_to_rules();
   RunSettings settings = static_cast<const RunSettings&>(asked);
-  settings.require_area_rules();
   require_same_game(folder, settings.game);
   if (source == Source::teacher) require_student(folder);
   settings.engine = resolved_without_fallback(settings.engine);
@@ -266,7 +269,7 @@ void train(const CommandLine& line, const RunFolder& folder, Source source) {
   if (teacher)
     data = make_teacher_source(run, settings, start.network, *teacher, std::move(to_relabel));
   teacher.reset();
-  const std::string first_size = size_text(start.network);
+  const std::string first_size = design_text(start.network);
 
   ProgressLine progress_line;
   TrainingObserver observer;
@@ -363,6 +366,7 @@ std::vector<Flag> with_training_flags(std::vector<Flag> flags) {
        {"generations", "N", "train.generations"},
        {"size", "N", "game.size"},
        {"rules", "NAME", "game.rules"},
+       {"komi", "K", "game.komi"},
        force_flag(),
        json_flag()});
   return with_engine_flags(std::move(flags));

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "app/output/console.h"
+#include "app/output/table.h"
 #include "base/text.h"
 
 namespace keima {
@@ -14,23 +15,6 @@ namespace {
 using Row = std::vector<std::string>;
 
 constexpr size_t kMostPlayersInCrossTable = 10;
-
-// The first column is aligned to the left, and the others to the right.
-void print_table(const std::vector<Row>& rows) {
-  std::vector<size_t> widths(rows.front().size());
-  for (const Row& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) {
-      const auto letters = std::ranges::count_if(row[i], [](char c) { return (c & 0xc0) != 0x80; });
-      widths[i] = std::max<size_t>(widths[i], letters);
-    }
-  }
-  for (const Row& row : rows) {
-    std::string line = fmt::format("{:<{}}", row[0], widths[0]);
-    for (size_t i = 1; i < row.size(); ++i) line += fmt::format("  {:>{}}", row[i], widths[i]);
-    print_line(line.substr(0, line.find_last_not_of(' ') + 1));
-  }
-  print_line("");
-}
 
 std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
 
@@ -52,8 +36,8 @@ void print_ratings(const Standings& standings) {
   const bool with_forfeits = std::ranges::any_of(
       standings.ratings, [](const Rating& rating) { return rating.forfeits > 0; });
   for (int group = 0; group < standings.groups; ++group) {
-    std::vector<Row> rows = {{standings.groups > 1 ? fmt::format("Group {}", group + 1) : "Player",
-                              "Elo", "95% interval", "Games", "Score", "Better than next"}};
+    TextTable rows = {{standings.groups > 1 ? fmt::format("Group {}", group + 1) : "Player", "Elo",
+                       "95% interval", "Games", "Score", "Better than next"}};
     if (with_forfeits) rows.front().emplace_back("Forfeits");
     for (const Rating& rating : standings.ratings) {
       if (rating.group == group) rows.push_back(rating_row(rating, with_forfeits));
@@ -74,7 +58,7 @@ std::string record_text(const Standings& standings, const std::string& player,
 }
 
 void print_cross_table(const Standings& standings) {
-  std::vector<Row> rows = {{"Won-lost-drawn"}};
+  TextTable rows = {{"Won-lost-drawn"}};
   for (const Rating& player : standings.ratings) {
     rows.front().push_back(player.name);
     Row& row = rows.emplace_back(1, player.name);

@@ -5,6 +5,7 @@
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <wordexp.h>
 
 #include <array>
 #include <cerrno>
@@ -149,6 +150,8 @@ void ChildProcess::read_errors() {
   }
 }
 
+void ChildProcess::ask_to_stop() const { kill(child_, SIGTERM); }
+
 int ChildProcess::wait() const {
   siginfo_t ending{};
   while (waitid(P_PID, child_, &ending, WEXITED | WNOWAIT) != 0 && errno == EINTR) continue;
@@ -182,6 +185,18 @@ void ChildProcess::end() {
     *process = -1;
   }
   for (int* descriptor : {&lifeline_, &input_, &output_, &errors_}) close_once(*descriptor);
+}
+
+std::vector<std::string> split_as_shell(const std::string& text) {
+  wordexp_t split{};
+  if (wordexp(text.c_str(), &split, WRDE_NOCMD | WRDE_UNDEF) != 0) {
+    throw UsageError(
+        "'{}' has an open quote, an unset variable, or an unquoted sign that a shell would act on",
+        one_line(text));
+  }
+  std::vector<std::string> words(split.we_wordv, split.we_wordv + split.we_wordc);
+  wordfree(&split);
+  return words;
 }
 
 void open_in_browser(const std::string& url) {

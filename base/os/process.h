@@ -23,6 +23,8 @@ class ChildProcess {
   bool write(std::string_view text);
   // Waits up to `seconds` for output, and appends some of it. False once no more will come.
   bool read(std::string& output, double seconds);
+  // Sends SIGTERM, on which one of Keima's commands saves its work and ends.
+  void ask_to_stop() const;
   // Call it once `read` has given false. Gives the exit status, or -1 after a signal.
   int wait() const;
   // Ends the child, and says how it had ended itself and what it last wrote to stderr.
@@ -41,6 +43,10 @@ class ChildProcess {
   int errors_ = -1;
   std::string last_errors_;
 };
+
+// The words that a shell would make of the text, with its quotes, variables and `~`. It runs
+// nothing, and throws a UsageError for what would.
+std::vector<std::string> split_as_shell(const std::string& text);
 
 // Leaves it to the desktop, if there is one. The browser outlives us.
 void open_in_browser(const std::string& url);

@@ -101,7 +101,7 @@ bool can_gain(const Position& position, const DeadStoneEstimate& estimate, Color
   Position trial(position.board(), area, 0, player);
   trial.set_rules(area, score(trial, estimate.dead));
   SearchOptions trusting = options;
-  trusting.assumes_winning_pass = false;
+  trusting.winning_pass = WinningPass::searched;
   Search search(trial, trusting);
   SearchPlan plan;
   plan.visits = kChallengeVisits;

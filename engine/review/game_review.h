@@ -38,7 +38,7 @@ struct ReviewCallbacks {
 
 // An engine that judges moves needs sound leads more than a safe win.
 inline PlayerSettings for_study(PlayerSettings settings) {
-  settings.search.assumes_winning_pass = false;
+  settings.search.winning_pass = WinningPass::searched;
   return settings;
 }
 

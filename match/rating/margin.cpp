@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "match/rating/student.h"
+
 namespace keima {
 namespace {
 
 // A few games that end alike do not prove that all would.
 constexpr double kLeastVariance = 1;
-
-// Student's 97.5% point over the normal one, to within 2% from two degrees of freedom on.
-double student_factor(double freedom) { return 1 + 1.15 / freedom + 2.5 / (freedom * freedom); }
 
 }  // namespace
 
@@ -38,7 +37,8 @@ std::optional<Margin> MarginSums::margin() const {
     share_of_variance += 1 / (4 * sums.games);
   }
   const double variance = std::max(scatter / freedom, kLeastVariance);
-  return Margin{mean, student_factor(freedom) * std::sqrt(variance * share_of_variance)};
+  return Margin{mean,
+                student_factor(std::llround(freedom)) * std::sqrt(variance * share_of_variance)};
 }
 
 }  // namespace keima

@@ -22,7 +22,7 @@ const std::vector<NamedEncoder>& registry() {
   using katago::FeatureEncoder;
   static const std::vector<NamedEncoder> encoders = {
       {"keima-2", std::make_shared<KeimaEncoder>()},
-      {"keima-3", std::make_shared<RulesEncoder>()},
+      {kRulesEncoder, std::make_shared<RulesEncoder>()},
       {"keima-1", std::make_shared<KeimaEncoder>(/*has_tactics=*/false), false},
       {katago::kFeatures, std::make_shared<FeatureEncoder>(/*assumes_suicide=*/false), false},
       {katago::kSuicideProofFeatures, std::make_shared<FeatureEncoder>(/*assumes_suicide=*/true),

@@ -44,6 +44,10 @@ SelfplayOrigin read_selfplay(nlohmann::json& object) {
   origin.komi = object["komi"];
   require(object["rules"].is_string(), "rules", "a rule set's name");
   origin.rules = object["rules"].get<std::string>();
+  if (const nlohmann::json& sides = object["rectangle"]; !sides.is_null()) {
+    require(sides.is_array() && sides.size() == 2, "rectangle", "a width and a height");
+    origin.rectangle = {read_size(sides[0], "rectangle"), read_size(sides[1], "rectangle")};
+  }
   return origin;
 }
 
@@ -76,6 +80,7 @@ std::string metadata_json(const Metadata& metadata) {
                         {"other_sizes", origin->other_sizes},
                         {"komi", origin->komi},
                         {"rules", origin->rules}};
+    if (origin->rectangle) json["selfplay"]["rectangle"] = *origin->rectangle;
   }
   if (!metadata.teachers.empty()) json["teachers"] = metadata.teachers;
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
@@ -103,10 +108,13 @@ std::string training_summary(const Metadata& metadata, bool is_taught) {
     return fmt::format("the labels of {}", fmt::join(metadata.teachers, ", "));
   if (!metadata.selfplay) return "a fixed set of games";
   const SelfplayOrigin& origin = *metadata.selfplay;
-  std::string text = fmt::format("self-play on {0}x{0}, {1} rules, komi {2}", origin.size,
+  const auto [width, height] = origin.rectangle.value_or(std::pair(origin.size, origin.size));
+  std::string text = fmt::format("self-play on {}x{}, {} rules, komi {}", width, height,
                                  origin.rules, origin.komi);
-  if (origin.other_sizes.empty()) return text;
-  return fmt::format("{} (also on sizes {})", text, fmt::join(origin.other_sizes, ", "));
+  std::vector<int> others = origin.other_sizes;
+  std::erase(others, std::min(width, height));
+  if (others.empty()) return text;
+  return fmt::format("{} (also on sizes {})", text, fmt::join(others, ", "));
 }
 
 Metadata convert_old_metadata(const Model& model) {

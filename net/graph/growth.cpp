@@ -79,7 +79,7 @@ Model grown(const Model& network, NetworkSize size, uint64_t seed) {
 }
 
 bool can_take_encoder(const Model& network, std::string_view encoder) {
-  return network.encoder == "keima-2" && encoder == "keima-3" && design_of(network);
+  return network.encoder == "keima-2" && encoder == kRulesEncoder && design_of(network);
 }
 
 Model with_encoder(const Model& network, std::string_view encoder) {

@@ -2,16 +2,19 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace keima {
 
 // The self-play that a network last learnt from.
 struct SelfplayOrigin {
-  int size = 0;                  // The board of most games.
+  int size = 0;                  // The longer side of the board that it trained for.
   std::vector<int> other_sizes;  // They include those of its earlier self-play.
   double komi = 0;
   std::string rules;  // A rule set's name.
+  std::optional<std::pair<int, int>> rectangle =
+      {};  // That board's width and height, if they differ.
 
   bool operator==(const SelfplayOrigin&) const = default;
 };

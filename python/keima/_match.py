@@ -56,7 +56,7 @@ def match(
             request.add_network(_settings.text(name), networks[-1], f"python {kind}", assignments)
 
     named = {
-        "game.size": _settings.side(size),
+        "game.size": _settings.board(size),
         "game.komi": komi,
         "game.rules": rules,
         "play.visits": visits,

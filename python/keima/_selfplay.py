@@ -94,7 +94,7 @@ def selfplay(
         raise UsageError(f"games must be from 1 to {MAX_GAMES}, not {games}")
     own = core_network(network)
     named = {
-        "game.size": _settings.side(size),
+        "game.size": _settings.board(size),
         "selfplay.visits": visits,
         "game.komi": komi,
         "game.rules": rules,

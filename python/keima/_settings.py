@@ -30,12 +30,12 @@ def optional_path(value: FilePath | None) -> str | None:
     return None if value is None else text(path(value))
 
 
-def side(size: Size | None) -> int | None:
+def board(size: Size | None) -> int | str | None:
     if not isinstance(size, tuple | list):
         return size
-    if len(size) != 2 or size[0] != size[1]:
-        raise UsageError(f"self-play and matches need a square board, not {size}")
-    return size[0]
+    if len(size) != 2:
+        raise UsageError(f"a size is one number, or a width and a height, not {size}")
+    return f"{size[0]}x{size[1]}"
 
 
 def pairs(settings: Settings | None) -> list[tuple[str, str]]:

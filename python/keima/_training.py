@@ -105,7 +105,7 @@ def train(
     pairs = _settings.pairs(settings) + _settings.pairs({"game.komi": komi})
     arguments += [f"--set={key}={value}" for key, value in pairs]
     arguments += flags(run=run, games=games, minutes=minutes, generations=generations)
-    arguments += flags(size=_settings.side(size), rules=rules)
+    arguments += flags(size=_settings.board(size), rules=rules)
     arguments += flags(device=device, threads=threads, seed=seed)
     arguments += flags(rollback=rollback) + ["--force"] * force
     metrics = run_learner(arguments, progress)

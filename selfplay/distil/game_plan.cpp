@@ -90,7 +90,7 @@ Shape draw_board(Shape main_board, const DistilOptions& options, Random& random)
     rest -= std::min(share, rest);
   };
   add_named(main_board, options.main_share);
-  for (const auto [size, share] : size_shares(options.other_sizes)) add_named({size, size}, share);
+  for (const auto [shape, share] : size_shares(options.other_sizes)) add_named(shape, share);
   constexpr int kSides = kLargestLabelledSide - kSmallestLabelledSide + 1;
   for (int width = kSmallestLabelledSide; width <= kLargestLabelledSide; ++width) {
     for (int height = kSmallestLabelledSide; height <= kLargestLabelledSide; ++height) {

@@ -12,8 +12,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests/cli")]
-from learning.opponents import summary_of  # noqa: E402
 from program import metrics, settings  # noqa: E402
+from summary import summary_of  # noqa: E402
 
 BASELINE = "residual"
 # The slowest to train come first, so that the cores finish together.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path[:0] = [str(ROOT / "scripts"), str(ROOT / "tests/cli")]
-from learning.opponents import summary_of  # noqa: E402
+from summary import summary_of  # noqa: E402
 
 
 def rate(*arguments):
@@ -19,7 +19,9 @@ def rate(*arguments):
 def measure(folder, size):
     run = folder / "run"
     common = ["--size", size, "--seed", 910]
-    selfplay = rate("train", "--run", run, "--generations=1", *common)
+    selfplay = rate(
+        "train", "--run", run, "--generations=1", "--set=selfplay.size_schedule=", *common
+    )
     players = [f"--player=gen{n}={run}/nets/{n:06}.safetensors" for n in (0, 1)]
     games = 32 if size <= 9 else 8
     match = rate("match", *players, "--games", games, "--out", folder / "match", *common)

@@ -13,7 +13,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--jobs", type=int, default=12)
 parser.add_argument("--seconds", type=float, default=15, help="of each short job")
 options, train_flags = parser.parse_known_args()
-train_flags = train_flags or ["--from=zero", "--size=19"]
+train_flags = train_flags or ["--from=zero", "--size=19", "--set=selfplay.size_schedule="]
 
 
 def train(run, jobs, seconds):

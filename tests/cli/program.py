@@ -37,7 +37,7 @@ def for_fixed_set(flags):
     return [flag for flag in flags if not flag.startswith("--set=selfplay.")]
 
 
-REPEATABLE = {"--set", "--config", "--player", "--with", "--games", "--allow-host"}
+REPEATABLE = {"--set", "--config", "--player", "--with", "--games", "--allow-host", "--try"}
 
 
 def command_line(arguments):

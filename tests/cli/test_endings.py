@@ -114,9 +114,3 @@ def test_a_match_has_overtime(tmp_path, overtime, written):
     assert [game.get_root().get("OT") for game in sgf_games(tmp_path).values()] == [
         f"{overtime} {written}"
     ] * 2
-
-
-def test_selfplay_refuses_territory_rules(tmp_path):
-    refusal = keima("train", "--run", tmp_path / "run", "--rules=Japanese", status=2).stderr
-    assert "needs rules that count area" in refusal
-    assert not (tmp_path / "run").exists()

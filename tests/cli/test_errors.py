@@ -23,7 +23,10 @@ def assert_refused(arguments, status, cause, **options):
         (["--minutes"], "--minutes needs a value"),
         (["--minutes", "--json"], "--minutes needs a value"),
         (["--minutes", "-1"], "--minutes must be a number from 0"),
-        (["--size", "26"], "--size must be a whole number from 2 to 25, not '26'"),
+        (
+            ["--size", "26"],
+            "--size must be a whole number from 2 to 25, or a rectangle such as 7x5, not '26'",
+        ),
         (["--rules", "go\nmoku"], "must be cgos, chinese, chinese-ogs"),
         (["--device", "tpu"], "must be auto, cpu, cuda, cuda:N or a list"),
         (["--device", "cuda:0,cuda:0"], "not 'cuda:0,cuda:0'"),

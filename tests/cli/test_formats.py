@@ -111,6 +111,34 @@ def test_labels_of_format_2_open_whole_and_are_trained_on(tmp_path):
     assert metrics(tmp_path)[0]["reply_loss"] > 0
 
 
+def test_games_of_format_3_open_whole_and_their_ownership_is_trained_on(tmp_path):
+    games = FIXTURES / "ownership-3.games"
+    assert keima_json("games", games) == {
+        "games": 2,
+        "positions": 54,
+        "damaged": 0,
+        "duplicates": 0,
+    }
+
+    def loss(td_lambda):
+        flags = settings(net__blocks=1, net__channels=8, rating__share=0, train__batch_size=8)
+        flags += settings(train__generation_rows=10, train__td_lambda=td_lambda)
+        flags += settings(train__value_weight=0, train__score_weight=0)
+        run = tmp_path / str(td_lambda)
+        keima("learn", "--run", run, "--games", games, "--generations=1", "--seed=1", *flags)
+        return metrics(run)[0]["ownership_loss"]
+
+    # With 1, only the final board counts.
+    assert loss(0) != pytest.approx(loss(1), rel=1e-3)
+
+
+def test_a_comparison_of_format_1_knows_the_settings_of_its_runs(tmp_path):
+    shutil.copy(FIXTURES / "compare-1.json", tmp_path / "compare.json")
+    (tmp_path / "runs/usual").mkdir(parents=True)
+    done = keima("compare", "--try=usual", "--minutes=1", "--size=7", "--out", tmp_path, status=2)
+    assert "were trained with game.size '5', not '7'" in done.stderr
+
+
 def test_a_run_from_an_earlier_default_network_resumes_with_the_same_command(tmp_path):
     flags = ["--run", tmp_path, "--size=5", "--generations=0", "--device=cpu"]
     keima("train", *flags, "--from=zero")

@@ -21,7 +21,7 @@ def test_a_preset_by_name_equals_its_file_even_beside_a_run_of_that_name(tmp_pat
     (tmp_path / "named/9x9-gpu").mkdir(parents=True)
     named = stored_settings(tmp_path / "named", "9x9-gpu")
     from_file = stored_settings(tmp_path, ROOT / "configs/9x9-gpu.toml")
-    assert named["selfplay"]["visits"] == 64
+    assert named["selfplay"]["visits"] == 32
     del named["keima"], from_file["keima"]
     assert named == from_file
 

@@ -10,6 +10,7 @@ from safetensors import safe_open
 
 from lib.stored_games import fault_in, finished_games, unfinished_games
 
+NO_SMALL_BOARDS = settings(selfplay__size_schedule="")
 ONE_THREAD = ["--threads=1", "--device=cpu"]
 OFTEN = settings(selfplay__save_seconds=0.02)
 
@@ -41,7 +42,7 @@ def freeze_during_a_saved_game(workers, run):
 
 def test_the_next_job_finishes_the_games_and_one_seed_begins_none_again(tmp_path):
     # No game can finish in so few steps, so each job starts with the same totals.
-    slow = [*TINY, "--size=19", "--seed=1", *settings(selfplay__visits=100)]
+    slow = [*TINY, "--size=19", "--seed=1", *settings(selfplay__visits=100), *NO_SMALL_BOARDS]
     slow.remove("--size=5")
     earlier = []
     while len(earlier) < 4:
@@ -157,7 +158,7 @@ def test_a_cpu_plays_few_large_games_at_once_unless_asked(run, background, batch
     shutil.rmtree(run / "unfinished")
     plain = settings(selfplay__opening_share=0, selfplay__handicap_share=0)
     keima("learn", "--run", run, "--generations=0", *settings(selfplay__batch_size=batch))
-    keima("learn", "--run", run, "--size=19", "--generations=0", *plain)
+    keima("learn", "--run", run, "--size=19", "--generations=0", *plain, *NO_SMALL_BOARDS)
     worker = background("selfplay", "--run", run, *ONE_THREAD, *OFTEN)
     wait_for(lambda: len(unfinished_games(run)) >= games, worker)
     worker.terminate()

@@ -20,7 +20,8 @@ TEST(Openings, NoneRepeatsWhileOthersAreLeft) {
 
 TEST(Openings, AreLegalOnEverySizeAndWhiteAnswersAHandicap) {
   for (int size = kMinSize; size <= kMaxSize; ++size) {
-    const Conditions conditions{{size}, {.handicap = size >= 7 ? 4 : 0, .opening_moves = 30}};
+    const Conditions conditions{{{size, size}},
+                                {.handicap = size >= 7 ? 4 : 0, .opening_moves = 30}};
     const SgfGame opening = Openings(conditions, size).next();
     EXPECT_FALSE(replay(opening, {}).pass_ends_game());
     EXPECT_EQ(opening.moves.at(0).turn.player, size >= 7 ? Color::white : Color::black);

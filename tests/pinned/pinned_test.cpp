@@ -41,7 +41,7 @@ Position empty_board(int size, const char* rules) { return {{size, size}, rules_
 
 TEST(Pinned, SearchSignature) {
   EXPECT_EQ(signature(empty_board(9, "cgos"), 120), "29ab9878");
-  EXPECT_EQ(signature(empty_board(9, "cgos"), 120, RootMethod::gumbel), "01ffee24");
+  EXPECT_EQ(signature(empty_board(9, "cgos"), 120, RootMethod::gumbel), "678ef764");
   EXPECT_EQ(signature(empty_board(19, "chinese"), 20, RootMethod::puct, 4), "f148fe9d");
   EXPECT_EQ(signature(empty_board(5, "japanese"), 60), "577ed2a4");
   EXPECT_EQ(signature(empty_board(4, "cgos"), 60), "8566172b");
@@ -76,9 +76,9 @@ std::vector<GameRecord> varied_games(RootMethod method, const char* rules = "cgo
 }
 
 TEST(Pinned, SelfplayGames) {
-  EXPECT_EQ(hash_of(varied_games(RootMethod::gumbel)), "7c56aff7");
-  EXPECT_EQ(hash_of(varied_games(RootMethod::puct)), "16be346a");
-  EXPECT_EQ(hash_of(varied_games(RootMethod::gumbel, "atari-go")), "9b188e7f");
+  EXPECT_EQ(hash_of(varied_games(RootMethod::gumbel)), "f709c0da");
+  EXPECT_EQ(hash_of(varied_games(RootMethod::puct)), "cb75cc09");
+  EXPECT_EQ(hash_of(varied_games(RootMethod::gumbel, "atari-go")), "195a4294");
 }
 
 TEST(Pinned, TrainingSteps) {
@@ -89,7 +89,7 @@ TEST(Pinned, TrainingSteps) {
   ReplayWindow window({});
   for (const GameRecord& game : varied_games(RootMethod::gumbel))
     window.add(encode_game(game, encoder, targets));
-  EXPECT_EQ(window.size(), 2150);
+  EXPECT_EQ(window.size(), 2004);
 
   for (const std::string& target : cpu_vector_targets()) {
     SCOPED_TRACE(target);
@@ -98,16 +98,16 @@ TEST(Pinned, TrainingSteps) {
     TrainingBatch batch;
     Losses losses;
     // Vector targets round differently, so the losses agree only to a few digits.
-    for (const double total : {10.1654, 9.8582, 9.6980, 9.5358}) {
+    for (const double total : {10.1597, 9.9778, 9.7528, 9.6657}) {
       window.sample(64, window.size(), random, batch);
       losses = learner->step(batch, 0.003);
       EXPECT_NEAR(losses.total, total, 2e-3);
     }
-    EXPECT_NEAR(losses.heads["policy"], 4.2498, 1e-3);
-    EXPECT_NEAR(losses.heads["value"], 0.9121, 1e-3);
-    EXPECT_NEAR(losses.heads["score"], 0.0286, 1e-3);
+    EXPECT_NEAR(losses.heads["policy"], 4.2629, 1e-3);
+    EXPECT_NEAR(losses.heads["value"], 0.9359, 1e-3);
+    EXPECT_NEAR(losses.heads["score"], 0.0663, 1e-3);
     EXPECT_NEAR(losses.heads["ownership"], 0.691, 1e-3);
-    EXPECT_NEAR(losses.heads["reply"], 4.2698, 1e-3);
+    EXPECT_NEAR(losses.heads["reply"], 4.2132, 1e-3);
   }
 }
 

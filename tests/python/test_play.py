@@ -195,7 +195,7 @@ def test_warnings_go_to_the_logger_and_nothing_is_printed(caplog, capfd):
         (lambda: keima.match({"a": flat, "b": flat}, settings={"net.blocks": 2}), "on a match"),
         (lambda: keima.selfplay(games=1, visits=-1), "^visits must be"),
         (lambda: keima.selfplay(games=0), "games"),
-        (lambda: keima.selfplay(games=1, rules="japanese"), "area"),
+        (lambda: keima.selfplay(games=1, rules="aga-button"), "button"),
         (lambda: keima.Engine(settings={"engine.backend": "torch"}), "keima.torch"),
         (lambda: keima.search(keima.Position(), visits=0), "visits"),
         (lambda: keima.match({"a": flat}), "two players"),

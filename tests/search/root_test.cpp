@@ -56,6 +56,18 @@ TEST(GumbelRoot, SamplesThePriorWhenAllMovesAreEqual) {
   for (int arm = 0; arm < kArms; ++arm) EXPECT_NEAR(shares[arm], kPriors[arm], 0.03);
 }
 
+TEST(GumbelRoot, WithoutNoiseItPlaysTheBestOfItsLastCandidates) {
+  Bandit bandit({0.5F, 0.5F, 0.5F, 0.5F});
+  const auto shares = bandit.shares_played(9, {.method = RootMethod::gumbel, .choice_noise = 0});
+  // The likeliest arm is played whenever it survives the halving, as one of two draws.
+  const auto best = std::ranges::max_element(kPriors) - kPriors.begin();
+  double survives = kPriors[best];
+  for (int arm = 0; arm < kArms; ++arm) {
+    if (arm != best) survives += kPriors[arm] * kPriors[best] / (1 - kPriors[arm]);
+  }
+  EXPECT_NEAR(shares[best], survives, 0.03);
+}
+
 TEST(GumbelRoot, HalvesItsCandidatesRoundByRound) {
   const SearchResult result =
       Bandit({0.0F, 0.2F, 1.0F, 0.7F}).search(17, {.method = RootMethod::gumbel}, 1);

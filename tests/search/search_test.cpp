@@ -72,6 +72,29 @@ TEST_P(EachRoot, PassesOnlyWhenTheCountWins) {
   }
 }
 
+// It expects Black to capture White's stones, which a count of the board would take for alive.
+class BlackLeadsByTwenty final : public FakeEvaluator {
+  void fill(const Position& position, Evaluation& result) const override {
+    result.value.score = static_cast<float>(20 * sign(position.to_move()));
+  }
+};
+
+TEST_P(EachRoot, ALosersPassCannotCutTheLeadOfAWinnerWhoPlaysOn) {
+  Position position({5, 5}, {}, 0.5);
+  play_all(position, "C3 B2 C2");
+  for (const auto& [treatment, lead] :
+       {std::pair{WinningPass::played, 0.5}, {WinningPass::kept, 20}}) {
+    BlackLeadsByTwenty evaluator;
+    Search search(position, {.winning_pass = treatment});
+    SearchPlan plan = plan_for(8, GetParam());
+    plan.moves = {Move::pass()};
+    think(search, evaluator, plan);
+    const TreeNode& after_pass = search.root()->child(0);
+    EXPECT_EQ(after_pass.win_sum, after_pass.visits);
+    EXPECT_NEAR(after_pass.score_sum / after_pass.visits, lead, 1e-4);
+  }
+}
+
 TEST_P(EachRoot, LeavesMayComeBackInAnyOrderOrNever) {
   HashEvaluator evaluator;
   Search search(Position({7, 7}, {}, 7), {});

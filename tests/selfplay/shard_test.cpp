@@ -89,6 +89,8 @@ TEST_F(Shards, AnIntactFrameOfAnImpossibleGameIsRefused) {
   EXPECT_TRUE(
       refused("move 2 is illegal", [](auto& g) { g.moves[1].turn.move = g.moves[0].turn.move; }));
   EXPECT_TRUE(refused("move 1 makes", [](auto& g) { g.moves[0].target[0].move = Move::at(9, 9); }));
+  EXPECT_TRUE(refused("move 1 makes", [](auto& g) { g.moves[0].ownership.assign(3, 0); }));
+  EXPECT_TRUE(refused("move 1 makes", [](auto& g) { g.moves[0].ownership.assign(25, 9); }));
   EXPECT_TRUE(refused("outside the sizes", [](auto& g) { g.shape.width = 1 << 20; }));
   EXPECT_TRUE(refused("a newer Keima", [](auto& g) { g.rules = "future"; }));
   EXPECT_TRUE(refused("its result", [](auto& g) { g.ownership.pop_back(); }));

@@ -55,6 +55,7 @@ TEST(Selfplay, RecordsAreTrueToTheirGames) {
       EXPECT_NEAR(total / TargetShare::kWhole, 1, 0.003);
       position.play(move.turn.move);
     }
+    EXPECT_EQ(game.moves.front().ownership.size(), game.shape.area());
     EXPECT_EQ(game.ending == Ending::passes, position.is_over());
     EXPECT_EQ(game.score, score(position));
     EXPECT_EQ(std::accumulate(game.ownership.begin(), game.ownership.end(), -game.komi),

@@ -47,6 +47,20 @@ TEST(TrainingRows, ValuesMixTheResultWithLaterSearchesForTheSideToMove) {
   EXPECT_EQ(rows[1].target(head_named("ownership"))[1], -1);
 }
 
+TEST(TrainingRows, OwnershipMixesTheFinalBoardWithLaterSearchesAsValuesDo) {
+  GameRecord game = short_game(5);
+  for (MoveRecord& move : game.moves) move.ownership.resize(25);
+  game.moves[0].ownership[1] = -8;
+  game.moves[1].ownership[1] = 4;
+  game.moves[1].ownership[2] = -8;
+  const auto rows = encode_game(game, kEncoder, {.outcome_share = 0.25, .td_lambda = 0.5});
+  // Point 1 ends as Black's. Its later means are 0.75 at the second move, and -0.125 at the first.
+  EXPECT_EQ(rows[0].target(head_named("ownership"))[1], 0.25 - 0.75 * 0.125);
+  EXPECT_EQ(rows[1].target(head_named("ownership"))[1], -(0.25 + 0.75 * 0.75));
+  EXPECT_EQ(rows[0].target(head_named("ownership"))[2], -0.75 * 0.25);
+  EXPECT_EQ(rows[1].target(head_named("ownership"))[2], 0.75 * 0.5);
+}
+
 TEST(TrainingRows, ALabelGivesEveryTargetForTheSideToMoveInItsOwnPosition) {
   GameRecord game = short_game(2);
   game.moves.resize(1);

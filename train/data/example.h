@@ -12,8 +12,9 @@ namespace keima {
 struct Example {
   const Position* position = nullptr;
   std::span<const TargetShare> policy;
-  std::span<const TargetShare> reply;  // The policy of the next move, if that is the opponent's.
-  Value value;                         // For Black.
+  std::span<const TargetShare> reply;     // The policy of the next move, if that is the opponent's.
+  Value value;                            // For Black.
+  std::span<const float> ownership = {};  // For Black.
   bool has_value = true;
   bool has_score = true;
   const GameRecord* game = nullptr;  // Only for self-play.

@@ -59,11 +59,10 @@ bool ownership_target(const Example& example, std::span<float> target) {
     });
     return true;
   }
-  if (example.game == nullptr || example.game->ownership.empty()) return false;
-  const int us = sign(example.position->to_move());
-  for (size_t point = 0; point < target.size(); ++point)
-    target[point] = static_cast<float>(us * example.game->ownership[point]);
-  return true;
+  const auto us = static_cast<float>(sign(example.position->to_move()));
+  std::ranges::transform(example.ownership, target.begin(),
+                         [&](float owner) { return us * owner; });
+  return !example.ownership.empty();
 }
 
 bool reply_target(const Example& example, std::span<float> target) {

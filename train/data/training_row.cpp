@@ -37,6 +37,27 @@ std::vector<Value> value_targets(const GameRecord& game, const TargetOptions& op
   return targets;
 }
 
+// The same for each point. On a large board, hundreds of rows share one final position, which a
+// network would learn by heart.
+std::vector<std::vector<float>> ownership_targets(const GameRecord& game,
+                                                  const TargetOptions& options) {
+  const auto lambda = static_cast<float>(options.td_lambda);
+  const auto share = static_cast<float>(options.outcome_share);
+  const std::vector<float> outcome(game.ownership.begin(), game.ownership.end());
+  std::vector<std::vector<float>> targets(game.moves.size(), outcome);
+  std::vector<float> later = outcome;
+  for (size_t move = game.moves.size(); move-- > 0;) {
+    const std::vector<int8_t>& searched = game.moves[move].ownership;
+    for (size_t point = 0; point < searched.size(); ++point) {
+      const float owner = static_cast<float>(searched[point]) / MoveRecord::kOwnershipSteps;
+      later[point] = owner + lambda * (later[point] - owner);
+    }
+    for (size_t point = 0; point < later.size(); ++point)
+      targets[move][point] = share * outcome[point] + (1 - share) * later[point];
+  }
+  return targets;
+}
+
 // Reads one head's target where it lies among a row's bytes.
 template <typename Number>
 struct PackedTarget {
@@ -233,18 +254,22 @@ std::vector<TrainingRow> encode_game(const GameRecord& game, const Encoder& enco
                                      const TargetOptions& options) {
   if (!game.labels.empty()) return encode_labels(game, encoder, options);
   const std::vector<Value> values = value_targets(game, options);
+  const std::vector<std::vector<float>> ownership = ownership_targets(game, options);
   std::vector<TrainingRow> rows;
   Position position = start_position(game);
   for (int move = 0; move < game.moves.size(); ++move) {
     const Turn turn = game.moves[move].turn;
     position.set_to_move(turn.player);
     if (const int count = row_count(game, move); count > 0) {
+      // The search hid from the network that a pass would end the game.
+      if (position.rules().counts_territory()) position.resume();
       const MoveRecord* next = reply_to(game.moves, move);
       const Example example = {
           .position = &position,
           .policy = game.moves[move].target,
           .reply = next != nullptr ? next->target : std::span<const TargetShare>(),
           .value = values[move],
+          .ownership = ownership[move],
           .game = &game,
           .move = move};
       rows.insert(rows.end(), count, encode_row(example, encoder, options));

@@ -24,18 +24,18 @@ LiveRating::LiveRating(const RunFolder& run, const RunSettings& settings)
       conditions_{settings.game, {.batch_size = settings.selfplay.full_batch_size()}},
       games_a_pair_(settings.rating.games),
       engine_(settings.engine),
-      budget_(settings.rating, settings.game.shape.width),
+      budget_(settings.rating, settings.game.shape.longer_side()),
       ratings_{{{run, run.root().filename().string()}},
                {},
                settings.game,
-               settings.rating.visits_on(settings.game.shape.width)} {
+               settings.rating.visits_on(settings.game.shape.longer_side())} {
   reload();
   if (!games_) return;
   const std::map<int, RunTotals> totals = totals_by_generation(run.metrics());
   // Under --from, the first generation's seconds include the parent's.
   const auto rated = totals.lower_bound(std::max(last_rated(), 1));
   if (rated == totals.end()) return;
-  budget_ = {settings.rating, settings.game.shape.width,
+  budget_ = {settings.rating, settings.game.shape.longer_side(),
              totals.rbegin()->second.seconds - rated->second.seconds};
 }
 

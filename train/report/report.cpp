@@ -32,6 +32,7 @@ using Json = nlohmann::json;
 constexpr int kMostMetrics = 1000;
 constexpr int kMostOpenings = 10;
 constexpr int kGames = 6;
+constexpr const char* kSeedCaveat = ". That interval leaves out the spread between seeds";
 constexpr std::string_view kDataMarker = "/*DATA*/";
 constexpr std::string_view kDataTag = R"(id="data">)";
 
@@ -224,7 +225,8 @@ void ReportWriter::write(const Path& path, const RatedRuns& rated) {
     const std::optional<Trend> trend = trend_of(rated, run);
     data["runs"].push_back(
         {{"name", run.name},
-         {"summary", summary(run.folder) + (run.lead ? ". " + rated.lead_text(run) : "")},
+         {"summary",
+          summary(run.folder) + (run.lead ? ". " + rated.lead_text(run) + kSeedCaveat : "")},
          {"trend", trend ? trend->sentence() : ""},
          {"metrics", metrics_json(run.folder)},
          {"ratings", ratings_json(rated, run)},

@@ -39,7 +39,7 @@ class SelfplaySource : public WorkerSource {
 
   void use_network(const Model& network) final {
     NamedNetwork named{network_name(network), make_evaluator(network, settings_.engine),
-                       read_effort(network)};
+                       read_effort(network), read_totals(network).rows};
     worker_.set_batch_size(fitted_settings(settings_, network).games_per_batch());
     const std::scoped_lock lock(mutex_);
     std::swap(network_, named);
@@ -187,8 +187,8 @@ class FixedSource final : public DataSource {
 
 std::vector<Shape> selfplay_shapes(const SelfplaySettings& settings) {
   std::vector<Shape> shapes = {settings.game.shape};
-  for (const SizeShare other : settings.selfplay.size_shares())
-    shapes.push_back({other.size, other.size});
+  for (const Share<Shape> other : size_shares(settings.selfplay.other_sizes))
+    shapes.push_back(other.kind);
   return shapes;
 }
 

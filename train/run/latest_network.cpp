@@ -46,7 +46,8 @@ void LatestNetwork::refresh_unless_damaged() {
                    totals.generation);
     }
     totals_ = totals;
-    NamedNetwork network{network_name(model), make_evaluator(model, engine_), read_effort(model)};
+    NamedNetwork network{network_name(model), make_evaluator(model, engine_), read_effort(model),
+                         totals.rows};
     const std::scoped_lock lock(mutex_);
     std::swap(network_, network);
     is_trained_ = totals.samples > 0;

@@ -92,16 +92,26 @@ bool will_have_head(const NetOptions& options, const Model& network, const Head&
 // The sizes that the network has met before stay among its other sizes.
 SelfplayOrigin selfplay_origin(const RunSettings& settings, const Model& earlier) {
   std::set<int> others;
-  for (const SizeShare other : settings.selfplay.size_shares()) others.insert(other.size);
+  const Shape goal = settings.game.shape;
+  const auto add = [&](Shape board) { others.insert({board.width, board.height}); };
+  add(goal);
+  for (const Share<Shape> other : size_shares(settings.selfplay.other_sizes)) add(other.kind);
+  std::ranges::for_each(
+      scheduled_boards(settings.selfplay.size_schedule, goal, read_totals(earlier).rows), add);
   if (const std::optional<SelfplayOrigin>& past = earlier.metadata.selfplay) {
     others.insert(past->size);
     others.insert(past->other_sizes.begin(), past->other_sizes.end());
   } else if (!earlier.metadata.teachers.empty()) {
     others.insert({kSmallestLabelledSide, kLargestLabelledSide});
   }
-  const int size = settings.game.shape.width;
+  const int size = goal.longer_side();
   others.erase(size);
-  return {size, {others.begin(), others.end()}, settings.game.komi, settings.game.rules};
+  return {
+      size,
+      {others.begin(), others.end()},
+      settings.game.komi,
+      settings.game.rules,
+      goal.width == goal.height ? std::nullopt : std::optional(std::pair(goal.width, goal.height))};
 }
 
 void leave_fixed_set(const RunSettings& settings, Model& network) {

@@ -79,8 +79,8 @@ void TrainOptions::declare(Options& options) {
   options.add("train.average_steps", learner.average_steps, 1, 1'000'000,
               "Published networks average the weights of about this many steps");
   options.add("train.outcome_share", targets.outcome_share, 0, 1,
-              "The game's result's share of the value and score targets. The rest is a mean of "
-              "later searches' values");
+              "The game's result's share of the value, score and ownership targets. The rest is a "
+              "mean of later searches");
   options.add("train.td_lambda", targets.td_lambda, 0, 1,
               "In that mean, each move's weight over that of the move before");
   options.add("train.komi_shift_share", targets.komi_shift_share, 0, 1,
@@ -133,13 +133,18 @@ void RunSettings::declare(Options& options) {
   rating.declare(options);
 }
 
+void RunSettings::fit_encoder_to_rules() {
+  if (mixes_ways_of_counting() || rules_named(game.rules).counts_territory())
+    net.encoder = kRulesEncoder;
+}
+
 // The games in progress should hold no more rows than the window does. Otherwise a young run would
 // pass through several stages on games that its first, random network had begun.
 SelfplaySettings RunSettings::for_selfplay(int gpu_games, int64_t run_rows) const {
-  const double game_rows = std::max(game.shape.area() * selfplay.full_share, 1.0);
+  const double game_rows = std::max(scheduled_area(run_rows) * selfplay.full_share, 1.0);
   const auto window_rows = static_cast<double>(ReplayWindow(train.window).capacity(run_rows));
   const double most = window_rows / game_rows / (2 * engine.threads);
-  return on_device(gpu_games > 0, static_cast<int>(std::min<double>(gpu_games, most)));
+  return on_device(gpu_games > 0, static_cast<int>(std::min<double>(gpu_games, most)), run_rows);
 }
 
 }  // namespace keima

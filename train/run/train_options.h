@@ -83,6 +83,8 @@ struct RunSettings : SelfplaySettings {
   RatingOptions rating;
 
   void declare(Options& options);
+  // Under territory or mixed rules, a new network needs inputs that show the rules.
+  void fit_encoder_to_rules();
   // As `on_device`, once the run has had this many rows. `gpu_games` would fill a GPU's batches.
   SelfplaySettings for_selfplay(int gpu_games, int64_t run_rows) const;
 };

@@ -25,6 +25,7 @@ class Work:
 
     def flags(self) -> list[str]:
         size = settings(f"net.blocks={self.blocks}", f"net.channels={self.channels}")
+        size += settings("selfplay.size_schedule=")  # Or a new run would begin on 7x7.
         return ["--config", str(ROOT / f"configs/{self.preset}.toml"), *size]
 
 

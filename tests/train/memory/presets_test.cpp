@@ -7,6 +7,7 @@
 #include "tests/train/memory/limited_memory.h"
 #include "train/learner/learning_rule.h"
 #include "train/learner/trial_step.h"
+#include "train/run/stages.h"
 #include "train/run/train_options.h"
 
 namespace keima {
@@ -38,11 +39,15 @@ MemoryNeeds measure(const RunSettings& settings, const Model& network) {
   return needs;
 }
 
+// With the network of its last stage.
 RunSettings preset(const std::string& name) {
   RunSettings settings;
   Options options;
   settings.declare(options);
   load_config_or_preset(name, options);
+  const NetworkSize last = stage_at(settings, kMaxRows).network;
+  settings.net.blocks = last.blocks;
+  settings.net.channels = last.channels;
   return settings;
 }
 

@@ -4,11 +4,16 @@ import math
 import statistics
 from html import escape
 
-from scores import wilson_interval
-
 WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM = 760, 400, 56, 170, 44, 52
 COLOURS = ["#2a6fb0", "#c46a00", "#2e8b57", "#8a4fb0"]
 TICKS = [step * 10**power for power in range(-2, 5) for step in (1, 2, 5)]
+
+
+def wilson_interval(points):
+    """The 95% interval of a score. Draws make it a little too wide."""
+    score, room = statistics.mean(points), 1.96**2 / len(points)
+    reach = math.sqrt(room * score * (1 - score) + room**2 / 4)
+    return [(score + room / 2 + side * reach) / (1 + room) for side in (-1, 1)]
 
 
 def curve_chart(title, curves):
