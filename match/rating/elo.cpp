@@ -22,7 +22,6 @@ struct EloFit::Term {
 
 namespace {
 
-constexpr double kEloPerLogit = 400 / std::numbers::ln10;
 constexpr double kAdvantagePriorLogits = 400 / kEloPerLogit;
 // For each pair in the first fit, which needs only to be finite.
 constexpr double kFirstVirtualDraws = 0.1;

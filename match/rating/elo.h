@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <numbers>
 #include <span>
 #include <vector>
 
 namespace keima {
+
+constexpr double kEloPerLogit = 400 / std::numbers::ln10;
 
 // The games of two players with fixed colours.
 struct Tally {

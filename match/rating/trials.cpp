@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
 #include "match/rating/student.h"
@@ -10,7 +9,6 @@
 namespace keima {
 namespace {
 
-constexpr double kEloPerLogit = 400 / std::numbers::ln10;
 constexpr double kOneSidedScore = 0.9;
 
 // One figure for each run of a trial.
